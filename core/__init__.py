@@ -1,0 +1,7 @@
+"""Geometry without Blender. The names in `__all__` are the public interface; submodules are not."""
+
+from .bounds import *  # noqa: F403
+from .clash import *  # noqa: F403
+from .convex import *  # noqa: F403
+from .deform import *  # noqa: F403
+from .mesh import *  # noqa: F403

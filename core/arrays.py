@@ -1,0 +1,56 @@
+"""Array types, and the helpers that batched kernels share.
+
+Vectors here are axis-first, shape (3, ...), so that each coordinate is one contiguous row.
+"""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.signedinteger[Any]]
+Bools = NDArray[np.bool_]
+
+ArrayT = TypeVar("ArrayT", bound=NDArray[Any])
+
+TINY = 1e-300  # Keeps a zero denominator from becoming NaN.
+
+
+def dot(u: Floats, v: Floats) -> Floats:
+    product: Floats = u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+    return product
+
+
+def cross(u: Floats, v: Floats) -> Floats:
+    return np.array([u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]])
+
+
+def norm(v: Floats) -> Floats:
+    return np.sqrt(dot(v, v))
+
+
+def unit(v: Floats) -> Floats:
+    """Each vector at length 1. A zero vector stays zero."""
+    return v / np.maximum(norm(v), TINY)
+
+
+def read_only(array: ArrayT) -> ArrayT:
+    array.flags.writeable = False
+    return array
+
+
+def chunks(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def starts_of(counts: Ints) -> Ints:
+    """Where each run begins when runs of these lengths are laid end to end."""
+    return np.cumsum(counts) - counts
+
+
+def expand_ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Every member of every range, and the range that each came from."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return np.arange(len(owner)) + (starts - starts_of(counts))[owner], owner

@@ -1,0 +1,3 @@
+from .mesh import Mesh
+
+__all__ = ["Mesh"]

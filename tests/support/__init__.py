@@ -1,0 +1,1 @@
+"""Code that tests share: meshes, oracles and access to the outside models."""
