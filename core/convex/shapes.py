@@ -1,0 +1,149 @@
+"""The seven convex shapes. All but `Hull` are centred on the origin and lie along Z."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import TINY, Bools, Floats, chunks, norm, read_only
+from ..checks import checked_length, checked_points, checked_vector
+
+
+class ConvexShape(ABC):
+    """An immutable convex shape, known by its support function."""
+
+    @abstractmethod
+    def support(self, directions: Floats) -> Floats:
+        """A farthest point along each direction, (3, n) to (3, n), in the shape's own frame."""
+
+
+class Primitive(ConvexShape):
+    """A box grown by an ellipsoid, either of which may be flat. One formula thus serves six shapes."""
+
+    @property
+    def _box(self) -> ArrayLike:
+        return (0.0, 0.0, 0.0)
+
+    @property
+    def _ellipsoid(self) -> ArrayLike:
+        return (0.0, 0.0, 0.0)
+
+    def _terms(self) -> Floats:
+        """The box's half extents and the ellipsoid's radii, shape (2, 3)."""
+        return np.array([self._box, self._ellipsoid])
+
+    def support(self, directions: Floats) -> Floats:
+        box, radii = self._terms()[..., None]
+        return primitive_support(box, radii, np.array([isinstance(self, Cone)]), np.asarray(directions))
+
+
+def primitive_support(box: Floats, radii: Floats, pointed: Bools, directions: Floats) -> Floats:
+    """Support points of boxes grown by ellipsoids. A `pointed` one, a cone, is not grown at its top."""
+    stretched = radii * directions
+    reach = norm(stretched)
+    corner = np.copysign(box, directions)
+    growth = stretched / np.maximum(reach, TINY) * radii
+    if pointed.any():
+        apex = pointed & (2 * box[2] * directions[2] > reach)
+        corner[2] = np.where(pointed & ~apex, -box[2], corner[2])
+        growth *= ~apex
+    points: Floats = corner + growth
+    return points
+
+
+def _checked_sizes(value: ArrayLike, name: str) -> Floats:
+    sizes = checked_vector(value, name)
+    if (sizes < 0).any():
+        raise ValueError(f"{name} must be zero or more, not {sizes.tolist()}")
+    return read_only(sizes)
+
+
+@dataclass(frozen=True, eq=False)
+class Sphere(Primitive):
+    radius: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "radius", checked_length(self.radius, "radius"))
+
+    @property
+    def _ellipsoid(self) -> ArrayLike:
+        return (self.radius, self.radius, self.radius)
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Box(Primitive):
+    half_extents: Floats
+
+    def __init__(self, half_extents: ArrayLike) -> None:
+        object.__setattr__(self, "half_extents", _checked_sizes(half_extents, "half_extents"))
+
+    @property
+    def _box(self) -> ArrayLike:
+        return self.half_extents
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Ellipsoid(Primitive):
+    radii: Floats
+
+    def __init__(self, radii: ArrayLike) -> None:
+        object.__setattr__(self, "radii", _checked_sizes(radii, "radii"))
+
+    @property
+    def _ellipsoid(self) -> ArrayLike:
+        return self.radii
+
+
+@dataclass(frozen=True, eq=False)
+class _Axial(Primitive):
+    radius: float
+    half_height: float
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "radius", checked_length(self.radius, "radius"))
+        object.__setattr__(self, "half_height", checked_length(self.half_height, "half_height"))
+
+    @property
+    def _box(self) -> ArrayLike:
+        return (0.0, 0.0, self.half_height)
+
+    @property
+    def _ellipsoid(self) -> ArrayLike:
+        return (self.radius, self.radius, 0.0)
+
+
+class Capsule(_Axial):
+    """Every point within `radius` of the segment from -`half_height` to +`half_height`."""
+
+    @property
+    def _ellipsoid(self) -> ArrayLike:
+        return (self.radius, self.radius, self.radius)
+
+
+class Cylinder(_Axial):
+    """Its flat ends are at -`half_height` and +`half_height`."""
+
+
+class Cone(_Axial):
+    """Its base is at -`half_height` and its apex at +`half_height`."""
+
+
+@dataclass(frozen=True, eq=False, init=False, repr=False)
+class Hull(ConvexShape):
+    """The convex hull of the points, (n, 3), which may be flat, repeated or inside. They are copied."""
+
+    points: Floats
+
+    def __init__(self, points: ArrayLike) -> None:
+        object.__setattr__(self, "points", read_only(checked_points(points)))
+
+    def support(self, directions: Floats) -> Floats:
+        rows = np.asarray(directions).T
+        farthest = np.empty(len(rows), dtype=np.intp)
+        for part in chunks(len(rows), 1 + 2**18 // len(self.points)):
+            farthest[part] = (rows[part] @ self.points.T).argmax(axis=1)
+        return self.points[farthest].T
+
+    def __repr__(self) -> str:
+        return f"Hull({len(self.points)} points)"
