@@ -1,0 +1,42 @@
+"""The Blender half. Nothing is imported until `register`, so the command line can start without `bpy`."""
+
+from contextlib import ExitStack
+from importlib import import_module
+
+# Folders with `register()`, `unregister()` and `draw_menu(layout)`, in the order of the sidebar and menu.
+FEATURES: list[str] = [
+    # One name a line.
+]
+
+_registered = ExitStack()
+
+
+def register() -> None:
+    import bpy
+
+    from . import cli, job_operator, menu
+    from .drawing import overlay
+
+    features = [import_module(f".{name}", __name__) for name in FEATURES]
+    # If one step fails, the earlier ones are undone, so that enabling can be tried again.
+    with ExitStack() as undo:
+        for feature in features:
+            feature.register()
+            undo.callback(feature.unregister)
+        menu.register([feature.draw_menu for feature in features])
+        undo.callback(menu.unregister)
+        command = bpy.utils.register_cli_command("elbowroom", cli.run_in_blender)
+        undo.callback(bpy.utils.unregister_cli_command, command)
+        undo.callback(overlay.hide_all)
+        undo.callback(job_operator.stop_all)
+        _registered.push(undo.pop_all())
+
+
+def unregister() -> None:
+    _registered.close()
+
+
+def is_registered() -> bool:
+    import bpy
+
+    return hasattr(bpy.types, "ELBOWROOM_MT_object")

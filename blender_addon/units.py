@@ -1,0 +1,90 @@
+"""Lengths as people read and type them. Values are in Blender units."""
+
+import contextlib
+import io
+import math
+import re
+
+import bpy
+import numpy as np
+
+# Symbol and size in metres, by `UnitSettings.length_unit`. Blender's `to_string` ignores that setting.
+_UNITS = {
+    "KILOMETERS": ("km", 1e3),
+    "METERS": ("m", 1.0),
+    "CENTIMETERS": ("cm", 1e-2),
+    "MILLIMETERS": ("mm", 1e-3),
+    "MICROMETERS": ("µm", 1e-6),
+    "MILES": ("mi", 1609.344),
+    "FEET": ("ft", 0.3048),
+    "INCHES": ("in", 0.0254),
+    "THOU": ("thou", 2.54e-5),
+}
+_ADAPTIVE = {
+    "METRIC": ("KILOMETERS", "METERS", "MILLIMETERS", "MICROMETERS"),
+    "IMPERIAL": ("MILES", "FEET", "INCHES", "THOU"),
+}
+_DIGITS = 4
+
+_LENGTH = re.compile(r"""((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-zµ]+|["'])?""", re.IGNORECASE)
+
+
+def metres_per_unit(scene: bpy.types.Scene) -> float:
+    settings = scene.unit_settings
+    assert settings
+    return 1.0 if settings.system == "NONE" else _without_float32_noise(settings.scale_length)
+
+
+def format_length(length: float, scene: bpy.types.Scene) -> str:
+    """In the scene's units, to four significant digits: `250 mm`."""
+    return _format(length, scene, power=1, exponent="")
+
+
+def format_volume(volume: float, scene: bpy.types.Scene) -> str:
+    return _format(volume, scene, power=3, exponent="³")
+
+
+def parse_length(text: str, metres_per_unit: float) -> float:
+    """A bare number is in Blender units; `2mm`, `2 mm` and `0.5in` are converted. Raises ValueError."""
+    match = _LENGTH.fullmatch(text.strip())
+    if not match or not math.isfinite(float(match[1])):
+        raise ValueError(f"{text!r} is not a length of zero or more, such as 0.002, 2mm or 0.5in")
+    number, unit = float(match[1]), match[2]
+    return number * metres_in(unit) / metres_per_unit if unit else number
+
+
+def metres_in(unit: str) -> float:
+    """The size of any length unit that Blender knows, such as `mm` or `inches`. Raises ValueError."""
+    # Blender runs its input as Python, and prints a traceback when that fails.
+    if unit.isalpha() or unit in ("'", '"'):
+        with contextlib.suppress(ValueError), contextlib.redirect_stderr(io.StringIO()):
+            return _without_float32_noise(bpy.utils.units.to_value("METRIC", "LENGTH", f"1 {unit}"))
+    raise ValueError(f"{unit!r} is not a unit of length, such as mm, cm, m, in or ft")
+
+
+def _format(value: float, scene: bpy.types.Scene, power: int, exponent: str) -> str:
+    settings = scene.unit_settings
+    assert settings
+    if settings.system == "NONE":
+        return _number(value)
+    value *= metres_per_unit(scene) ** power
+    if settings.length_unit in _UNITS:
+        symbol, size = _UNITS[settings.length_unit]
+    else:
+        units = [_UNITS[name] for name in _ADAPTIVE[settings.system]]
+        # Just under 1 counts as 1, since it will be rounded to that.
+        reach = (abs(value) * 1.00005) ** (1 / power) or metres_per_unit(scene)
+        symbol, size = next((unit for unit in units if unit[1] <= reach), units[-1])
+    return f"{_number(value / size**power)} {symbol}{exponent}"
+
+
+def _number(value: float) -> str:
+    if abs(value) >= 10**_DIGITS:
+        return f"{value:.0f}"
+    if 0 < abs(value) < 1e-6:
+        return f"{value:.2g}"
+    return np.format_float_positional(value + 0.0, precision=_DIGITS, fractional=False, trim="-")
+
+
+def _without_float32_noise(value: float) -> float:
+    return float(f"{value:.7g}")

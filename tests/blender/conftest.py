@@ -1,0 +1,31 @@
+"""Tests here run in the real `bpy` module, with the add-on registered, each in an empty file."""
+
+import os
+import tempfile
+
+import pytest
+
+# Blender reads this once, on import. It keeps the tests away from the user's own profile.
+_profile = tempfile.TemporaryDirectory(prefix="elbowroom-profile-")
+os.environ["BLENDER_USER_RESOURCES"] = _profile.name
+
+import bpy  # noqa: E402
+
+import elbowroom  # noqa: E402
+
+
+@pytest.fixture(scope="session", autouse=True)
+def addon():
+    elbowroom.register()
+    yield
+    elbowroom.unregister()  # Blender crashes or hangs at exit if a class is still registered.
+
+
+@pytest.fixture(autouse=True)
+def empty_file(addon):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+
+
+@pytest.fixture
+def scene(empty_file):
+    return bpy.context.scene
