@@ -1,1 +1,6 @@
-__all__: list[str] = []
+"""Boxes, spheres, capsules and hulls that enclose a shape."""
+
+from .aabb import AABB
+from .tight import world_bounds
+
+__all__ = ["AABB", "world_bounds"]

@@ -1,0 +1,132 @@
+"""Axis-aligned boxes, one or a batch, and what they share with oriented ones."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Bools, Floats, read_only
+from ..checks import checked_array, checked_matrices, checked_points
+
+CORNER_SIGNS = read_only(np.array([[x, y, z] for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)]))
+ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.
+
+
+class BoundingBox(ABC):
+    """The queries of `AABB` and `OBB`. A batch broadcasts against one box, or a batch of its length."""
+
+    center: Floats
+    extents: Floats
+
+    @property
+    @abstractmethod
+    def _axes(self) -> Floats: ...
+
+    @property
+    def volume(self) -> float | Floats:
+        volume: float | Floats = 8 * self.extents.prod(axis=-1)
+        return volume
+
+    @property
+    def corners(self) -> Floats:
+        """Shape (8, 3) or (n, 8, 3). Bits 4, 2 and 1 of a corner's index pick the upper end of each axis."""
+        offsets = CORNER_SIGNS * self.extents[..., None, :]
+        return self.center[..., None, :] + offsets @ self._axes.swapaxes(-1, -2)
+
+    def contains(self, other: "ArrayLike | BoundingBox") -> Bools:
+        """Whether each point, (3,) or (m, 3), or each whole box, is inside or on the surface."""
+        if isinstance(other, BoundingBox):
+            return self._spans(other.center, self._shadow_of(other))
+        return self._spans(_checked_rows(other, "points"), 0.0)
+
+    def overlaps(self, other: "BoundingBox") -> Bools:
+        """Whether the boxes share a point. They do unless one of 15 axes separates them."""
+        if not isinstance(other, BoundingBox):
+            raise ValueError(f"other must be an AABB or an OBB, not {type(other).__name__}")
+        ours, theirs = np.broadcast_arrays(self._axes.swapaxes(-1, -2), other._axes.swapaxes(-1, -2))
+        crossings = np.cross(ours[..., None, :], theirs[..., None, :, :]).reshape(*ours.shape[:-2], 9, 3)
+        # Any direction is a fair test, so one that rounding has bent does no harm.
+        directions = np.concatenate([ours, theirs, crossings], axis=-2)
+        distance = np.abs(directions @ (other.center - self.center)[..., None])[..., 0]
+        reach = self._reach_along(directions) + other._reach_along(directions)
+        overlap: Bools = (distance <= reach + self._slack + other._slack).all(axis=-1)
+        return overlap
+
+    def _spans(self, centers: Floats, reach: Floats | float) -> Bools:
+        distance = np.abs(((centers - self.center)[..., None, :] @ self._axes)[..., 0, :])
+        inside: Bools = (distance + reach <= self.extents + self._slack).all(axis=-1)
+        return inside
+
+    def _shadow_of(self, other: "BoundingBox") -> Floats:
+        return other._reach_along(self._axes.swapaxes(-1, -2))
+
+    def _reach_along(self, directions: Floats) -> Floats:
+        return (np.abs(directions @ self._axes) @ self.extents[..., None])[..., 0]
+
+    @property
+    def _slack(self) -> Floats:
+        slack: Floats = ROUNDING * (np.abs(self.center) + self.extents).max(axis=-1, keepdims=True)
+        return slack
+
+    def _place(self, center: ArrayLike, extents: ArrayLike) -> None:
+        middle, half = _checked_rows(center, "center"), _checked_rows(extents, "extents")
+        if middle.shape != half.shape:
+            raise ValueError(f"center and extents must have one shape, not {middle.shape} and {half.shape}")
+        if (half < 0).any():
+            raise ValueError("extents must be zero or more")
+        object.__setattr__(self, "center", read_only(middle))
+        object.__setattr__(self, "extents", read_only(half))
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class AABB(BoundingBox):
+    """A box along the world's axes: `center` and `extents` (half sizes), (3,) or a batch, (n, 3)."""
+
+    center: Floats
+    extents: Floats
+
+    def __init__(self, center: ArrayLike, extents: ArrayLike) -> None:
+        self._place(center, extents)
+
+    @classmethod
+    def from_points(cls, points: ArrayLike) -> "AABB":
+        coordinates = np.ascontiguousarray(checked_points(points).T)
+        return box_between(coordinates.min(axis=1), coordinates.max(axis=1))
+
+    @property
+    def minimum(self) -> Floats:
+        return self.center - self.extents
+
+    @property
+    def maximum(self) -> Floats:
+        return self.center + self.extents
+
+    def transformed(self, matrix: ArrayLike) -> "AABB":
+        """The box around the eight moved corners. It is cheap, and looser than `world_bounds`."""
+        matrices = checked_matrices(matrix)
+        linear = matrices[..., :3, :3]
+        center = (linear @ self.center[..., None])[..., 0] + matrices[..., :3, 3]
+        return AABB(center, (np.abs(linear) @ self.extents[..., None])[..., 0])
+
+    def merge(self, other: BoundingBox) -> "AABB":
+        """The smallest AABB around both."""
+        reach = self._shadow_of(other)
+        return box_between(
+            np.minimum(self.minimum, other.center - reach), np.maximum(self.maximum, other.center + reach)
+        )
+
+    @property
+    def _axes(self) -> Floats:
+        return np.eye(3)
+
+
+def box_between(low: Floats, high: Floats) -> AABB:
+    return AABB((low + high) / 2, (high - low) / 2)
+
+
+def _checked_rows(value: ArrayLike, name: str) -> Floats:
+    rows = checked_array(value, name)
+    if rows.ndim not in (1, 2) or rows.shape[-1] != 3:
+        raise ValueError(f"{name} must have shape (3,) or (n, 3), not {rows.shape}")
+    return rows
