@@ -1,0 +1,144 @@
+"""Convex hulls of point clouds, which may be flat, repeated, full of coplanar points or far off."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Bools, Floats, Ints, cross, dot, starts_of, unit
+from ..checks import checked_points
+from ..jobs import Job, Progress, finish
+from .lattice import REACH, planes_through
+from .quickhull import MARGIN, Quickhull
+
+_THINNEST = 1e-12  # Of the cloud's length: anything thinner is flat.
+_SPARE_VERTICES = 0.02  # A hull is built again if a greater share of its vertices are not corners.
+
+
+class Polytope(NamedTuple):
+    """A hull whose vertices are picked from a cloud."""
+
+    picks: Ints  # Ascending.
+    triangles: Ints  # Indices into `picks`.
+    snapped: Floats  # The vertices, (v, 3), moved by 1e-10 of the size at most to be exactly convex.
+
+
+class _Frame(NamedTuple):
+    """A cloud stretched to fill the lattice. A flat one has gained a last point, to make a pyramid."""
+
+    lattice: Floats
+    simplex: list[int]  # One more corner than the cloud has dimensions, unless that is 2.
+    origin: Floats
+    steps: Floats  # One lattice step along each axis, as rows.
+
+
+def convex_hull(points: ArrayLike) -> tuple[Floats, Ints]:
+    """The hull's vertices, (v, 3), which are some of the points, and its triangles, wound outward.
+
+    A flat cloud gives one side of its polygon. A line or a point gives its ends and no triangles.
+    """
+    return finish(convex_hull_job(points))
+
+
+def convex_hull_job(points: ArrayLike) -> Job[tuple[Floats, Ints]]:
+    return (yield from convex_hulls_job([points]))[0]
+
+
+def convex_hulls_job(clouds: Sequence[ArrayLike]) -> Job[list[tuple[Floats, Ints]]]:
+    """`convex_hull` of each cloud. Small clouds are much quicker together than one by one."""
+    checked = [checked_points(cloud) for cloud in clouds]
+    hulls = yield from polytopes_job(checked)
+    return [(cloud[hull.picks], hull.triangles) for cloud, hull in zip(checked, hulls, strict=True)]
+
+
+def polytopes_job(clouds: Sequence[Floats]) -> Job[list[Polytope]]:
+    first_tries = yield from _build(clouds, [np.zeros(len(cloud), bool) for cloud in clouds])
+    hulls = [hull for hull, _ in first_tries]
+    # A point inserted early can end up in the middle of a flat face or a straight edge.
+    untidy = [i for i, (_, spare) in enumerate(first_tries) if spare.mean() > _SPARE_VERTICES]
+    second_tries = yield from _build(
+        [clouds[i][hulls[i].picks] for i in untidy], [first_tries[i][1] for i in untidy]
+    )
+    for i, (hull, _) in zip(untidy, second_tries, strict=True):
+        hulls[i] = hull._replace(picks=hulls[i].picks[hull.picks])
+    return hulls
+
+
+def _build(clouds: Sequence[Floats], doubtful: Sequence[Bools]) -> Job[list[tuple[Polytope, Bools]]]:
+    """Each hull, and which of its vertices may not be corners."""
+    frames = []
+    for cloud, doubts in zip(clouds, doubtful, strict=True):
+        frames.append(_fit_frame(cloud, doubts))
+        yield Progress("Convex hull", 0.0)
+    solid = [i for i, frame in enumerate(frames) if len(frame.simplex) == 4]
+    built = {}
+    if solid:
+        counts = np.array([frames[i].lattice.shape[1] for i in solid])
+        starts = starts_of(counts)
+        lattice = np.concatenate([frames[i].lattice for i in solid], axis=1)
+        tetrahedra = np.array([frames[i].simplex for i in solid]) + starts[:, None]
+        doubts = np.concatenate([np.resize(doubtful[i], n) for i, n in zip(solid, counts, strict=True)])
+        triangles = yield from Quickhull(lattice, counts, tetrahedra, doubts).run()
+        spare = _may_not_be_corners(lattice, triangles)
+        triangles = triangles[np.argsort(triangles[:, 0], kind="stable")]
+        groups = np.split(triangles, np.searchsorted(triangles[:, 0], starts[1:]))
+        for i, start, group in zip(solid, starts, groups, strict=True):
+            group = group[group.max(axis=1) < start + len(clouds[i])] - start
+            picks, corners = np.unique(group, return_inverse=True)
+            snapped = frames[i].lattice[:, picks].T @ frames[i].steps + frames[i].origin
+            built[i] = Polytope(picks, corners.reshape(-1, 3), snapped), spare[start + picks]
+    return [built.get(i) or _ends_only(clouds[i], frame.simplex) for i, frame in enumerate(frames)]
+
+
+def _ends_only(cloud: Floats, ends: list[int]) -> tuple[Polytope, Bools]:
+    picks = np.sort(ends)
+    return Polytope(picks, np.empty((0, 3), np.intp), cloud[picks]), np.zeros(len(picks), bool)
+
+
+def _fit_frame(cloud: Floats, doubtful: Bools) -> _Frame:
+    """Find a large simplex, and stretch the cloud along its axes so that even a wafer becomes fat."""
+    weights = 1.0 - 0.5 * doubtful
+    offsets = np.subtract(cloud.T, cloud[0][:, None], order="C")
+    size = np.abs(offsets).max() or 1.0
+    offsets /= size
+    simplex = [int((dot(offsets, offsets) * weights).argmax())]
+    offsets -= offsets[:, simplex]
+    noise = _THINNEST + 4 * np.spacing(np.abs(cloud[0]).max()) / size
+    axes = np.zeros((3, 3))
+    rest = offsets
+    for axis in axes:
+        squares = dot(rest, rest)
+        if squares.max() <= noise**2:
+            break
+        simplex.append(int((squares * weights).argmax()))
+        leaning = rest[:, simplex[-1]]
+        axis[:] = unit(leaning - axes.T @ (axes @ leaning))
+        rest = rest - axis[:, None] * (axis @ rest)
+    if len(simplex) < 3:
+        return _Frame(offsets, simplex, cloud[0], axes)
+
+    local = axes @ offsets
+    low, high = local.min(axis=1), local.max(axis=1)
+    middle, step = (low + high) / 2, np.where(high > low, high - low, 1.0) / (2 * REACH)
+    lattice = np.rint((local - middle[:, None]) / step[:, None])
+    origin = cloud[simplex[0]] + size * middle @ axes
+    if len(simplex) == 3:
+        lattice = np.concatenate([lattice, [[0.0], [0.0], [REACH]]], axis=1)
+        simplex.append(len(cloud))
+    elif dot(cross(axes[0], axes[1]), axes[2]) < 0:  # A mirrored frame would turn the faces inward.
+        lattice[2], axes[2] = -lattice[2], -axes[2]
+        simplex[:2] = simplex[1], simplex[0]
+    return _Frame(lattice, simplex, origin, size * step[:, None] * axes)
+
+
+def _may_not_be_corners(lattice: Floats, triangles: Ints) -> Bools:
+    """Vertices that do not stand clear of all their neighbours along their mean normal."""
+    normals = planes_through(*lattice.take(triangles.T, axis=1).swapaxes(0, 1))[:3]
+    starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    sums = np.array([np.bincount(starts, row.repeat(3)) for row in normals], dtype=float)
+    outward = unit(sums.take(starts, axis=1))
+    level = dot(outward, lattice.take(starts, axis=1) - lattice.take(ends, axis=1)) < MARGIN
+    spare = np.zeros(lattice.shape[1], bool)
+    spare[starts[level]] = True
+    return spare

@@ -1,0 +1,182 @@
+"""Quickhull (Barber, Dobkin and Huhdanpaa, 1996) for many clouds at once.
+
+Two departures from the paper. Points lie on a lattice and visibility is exact, so no facets need merging.
+And each round inserts every point it can whose visible faces no other point of that round disturbs.
+
+Half-edge `3 * face + k` runs from corner k of the face to the next corner.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, chunks, dot, expand_ranges, starts_of
+from ..jobs import Job, Progress
+from .lattice import is_above, planes_through
+
+MARGIN = 4.0  # A point must be this far outside to be inserted; less is the rounding to the lattice.
+
+# The faces of a tetrahedron whose last corner is above the first three, and their half-edges' twins.
+TETRAHEDRON = np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]])
+_TETRAHEDRON_TWINS = np.array([9, 6, 3, 2, 8, 10, 1, 11, 4, 0, 5, 7])
+_SIDES = np.arange(3)
+_NOBODY = np.iinfo(np.intp).max
+_CHUNK = 2**15  # Pairs of a point and a face.
+
+
+class _Horizon(NamedTuple):
+    """Half-edges round the faces that eye points see, grouped by eye."""
+
+    edges: Ints
+    eyes: Ints  # The point that sees each edge's face.
+    counts: Ints  # Edges per eye.
+
+
+class Quickhull:
+    """`points`, (3, n), holds the clouds end to end, and `tetrahedra`, (clouds, 4), starts each hull.
+
+    `doubtful` points are inserted last, and only if they are still outside by then.
+    """
+
+    def __init__(self, points: Floats, counts: Ints, tetrahedra: Ints, doubtful: Bools) -> None:
+        self._points, self._counts, self._doubtful = points, counts, doubtful
+        self._random = np.random.default_rng(0)
+        self._used = 0
+        self._corners: Ints = np.empty((0, 3), np.intp)
+        self._twins: Ints = np.empty(0, np.intp)
+        self._planes: Floats = np.empty((4, 0))
+        self._alive: Bools = np.empty(0, bool)
+        self._claims: Ints = np.empty(0, np.intp)  # The eye, by rank in this round, that sees each face.
+        self._farthest: Ints = np.empty(0, np.intp)
+        self._pending: Ints = np.empty(0, np.intp)  # Faces with points outside them.
+        self._outside: Ints = np.empty(0, np.intp)
+        self._homes: Ints = np.empty(0, np.intp)  # A face that each outside point sees.
+        self._add_faces(tetrahedra[:, TETRAHEDRON].reshape(-1, 3))
+        self._twins[: 3 * self._used] = (12 * np.arange(len(counts))[:, None] + _TETRAHEDRON_TWINS).ravel()
+
+    def run(self) -> Job[Ints]:
+        """The triangles of all the hulls, wound outward."""
+        clouds = np.repeat(np.arange(len(self._counts)), self._counts)
+        yield from self._assign(np.arange(len(clouds)), 4 * clouds, np.full(len(clouds), 4))
+        while len(self._pending):
+            horizon = self._clear_visible_faces()
+            first_faces = self._used + starts_of(horizon.counts)
+            self._raise_cones(horizon)
+            orphaned = ~self._alive[self._homes]
+            orphans, cones = self._outside[orphaned], self._claims[self._homes[orphaned]]
+            self._outside, self._homes = self._outside[~orphaned], self._homes[~orphaned]
+            self._pending = self._pending[self._alive[self._pending]]
+            yield from self._assign(orphans, first_faces[cones], horizon.counts[cones])
+        triangles: Ints = self._corners[: self._used][self._alive[: self._used]]
+        return triangles
+
+    def _add_faces(self, corners: Ints) -> Ints:
+        new = slice(self._used, self._used + len(corners))
+        if new.stop > len(self._alive):
+            room = new.stop + 256
+            self._corners = np.concatenate([self._corners, np.empty((room, 3), np.intp)])
+            self._planes = np.concatenate([self._planes, np.empty((4, room))], axis=1)
+            self._twins = np.concatenate([self._twins, np.empty(3 * room, np.intp)])
+            self._alive = np.concatenate([self._alive, np.ones(room, bool)])
+            self._claims = np.concatenate([self._claims, np.full(room, _NOBODY)])
+            self._farthest = np.concatenate([self._farthest, np.empty(room, np.intp)])
+        self._corners[new] = corners
+        self._planes[:, new] = planes_through(*self._points.take(corners.T, axis=1).swapaxes(0, 1))
+        self._used = new.stop
+        return np.arange(new.start, new.stop)
+
+    def _assign(self, points: Ints, first_faces: Ints, counts: Ints) -> Job[None]:
+        """Give each point to the face in its range that it is highest above, or drop it as inside."""
+        heights, homes = np.empty(len(points)), np.empty(len(points), np.intp)
+        for part in chunks(len(points), 1 + _CHUNK * len(points) // max(counts.sum(), 1)):
+            faces, owner = expand_ranges(first_faces[part], counts[part])
+            planes = self._planes.take(faces, axis=1)
+            over = dot(planes, self._points.take(points[part], axis=1).repeat(counts[part], axis=1))
+            over -= planes[3]
+            heights[part] = np.maximum.reduceat(over, starts_of(counts[part]))
+            highest = np.flatnonzero(over == heights[part][owner])
+            homes[part][owner[highest]] = faces[highest]
+            yield Progress("Convex hull", 1 - (len(self._outside) + len(points)) / len(self._doubtful))
+        outside = np.flatnonzero(heights > MARGIN)
+        order = outside[np.argsort(heights[outside] - 2.0**40 * self._doubtful[points[outside]])]
+        points, homes = points[order], homes[order]
+        self._farthest[homes] = points  # The last write wins.
+        self._pending = np.concatenate([self._pending, homes[self._farthest[homes] == points]])
+        self._outside = np.concatenate([self._outside, points])
+        self._homes = np.concatenate([self._homes, homes])
+
+    def _sees(self, points: Floats, faces: Ints) -> Bools:
+        planes = self._planes.take(faces, axis=1)
+        heights = dot(planes, points) - planes[3]
+        sees: Bools = heights > 0
+        unsure = np.flatnonzero(np.abs(heights) < 1)
+        if len(unsure):
+            a, b, c = self._points.take(self._corners[faces[unsure]].T, axis=1).swapaxes(0, 1)
+            sees[unsure] = is_above(a, b, c, points[:, unsure])
+        return sees
+
+    def _ends(self, edges: Ints) -> tuple[Ints, Ints]:
+        corners = self._corners.reshape(-1)
+        return corners[edges], corners[self._twins[edges]]
+
+    def _nominate(self) -> Ints:
+        """The faces whose farthest points compete in this round, in order of rank."""
+        certain = self._pending[~self._doubtful[self._farthest[self._pending]]]
+        return self._random.permutation(certain if len(certain) else self._pending)
+
+    def _clear_visible_faces(self) -> _Horizon:
+        """Flood the faces that each eye sees, where a better rank wins, and remove those of the winners."""
+        faces = self._nominate()
+        eyes = self._farthest[faces]
+        places = self._points.take(eyes, axis=1)
+        claims, ranks = self._claims, np.arange(len(faces))
+        standing = np.ones(len(faces), bool)
+        claims[faces] = ranks
+        claimed, rims, rim_ranks = [faces], [], []
+        while len(faces):
+            edges, ranks = (3 * faces[:, None] + _SIDES).ravel(), ranks.repeat(3)
+            faces = self._twins[edges] // 3
+            sees = self._sees(places.take(ranks, axis=1), faces)
+            rims.append(edges[~sees])
+            rim_ranks.append(ranks[~sees])
+            holders = claims[faces]
+            standing[ranks[sees & (holders < ranks)]] = False
+            taking = np.flatnonzero(sees & (holders > ranks) & standing[ranks])
+            taking = taking[np.argsort(-ranks[taking])]
+            faces, ranks, holders = faces[taking], ranks[taking], holders[taking]
+            standing[holders[holders != _NOBODY]] = False
+            claims[faces] = order = np.arange(len(faces))  # The last write wins: one taker a face.
+            last = claims[faces]
+            standing[ranks[ranks[last] != ranks]] = False
+            claims[faces] = ranks
+            going = (last == order) & standing[ranks]
+            claimed.append(faces)
+            faces, ranks = faces[going], ranks[going]
+
+        edges, ranks = np.concatenate(rims), np.concatenate(rim_ranks)
+        # Cones that share a horizon edge must meet convexly.
+        across = claims[self._twins[edges] // 3]
+        shared = np.flatnonzero(standing[ranks] & (across < ranks))
+        shared = shared[standing[across[shared]]]
+        a, b = (self._points.take(end, axis=1) for end in self._ends(edges[shared]))
+        folded = is_above(a, b, places[:, ranks[shared]], places[:, across[shared]])
+        standing[ranks[shared[folded]]] = False
+
+        faces = np.concatenate(claimed)
+        holders, cones = claims[faces], np.cumsum(standing) - 1
+        self._alive[faces] = ~standing[holders]
+        claims[faces] = np.where(standing[holders], cones[holders], _NOBODY)
+        kept = np.flatnonzero(standing[ranks])
+        kept = kept[np.argsort(ranks[kept])]
+        return _Horizon(edges[kept], eyes[ranks[kept]], np.bincount(cones[ranks[kept]]))
+
+    def _raise_cones(self, horizon: _Horizon) -> None:
+        starts, ends = self._ends(horizon.edges)
+        bases = 3 * self._add_faces(np.stack([starts, ends, horizon.eyes], axis=1))
+        twins = self._twins
+        # In this order, so that two new cones that share a horizon edge find each other.
+        twins[twins[horizon.edges]] = bases
+        twins[bases] = twins[horizon.edges]
+        cone = horizon.eyes * len(self._doubtful)
+        rising, falling = bases[np.argsort(cone + ends)] + 1, bases[np.argsort(cone + starts)] + 2
+        twins[rising], twins[falling] = falling, rising
