@@ -1,0 +1,69 @@
+"""The displayed scene as core bodies, seen as meshes, hulls or collision shapes."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from ...core.jobs import Job, Progress
+from .objects import HOLLOW_MARK, find_objects, helper_objects, marked, unique_name
+from .physics import read_rigid_bodies
+from .placements import Placement, claim_name, read_placements
+from .reading import Reading, Shape
+
+View = Literal["MESH", "HULL", "PHYSICS"]
+
+_STAGE = "Preparing shapes"
+
+
+def read_bodies(
+    view: View = "MESH",
+    *,
+    parts: bool = False,
+    hollow: Collection[str] = (),
+    owners: Collection[int] | None = None,
+    chosen: Collection[int] = (),
+) -> Job[Reading]:
+    """Read what is displayed, or only what `owners` own.
+
+    `parts` makes each shell a body. `hollow` names objects or instances to treat as hollow, besides
+    those marked so; an unknown name is a ValueError. Helper objects are left out unless `chosen`.
+    The physics view has shapes of its own, so `parts` and `hollow` do not change it.
+    """
+    placements = yield from read_placements(owners)
+    hollow_names = set(hollow)
+    hollow_objects = marked(HOLLOW_MARK) | _objects_named(hollow_names, placements)
+    if view == "PHYSICS":
+        return (yield from read_rigid_bodies(placements, owners))
+    left_out = helper_objects().difference(chosen)
+    reading = Reading()
+    taken = {placement.name for placement in placements}
+    for index, placement in enumerate(placements):
+        if placement.owner in left_out or placement.source in left_out or not reading.admits(placement):
+            continue
+        is_hollow = (
+            placement.name in hollow_names
+            or placement.owner in hollow_objects
+            or placement.source in hollow_objects
+        )
+        geometry = placement.geometry
+        if view == "HULL":
+            shapes: Sequence[Shape] = geometry.part_hulls if parts else [geometry.hull]
+        else:
+            shapes = geometry.parts if parts else [geometry.mesh]
+        for number, shape in enumerate(shapes, 1):
+            name = placement.name
+            if len(shapes) > 1:
+                name = claim_name(f"{name} (part {number})", taken)
+            if not reading.add(placement, name, shape, placement.matrix, hollow=is_hollow):
+                break
+        yield Progress(_STAGE, index / len(placements))
+    return reading
+
+
+def _objects_named(names: set[str], placements: list[Placement]) -> set[int]:
+    if not names:
+        return set()
+    uids = {uid for placement in placements for uid in (placement.owner, placement.source)}
+    objects = {unique_name(obj): uid for uid, obj in find_objects(uids).items()}
+    if unknown := names - objects.keys() - {placement.name for placement in placements}:
+        raise ValueError(f"no visible object is named {min(unknown)!r}, so it cannot be treated as hollow")
+    return {objects[name] for name in names if name in objects}

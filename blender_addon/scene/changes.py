@@ -1,0 +1,97 @@
+"""Learning cheaply what changed. The handlers exist only while some watcher is on."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import bpy
+from bpy.app import handlers
+
+
+class Changes(NamedTuple):
+    """Objects are given by `session_uid`. An instancer is listed when its instances change."""
+
+    moved: frozenset[int] = frozenset()
+    reshaped: frozenset[int] = frozenset()
+    touched: frozenset[int] = frozenset()  # Both of those, and any with a new name or setting.
+    relisted: bool = False  # Objects may have been added, removed, hidden, shown or selected.
+    everything: bool = False  # After undo, redo or loading a file, nothing is known.
+    new_file: bool = False  # And after loading, no `session_uid` means anything.
+
+
+class Watcher:
+    """Calls `on_change` from Blender's handlers: note the changes there, and do the work later."""
+
+    def __init__(self, on_change: Callable[[Changes], None]) -> None:
+        self.on_change = on_change
+
+    def start(self) -> None:
+        if self in _watchers:
+            return
+        if not _watchers:
+            for handler_list, handler in _handlers():
+                handler_list.append(handler)
+        _watchers.append(self)
+
+    def stop(self) -> None:
+        if self not in _watchers:
+            return
+        _watchers.remove(self)
+        if not _watchers:
+            for handler_list, handler in _handlers():
+                handler_list.remove(handler)
+
+
+_watchers: list[Watcher] = []
+
+
+def _handlers() -> list[tuple[Any, Any]]:
+    return [
+        (handlers.depsgraph_update_post, _after_update),
+        (handlers.frame_change_post, _after_update),
+        (handlers.undo_post, _after_undo),
+        (handlers.redo_post, _after_undo),
+        (handlers.load_post, _after_load),
+    ]
+
+
+def _tell(changes: Changes) -> None:
+    for watcher in list(_watchers):
+        watcher.on_change(changes)
+
+
+@handlers.persistent  # type: ignore[untyped-decorator]
+def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if depsgraph.mode != "VIEWPORT":  # A render has its own, on another thread.
+        return
+    moved, reshaped, touched, collections = set(), set(), set(), set()
+    relisted = False
+    for update in depsgraph.updates:
+        block: Any = update.id.original  # type: ignore[union-attr]
+        if isinstance(block, bpy.types.Object):
+            touched.add(block.session_uid)
+            if update.is_updated_transform:
+                moved.add(block.session_uid)
+            if update.is_updated_geometry:
+                reshaped.add(block.session_uid)
+        elif isinstance(block, bpy.types.Collection):
+            collections.add(block.session_uid)
+            relisted = True
+        elif isinstance(block, bpy.types.Scene):
+            relisted = True
+    if collections:
+        reshaped.update(
+            obj.session_uid
+            for obj in bpy.data.objects
+            if obj.instance_collection and obj.instance_collection.session_uid in collections
+        )
+    _tell(Changes(frozenset(moved), frozenset(reshaped), frozenset(touched | reshaped), relisted))
+
+
+@handlers.persistent  # type: ignore[untyped-decorator]
+def _after_undo(*_arguments: object) -> None:
+    _tell(Changes(relisted=True, everything=True))
+
+
+@handlers.persistent  # type: ignore[untyped-decorator]
+def _after_load(*_arguments: object) -> None:
+    _tell(Changes(relisted=True, everything=True, new_file=True))

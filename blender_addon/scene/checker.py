@@ -1,0 +1,74 @@
+"""Scanning a `Reading`: core's scanner, with the reading's collision rules and margins applied."""
+
+from collections.abc import Iterator
+
+from ...core import Body, Finding
+from ...core.arrays import Bools, Ints
+from ...core.clash.scanner import Scanner
+from ...core.jobs import Job
+from .margins import push_past_margin, with_margins
+from .reading import PairFilter, Reading
+
+
+class Checker:
+    """Has the methods of `Scanner`, and like it rechecks only what changed since its last scan."""
+
+    def __init__(self) -> None:
+        self._scanner = Scanner()
+        self._bodies: dict[str, Body] = {}
+        self._margins: dict[str, float] = {}
+        self._bare: dict[tuple[str, str], Finding] = {}  # The findings before margins were applied.
+
+    def scan(
+        self,
+        reading: Reading,
+        tolerance: float | None = None,
+        clearance: float = 0.0,
+        *,
+        wanted: PairFilter | None = None,
+        movable: Bools | None = None,
+    ) -> Job[list[Finding]]:
+        def checked(first: Ints, second: Ints) -> Bools:
+            assert wanted and reading.can_collide
+            return wanted(first, second) & reading.can_collide(first, second)
+
+        pairs = checked if wanted and reading.can_collide else wanted or reading.can_collide
+        widest = max(reading.margins, default=0.0)
+        # Shapes that touch at their margins are a tolerance further apart still.
+        reach = clearance + 2 * widest + (tolerance or 0.1 * widest) if widest else clearance
+        findings = yield from self._scanner.scan(
+            reading.bodies, tolerance, reach, wanted=pairs, movable=movable
+        )
+        self._margins = {}
+        if not widest:
+            return findings
+        self._bodies = {body.name: body for body in reading.bodies}
+        self._margins = dict(zip(self._bodies, reading.margins, strict=True))
+        self._bare = {(finding.a, finding.b): finding for finding in findings}
+        grown = [
+            found for found in map(self._grown, findings) if found.verdict != "near" or found.gap < clearance
+        ]
+        return sorted(grown, key=lambda found: (not found.is_clash, -found.intrusion, found.gap))
+
+    def refine(self, findings: list[Finding]) -> Iterator[list[Finding]]:
+        """Fill in the pushes of the latest scan. Each step gives the findings that it finished."""
+        if not self._margins:
+            yield from self._scanner.refine(findings)
+            return
+        clashes = [self._bare[finding.a, finding.b] for finding in findings if finding.is_clash]
+        for finished in self._scanner.refine([bare for bare in clashes if bare.is_clash]):
+            yield []
+            for bare in finished:
+                yield from self._pushed(bare)
+        for bare in clashes:
+            if not bare.is_clash:
+                yield from self._pushed(bare)
+
+    def _grown(self, bare: Finding) -> Finding:
+        return with_margins(bare, self._margins[bare.a], self._margins[bare.b])
+
+    def _pushed(self, bare: Finding) -> Iterator[list[Finding]]:
+        margin = self._margins[bare.a] + self._margins[bare.b]
+        if margin:
+            bare = yield from push_past_margin(self._grown(bare), bare, self._bodies, margin)
+        yield [bare]

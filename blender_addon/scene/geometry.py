@@ -1,0 +1,105 @@
+"""Evaluated meshes as arrays, shared by content."""
+
+import hashlib
+from functools import cached_property
+from typing import Any
+from weakref import WeakValueDictionary
+
+import bpy
+import numpy as np
+from numpy.typing import NDArray
+
+from ... import core
+from ...core.arrays import Floats, Ints, read_only
+
+_NO_TRIANGLES = read_only(np.empty((0, 3), np.int32))
+
+
+class Geometry:
+    """Local `points` (n, 3) and `triangles` (m, 3), as stored: either may be empty, or hold NaN."""
+
+    def __init__(self, points: Floats, triangles: Ints = _NO_TRIANGLES) -> None:
+        self.points = read_only(points)
+        self.triangles = read_only(triangles)
+        self.is_finite = bool(np.isfinite(points).all())
+
+    @cached_property
+    def mesh(self) -> "core.Mesh":
+        return core.Mesh(self.points, self.triangles)
+
+    @cached_property
+    def parts(self) -> "list[core.Mesh]":
+        from ...core.mesh.parts import loose_parts
+
+        return loose_parts(self.mesh)
+
+    @cached_property
+    def hull(self) -> "core.Hull":
+        return _hull_of(self.mesh)
+
+    @cached_property
+    def part_hulls(self) -> "list[core.Hull]":
+        return [_hull_of(part) for part in self.parts]
+
+
+_cache: WeakValueDictionary[bytes, Geometry] = WeakValueDictionary()
+
+
+def geometry_of(evaluated: bpy.types.Object) -> Geometry:
+    """The geometry of an evaluated object. Hair and point clouds give their points."""
+    data = evaluated.data
+    if isinstance(data, bpy.types.Mesh) and not data.is_editmode:
+        return mesh_geometry(data)
+    if isinstance(data, bpy.types.Curves | bpy.types.PointCloud):
+        return _points_only(_positions(data))
+    if not isinstance(data, bpy.types.Mesh | bpy.types.Curve):
+        return _points_only(np.empty((0, 3), np.float32))
+    try:
+        mesh = evaluated.to_mesh()
+        return mesh_geometry(mesh) if mesh else _points_only(np.empty((0, 3), np.float32))
+    finally:
+        evaluated.to_mesh_clear()
+
+
+def mesh_geometry(mesh: bpy.types.Mesh) -> Geometry:
+    """Triangulation is the slow step, so the key is made from what determines it."""
+    points = _positions(mesh)
+    if not len(mesh.polygons):
+        return _points_only(points)
+    corner_vertices = _read(mesh.attributes[".corner_vert"].data, "value", np.int32)  # type: ignore[attr-defined]
+    key = _digest(points, corner_vertices, _read(mesh.polygons, "loop_start", np.int32))
+    geometry = _cache.get(key)
+    if geometry is None:
+        corners = _read(mesh.loop_triangles, "loops", np.int32, 3).reshape(-1, 3)
+        geometry = _cache[key] = Geometry(points, corner_vertices[corners])
+    return geometry
+
+
+def _points_only(points: Floats) -> Geometry:
+    return _cache.setdefault(_digest(points), Geometry(points))
+
+
+def _hull_of(mesh: "core.Mesh") -> "core.Hull":
+    in_a_face = np.zeros(len(mesh.vertices), bool)
+    in_a_face[mesh.triangles] = True
+    return core.Hull(mesh.vertices[in_a_face])
+
+
+def _positions(data: Any) -> Floats:
+    attribute = data.attributes.get("position")
+    if attribute is None:
+        return np.empty((0, 3), np.float32)
+    return _read(attribute.data, "vector", np.float32, 3).reshape(-1, 3)
+
+
+def _read(items: Any, field: str, dtype: type, width: int = 1) -> NDArray[Any]:
+    values: NDArray[Any] = np.empty(len(items) * width, dtype)
+    items.foreach_get(field, values)
+    return values
+
+
+def _digest(*arrays: NDArray[Any]) -> bytes:
+    digest = hashlib.sha256(np.array([array.size for array in arrays]).data)
+    for array in arrays:
+        digest.update(array.ravel().data)
+    return digest.digest()

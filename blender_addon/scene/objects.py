@@ -1,0 +1,46 @@
+"""Finding objects by `session_uid`, and what their marks and roles mean to a scan."""
+
+from collections.abc import Collection
+
+import bpy
+
+BOUNDS_MARK = "elbowroom_bounds"
+HOLLOW_MARK = "elbowroom_hollow"  # A custom property, so that it is read with the add-on off too.
+
+
+def find_objects(uids: Collection[int]) -> dict[int, bpy.types.Object]:
+    """Those of the objects that still exist. Valid for the current event only."""
+    return {obj.session_uid: obj for obj in bpy.data.objects if obj.session_uid in uids}
+
+
+def unique_name(obj: bpy.types.Object) -> str:
+    """The plain name, with the library's added if another object has it too."""
+    if obj.library is None or bpy.data.objects.get(obj.name) == obj:
+        return obj.name
+    return obj.name_full
+
+
+def marked(mark: str) -> set[int]:
+    return {obj.session_uid for obj in bpy.data.objects if obj.get(mark)}
+
+
+def helper_objects() -> set[int]:
+    """Objects that are tools and not things: bone shapes, wire Boolean cutters, and our own bounds."""
+    helpers = marked(BOUNDS_MARK)
+    for obj in bpy.data.objects:
+        if obj.pose:
+            helpers.update(bone.custom_shape.session_uid for bone in obj.pose.bones if bone.custom_shape)
+        for modifier in obj.modifiers:
+            if isinstance(modifier, bpy.types.BooleanModifier):
+                helpers.update(
+                    cutter.session_uid
+                    for cutter in _cutters(modifier)
+                    if cutter.display_type in {"WIRE", "BOUNDS"}
+                )
+    return helpers
+
+
+def _cutters(modifier: bpy.types.BooleanModifier) -> list[bpy.types.Object]:
+    if modifier.operand_type == "COLLECTION":
+        return list(modifier.collection.all_objects) if modifier.collection else []
+    return [modifier.object] if modifier.object else []

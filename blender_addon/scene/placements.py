@@ -1,0 +1,149 @@
+"""Everything that the view layer displays, each thing once, under a name that finds it."""
+
+import time
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats, chunks, read_only
+from ...core.jobs import Job, Progress
+from .changes import Changes, Watcher
+from .geometry import Geometry, geometry_of
+from .objects import unique_name
+
+STAGE = "Reading the scene"
+_SLICE_SECONDS = 0.08
+
+# Metaballs are absent: one object of each family carries the surface of them all.
+_GEOMETRY_TYPES = {"MESH", "CURVE", "SURFACE", "FONT", "CURVES", "POINTCLOUD", "VOLUME"}
+_GEOMETRY_TYPES |= {"GPENCIL", "GREASEPENCIL"}
+
+
+@dataclass(slots=True, eq=False)
+class Placement:
+    """One geometry at one place. `owner` and `source` are the `session_uid` of objects."""
+
+    name: str  # "Chair"; an instance is "Room > Chair", or "Scatter > Rock #12" if one of several.
+    owner: int  # The object that a user selects and moves: for an instance, its outermost instancer.
+    source: int  # The object that the geometry belongs to. The owner, unless that instances another.
+    geometry: Geometry
+    matrix: Floats  # Local to world, (4, 4).
+    is_instance: bool
+
+    def matches(self, other: "Placement") -> bool:
+        return self.geometry is other.geometry and self.matrix.tobytes() == other.matrix.tobytes()
+
+
+def read_placements(owners: Collection[int] | None = None) -> Job[list[Placement]]:
+    """What is displayed, or only what these objects own. Faceless and broken geometry is included."""
+    walk = _Walk(owners)
+    if not walk.advance(_SLICE_SECONDS):
+        changes: list[Changes] = []
+        watcher = Watcher(changes.append)
+        watcher.start()
+        try:
+            while True:
+                yield Progress(STAGE, walk.position / len(walk.matrices))
+                bpy.context.evaluated_depsgraph_get()  # Reports edits that are still pending.
+                if changes:  # Start again, and in one go: playback would never let it finish.
+                    walk = _Walk(owners)
+                if walk.advance(np.inf if changes else _SLICE_SECONDS):
+                    break
+        finally:
+            watcher.stop()
+    placements = walk.found + walk.faceless_objects()
+    yield from _name(placements, walk.names)
+    return placements
+
+
+class _Walk:
+    """A pass over the dependency graph's instances that can pause, holding none of Blender's data."""
+
+    def __init__(self, owners: Collection[int] | None) -> None:
+        self.owners = owners
+        self.position = 0
+        self.found: list[Placement] = []
+        self.names: dict[int, str] = {}
+        self._faceless: list[Placement] = []
+        self._by_address: dict[int, Geometry] = {}
+        entries: Any = bpy.context.evaluated_depsgraph_get().object_instances
+        columns = np.empty(len(entries) * 16, np.float32)
+        entries.foreach_get("matrix_world", columns)
+        self.matrices = read_only(columns.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64, order="C"))
+
+    def advance(self, seconds: float) -> bool:
+        """Go on for about this long. True at the end."""
+        entries = iter(bpy.context.evaluated_depsgraph_get().object_instances)
+        deadline = None
+        for entry in islice(entries, self.position, None):
+            now = time.perf_counter()
+            deadline = deadline or now + seconds  # Counted from here, as skipping ahead takes time too.
+            if now > deadline:
+                return False
+            self._visit(entry)
+            self.position += 1
+        return True
+
+    def _visit(self, entry: Any) -> None:
+        evaluated, is_instance = entry.object, entry.is_instance
+        owner = (entry.parent if is_instance else evaluated).original
+        if (self.owners is not None and owner.session_uid not in self.owners) or not entry.show_self:
+            return
+        # The surface of a curve, a text or a metaball is listed again, as an instance that is a mesh.
+        kind = evaluated.type
+        if kind != "MESH" and (is_instance or kind not in _GEOMETRY_TYPES):
+            return
+        source = evaluated.original
+        for obj in (owner, source):
+            if obj.session_uid not in self.names:
+                self.names[obj.session_uid] = unique_name(obj)
+        geometry = self._geometry(evaluated)
+        matrix = self.matrices[self.position]
+        placement = Placement("", owner.session_uid, source.session_uid, geometry, matrix, is_instance)
+        if kind == "MESH" and len(geometry.points):
+            self.found.append(placement)
+        elif not is_instance:
+            self._faceless.append(placement)
+
+    def _geometry(self, evaluated: Any) -> Geometry:
+        if evaluated.type != "MESH":
+            return geometry_of(evaluated)
+        address = evaluated.data.as_pointer()
+        if address not in self._by_address:
+            self._by_address[address] = geometry_of(evaluated)
+        return self._by_address[address]
+
+    def faceless_objects(self) -> list[Placement]:
+        """Objects that gave no mesh, of their own or instanced."""
+        represented = {placement.owner for placement in self.found}
+        return [placement for placement in self._faceless if placement.owner not in represented]
+
+
+def _name(placements: list[Placement], object_names: dict[int, str]) -> Job[None]:
+    totals = Counter((placement.owner, placement.source) for placement in placements)
+    numbers: Counter[tuple[int, int]] = Counter()
+    taken = set(object_names.values())
+    for chunk in chunks(len(placements), 20_000):
+        for placement in placements[chunk]:
+            key = owner, source = placement.owner, placement.source
+            name = object_names[owner]
+            if source != owner:
+                name += f" > {object_names[source]}"
+            if placement.is_instance and totals[key] > 1:
+                numbers[key] += 1
+                name += f" #{numbers[key]}"
+            placement.name = name if name == object_names[owner] else claim_name(name, taken)
+        yield Progress(STAGE, 1.0)
+
+
+def claim_name(name: str, taken: set[str]) -> str:
+    """Take a made-up name, altered if some object really has it."""
+    while name in taken:
+        name += "'"
+    taken.add(name)
+    return name

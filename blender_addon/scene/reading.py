@@ -1,0 +1,67 @@
+"""What reading the scene gives: bodies, where each came from, and what was skipped."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ... import core
+from ...core.arrays import Bools, Floats, Ints
+from ...core.convex.shapes import ConvexShape
+from ...core.mesh.mesh import Mesh
+from .placements import Placement
+
+Shape = Mesh | ConvexShape
+PairFilter = Callable[[Ints, Ints], Bools]
+
+
+class Skipped(NamedTuple):
+    name: str
+    reason: str  # Completes a sentence that starts with the name.
+    is_broken: bool  # It has faces that should have been checked, and could not be.
+
+
+@dataclass
+class Reading:
+    """`placements` and `margins` have an entry for each body. Loose parts share their placement."""
+
+    bodies: "list[core.Body]" = field(default_factory=list)
+    placements: list[Placement] = field(default_factory=list)
+    margins: list[float] = field(default_factory=list)  # How far physics grows the shape all round.
+    skipped: list[Skipped] = field(default_factory=list)
+    can_collide: PairFilter | None = None  # Picks among pairs of bodies. None takes them all.
+
+    def admits(self, placement: Placement) -> bool:
+        """Whether the geometry can be checked. If not, it is listed as skipped."""
+        if not len(placement.geometry.triangles):
+            self.skipped.append(Skipped(placement.name, "has no faces", is_broken=False))
+        elif not placement.geometry.is_finite:
+            self.skipped.append(Skipped(placement.name, "has a NaN or infinite vertex", is_broken=True))
+        else:
+            return True
+        return False
+
+    def add(
+        self,
+        placement: Placement,
+        name: str,
+        shape: Shape,
+        matrix: Floats,
+        *,
+        hollow: bool = False,
+        margin: float = 0.0,
+    ) -> bool:
+        """Add a body, or list its placement as skipped and return False."""
+        try:
+            self.bodies.append(core.Body(name, shape, matrix, hollow))
+        except ValueError:
+            self.skip_for_matrix(placement, matrix)
+            return False
+        self.placements.append(placement)
+        self.margins.append(margin)
+        return True
+
+    def skip_for_matrix(self, placement: Placement, matrix: Floats) -> None:
+        reason = "has zero scale" if np.isfinite(matrix).all() else "has a NaN or infinite transform"
+        self.skipped.append(Skipped(placement.name, reason, is_broken=True))
