@@ -62,7 +62,7 @@ class Lines:
     @cached_property
     def _batch(self) -> gpu.types.GPUBatch:
         positions = np.ascontiguousarray(self.segments.reshape(-1, 3), dtype=np.float32)
-        return batch_for_shader(_shader(), "LINES", {"pos": positions.data})
+        return batch_for_shader(_shader(), "LINES", {"pos": positions})  # type: ignore[dict-item]
 
 
 def _shader() -> gpu.types.GPUShader:

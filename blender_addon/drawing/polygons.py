@@ -24,4 +24,4 @@ def fill(polygons: Floats, color: Color) -> None:
     shader.bind()
     shader.uniform_float("color", color)
     gpu.state.blend_set("ALPHA")
-    batch_for_shader(shader, "TRIS", {"pos": positions.data}).draw(shader)
+    batch_for_shader(shader, "TRIS", {"pos": positions}).draw(shader)  # type: ignore[dict-item]
