@@ -112,7 +112,7 @@ class _Run:
     """A job under way, with its timer and status text. Blender can free the operator without notice."""
 
     def __init__(self, idname: str, label: str, context: bpy.types.Context) -> None:
-        assert context.window_manager and context.workspace
+        assert context.window_manager
         self.job: Job[Outcome | None] | None = None
         self.locks_scene = True
         self.abandoned = False
@@ -148,10 +148,8 @@ _runs: dict[str, _Run] = {}
 
 
 def _set_status(text: str | None) -> None:
-    assert bpy.context.window_manager
-    for window in bpy.context.window_manager.windows:
-        with bpy.context.temp_override(window=window):
-            window.workspace.status_text_set(text)
+    if workspace := bpy.context.workspace:
+        workspace.status_text_set(text)
 
 
 def _stop(idname: str) -> None:

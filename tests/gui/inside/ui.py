@@ -163,9 +163,8 @@ class UI:
         # Blender's own screenshots are black under Xvfb, so read the server's frame buffer, an XWD file.
         dump = Path("/tmp/work/Xvfb_screen0").read_bytes()
         width, height = np.frombuffer(dump, ">u4", count=2, offset=16).tolist()
-        pixels = np.frombuffer(dump[-4 * width * height :], np.uint8).reshape(height, width, 4)[
-            ::-1, :, 2::-1
-        ]
+        pixels = np.frombuffer(dump[-4 * width * height :], np.uint8).reshape(height, width, 4)
+        pixels = pixels[::-1, :, 2::-1]
         if region:
             pixels = pixels[region.y : region.y + region.height, region.x : region.x + region.width]
         if name:

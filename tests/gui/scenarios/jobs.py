@@ -124,6 +124,7 @@ def scenario_blender_pulls_the_rug(ui):
     yield from start(ui)
     bpy.ops.preferences.addon_disable(module="bl_ext.user_default.elbowroom")
     bpy.utils.unregister_class(bpy.types.TEST_OT_toil)
+    yield from ui.move(ui.center)  # Blender drops the dead handler at the next event.
     yield from assert_over(ui, state, runs=4)
     with ui.in_viewport():
         bpy.ops.object.select_all(action="SELECT")
