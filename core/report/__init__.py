@@ -1,1 +1,1 @@
-__all__: list[str] = []
+"""Reports of a scan: the record in `report`, and `files.write_report` to save one."""

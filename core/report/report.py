@@ -1,0 +1,32 @@
+"""What a scan found, with the settings needed to read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from ..clash import Finding
+
+
+class Omission(Protocol):
+    """Something that was not checked."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def reason(self) -> str: ...
+
+
+@dataclass(frozen=True)
+class Report:
+    """Lengths are in Blender units."""
+
+    model: str  # The file's name, without its folder.
+    metres_per_unit: float
+    tolerance: float | None  # None where each pair had its own.
+    clearance: float
+    findings: Sequence["Finding"]  # Worst first.
+    skipped: Sequence[Omission] = ()
+    shape: str = "mesh"  # How objects were seen: "mesh", "hull" or "physics".
+    notices: Sequence[str] = ()  # Sentences on what limits the result.
