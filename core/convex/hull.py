@@ -21,16 +21,16 @@ class Polytope(NamedTuple):
 
     picks: Ints  # Ascending.
     triangles: Ints  # Indices into `picks`.
-    snapped: Floats  # The vertices, (v, 3), moved by 1e-10 of the size at most to be exactly convex.
+    lattice: Floats  # The vertices, (3, v), stretched to fill a cube and rounded: these are exactly convex.
+    steps: Floats  # One step along each axis of the lattice, as rows.
 
 
 class _Frame(NamedTuple):
     """A cloud stretched to fill the lattice. A flat one has gained a last point, to make a pyramid."""
 
     lattice: Floats
-    simplex: list[int]  # One more corner than the cloud has dimensions, unless that is 2.
-    origin: Floats
-    steps: Floats  # One lattice step along each axis, as rows.
+    simplex: list[int]  # A point, the ends of a line, or a tetrahedron.
+    steps: Floats
 
 
 def convex_hull(points: ArrayLike) -> tuple[Floats, Ints]:
@@ -86,14 +86,15 @@ def _build(clouds: Sequence[Floats], doubtful: Sequence[Bools]) -> Job[list[tupl
         for i, start, group in zip(solid, starts, groups, strict=True):
             group = group[group.max(axis=1) < start + len(clouds[i])] - start
             picks, corners = np.unique(group, return_inverse=True)
-            snapped = frames[i].lattice[:, picks].T @ frames[i].steps + frames[i].origin
-            built[i] = Polytope(picks, corners.reshape(-1, 3), snapped), spare[start + picks]
-    return [built.get(i) or _ends_only(clouds[i], frame.simplex) for i, frame in enumerate(frames)]
+            hull = Polytope(picks, corners.reshape(-1, 3), frames[i].lattice[:, picks], frames[i].steps)
+            built[i] = hull, spare[start + picks]
+    return [built.get(i) or _ends_only(frame) for i, frame in enumerate(frames)]
 
 
-def _ends_only(cloud: Floats, ends: list[int]) -> tuple[Polytope, Bools]:
-    picks = np.sort(ends)
-    return Polytope(picks, np.empty((0, 3), np.intp), cloud[picks]), np.zeros(len(picks), bool)
+def _ends_only(frame: _Frame) -> tuple[Polytope, Bools]:
+    picks = np.sort(frame.simplex)
+    hull = Polytope(picks, np.empty((0, 3), np.intp), frame.lattice[:, picks], frame.steps)
+    return hull, np.zeros(len(picks), bool)
 
 
 def _fit_frame(cloud: Floats, doubtful: Bools) -> _Frame:
@@ -115,21 +116,18 @@ def _fit_frame(cloud: Floats, doubtful: Bools) -> _Frame:
         leaning = rest[:, simplex[-1]]
         axis[:] = unit(leaning - axes.T @ (axes @ leaning))
         rest = rest - axis[:, None] * (axis @ rest)
-    if len(simplex) < 3:
-        return _Frame(offsets, simplex, cloud[0], axes)
 
     local = axes @ offsets
     low, high = local.min(axis=1), local.max(axis=1)
     middle, step = (low + high) / 2, np.where(high > low, high - low, 1.0) / (2 * REACH)
     lattice = np.rint((local - middle[:, None]) / step[:, None])
-    origin = cloud[simplex[0]] + size * middle @ axes
     if len(simplex) == 3:
         lattice = np.concatenate([lattice, [[0.0], [0.0], [REACH]]], axis=1)
         simplex.append(len(cloud))
     elif dot(cross(axes[0], axes[1]), axes[2]) < 0:  # A mirrored frame would turn the faces inward.
         lattice[2], axes[2] = -lattice[2], -axes[2]
         simplex[:2] = simplex[1], simplex[0]
-    return _Frame(lattice, simplex, origin, size * step[:, None] * axes)
+    return _Frame(lattice, simplex, size * step[:, None] * axes)
 
 
 def _may_not_be_corners(lattice: Floats, triangles: Ints) -> Bools:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -137,6 +138,13 @@ class Hull(ConvexShape):
 
     def __init__(self, points: ArrayLike) -> None:
         object.__setattr__(self, "points", read_only(checked_points(points)))
+
+    @cached_property
+    def _bounds(self) -> Floats:
+        """The centre and half extents of the points' box, shape (2, 3)."""
+        low, high = self.points.min(axis=0), self.points.max(axis=0)
+        bounds: Floats = np.array([low + high, high - low]) / 2
+        return bounds
 
     def support(self, directions: Floats) -> Floats:
         rows = np.asarray(directions).T

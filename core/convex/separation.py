@@ -1,0 +1,136 @@
+"""The signed distance between convex shapes, with its normal and a point on each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Bools, Floats, Ints, chunks, norm, read_only
+from ..checks import checked_matrices
+from ..jobs import Job, Progress, finish
+from .difference import Contact, Difference
+from .epa import epa
+from .gjk import gjk
+from .shapes import ConvexShape, Hull, Primitive
+from .supports import shape_table
+from .valleys import least_depth
+
+_CHUNK = 4096
+_SEARCH_CHUNK = 32
+_WITNESS_AIM = 1e-9  # Of the pair's size, as is the next.
+_WITNESS_LIMIT = 2e-7
+
+
+@dataclass(frozen=True, eq=False)
+class Separation:
+    """`point_b - point_a` is `distance * normal`. For a batch, every field has a leading axis."""
+
+    distance: Floats  # Negative: the depth of the overlap.
+    normal: Floats  # Unit, from a to b. Moving b by `-distance * normal` leaves the pair touching.
+    point_a: Floats
+    point_b: Floats
+    converged: Bools  # If not, the true distance is `distance` or more, so an overlap is never missed.
+
+
+def separation(a: ConvexShape, matrix_a: ArrayLike, b: ConvexShape, matrix_b: ArrayLike) -> Separation:
+    """How far apart two convex shapes are, or how deep in each other, in world space.
+
+    Each matrix is (4, 4), or (n, 4, 4) for a batch of poses.
+    """
+    for name, shape in (("a", a), ("b", b)):
+        if not isinstance(shape, Primitive | Hull):
+            raise ValueError(f"{name} must be a convex shape, such as a Hull, not {type(shape).__name__}")
+    poses_a, poses_b = checked_matrices(matrix_a, "matrix_a"), checked_matrices(matrix_b, "matrix_b")
+    batch_a, batch_b = poses_a.reshape(-1, 4, 4), poses_b.reshape(-1, 4, 4)
+    if len(batch_a) != len(batch_b) and 1 not in (len(batch_a), len(batch_b)):
+        raise ValueError(f"matrix_a has {len(batch_a)} poses but matrix_b has {len(batch_b)}")
+    batch_a, batch_b = np.broadcast_arrays(batch_a, batch_b)
+    only = np.zeros(len(batch_a), np.intp)
+    batch = finish(_separate([a], only, batch_a, [b], only, batch_b))
+    if poses_a.ndim == 3 or poses_b.ndim == 3:
+        return batch
+    return Separation(
+        batch.distance[0], batch.normal[0], batch.point_a[0], batch.point_b[0], batch.converged[0]
+    )
+
+
+def separate_pairs(shapes: Sequence[ConvexShape], matrices: Floats, first: Ints, second: Ints) -> Separation:
+    """`separation` of the bodies `first` and `second`, as one batch. The input is not checked."""
+    return finish(separate_pairs_job(shapes, matrices, first, second))
+
+
+def separate_pairs_job(
+    shapes: Sequence[ConvexShape], matrices: Floats, first: Ints, second: Ints
+) -> Job[Separation]:
+    side_a, side_b = _distinct(shapes, first), _distinct(shapes, second)
+    return (yield from _separate(*side_a, matrices[first], *side_b, matrices[second]))
+
+
+def _distinct(shapes: Sequence[ConvexShape], bodies: Ints) -> tuple[list[ConvexShape], Ints]:
+    used, places = np.unique(bodies, return_inverse=True)
+    numbering: dict[ConvexShape, int] = {}
+    numbers = [numbering.setdefault(shapes[body], len(numbering)) for body in used.tolist()]
+    return list(numbering), np.array(numbers, np.intp)[places]
+
+
+def _separate(
+    shapes_a: Sequence[ConvexShape],
+    numbers_a: Ints,
+    matrices_a: Floats,
+    shapes_b: Sequence[ConvexShape],
+    numbers_b: Ints,
+    matrices_b: Floats,
+) -> Job[Separation]:
+    count = len(numbers_a)
+    distance, converged = np.empty(count), np.empty(count, bool)
+    normal, point_a, point_b = np.empty((3, count, 3))
+    table_a = yield from shape_table(shapes_a, np.bincount(numbers_a, minlength=len(shapes_a)))
+    table_b = yield from shape_table(shapes_b, np.bincount(numbers_b, minlength=len(shapes_b)))
+    for part in chunks(count, _CHUNK):
+        a, centre_a = table_a.place(numbers_a[part], matrices_a[part])
+        b, centre_b = table_b.place(numbers_b[part], matrices_b[part])
+        offset = centre_b - centre_a
+        (a, radius_a), (b, radius_b) = a.peeled(), b.peeled()
+        size = np.ldexp(1.0, np.frexp(a.reach() + b.reach() + norm(offset))[1])  # A power of 2 loses nothing.
+        pairs = Difference(
+            a._replace(linear=a.linear / size), b._replace(linear=b.linear / size), offset / size
+        )
+        contact = yield from _solve(pairs)
+        between, on_a = contact.witness.reshape(2, 3, -1) * size
+        distance[part], converged[part] = contact.gap * size - radius_a - radius_b + 0.0, contact.converged
+        normal[part] = contact.normal.T + 0.0  # Adding 0 turns -0 into 0.
+        point_a[part] = (centre_a + (on_a + radius_a * contact.normal)).T
+        point_b[part] = (centre_a + (on_a - between - radius_b * contact.normal)).T
+        yield Progress("Distances", part.stop / count)
+    return Separation(
+        read_only(distance), read_only(normal), read_only(point_a), read_only(point_b), read_only(converged)
+    )
+
+
+def _solve(pairs: Difference) -> Job[Contact]:
+    contact, overlapping, tetrahedra = gjk(pairs)
+    if len(rows := np.flatnonzero(overlapping)):
+        contact.store(rows, (yield from _depths(pairs.take(rows), tetrahedra.take(rows, axis=2))))
+    return contact
+
+
+def _depths(pairs: Difference, tetrahedra: Floats) -> Job[Contact]:
+    contact, leads = yield from epa(pairs, tetrahedra)
+    unsettled = np.flatnonzero(~contact.converged)
+    for part in chunks(len(unsettled), _SEARCH_CHUNK):
+        rows = unsettled[part]
+        hard = pairs.take(rows)
+        contact.normal[:, rows] = normal = yield from least_depth(hard, leads[..., rows])
+        # A polytope has too many dips for the search to be sure of the lowest.
+        contact.gap[rows], contact.converged[rows] = hard.gap_along(normal), hard.is_curved()
+
+    # Where the witness is off the normal, move B until the pair touches, and let GJK find where it does.
+    push = -contact.gap * contact.normal
+    if len(rows := np.flatnonzero(norm(contact.witness[:3] - push) > _WITNESS_AIM)):
+        moved = pairs.take(rows)
+        witness = gjk(moved._replace(offset=moved.offset + push[:, rows])).contact.witness
+        contact.converged[rows] &= norm(witness) <= _WITNESS_LIMIT
+        witness[:3] += push[:, rows]
+        contact.witness[:, rows] = witness
+    return contact
