@@ -25,7 +25,7 @@ def register() -> None:
             undo.callback(feature.unregister)
         menu.register([feature.draw_menu for feature in features])
         undo.callback(menu.unregister)
-        command = bpy.utils.register_cli_command("elbowroom", cli.run_in_blender)
+        command = bpy.utils.register_cli_command("elbowroom", cli.main)
         undo.callback(bpy.utils.unregister_cli_command, command)
         undo.callback(overlay.hide_all)
         undo.callback(job_operator.stop_all)
@@ -34,9 +34,3 @@ def register() -> None:
 
 def unregister() -> None:
     _registered.close()
-
-
-def is_registered() -> bool:
-    import bpy
-
-    return hasattr(bpy.types, "ELBOWROOM_MT_object")

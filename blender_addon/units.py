@@ -4,6 +4,7 @@ import contextlib
 import io
 import math
 import re
+from typing import Any
 
 import bpy
 import numpy as np
@@ -33,6 +34,14 @@ def metres_per_unit(scene: bpy.types.Scene) -> float:
     settings = scene.unit_settings
     assert settings
     return 1.0 if settings.system == "NONE" else _without_float32_noise(settings.scale_length)
+
+
+def set_unit(scene: bpy.types.Scene, metres: float) -> None:
+    """Say how long one Blender unit is, and show lengths in that unit if it has a name."""
+    settings: Any = scene.unit_settings
+    name = next((name for name, (_, size) in _UNITS.items() if size == metres), "ADAPTIVE")
+    settings.system = "IMPERIAL" if name in _ADAPTIVE["IMPERIAL"] else "METRIC"
+    settings.scale_length, settings.length_unit = metres, name
 
 
 def format_length(length: float, scene: bpy.types.Scene) -> str:

@@ -1,0 +1,125 @@
+"""`elbowroom check`: scan a model, print what was found, and say by the exit status whether it is clear."""
+
+import argparse
+from pathlib import Path
+
+from ...core import Finding
+from ...core.jobs import Job, Progress, finish
+from ...core.report.files import RENDERERS, check_destination, write_report
+from ...core.report.report import Report
+from ..scene.bodies import read_bodies
+from ..scene.checker import Checker
+from ..scene.reading import Reading
+from ..units import parse_length
+from . import check_output
+from .model import add_model_arguments, checked_by, open_model
+from .terminal import say, silence, with_progress_bar
+
+SUMMARY = "List the objects of a model that overlap, touch or come too close."
+
+CLEAR, FOUND = 0, 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    length = checked_by(lambda text: parse_length(text, 1.0))
+    add_model_arguments(parser)
+    parser.add_argument(
+        "--tolerance",
+        type=length,
+        metavar="L",
+        help="overlaps and gaps up to this count as touching (default: 1e-4 of the smaller object)",
+    )
+    parser.add_argument(
+        "--clearance", type=length, default="0", metavar="L", help="also fail pairs that are closer than this"
+    )
+    parser.add_argument(
+        "--shape",
+        choices=["mesh", "hull", "physics"],
+        default="mesh",
+        help="see each object as its mesh (default), its convex hull or its rigid-body collision shape",
+    )
+    parser.add_argument("--parts", action="store_true", help="check each loose part as an object of its own")
+    parser.add_argument(
+        "--hollow",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="an object with holes that has no inside, such as a room; may be repeated",
+    )
+    parser.add_argument(
+        "--no-push", action="store_true", help="save time by not finding how to part each clash"
+    )
+    parser.add_argument(
+        "--report",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help=f"also write a report ({', '.join(RENDERERS)}); may be repeated",
+    )
+    parser.epilog = (
+        "A length L is a number of model units, or has a unit, as in 2mm. Exit status: 0 clear, "
+        "1 a clash or a pair closer than the clearance, 2 could not check."
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    for path in options.report:
+        check_destination(path)
+    model = open_model(options)
+    tolerance = None if options.tolerance is None else model.parse_length(options.tolerance)
+    clearance = model.parse_length(options.clearance)
+    with silence():
+        reading = finish(read_bodies(options.shape.upper(), parts=options.parts, hollow=options.hollow))
+    reading.skipped += model.missing
+    if len(reading.bodies) < 2:
+        raise ValueError(_why_no_pair(reading, options))
+
+    say(*check_output.opening(model, reading.bodies, options.shape, tolerance, clearance))
+    findings = with_progress_bar(_scan(reading, tolerance, clearance, push=not options.no_push))
+    report = Report(
+        model=model.name,
+        metres_per_unit=model.metres_per_unit,
+        tolerance=tolerance,
+        clearance=clearance,
+        findings=findings,
+        skipped=reading.skipped,
+        shape=options.shape,
+        notices=model.notices,
+    )
+    say(*check_output.results(model, report))
+    for path in options.report:
+        write_report(report, path)
+
+    if any(finding.is_clash or clearance > 0 for finding in findings):
+        return FOUND
+    if broken := [skipped for skipped in reading.skipped if skipped.is_broken]:
+        raise ValueError(f"the rest is clear, but {check_output.first_of(broken)}")
+    return CLEAR
+
+
+def _scan(reading: Reading, tolerance: float | None, clearance: float, push: bool) -> Job[list[Finding]]:
+    checker = Checker()
+    findings = yield from checker.scan(reading, tolerance, clearance)
+    clashes = [finding for finding in findings if finding.is_clash]
+    if not (push and clashes):
+        return findings
+    refined: dict[tuple[str, str], Finding] = {}
+    for finished in checker.refine(findings):
+        refined.update(((finding.a, finding.b), finding) for finding in finished)
+        yield Progress("Finding pushes", len(refined) / len(clashes))
+    clashes = [refined.get((finding.a, finding.b), finding) for finding in clashes]
+    clashes.sort(key=lambda finding: -finding.intrusion)
+    return clashes + [finding for finding in findings if not finding.is_clash]
+
+
+def _why_no_pair(reading: Reading, options: argparse.Namespace) -> str:
+    noun = "rigid body" if options.shape == "physics" else "part" if options.parts else "object with faces"
+    cause = f"{options.model} has {'only one' if reading.bodies else 'no'} visible {noun}"
+    if reading.skipped:
+        cause += f" that can be checked ({check_output.first_of(reading.skipped)})"
+    if not reading.bodies and options.model.suffix.lower() != ".blend" and options.shape != "physics":
+        return f"{cause}; is the file damaged?"
+    if reading.bodies and not options.parts and options.shape != "physics":
+        return f"{cause}; add --parts to check its loose parts against each other"
+    return f"{cause}, and a check needs two"

@@ -1,0 +1,122 @@
+"""What `elbowroom check` prints."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...core import Body, Finding, world_bounds
+from ...core.arrays import Floats
+from ...core.report.report import Omission, Report
+from .model import Model
+from .terminal import table
+
+_SEEN_AS = {"mesh": "meshes", "hull": "convex hulls", "physics": "collision shapes"}
+_VERDICTS = ("duplicate", "contained", "penetrating", "touching", "near")
+_MOST_SKIPPED = 10
+
+
+def opening(
+    model: Model, bodies: list[Body], shape: str, tolerance: float | None, clearance: float
+) -> list[str]:
+    """The model's size and the lengths as they were understood, so that a slip in units shows."""
+
+    def understood(length: float) -> str:
+        return f"{model.format_length(length)} ({length:g} units)"
+
+    size = " x ".join(map(model.format_length, _size(bodies)))
+    return [
+        f"Model      {model.name}: {len(bodies)} {_SEEN_AS[shape]}",
+        f"Size       {size} (1 unit = {model.metres_per_unit:g} m)",
+        f"Tolerance  {'1e-4 of the smaller object' if tolerance is None else understood(tolerance)}",
+        f"Clearance  {understood(clearance) if clearance else 'none'}",
+        "",
+    ]
+
+
+def results(model: Model, report: Report) -> list[str]:
+    """Touching pairs are only counted, unless a clearance makes them faults."""
+    listed = [finding for finding in report.findings if finding.is_clash or report.clearance]
+    lines = [*_findings_table(model, listed), ""] if listed else []
+    lines += [f"Skipped: {skipped.name} {skipped.reason}" for skipped in report.skipped[:_MOST_SKIPPED]]
+    if len(report.skipped) > _MOST_SKIPPED:
+        lines.append(f"Skipped: {len(report.skipped) - _MOST_SKIPPED} more, which a report lists")
+    lines += [f"Note: {note}" for note in (*report.notices, *_cautions(model, report.findings))]
+    return [*lines, _summary(report.findings)]
+
+
+def first_of(skipped: Sequence[Omission]) -> str:
+    others = f", and {len(skipped) - 1} more could not be checked" if len(skipped) > 1 else ""
+    return f"{skipped[0].name} {skipped[0].reason}{others}"
+
+
+def _findings_table(model: Model, findings: list[Finding]) -> list[str]:
+    def row(finding: Finding) -> dict[str, str]:
+        cells = {
+            "Verdict": finding.verdict + (" (assumed)" if finding.assumed else ""),
+            "A": finding.a,
+            "B": finding.b,
+        }
+        if finding.is_clash:
+            cells["Intrusion"] = model.format_length(finding.intrusion)
+        else:
+            cells["Gap"] = model.format_length(finding.gap)
+        if finding.push is not None and (length := float(np.linalg.norm(finding.push))):
+            cells["Push B by"] = model.format_length(length)
+            cells["Along"] = _direction(finding.push / length)
+        return cells
+
+    rows = [row(finding) for finding in findings]
+    lengths = [
+        column for column in ("Intrusion", "Gap", "Push B by") if any(column in cells for cells in rows)
+    ]
+    columns = ["Verdict", "A", "B", *lengths, *(["Along"] if "Push B by" in lengths else [])]
+    body = [[cells.get(column, "") for column in columns] for cells in rows]
+    return table([columns, *body], align_right=[columns.index(column) for column in lengths])
+
+
+def _direction(unit: Floats) -> str:
+    rounded = unit.round(2) + 0.0
+    if np.count_nonzero(rounded) == 1:
+        axis = int(np.abs(rounded).argmax())
+        return ("+" if rounded[axis] > 0 else "-") + "XYZ"[axis]
+    return "({:.2f}, {:.2f}, {:.2f})".format(*rounded)
+
+
+def _cautions(model: Model, findings: Sequence[Finding]) -> list[str]:
+    cautions = []
+    if any(finding.assumed for finding in findings):
+        cautions.append(
+            "'assumed' means that the outer object has holes and was taken to be solid. "
+            "If it is a room or a tube, name it with --hollow."
+        )
+    if raised := [finding.tolerance for finding in findings if finding.precision_limited]:
+        cautions.append(
+            f"Precision limits the tolerance of {_count(len(raised), 'pair', 'pairs')}, to as much as "
+            f"{model.format_length(max(raised))}: coordinates are coarser far from the origin."
+        )
+    return cautions
+
+
+def _summary(findings: Sequence[Finding]) -> str:
+    clashes = sum(finding.is_clash for finding in findings)
+    counts = Counter(finding.verdict for finding in findings)
+    details = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS if counts[verdict])
+    headline = _count(clashes, "clash", "clashes") if clashes else "No clashes"
+    return f"{headline} ({details})" if details else headline
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number} {one if number == 1 else many}"
+
+
+def _size(bodies: list[Body]) -> Floats:
+    sharing: defaultdict[int, list[Body]] = defaultdict(list)
+    for body in bodies:
+        sharing[id(body.shape)].append(body)
+    boxes = [
+        world_bounds(group[0].shape, np.array([body.matrix for body in group])) for group in sharing.values()
+    ]
+    corners = np.concatenate([box.center + side * box.extents for box in boxes for side in (-1, 1)])
+    size: Floats = np.ptp(corners, axis=0)
+    return size
