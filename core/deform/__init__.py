@@ -1,1 +1,5 @@
-__all__: list[str] = []
+"""Reshaping a mesh by its nearest vertex."""
+
+from .deformer import Deformer, Springs
+
+__all__ = ["Deformer", "Springs"]

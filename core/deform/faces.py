@@ -1,0 +1,63 @@
+"""Polygons as Blender stores them, so that a few can be picked out without triangulating the rest."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, expand_ranges, starts_of
+
+
+@dataclass(frozen=True)
+class Faces:
+    corners: Ints  # The vertex at each corner, face after face.
+    starts: Ints  # Each face's first corner.
+
+    @classmethod
+    def of_triangles(cls, triangles: Ints) -> "Faces":
+        return cls(triangles.ravel(), np.arange(0, triangles.size, 3, dtype=np.int32))
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.diff(self.starts, append=len(self.corners))
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The face of each corner."""
+        return np.repeat(np.arange(len(self.starts)), self.sizes)
+
+    @cached_property
+    def following(self) -> Ints:
+        """The corner after each corner, round its face."""
+        following = np.arange(1, len(self.corners) + 1)
+        following[self.starts + self.sizes - 1] = self.starts
+        return following
+
+    def touching(self, marked: Bools) -> Ints:
+        """The faces that have a marked vertex."""
+        corners = np.flatnonzero(marked.take(self.corners)).astype(self.starts.dtype)
+        faces: Ints = np.searchsorted(self.starts, corners, side="right") - 1
+        return faces[np.diff(faces, prepend=-1) > 0]
+
+    def select(self, faces: Ints) -> tuple["Faces", Ints]:
+        """Some of the faces, and the numbers that their corners had."""
+        ends = self.starts.take(faces + 1, mode="clip")
+        ends[faces == len(self.starts) - 1] = len(self.corners)
+        sizes = ends - self.starts[faces]
+        corners, _ = expand_ranges(self.starts[faces], sizes)
+        return Faces(self.corners[corners], starts_of(sizes)), corners
+
+    def of_size(self, size: int) -> Ints:
+        """The vertices of the faces with this many corners, shape (m, size)."""
+        return self.corners[self.starts[self.sizes == size, None] + np.arange(size)]
+
+
+def sum_by(groups: Ints, vectors: Floats, count: int) -> Floats:
+    """The sum of each group's vectors. Both are axis-first."""
+    return np.array([np.bincount(groups, row, minlength=count) for row in vectors], dtype=np.float64)
+
+
+def marks(indices: Ints, count: int) -> Bools:
+    marked = np.zeros(count, dtype=bool)
+    marked[indices] = True
+    return marked
