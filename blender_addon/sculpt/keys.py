@@ -1,0 +1,134 @@
+"""Shape keys as sliders. A carried mesh's key follows by a plain driver, which needs no add-on or script."""
+
+import random
+from typing import cast
+
+import bpy
+
+from . import mesh_data
+
+LONGEST_NAME = 63
+
+
+def refusal(obj: bpy.types.Object | None) -> str:
+    """Why an object's shape cannot be changed, or nothing if it can."""
+    if obj is None or not isinstance(obj.data, bpy.types.Mesh):
+        return "The active object must be a mesh"
+    if obj.mode != "OBJECT" or obj.data.is_editmode:
+        return f"{obj.name} must be in Object Mode"
+    if obj.library or obj.data.library or obj.data.override_library:
+        return f"The mesh of {obj.name} is linked from another file. Make it local to change it"
+    return ""
+
+
+def sharing_note(obj: bpy.types.Object) -> str:
+    mesh = mesh_data.mesh_of(obj)
+    if mesh.users - mesh.use_fake_user < 2:
+        return ""
+    names = [other.name for other in bpy.data.objects if other.data == mesh and other != obj]
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return (
+        f"{obj.name} shares its mesh with {', '.join(names[:3])}{more}: they change together" if names else ""
+    )
+
+
+def sliders(obj: bpy.types.Object) -> list[bpy.types.ShapeKey]:
+    """Every relative shape key but the basis, whoever made it."""
+    keys = mesh_data.mesh_of(obj).shape_keys
+    return list(keys.key_blocks)[1:] if keys and keys.use_relative else []
+
+
+def showing_key(obj: bpy.types.Object) -> bpy.types.ShapeKey | None:
+    """The active key, if it is not the basis and has an effect."""
+    key = obj.active_shape_key
+    if key is None or obj.active_shape_key_index == 0 or key.mute:
+        return None
+    return key if obj.show_only_shape_key or (owner_of(key).use_relative and key.value != 0) else None
+
+
+def add_slider(obj: bpy.types.Object, name: str) -> bpy.types.ShapeKey:
+    """A new key, switched on and active, that holds no offsets whatever other keys are on."""
+    mesh = mesh_data.mesh_of(obj)
+    if mesh.shape_keys is None:
+        obj.shape_key_add(name="Basis", from_mix=False)
+    elif not mesh.shape_keys.use_relative:
+        raise ValueError(f"The shape keys of {obj.name} are absolute. Sliders need relative ones")
+    key = obj.shape_key_add(name=name, from_mix=False)
+    mesh_data.set_key_points(key, mesh_data.rest_points(mesh))
+    key.slider_min, key.value = -1.0, 1.0
+    obj.active_shape_key_index = len(owner_of(key).key_blocks) - 1
+    return key
+
+
+def remove_slider(obj: bpy.types.Object, key: bpy.types.ShapeKey) -> None:
+    """Remove a key from this mesh and from those that it drives."""
+    followers = {
+        follower.data: (follower, each.name)
+        for follower in bpy.data.objects
+        if not refusal(follower)
+        for each in sliders(follower)
+        if each != key and leader_of(each) == key
+    }
+    for holder, name in [*followers.values(), (obj, key.name)]:
+        keys = mesh_data.mesh_of(holder).shape_keys
+        assert keys
+        doomed = keys.key_blocks[name]
+        doomed.driver_remove("value")
+        # Blender would hand the keys that are relative to this one to the basis, with its offsets in them.
+        for each in keys.key_blocks[1:]:
+            if each != doomed and each.relative_key == doomed:
+                offsets = mesh_data.key_points(each) - mesh_data.key_points(doomed)
+                mesh_data.set_key_points(each, mesh_data.key_points(doomed.relative_key) + offsets)
+                each.relative_key = doomed.relative_key
+        holder.shape_key_remove(doomed)
+
+
+def reset_sliders(obj: bpy.types.Object) -> None:
+    for key in _free_sliders(obj):
+        key.value = 0.0
+
+
+def randomize_sliders(obj: bpy.types.Object, seed: int, amount: float) -> None:
+    """A slider's value depends on the seed and its name, so adding another does not change it."""
+    for key in _free_sliders(obj):
+        key.value = amount * random.Random(f"{seed} {key.name}").uniform(key.slider_min, key.slider_max)
+
+
+def owner_of(key: bpy.types.ShapeKey) -> bpy.types.Key:
+    return cast(bpy.types.Key, key.id_data)
+
+
+def driver_of(key: bpy.types.ShapeKey) -> bpy.types.Driver | None:
+    animation = owner_of(key).animation_data
+    curve = animation.drivers.find(key.path_from_id("value")) if animation else None
+    return curve.driver if curve and not curve.mute else None
+
+
+def leader_of(key: bpy.types.ShapeKey) -> bpy.types.ShapeKey:
+    """The key whose value this one copies, or itself."""
+    driver = driver_of(key)
+    if driver and driver.type == "AVERAGE" and len(driver.variables) == 1:
+        target = driver.variables[0].targets[0]
+        if isinstance(target.id, bpy.types.Key):
+            blocks = target.id.key_blocks
+            return next((each for each in blocks if each.path_from_id("value") == target.data_path), key)
+    return key
+
+
+def follow(key: bpy.types.ShapeKey, leader: bpy.types.ShapeKey) -> None:
+    """Drive one key's value by another's, unless it is driven already or is what drives the other."""
+    leader = leader_of(leader)
+    if driver_of(key) or key == leader:
+        return
+    key.slider_min = min(key.slider_min, leader.slider_min)
+    key.slider_max = max(key.slider_max, leader.slider_max)
+    key.driver_remove("value")  # A muted one.
+    driver = cast(bpy.types.FCurve, key.driver_add("value")).driver
+    assert driver
+    driver.type = "AVERAGE"
+    target = driver.variables.new().targets[0]
+    target.id_type, target.id, target.data_path = "KEY", owner_of(leader), leader.path_from_id("value")
+
+
+def _free_sliders(obj: bpy.types.Object) -> list[bpy.types.ShapeKey]:
+    return [key for key in map(leader_of, sliders(obj)) if not driver_of(key) and not key.mute]
