@@ -45,6 +45,12 @@ def chunks(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
+def chunks_by_weight(weights: Ints, size: int) -> Iterator[slice]:
+    """Runs of items that weigh about `size` in all. An item heavier than that ends its run."""
+    ends = (np.flatnonzero(np.diff(starts_of(weights) // size)) + 1).tolist()
+    return (slice(*run) for run in zip([0, *ends], [*ends, len(weights)], strict=True) if len(weights))
+
+
 def starts_of(counts: Ints) -> Ints:
     """Where each run begins when runs of these lengths are laid end to end."""
     return np.cumsum(counts) - counts

@@ -12,9 +12,21 @@ class Progress(NamedTuple):
 
 
 Job = Generator[Progress, None, T]
+Steps = Generator[None, None, T]  # Inner work that can pause but does not know how far along the whole is.
 
 
-def finish(job: Job[T]) -> T:
+def reporting(steps: Steps[T], progress: Progress) -> Job[T]:
+    """Make a job of steps, giving the same progress at each pause."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+        yield progress
+
+
+def finish(job: Generator[object, None, T]) -> T:
     """Run a job to its end."""
     while True:
         try:

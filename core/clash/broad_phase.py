@@ -1,0 +1,53 @@
+"""Which boxes overlap, found through a tree so that neither a huge floor nor a crowd costs all pairs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..jobs import Steps
+from ..mesh.tree import WIDTH, Tree, box_trees, descend
+
+
+@dataclass(frozen=True)
+class BoxIndex:
+    """World boxes, each of `centre` and `half` (3, n)."""
+
+    centre: Floats
+    half: Floats
+    origin: Floats  # The tree is single precision, so it is kept near this.
+    tree: Tree
+
+    @classmethod
+    def of(cls, centre: Floats, half: Floats) -> Steps["BoxIndex"]:
+        origin = np.median(centre, axis=1, keepdims=True)
+        middle, reach = _rough(centre - origin, half)
+        return cls(
+            centre,
+            half,
+            origin,
+            (yield from box_trees(middle - reach, middle + reach, np.array([half.shape[1]]))),
+        )
+
+    def overlaps(self, centre: Floats, half: Floats) -> Iterator[Ints]:
+        """Batches of (box asked about, box of the index)."""
+        tree, rough = self.tree, np.vstack(_rough(centre - self.origin, half))
+
+        def step(front: Ints) -> tuple[Ints, Ints]:
+            boxes, box = tree.child_boxes(front[1]), rough.take(front[0], axis=1)[:, None]
+            apart = np.abs(boxes[:3] - box[:3]) - np.float32(1.00001) * (boxes[3:] + box[3:])
+            return tree.enter(*front, (apart <= 0).all(axis=0))
+
+        count = centre.shape[1]
+        for found in descend(
+            np.array([np.arange(count), tree.roots(np.zeros(count, np.intp)) // WIDTH]), step
+        ):
+            offset = np.abs(centre.take(found[0], axis=1) - self.centre.take(found[1], axis=1))
+            yield found[
+                :, (offset <= half.take(found[0], axis=1) + self.half.take(found[1], axis=1)).all(axis=0)
+            ]
+
+
+def _rough(centre: Floats, half: Floats) -> tuple[Floats, Floats]:
+    return centre.astype(np.float32), (half + 1e-6 * (np.abs(centre) + half)).astype(np.float32)

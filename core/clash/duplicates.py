@@ -1,0 +1,61 @@
+"""Are two bodies the same surface in the same place?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, chunks, chunks_by_weight, norm
+from ..jobs import Steps
+from ..mesh.placed import REAL
+from ..mesh.point_queries import nearest
+from ..mesh.tree import CHUNK
+from .pairs import Pairs, sides_of
+
+# Barycentric weights of the points tried on each face: corners, the middles of edges, and the centre.
+_SPOTS = np.vstack([np.eye(3), (1 - np.eye(3)) / 2, np.full((1, 3), 1 / 3)])
+
+
+def duplicates(pairs: Pairs) -> Steps[Bools]:
+    placed = pairs.placed
+    side = np.tile(np.arange(2 * len(pairs)), 6)
+    outermost = placed.outermost(pairs.guest(side[: 2 * len(pairs)])).reshape(3, -1)
+    alike = np.ones(len(pairs), dtype=bool)
+    alike[side[placed.box_gap(pairs.host(side), outermost) > pairs.tolerance[side >> 1]] >> 1] = False
+    if not alike.any():
+        return alike
+    copies = yield from _match_face_for_face(pairs, alike)
+    alike &= ~copies
+    yield from _rule_out(pairs, alike, side, outermost)
+    for spots in _SPOTS[-1:], _SPOTS[:-1]:
+        for side, face in _guest_faces(pairs, sides_of(np.flatnonzero(alike)), CHUNK // len(spots)):
+            real = placed.is_of(REAL, face) & alike[side >> 1]
+            points = spots @ placed.triangles(pairs.guest(side[real]), face[real])
+            yield from _rule_out(pairs, alike, np.tile(side[real], len(spots)), points.reshape(3, -1))
+    return alike | copies
+
+
+def _match_face_for_face(pairs: Pairs, alike: Bools) -> Steps[Bools]:
+    """A plain copy has its faces in the same order, which saves a search for each of them."""
+    placed = pairs.placed
+    same = alike & np.equal(*placed.face_count(pairs.bodies))
+    first_faces = placed.forest.face_starts[placed.mesh[pairs.bodies]]
+    for side, face in _guest_faces(pairs, 2 * np.flatnonzero(same), CHUNK):
+        pair = side >> 1
+        twins = placed.triangles(pairs.host(side), face - first_faces[0, pair] + first_faces[1, pair])
+        apart = norm(twins - placed.triangles(pairs.guest(side), face)).max(axis=0)
+        same[pair[apart > pairs.tolerance[pair]]] = False
+        yield
+    return same
+
+
+def _guest_faces(pairs: Pairs, side: Ints, size: int) -> Iterator[tuple[Ints, Ints]]:
+    for some in chunks_by_weight(pairs.placed.face_count(pairs.guest(side)), size):
+        face, owner = pairs.placed.faces_of(pairs.guest(side[some]))
+        for part in chunks(len(face), size):
+            yield side[some][owner[part]], face[part]
+
+
+def _rule_out(pairs: Pairs, alike: Bools, side: Ints, points: Floats) -> Steps[None]:
+    side, points = side[alike[side >> 1]], points[:, alike[side >> 1]]
+    found = yield from nearest(pairs.placed, pairs.host(side), points, REAL, pairs.tolerance[side >> 1])
+    alike[side[np.isinf(found.distance)] >> 1] = False

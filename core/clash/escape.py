@@ -1,0 +1,138 @@
+"""The shortest translation that frees a mover: sample for free space, then glide to its nearest edge."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, dot, norm, unit
+from ..jobs import Steps
+from .directions import spread_directions
+from .gliding import glide
+from .obstruction import SLACK, Obstruction
+
+BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as far.
+_SURVEYS = ((160, 1.25), (160, 1.08))  # Samples, and how far out they go as a share of the best so far.
+_SEEDS = 4
+_SECTIONS = 7
+
+
+@dataclass(frozen=True)
+class Escapes:
+    """One search for each mover. Each array's last axis runs over the movers."""
+
+    obstruction: Obstruction
+    hints: Floats  # (3, k, n): directions worth trying first.
+    freedom: Floats  # (3, 3, n): projects onto the directions allowed.
+    front: Floats  # Of the surface in the way, or zero.
+    at_least: Floats  # No shorter translation can be free.
+    at_most: Floats  # Where to give up.
+    tolerance: Floats
+
+    def cost(self, mover: Ints, shifts: Floats) -> Floats:
+        """For shifts of shape (3, k, len(mover))."""
+        length = norm(shifts)
+        return length * np.where(dot(shifts, self.front[:, None, mover]) < -1e-3 * length, BACK_COST, 1.0)
+
+    def allowed(self, mover: Ints, directions: Floats) -> Floats:
+        """The nearest allowed direction to each, scaled to cost 1."""
+        directions = np.einsum("ijn,jkn->ikn", self.freedom[..., mover], directions)
+        return np.where(
+            norm(directions) > 1e-6, directions / np.maximum(self.cost(mover, directions), 1e-6), 0.0
+        )
+
+    def free(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
+        """Which of the (3, k, len(mover)) shifts are free. Those of no length are not tried."""
+        sample, column = np.nonzero(shifts.any(axis=0))
+        blocked, _ = yield from self.obstruction.test(mover[column], shifts[:, sample, column])
+        free = np.zeros(shifts.shape[1:], dtype=bool)
+        free[sample, column] = ~blocked
+        return free
+
+
+def shortest_escapes(escapes: Escapes) -> Steps[Floats]:
+    """Shape (3, movers). NaN where no free place was found."""
+    best = np.full((3, len(escapes.tolerance)), np.nan)
+    mover, seeds, free = yield from _first_free(escapes)
+    if not len(mover):
+        return best
+    found = mover
+    best[:, mover] = yield from _best_from(escapes, mover, seeds, free, 2)
+    for turn, (count, extent) in enumerate(_SURVEYS):
+        cost = escapes.cost(mover, best[:, None, mover])[0]
+        hopeful = cost > 1.03 * escapes.at_least[mover] + escapes.tolerance[mover]
+        mover, cost = mover[hopeful], cost[hopeful]
+        if not len(mover):
+            break
+        seeds = _survey(escapes, mover, count + turn) * (extent * cost)
+        # The hollow that holds the best so far is known already.
+        seeds *= (norm(seeds - best[:, None, mover]) > 0.3 * cost) | (escapes.cost(mover, seeds) < cost)
+        free = yield from escapes.free(mover, seeds)
+        rivals = free.any(axis=0)
+        rival = yield from _best_from(escapes, mover[rivals], seeds[..., rivals], free[:, rivals], _SEEDS)
+        wins = (
+            escapes.cost(mover[rivals], rival[:, None])[0]
+            < cost[rivals] - escapes.tolerance[mover[rivals]] / 10
+        )
+        best[:, mover[rivals][wins]] = rival[:, wins]
+    precision = escapes.tolerance[found] / 100
+    best[:, found] = yield from glide(
+        escapes.obstruction, found, best[:, found], escapes.freedom[..., found], precision, 16
+    )
+    best[:, found] = yield from _until_touching(escapes, found, best[:, found])
+    return best
+
+
+def _first_free(escapes: Escapes) -> Steps[tuple[Ints, Floats, Bools]]:
+    """Double the reach along a few directions until one is free: the movers, their last tries and the free ones."""
+    everyone = np.arange(len(escapes.tolerance))
+    spread = np.broadcast_to(spread_directions(12)[..., None], (3, 12, len(everyone)))
+    directions = escapes.allowed(everyone, np.concatenate([unit(escapes.hints), spread], axis=1))
+    reach = 1.02 * escapes.at_least + escapes.tolerance
+    free, mover = np.zeros(directions.shape[1:], dtype=bool), everyone
+    while len(mover):
+        free[:, mover] = yield from escapes.free(mover, directions[..., mover] * reach[mover])
+        mover = mover[~free[:, mover].any(axis=0) & (reach[mover] < BACK_COST * escapes.at_most[mover])]
+        reach[mover] *= 2
+    mover = np.flatnonzero(free.any(axis=0))
+    return mover, (directions * reach)[..., mover], free[:, mover]
+
+
+def _survey(escapes: Escapes, mover: Ints, count: int) -> Floats:
+    """Translations that fill the ball of cost 1, more densely near its rim, and the hints on that rim."""
+    radii = (1 - np.arange(count) * 0.7548776662 % 1) ** 0.2
+    spread = np.broadcast_to(spread_directions(count)[..., None], (3, count, len(mover)))
+    hints = escapes.allowed(mover, unit(escapes.hints[..., mover]))
+    return np.concatenate([escapes.allowed(mover, spread) * radii[:, None], hints * 0.9], axis=1)
+
+
+def _best_from(escapes: Escapes, mover: Ints, seeds: Floats, free: Bools, count: int) -> Steps[Floats]:
+    """Glide roughly from the cheapest few free seeds that are well apart, and keep each mover's best."""
+    each = np.arange(len(mover))
+    cost = np.where(free, escapes.cost(mover, seeds), np.inf)
+    starts, valid = np.zeros((3, count, len(mover))), np.zeros((count, len(mover)), dtype=bool)
+    for turn in range(count):
+        pick = cost.argmin(axis=0)
+        starts[:, turn], valid[turn] = seeds[:, pick, each], np.isfinite(cost[pick, each])
+        cost[norm(seeds - starts[:, turn, None]) <= 0.5 * norm(starts[:, turn])] = np.inf
+    owner, shifts = mover[np.nonzero(valid)[1]], starts[:, valid]
+    precision = 0.004 * norm(shifts)
+    starts[:, valid] = yield from glide(
+        escapes.obstruction, owner, shifts, escapes.freedom[..., owner], precision, 7
+    )
+    return starts[:, np.where(valid, escapes.cost(mover, starts), np.inf).argmin(axis=0), each]
+
+
+def _until_touching(escapes: Escapes, mover: Ints, shifts: Floats) -> Steps[Floats]:
+    """Where gliding stopped short, draw back along the translation until a little less would be blocked."""
+    direction, length = unit(shifts), norm(shifts)
+    enough = 2.5 * SLACK * escapes.tolerance[mover]
+    loose = np.flatnonzero(
+        (yield from escapes.free(mover, (direction * np.maximum(length - enough, 0))[:, None]))[0]
+    )
+    blocked_at = np.zeros(len(mover))
+    while len(loose := loose[(length - blocked_at > enough / 2)[loose]]):
+        cuts = np.linspace(blocked_at[loose], length[loose], _SECTIONS + 2)
+        free = yield from escapes.free(mover[loose], direction[:, None, loose] * cuts[1:-1])
+        first = np.where(free.any(axis=0), free.argmax(axis=0), _SECTIONS)
+        blocked_at[loose], length[loose] = cuts[[first, first + 1], np.arange(len(loose))]
+    return direction * length

@@ -1,0 +1,46 @@
+"""The exact gap between bodies that do not clash, with their closest points."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, norm
+from ..groups import best_first, improve
+from ..jobs import Steps
+from ..mesh.face_pairs import face_pairs
+from ..mesh.triangles import closest_pairs
+from .depth import Witnesses
+from .pairs import Contacts, Pairs, contacts_among
+
+_CLOSE_ENOUGH = 0.01  # Of the tolerance. Flush faces tie by the thousand, differing only by rounding.
+
+
+def close_in(pairs: Pairs, closest: Witnesses, contacts: Contacts, limit: Floats) -> Steps[None]:
+    """Lower each pair's gap to that of its closest contact, if that is within `limit`."""
+    contacts = contacts.keep(contacts.real(pairs.placed).all(axis=0))
+    at_least = np.maximum(contacts.plane_gap, 0)
+
+    def may_be_closer(items: Ints) -> Bools:
+        return at_least.take(items) <= _worth_beating(pairs, closest, limit).take(contacts.pair.take(items))
+
+    for items in best_first(contacts.pair, -at_least, may_be_closer, size=1024):
+        pair, points = contacts.pair[items], np.array(closest_pairs(*contacts.triangles(pairs, items)))
+        best = improve(closest.length, pair, norm(points[1] - points[0]))
+        closest.points[..., pair[best]] = points[..., best]
+        yield
+
+
+def find_gaps(pairs: Pairs, limit: Floats) -> Steps[Witnesses]:
+    """Branch and bound over both trees. The gap is infinite, or over the limit, where nothing is within it."""
+    closest, reach = Witnesses.none(len(pairs), np.inf), limit.copy()
+    for found in face_pairs(pairs.placed, pairs.bodies, reach, closest_only=True):
+        slightly_more = reach * (1 + 1e-6)  # Plane heights are single precision.
+        yield from close_in(pairs, closest, contacts_among(pairs, found, slightly_more), slightly_more)
+        np.minimum(reach, _worth_beating(pairs, closest, limit), out=reach)
+        yield
+    return closest
+
+
+def _worth_beating(pairs: Pairs, closest: Witnesses, limit: Floats) -> Floats:
+    gap = closest.length
+    return np.minimum(
+        np.where(gap <= pairs.tolerance, gap - _CLOSE_ENOUGH * pairs.tolerance, gap * (1 - 2e-7)), limit
+    )

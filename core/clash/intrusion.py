@@ -1,0 +1,99 @@
+"""Does any point of one body lie deeper than the tolerance in the other's solid?
+
+Either a whole shell is inside, which a probe or two of it shows, or the guest crosses the host's
+shrunken skin. No candidate is taken on trust: each has its true depth measured.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, chunks_by_weight, dot, unit
+from ..groups import best_first, group_ranks
+from ..jobs import Steps
+from ..mesh.point_queries import inside
+from ..mesh.tree import CHUNK
+from ..mesh.triangles import area_vectors
+from .depth import Witnesses, climb, measure
+from .pairs import Contacts, Pairs
+from .skins import Skin
+
+SHRINK = 1.1  # Of the tolerance. Corners then move by just under twice it, so nothing deeper is missed.
+PROOF = 0.75  # A measured depth over this share of the tolerance is a clash.
+_CLIMBERS = 3  # Per side.
+
+
+def shell_probes(pairs: Pairs, side: Ints) -> Iterator[tuple[Ints, Ints, Floats, Floats]]:
+    """For each shell of each guest: the side, the shell, a point on it, and the tolerance outward there."""
+    placed = pairs.placed
+    for part in chunks_by_weight(placed.shell_count(pairs.guest(side)), CHUNK):
+        shell, owner = placed.shells_of(pairs.guest(side[part]))
+        sides = side[part][owner]
+        triangles = placed.triangles(pairs.guest(sides), placed.forest.shell_face[shell])
+        outward = unit(area_vectors(triangles)) * pairs.tolerance[sides >> 1]
+        yield sides, shell, triangles.mean(axis=1), outward
+
+
+def probe_shells(pairs: Pairs, deepest: Witnesses) -> Steps[None]:
+    """Measure a point on each shell and, in case the skins coincide, two within it."""
+    placed = pairs.placed
+    side = np.arange(2 * len(pairs))
+    for sides, shell, on_skin, outward in shell_probes(pairs, side[placed.solid[pairs.host(side)] != 0]):
+        guest = pairs.guest(sides)
+        solid = np.flatnonzero(placed.bounds_inside(guest, placed.forest.shell_face[shell]))
+        centroids = placed.world(guest[solid], placed.forest.shell_centroid[shell[solid]].T)
+        within, within_side = (
+            np.hstack([(on_skin - SHRINK * outward)[:, solid], centroids]),
+            np.tile(sides[solid], 2),
+        )
+        shared = np.flatnonzero((yield from inside(placed, pairs.host(within_side), within)))
+        shared = shared[(yield from inside(placed, pairs.guest(within_side[shared]), within[:, shared]))]
+        within, within_side = within[:, shared], within_side[shared]
+        probed = np.concatenate([sides, within_side, within_side ^ 1])
+        yield from measure(pairs, deepest, probed, np.hstack([on_skin, within, within]))
+
+
+def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -> Steps[None]:
+    placed, tolerance = pairs.placed, pairs.tolerance
+    bodies = pairs.bodies.take(contacts.pair, axis=1)
+    solid = placed.bounds_inside(bodies, contacts.faces)
+    present = solid | contacts.real(placed)
+    dips = contacts.lowest < -0.1 * tolerance.take(contacts.pair)
+    skin = yield from Skin.of(pairs, contacts, solid[::-1], dips & present)
+
+    def unproven(items: Ints) -> Bools:
+        return (deepest.length <= tolerance).take(skin.side.take(items) >> 1)
+
+    doubts = []
+    for items in best_first(skin.side, np.minimum(-skin.lowest, skin.highest), unproven, first=8):
+        crossed, segments, guests = skin.crossings(items, -SHRINK)
+        yield
+        middles, along = segments.mean(axis=1), segments[:, 1] - segments[:, 0]
+        for best in best_first(
+            skin.side[crossed], dot(along, along), lambda k, c=crossed: unproven(c[k]), first=1
+        ):
+            side = skin.side[crossed[best]]
+            points = _candidates(skin, crossed[best], middles[:, best], guests[..., best])
+            depth, _ = yield from measure(pairs, deepest, np.tile(side, 3), points.reshape(3, -1))
+            doubts.append((side, middles[:, best], depth[: len(side)]))
+    if doubts:
+        yield from _look_closer(
+            pairs, deepest, *(np.concatenate(column, axis=-1) for column in zip(*doubts, strict=True))
+        )
+
+
+def _candidates(skin: Skin, crossed: Ints, middles: Floats, guests: Floats) -> Floats:
+    """The crossing's middle, the guest face's lowest corner, and a point between them."""
+    hosts = skin.pairs.placed.triangles(skin.pairs.host(skin.side[crossed]), skin.host_face[crossed])
+    corner = dot(guests, area_vectors(hosts)[:, None]).argmin(axis=0)
+    lowest = guests[:, corner, np.arange(len(corner))]
+    return np.stack([middles, lowest, middles + 0.3 * (lowest - middles)], axis=1)
+
+
+def _look_closer(pairs: Pairs, deepest: Witnesses, side: Ints, points: Floats, depth: Floats) -> Steps[None]:
+    """Along a thin or sharp part the skin shrinks too little, so a shallow crossing may lead deeper."""
+    open_ = np.flatnonzero((deepest.length <= pairs.tolerance)[side >> 1])
+    start = open_[group_ranks(side[open_], depth[open_]) < _CLIMBERS]
+    if len(start):
+        stride = 4 * pairs.tolerance[side[start] >> 1]
+        yield from climb(pairs, deepest, side[start], points[:, start], stride, pairs.tolerance, rounds=10)

@@ -1,0 +1,38 @@
+"""The curve along which two surfaces cross."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from ..jobs import Job, Progress, finish
+from ..mesh.face_pairs import face_pairs
+from ..mesh.placed import REAL
+from ..mesh.triangles import crossings
+from .layout import Layout
+from .records import Body
+
+
+def crossing_segments(body_a: Body, body_b: Body) -> Floats:
+    """Shape (n, 2, 3), in the world."""
+    return finish(outlines([(body_a, body_b)]))[0]
+
+
+def outlines(body_pairs: Sequence[tuple[Body, Body]]) -> Job[list[Floats]]:
+    """`crossing_segments` of many pairs in one batch."""
+    if not body_pairs:
+        return []
+    layout = yield from Layout.of([body for pair in body_pairs for body in pair])
+    bodies = np.arange(2 * len(body_pairs)).reshape(-1, 2).T
+    # Fine enough to draw.
+    pairs, _ = yield from layout.mesh_pairs(bodies, 4e-3 * layout.diagonal[bodies].min(axis=0))
+    owners, segments = [], []
+    for found in face_pairs(pairs.placed, pairs.bodies, np.zeros(len(pairs))):
+        found = found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)]
+        crossed, ends = crossings(*pairs.triangles(found[0], found[1:]))
+        owners.append(found[0, crossed])
+        segments.append(ends.T)
+        yield Progress("Tracing crossings", 0.0)
+    owner = np.concatenate(owners)
+    ordered = np.concatenate(segments)[np.argsort(owner, kind="stable")]
+    return np.split(ordered, np.cumsum(np.bincount(owner, minlength=len(pairs)))[:-1])

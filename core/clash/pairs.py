@@ -1,0 +1,109 @@
+"""A batch of body pairs under judgement, and the faces where each pair comes close.
+
+A *side* is a pair seen one way round: on side `2 * pair + k`, body `k` is the *guest* whose points
+are looked at, and the other body is the *host*.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..jobs import Steps
+from ..mesh.face_pairs import face_pairs
+from ..mesh.placed import REAL, Placed
+from ..mesh.triangles import heights, plane_gap
+
+MARGIN = 2.0  # Of the tolerance: faces further apart than this play no part in a verdict.
+MOST_CONTACTS = 40_000_000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    placed: Placed
+    bodies: Ints  # (2, n)
+    tolerance: Floats
+
+    def __len__(self) -> int:
+        return len(self.tolerance)
+
+    def keep(self, pairs: Ints | Bools) -> "Pairs":
+        return Pairs(self.placed, self.bodies[:, pairs], self.tolerance[pairs])
+
+    def without_guesses(self) -> "Pairs":
+        return replace(self, placed=self.placed.without_guesses())
+
+    def pushed(self, shifts: Floats) -> "Pairs":
+        """With each pair's second body translated by its column."""
+        placed = self.placed.copies(self.bodies.ravel(), np.hstack([np.zeros_like(shifts), shifts]))
+        return Pairs(placed, np.arange(self.bodies.size).reshape(2, -1), self.tolerance)
+
+    def guest(self, side: Ints) -> Ints:
+        return self.bodies[side & 1, side >> 1]
+
+    def host(self, side: Ints) -> Ints:
+        return self.guest(side ^ 1)
+
+    def triangles(self, pair: Ints, faces: Ints) -> tuple[Floats, Floats]:
+        """The world corners of (2, n) faces, one of each body."""
+        first, second = self.bodies.take(pair, axis=1)
+        return self.placed.triangles(first, faces[0]), self.placed.triangles(second, faces[1])
+
+
+def sides_of(pairs: Ints) -> Ints:
+    return (2 * pairs[:, None] + np.arange(2)).ravel()
+
+
+@dataclass(frozen=True)
+class Contacts:
+    """Pairs of faces within the margin. Row `k` of an array is about the face of body `k`."""
+
+    pair: Ints
+    faces: Ints  # (2, n)
+    lowest: Floats  # (2, n): of the face's corners, over the other face's plane.
+    highest: Floats
+
+    def __len__(self) -> int:
+        return len(self.pair)
+
+    def keep(self, kept: Ints | Bools) -> "Contacts":
+        return Contacts(self.pair[kept], self.faces[:, kept], self.lowest[:, kept], self.highest[:, kept])
+
+    @property
+    def plane_gap(self) -> Floats:
+        """A lower bound on the distance between the faces; negative if each reaches through the other's plane."""
+        gap: Floats = np.maximum(self.lowest, -self.highest).max(axis=0)
+        return gap
+
+    def real(self, placed: Placed) -> Bools:
+        """Which faces are the user's own, not caps."""
+        return placed.is_of(REAL, self.faces)
+
+    def triangles(self, pairs: Pairs, which: Ints | slice) -> tuple[Floats, Floats]:
+        return pairs.triangles(self.pair[which], self.faces[:, which])
+
+
+def contacts_among(pairs: Pairs, found: Ints, reach: Floats) -> Contacts:
+    """The (pair, face, face) columns that neither face's plane shows to be out of reach."""
+    first, second = pairs.triangles(found[0], found[1:])
+    height = np.array([heights(first, second), heights(second, first)], dtype=np.float32)
+    close = np.flatnonzero(np.maximum(*map(plane_gap, height)) <= reach.take(found[0]))
+    height, found = height.take(close, axis=2), found.take(close, axis=1)
+    return Contacts(found[0], found[1:], height.min(axis=1), height.max(axis=1))
+
+
+def find_contacts(pairs: Pairs, wanted: Bools) -> Steps[Contacts]:
+    chosen, reach = np.flatnonzero(wanted), MARGIN * pairs.tolerance
+    parts, count = [], 0
+    for found in face_pairs(pairs.placed, pairs.bodies[:, chosen], reach[chosen]):
+        found[0] = chosen.take(found[0])
+        parts.append(contacts_among(pairs, found, reach))
+        count += len(parts[-1])
+        if count > MOST_CONTACTS:
+            raise ValueError(
+                f"over {MOST_CONTACTS:,} pairs of triangles lie within the tolerance; lower it or simplify the meshes"
+            )
+        yield
+    return Contacts(
+        *(np.concatenate(column, axis=-1) for column in zip(*(vars(p).values() for p in parts), strict=True))
+    )

@@ -1,0 +1,120 @@
+"""The push that ends a clash, checked before it is given out."""
+
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, chunks_by_weight, dot, read_only, unit
+from ..jobs import Steps
+from .deepest import deepen, sample_crossings, surface_fronts
+from .depth import Witnesses
+from .escape import Escapes, shortest_escapes
+from .layout import Layout
+from .obstruction import Meetings, Obstruction
+from .pairs import Pairs
+from .records import Finding
+from .verdicts import find_clashes
+
+_FIRST_BATCH, _LARGEST_BATCH = 8, 256  # Pairs. The worst few come back at once.
+_BATCH_FACES = 300_000
+_Work = Generator[object, None, Floats]
+
+
+def resolve(layout: Layout, index: Mapping[str, int], clashes: Sequence[Finding]) -> Iterator[list[Finding]]:
+    """The clashes with pushes and refined intrusions, in order. Most steps finish none."""
+    size, done = _FIRST_BATCH, 0
+    while batch := clashes[done : done + size]:
+        pairs = np.array([(index[found.a], index[found.b]) for found in batch]).T
+        deepest = witnesses_of(batch)
+        work = find_pushes(layout, pairs, np.array([found.tolerance for found in batch]), deepest)
+        while True:
+            try:
+                next(work)
+            except StopIteration as stop:
+                pushes = read_only(stop.value.T.copy())
+                break
+            yield []
+        points = read_only(deepest.points.transpose(2, 0, 1).copy())
+        yield [
+            replace(found, intrusion=depth, push=push, point_a=ends[0], point_b=ends[1])
+            for found, depth, push, ends in zip(batch, deepest.length.tolist(), pushes, points, strict=True)
+        ]
+        size, done = min(4 * size, _LARGEST_BATCH), done + size
+
+
+def witnesses_of(findings: Sequence[Finding]) -> Witnesses:
+    points = np.array([(found.point_a, found.point_b) for found in findings]).transpose(1, 2, 0).copy()
+    return Witnesses(np.array([found.intrusion for found in findings]), points)
+
+
+def find_pushes(
+    layout: Layout,
+    pairs: Ints,
+    tolerance: Floats,
+    deepest: Witnesses,
+    freedom: Floats | None = None,
+    gap: float = 0.0,
+) -> _Work:
+    """Translations of each pair's second body, (3, n). `deepest` is refined in place on the way.
+
+    `freedom` is a 3x3 projection onto the directions allowed.
+    """
+    pushes = np.full((3, len(tolerance)), np.nan)
+    if freedom is None and len(convex := np.flatnonzero(layout.are_convex(pairs))):
+        pushes[:, convex] = yield from _convex_pushes(layout, pairs[:, convex], tolerance[convex], gap)
+    for searched in False, True:
+        chosen = np.flatnonzero(np.isnan(pushes[0]) == searched)
+        if not len(chosen):
+            continue
+        meshes, error = yield from layout.mesh_pairs(pairs[:, chosen], tolerance[chosen], coarse=not searched)
+        for part in chunks_by_weight(meshes.placed.face_count(meshes.bodies[1]), _BATCH_FACES):
+            batch, which = meshes.keep(np.arange(part.start, part.stop)), chosen[part]
+            found = Witnesses(deepest.length[which], deepest.points[..., which])
+            crossing = yield from sample_crossings(batch)
+            yield from deepen(batch, found, crossing)
+            deepest.length[which], deepest.points[..., which] = found.length, found.points
+            if searched:
+                front = surface_fronts(batch, *crossing[:2])
+                pushes[:, which] = yield from _mesh_pushes(batch, found, front, freedom, gap)
+    return pushes
+
+
+def _convex_pushes(layout: Layout, pairs: Ints, tolerance: Floats, gap: float) -> _Work:
+    """EPA's answer, or NaN where it fails the check or the shapes are flat."""
+    found = yield from layout.separations(pairs)
+    pushes = found.normal * (gap - found.distance)[:, None]
+    after = yield from layout.separations(pairs, pushes)
+    is_sound = (np.abs(after.distance - gap) <= tolerance / 4) & (gap - found.distance > tolerance / 2)
+    return np.where(is_sound, pushes.T, np.nan)
+
+
+def _mesh_pushes(
+    pairs: Pairs, deepest: Witnesses, front: Floats, freedom: Floats | None, gap: float
+) -> Steps[Floats]:
+    placed, count = pairs.placed, len(pairs)
+
+    def meetings(mover: Ints, _shifts: Floats) -> Meetings:
+        return Meetings(np.arange(len(mover)), pairs.bodies[:, mover], pairs.tolerance[mover])
+
+    obstruction = yield from Obstruction.of(placed, pairs.bodies[1], meetings, gap)
+    axes = placed.to_local[:, :3, pairs.bodies].transpose(1, 2, 0, 3).reshape(3, 6, count)
+    hints = np.concatenate([np.subtract(*deepest.points)[:, None], front[:, None], axes, -axes], axis=1)
+    allowed = np.broadcast_to((np.eye(3) if freedom is None else freedom)[..., None], (3, 3, count))
+    clear_of_all = placed.diagonal(pairs.bodies).sum(axis=0) + 2 * gap + 4 * pairs.tolerance
+    escapes = Escapes(obstruction, hints, allowed, front, deepest.length, 3 * clear_of_all, pairs.tolerance)
+    pushes = yield from shortest_escapes(escapes)
+    # The search's own test is stricter than a verdict, so this is rarely more than a confirmation.
+    doubtful = np.arange(count)
+    extra = pairs.tolerance.copy()
+    while len(doubtful := doubtful[(yield from _still_clash(pairs.keep(doubtful), pushes[:, doubtful]))]):
+        pushes[:, doubtful] += unit(pushes[:, doubtful]) * extra[doubtful]
+        extra *= 2
+    return pushes
+
+
+def _still_clash(pairs: Pairs, pushes: Floats) -> Steps[Bools]:
+    if not np.isfinite(pushes).all() or not dot(pushes, pushes).all():
+        raise RuntimeError("the search for a push found no free place")
+    clash, _ = yield from find_clashes(pairs.pushed(pushes), Witnesses.none(len(pairs)))
+    return clash

@@ -1,0 +1,108 @@
+"""The verdict on each of a batch of mesh pairs."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..jobs import Steps
+from ..mesh.placed import GUESSED
+from .containment import contained, enters_by_a_hole
+from .depth import Witnesses
+from .duplicates import duplicates
+from .gaps import close_in, find_gaps
+from .intrusion import PROOF, cross_shrunken_skins, probe_shells, shell_probes
+from .pairs import MARGIN, Contacts, Pairs, find_contacts
+from .records import Verdict
+from .surfaces import cross_surfaces
+
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+DUPLICATE, CONTAINED, PENETRATING, TOUCHING, NEAR, APART = range(6)
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """Each array's last axis runs over the pairs."""
+
+    verdict: Ints
+    gap: Floats
+    intrusion: Floats
+    points: Floats  # (body, axis, pairs)
+    assumed: Bools
+
+    @classmethod
+    def apart(cls, count: int) -> "Verdicts":
+        return cls(
+            np.full(count, APART),
+            np.zeros(count),
+            np.zeros(count),
+            np.zeros((2, 3, count)),
+            np.zeros(count, bool),
+        )
+
+    def keep(self, pairs: Ints | Bools | slice) -> "Verdicts":
+        return Verdicts(*(column[..., pairs] for column in vars(self).values()))
+
+    def put(self, pairs: Ints, other: "Verdicts") -> None:
+        for column, values in zip(vars(self).values(), vars(other).values(), strict=True):
+            column[..., pairs] = values
+
+
+def by_gap(gap: Floats, tolerance: Floats, clearance: Floats) -> Ints:
+    return np.where(gap <= tolerance, TOUCHING, np.where(gap < clearance, NEAR, APART))
+
+
+def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
+    same = yield from duplicates(pairs)
+    deepest = Witnesses.none(len(pairs))
+    for side, _, on_skin, _ in shell_probes(pairs, 2 * np.flatnonzero(same)):
+        deepest.points[..., side >> 1] = on_skin  # Copies of a surface have no depth to point at.
+    clash, contacts = yield from find_clashes(pairs, deepest, known=same)
+
+    closest = Witnesses.none(len(pairs), np.inf)
+    yield from close_in(pairs, closest, contacts.keep(~clash[contacts.pair]), MARGIN * pairs.tolerance)
+    further = np.flatnonzero(
+        ~clash & (closest.length > MARGIN * pairs.tolerance) & (clearance > MARGIN * pairs.tolerance)
+    )
+    if len(further):
+        found = yield from find_gaps(pairs.keep(further), clearance[further])
+        closest.length[further], closest.points[..., further] = found.length, found.points
+
+    verdict, assumed = by_gap(closest.length, pairs.tolerance, clearance), np.zeros(len(pairs), dtype=bool)
+    verdict[same] = DUPLICATE
+    others = np.flatnonzero(clash & ~same)
+    if len(others):
+        verdict[others], assumed[others] = yield from _kind_of_clash(pairs.keep(others))
+    points = np.where(clash, deepest.points, closest.points)
+    return Verdicts(verdict, np.where(clash, 0.0, closest.length), deepest.length, points, assumed)
+
+
+def find_clashes(
+    pairs: Pairs, deepest: Witnesses, known: Bools | None = None
+) -> Steps[tuple[Bools, Contacts]]:
+    """Which pairs clash, short of being copies of one surface, and the contacts of those that do not."""
+    yield from probe_shells(pairs, deepest)
+    clash = deepest.length > pairs.tolerance if known is None else known | (deepest.length > pairs.tolerance)
+    contacts = yield from find_contacts(pairs, ~clash)
+    yield from cross_shrunken_skins(pairs, deepest, contacts)
+    clash |= deepest.length > PROOF * pairs.tolerance
+    clash |= yield from cross_surfaces(pairs, deepest, contacts.keep(~clash[contacts.pair]))
+    return clash, contacts
+
+
+def _kind_of_clash(pairs: Pairs) -> Steps[tuple[Ints, Bools]]:
+    """Contained or penetrating, and whether that would change if no shell with holes were taken for solid."""
+    inner = yield from contained(pairs)
+    assumed = np.zeros(len(pairs), dtype=bool)
+    guessed = (pairs.placed.solid[pairs.bodies] & GUESSED).any(axis=0)
+    if len(held := np.flatnonzero(guessed & inner)):
+        assumed[held] = ~(yield from contained(pairs.keep(held).without_guesses()))
+    if len(crossing := np.flatnonzero(guessed & ~inner)):
+        certain, _ = yield from find_clashes(
+            pairs.keep(crossing).without_guesses(), Witnesses.none(len(crossing))
+        )
+        assumed[crossing] = ~certain
+        if not certain.all():
+            inner[crossing[~certain]] = yield from enters_by_a_hole(pairs.keep(crossing[~certain]))
+    return np.where(inner, CONTAINED, PENETRATING), assumed

@@ -1,0 +1,66 @@
+"""Reductions over items that each belong to a numbered group."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints, chunks
+
+
+def group_sums(group: Ints, values: Floats, count: int) -> Floats:
+    """Values of shape (n,) or (k, n), summed to (count,) or (k, count)."""
+    if values.ndim == 1:
+        return np.bincount(group, values, count).astype(np.float64, copy=False)
+    return np.array([group_sums(group, row, count) for row in values])
+
+
+def group_any(group: Ints, count: int) -> Bools:
+    """Which groups have a member."""
+    present = np.zeros(count, dtype=bool)
+    present[group] = True
+    return present
+
+
+def group_argmax(group: Ints, values: Floats, count: int) -> Ints:
+    """The item with the largest value in each group, or -1 for an empty group."""
+    best = np.full(count, -1)
+    winners = improve(np.full(count, np.inf), group, -values)
+    best[group[winners]] = winners
+    return best
+
+
+def improve(lowest: Floats, group: Ints, values: Floats) -> Ints:
+    """Lower each group's record in place. Returns the items that set a record, one for each group."""
+    better = np.flatnonzero(values < lowest.take(group))
+    group, values = group.take(better), values.take(better).astype(lowest.dtype, copy=False)
+    np.minimum.at(lowest, group, values)
+    tied = np.flatnonzero(values == lowest.take(group))
+    return better[tied[np.unique(group[tied], return_index=True)[1]]]
+
+
+def group_ranks(group: Ints, priority: Floats) -> Ints:
+    """Each item's place within its group, from 0 for the highest priority."""
+    order = np.lexsort((-priority, group))
+    ordered = group.take(order)
+    position = np.arange(len(order))
+    first = np.maximum.accumulate(np.where(np.diff(ordered, prepend=-1) != 0, position, 0))
+    rank = np.empty_like(order)
+    rank[order] = position - first
+    return rank
+
+
+def best_first(
+    group: Ints, priority: Floats, still_wanted: Callable[[Ints], Bools], first: int = 2, size: int = 4096
+) -> Iterator[Ints]:
+    """Hand out items in growing rounds, so that a group settled by its best few skips the others."""
+    rank = group_ranks(group, priority)
+    waiting = np.arange(len(group))
+    while len(waiting):
+        due = rank.take(waiting) < first
+        batch, waiting = waiting[due], waiting[~due]
+        for part in chunks(len(batch), size):
+            items = batch[part][still_wanted(batch[part])]
+            if len(items):
+                yield items
+        waiting = waiting[still_wanted(waiting)]
+        first *= 8

@@ -1,0 +1,61 @@
+"""A frame that fits each mesh. In it, the boxes round a turned wall's triangles are as tight as ever."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import TINY, Floats, Ints, cross, dot, expand_ranges, norm, starts_of, unit
+from ..groups import group_argmax, group_sums
+from .soup import Soup
+
+_SAMPLE = 1024  # Faces looked at per mesh.
+_WORTH_TURNING = 0.95  # The new frame must shrink the faces' shadows at least this much.
+
+
+def in_fitted_frames(soup: Soup) -> tuple[Soup, Floats]:
+    """The meshes centred in their own frames, and the (meshes, 4, 4) matrices that put them back."""
+    axes = _fitted_axes(soup)
+    turned = np.flatnonzero((axes[0, 0] != 1) | (axes[1, 1] != 1))
+    if len(turned):
+        moved, owner = expand_ranges(starts_of(soup.vertex_counts)[turned], soup.vertex_counts[turned])
+        vertices, points = soup.vertices.copy(), soup.vertices.take(moved, axis=1)
+        vertices[:, moved] = [dot(axis[:, turned].take(owner, axis=1), points) for axis in axes]
+        soup = replace(soup, vertices=vertices)
+    low, high = soup.limits()
+    centre = (low + high) / 2
+    frames = np.tile(np.eye(4), (soup.mesh_count, 1, 1))
+    frames[:, :3, :3] = axes.T
+    frames[:, :3, 3] = (axes * centre[:, None]).sum(axis=0).T
+    return replace(soup, vertices=soup.vertices - np.repeat(centre, soup.vertex_counts, axis=1)), frames
+
+
+def _fitted_axes(soup: Soup) -> Floats:
+    """Shape (axis, coordinate, meshes): Z faces the largest face, and Y the largest one square to that."""
+    sample = soup.keep(_spread_faces(soup))
+    mesh, count = sample.face_mesh, soup.mesh_count
+    normals = sample.area_vectors()
+    area = norm(normals)
+    largest = group_argmax(mesh, area, count)
+    z = unit(normals[:, largest])
+    aside = cross(normals, z[:, mesh])
+    squareness = (norm(aside) / np.maximum(area, TINY)) ** 8
+    upright = group_argmax(mesh, area * squareness, count)
+
+    # A flat mesh has no second face to go by, so it takes an edge.
+    corners = sample.keep(largest).corners()
+    edges = corners - corners[[1, 2, 0]]
+    shortest = edges[norm(edges.swapaxes(0, 1)).argmin(axis=0), :, np.arange(count)].T
+    y = unit(cross(z, np.where(squareness[upright] > 1e-8, aside[:, upright], shortest)))
+    axes = np.array([cross(y, z), y, z])
+
+    shadows = np.abs([dot(axis[:, mesh], normals) for axis in axes]).sum(axis=0)
+    better = group_sums(mesh, shadows - _WORTH_TURNING * np.abs(normals).sum(axis=0), count) < 0
+    return np.where(better & (np.abs(norm(axes[0]) - 1) < 1e-12), axes, np.eye(3)[..., None])
+
+
+def _spread_faces(soup: Soup) -> Ints:
+    counts = soup.face_counts
+    taken = np.minimum(counts, _SAMPLE)
+    rank, mesh = expand_ranges(np.zeros_like(taken), taken)
+    faces: Ints = starts_of(counts)[mesh] + rank * counts[mesh] // taken[mesh]
+    return faces

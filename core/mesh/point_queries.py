@@ -1,0 +1,72 @@
+"""Is a point inside a body, and how far is it from the surface?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, dot, norm
+from ..groups import improve
+from ..jobs import Steps
+from .piercing import pierce
+from .placed import Placed
+from .tree import WIDTH, descend
+from .triangles import closest_points
+
+
+class Nearest(NamedTuple):
+    distance: Floats  # Infinite where nothing is within reach.
+    points: Floats
+    face: Ints
+
+
+def inside(placed: Placed, body: Ints, points: Floats) -> Steps[Bools]:
+    """By the signed count of faces that a ray leaves through, so shells that overlap unite."""
+    forest = placed.forest
+    local = placed.local(body, points)
+    asked = np.flatnonzero((np.abs(local) <= placed.half_size(body)).all(axis=0) & (placed.solid[body] != 0))
+    winding = np.zeros(len(body))
+    if len(asked):
+        for hits in pierce(
+            forest.tree, forest.vertices, forest.faces, placed.mesh[body[asked]], local[:, asked], 2
+        ):
+            point = asked.take(hits.line)
+            np.add.at(winding, point, hits.facing * placed.bounds_inside(body.take(point), hits.face))
+            yield
+    return winding > 0
+
+
+def nearest(
+    placed: Placed, body: Ints, points: Floats, kinds: Ints | int, reach: Floats | float = np.inf
+) -> Steps[Nearest]:
+    """The closest point on each body's faces of the given kinds, by branch and bound."""
+    tree, count = placed.forest.tree, len(body)
+    found = Nearest(np.full(count, np.inf), np.zeros((3, count)), np.full(count, -1))
+    if not count:
+        return found
+    kinds, bound = np.broadcast_to(kinds, count), np.full(count, reach, dtype=float)
+    local, scale = placed.local(body, points), placed.scale.take(body, axis=1)
+    rounding = 1e-6 * norm((np.abs(local) + placed.half_size(body)) * scale)
+    rough = np.vstack([local, scale]).astype(np.float32)
+
+    def step(front: Ints) -> tuple[Ints, Ints]:
+        query, family = front
+        boxes, point = tree.child_boxes(family), rough.take(query, axis=1)[:, None]
+        gaps = np.maximum(np.abs(boxes[:3] - point[:3]) - boxes[3:], 0) * point[3:]
+        squared = dot(gaps, gaps)
+        # A point of the nearest child's surface bounds the answer long before any leaf is reached.
+        face = tree.face.take(family * WIDTH + np.fmin(squared, np.inf).argmin(axis=0))
+        distance = norm(placed.point_below(body.take(query), face) - points.take(query, axis=1))
+        np.minimum.at(bound, query, np.where(placed.is_of(kinds.take(query), face), distance, np.inf))
+        return tree.enter(query, family, squared <= (bound.take(query) + rounding.take(query)) ** 2)
+
+    for query, face in descend(np.array([np.arange(count), tree.roots(placed.mesh[body]) // WIDTH]), step):
+        counted = placed.is_of(kinds.take(query), face)
+        query, face = query[counted], face[counted]
+        asked = points.take(query, axis=1)
+        closest = closest_points(placed.triangles(body.take(query), face), asked)
+        best = improve(found.distance, query, norm(closest - asked))
+        found.points[:, query[best]], found.face[query[best]] = closest[:, best], face[best]
+        bound[query[best]] = np.minimum(bound[query[best]], found.distance[query[best]])
+        yield
+    found.distance[found.distance > reach] = np.inf
+    return found

@@ -1,0 +1,139 @@
+"""What a mesh is made of: solids, assumed solids and surfaces, with their cavities."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import TINY, Bools, Floats, Ints, cross, dot, norm
+from ..groups import group_argmax, group_sums
+from ..jobs import Steps
+from .cavities import find_cavities
+from .graph import components, numbered
+from .patches import SEAM, find_patches
+from .soup import Soup
+from .tangles import Rims, untangle
+
+# A face's kind is its shell's, plus CAP if it is not the user's but spans a hole.
+SURFACE, SOLID, ASSUMED, CAP = 0, 1, 2, 4
+_HOLE_SHARE = 0.1
+_CLEAR_WINDING = 0.7  # Area wound one way less area wound the other, as a share of the shell's.
+
+
+@dataclass(frozen=True)
+class Shells:
+    soup: Soup  # Holes in assumed solids capped; faces look out of a solid, and to a surface's front.
+    face_kind: Ints
+    face_shell: Ints
+    face_source: Ints  # Index in the soup that was given, or -1 for a cap.
+    kind: Ints
+    mesh: Ints  # Ascending.
+    part: Ints  # Shared by the shells of one loose part.
+    largest_face: Ints
+    centroid: Floats  # (3, shells): of the volume.
+    has_front: Bools  # The faces were wound mostly one way.
+
+
+def find_shells(soup: Soup) -> Steps[Shells]:
+    patches = yield from find_patches(soup)
+    rims = Rims.of(patches)
+    tangle, weight = yield from untangle(patches, rims)
+    patch_shell, count = numbered(_skin_leaders(tangle, weight))
+    weight[weight == 0] = 1
+    rims = rims.merged(patch_shell, weight)
+    soup, patch, source, flipped = patches.soup, patches.patch, patches.source, patches.flipped
+    if (weight != 1).any():
+        copies = np.repeat(np.arange(len(patch)), np.abs(weight[patch]).astype(np.intp))
+        patch, source = patch[copies], source[copies]
+        soup, flipped = soup.keep(copies).flipped(weight[patch] < 0), flipped[copies] ^ (weight[patch] < 0)
+    shell = patch_shell.take(patch)
+    yield
+
+    area, volume, moment = _measures(soup.corners())
+    shell_area = group_sums(shell, area, count)
+    largest_face = group_argmax(shell, area, count)
+    mesh = soup.face_mesh[largest_face]
+    caps = _Caps.over(rims, soup.vertices)
+    cap_area, cap_volume, cap_moment = _measures(caps.corners(soup.vertices))
+    shell_volume = group_sums(shell, volume, count) + group_sums(caps.shell, cap_volume, count)
+    shell_moment = group_sums(shell, moment, count) + group_sums(caps.shell, cap_moment, count)
+    kind = np.where(np.bincount(caps.shell, minlength=count) > 0, ASSUMED, SOLID).astype(np.int8)
+    kind[group_sums(caps.shell, cap_area, count) >= _HOLE_SHARE * shell_area] = SURFACE
+    kind[np.abs(shell_volume) <= SEAM / 10 * shell_area**1.5] = SURFACE  # A two-sided sheet encloses nothing.
+    agreement = 1 - 2 * group_sums(shell, area * flipped, count) / np.maximum(shell_area, TINY)
+    facing = np.where(np.where(kind == SURFACE, agreement, shell_volume) < 0, -1, 1)
+    winding = np.where(np.abs(agreement) > _CLEAR_WINDING, np.sign(facing * agreement), 0)
+    yield
+
+    is_cap = np.zeros(len(shell), dtype=bool)
+    if (kind == ASSUMED).any():
+        soup, order, cap_shell = caps.added_to(soup, mesh, kind[caps.shell] == ASSUMED)
+        is_cap, largest_face = order >= len(shell), np.argsort(order)[largest_face]
+        shell = np.concatenate([shell, cap_shell])[order]
+        source = np.concatenate([source, np.full(len(cap_shell), -1)])[order]
+    owner, is_cavity = yield from find_cavities(
+        soup, shell, mesh, np.abs(shell_volume) * (kind != SURFACE), winding
+    )
+    soup = soup.flipped(((facing < 0) != is_cavity).take(shell))
+    kind = kind[owner]
+    shell_tangle = np.empty(count, dtype=np.intp)
+    shell_tangle[patch_shell] = tangle
+    centroid = shell_moment / np.where(kind == SURFACE, np.inf, shell_volume)
+    face_kind = kind.take(shell) + is_cap * np.int8(CAP)
+    return Shells(
+        soup, face_kind, shell, source, kind, mesh, shell_tangle[owner], largest_face, centroid, winding != 0
+    )
+
+
+def _skin_leaders(tangle: Ints, weight: Floats) -> Ints:
+    """The skin of a tangle is one shell, named by its lowest patch. Every other patch is its own."""
+    skin = np.flatnonzero(weight)
+    lowest = np.full(len(tangle), len(tangle))
+    np.minimum.at(lowest, tangle[skin], skin)
+    return np.where(weight != 0, lowest[tangle], np.arange(len(tangle)))
+
+
+def _measures(corners: Floats) -> tuple[Floats, Floats, Floats]:
+    """Area, and the volume and first moment of the tetrahedron with the origin."""
+    first, second, third = corners
+    normal = cross(second - first, third - first)
+    volume = dot(normal, first) / 6
+    return norm(normal) / 2, volume, (first + second + third) * (volume / 4)
+
+
+@dataclass(frozen=True)
+class _Caps:
+    """A fan of triangles (tail, head, centre) over each hole."""
+
+    shell: Ints
+    ends: Ints
+    hole: Ints
+    centres: Floats
+
+    @classmethod
+    def over(cls, rims: Rims, vertices: Floats) -> "_Caps":
+        entry = np.repeat(np.arange(len(rims.turns)), np.abs(rims.turns).astype(np.intp))
+        shell, ends = rims.group[entry], rims.ends[:, rims.edge[entry]]
+        ends = np.where(rims.turns[entry] > 0, ends[::-1], ends)
+        nodes, node = np.unique((shell * vertices.shape[1] + ends).ravel(), return_inverse=True)
+        node_hole, count = numbered(components(len(nodes), *node.reshape(2, -1)))
+        hole = node_hole[node[: len(shell)]]
+        tail, head = vertices[:, ends].swapaxes(0, 1)
+        length = np.maximum(norm(head - tail), 1e-100)
+        centres = group_sums(hole, (tail + head) / 2 * length, count) / group_sums(hole, length, count)
+        return cls(shell, ends, hole, centres)
+
+    def corners(self, vertices: Floats) -> Floats:
+        return np.array([vertices[:, self.ends[0]], vertices[:, self.ends[1]], self.centres[:, self.hole]])
+
+    def added_to(self, soup: Soup, shell_mesh: Ints, wanted: Bools) -> tuple[Soup, Ints, Ints]:
+        """The larger soup, the order its faces were put in, and the added faces' shells."""
+        shell = self.shell[wanted]
+        holes, first, hole = np.unique(self.hole[wanted], return_index=True, return_inverse=True)
+        vertex_mesh = np.concatenate([soup.vertex_mesh, shell_mesh[shell[first]]])
+        vertex_order = np.argsort(vertex_mesh, kind="stable")
+        vertices = np.hstack([soup.vertices, self.centres[:, holes]]).take(vertex_order, axis=1)
+        faces = np.hstack([soup.faces, np.vstack([self.ends[:, wanted], soup.vertices.shape[1] + hole])])
+        face_mesh = np.concatenate([soup.face_mesh, shell_mesh[shell]])
+        order = np.argsort(face_mesh, kind="stable")
+        faces = np.argsort(vertex_order, kind="stable").take(faces.take(order, axis=1))
+        return Soup(vertices, faces, np.bincount(vertex_mesh), face_mesh[order]), order, shell
