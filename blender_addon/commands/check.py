@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from ...core import Finding
+from ...core.clash.records import Finding, worst_first
 from ...core.jobs import Job, Progress, finish
 from ...core.report.files import RENDERERS, check_destination, write_report
 from ...core.report.report import Report
@@ -101,16 +101,14 @@ def run(options: argparse.Namespace) -> int:
 def _scan(reading: Reading, tolerance: float | None, clearance: float, push: bool) -> Job[list[Finding]]:
     checker = Checker()
     findings = yield from checker.scan(reading, tolerance, clearance)
-    clashes = [finding for finding in findings if finding.is_clash]
+    clashes = sum(finding.is_clash for finding in findings)
     if not (push and clashes):
         return findings
     refined: dict[tuple[str, str], Finding] = {}
     for finished in checker.refine(findings):
         refined.update(((finding.a, finding.b), finding) for finding in finished)
-        yield Progress("Finding pushes", len(refined) / len(clashes))
-    clashes = [refined.get((finding.a, finding.b), finding) for finding in clashes]
-    clashes.sort(key=lambda finding: -finding.intrusion)
-    return clashes + [finding for finding in findings if not finding.is_clash]
+        yield Progress("Finding pushes", len(refined) / clashes)
+    return sorted((refined.get((finding.a, finding.b), finding) for finding in findings), key=worst_first)
 
 
 def _why_no_pair(reading: Reading, options: argparse.Namespace) -> str:

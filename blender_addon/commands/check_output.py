@@ -2,17 +2,18 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 
-from ...core import Body, Finding, world_bounds
+from ...core import world_bounds
 from ...core.arrays import Floats
+from ...core.clash.records import Body, Finding, Verdict
 from ...core.report.report import Omission, Report
 from .model import Model
 from .terminal import table
 
 _SEEN_AS = {"mesh": "meshes", "hull": "convex hulls", "physics": "collision shapes"}
-_VERDICTS = ("duplicate", "contained", "penetrating", "touching", "near")
 _MOST_SKIPPED = 10
 
 
@@ -101,7 +102,7 @@ def _cautions(model: Model, findings: Sequence[Finding]) -> list[str]:
 def _summary(findings: Sequence[Finding]) -> str:
     clashes = sum(finding.is_clash for finding in findings)
     counts = Counter(finding.verdict for finding in findings)
-    details = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _VERDICTS if counts[verdict])
+    details = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict) if counts[verdict])
     headline = _count(clashes, "clash", "clashes") if clashes else "No clashes"
     return f"{headline} ({details})" if details else headline
 

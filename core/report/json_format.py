@@ -1,13 +1,10 @@
 """The JSON report, as docs/command-line.md describes it. Fields may be added, but never changed."""
 
 import json
-from typing import TYPE_CHECKING
 
 from ..arrays import Floats
+from ..clash.records import Finding
 from .report import Report
-
-if TYPE_CHECKING:
-    from ..clash import Finding
 
 FORMAT = 1
 
@@ -33,7 +30,7 @@ def dump_json(document: dict[str, object]) -> str:
     return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def _finding(finding: "Finding") -> dict[str, object]:
+def _finding(finding: Finding) -> dict[str, object]:
     return {
         "a": finding.a,
         "b": finding.b,

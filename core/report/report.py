@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from ..clash import Finding
+from ..clash.records import Finding
 
 
 class Omission(Protocol):
@@ -26,7 +25,7 @@ class Report:
     metres_per_unit: float
     tolerance: float | None  # None where each pair had its own.
     clearance: float
-    findings: Sequence["Finding"]  # Worst first.
+    findings: Sequence[Finding]  # Worst first.
     skipped: Sequence[Omission] = ()
     shape: str = "mesh"  # How objects were seen: "mesh", "hull" or "physics".
     notices: Sequence[str] = ()  # Sentences on what limits the result.
