@@ -32,7 +32,8 @@ class BoundingBox(ABC):
     def corners(self) -> Floats:
         """Shape (8, 3) or (n, 8, 3). Bits 4, 2 and 1 of a corner's index pick the upper end of each axis."""
         offsets = CORNER_SIGNS * self.extents[..., None, :]
-        return self.center[..., None, :] + offsets @ self._axes.swapaxes(-1, -2)
+        corners: Floats = self.center[..., None, :] + offsets @ self._axes.swapaxes(-1, -2)
+        return corners
 
     def contains(self, other: "ArrayLike | BoundingBox") -> Bools:
         """Whether each point, (3,) or (m, 3), or each whole box, is inside or on the surface."""
@@ -42,8 +43,7 @@ class BoundingBox(ABC):
 
     def overlaps(self, other: "BoundingBox") -> Bools:
         """Whether the boxes share a point. They do unless one of 15 axes separates them."""
-        if not isinstance(other, BoundingBox):
-            raise ValueError(f"other must be an AABB or an OBB, not {type(other).__name__}")
+        checked_box(other)
         ours, theirs = np.broadcast_arrays(self._axes.swapaxes(-1, -2), other._axes.swapaxes(-1, -2))
         crossings = np.cross(ours[..., None, :], theirs[..., None, :, :]).reshape(*ours.shape[:-2], 9, 3)
         # Any direction is a fair test, so one that rounding has bent does no harm.
@@ -62,7 +62,8 @@ class BoundingBox(ABC):
         return other._reach_along(self._axes.swapaxes(-1, -2))
 
     def _reach_along(self, directions: Floats) -> Floats:
-        return (np.abs(directions @ self._axes) @ self.extents[..., None])[..., 0]
+        reach: Floats = (np.abs(directions @ self._axes) @ self.extents[..., None])[..., 0]
+        return reach
 
     @property
     def _slack(self) -> Floats:
@@ -111,7 +112,7 @@ class AABB(BoundingBox):
 
     def merge(self, other: BoundingBox) -> "AABB":
         """The smallest AABB around both."""
-        reach = self._shadow_of(other)
+        reach = self._shadow_of(checked_box(other))
         return box_between(
             np.minimum(self.minimum, other.center - reach), np.maximum(self.maximum, other.center + reach)
         )
@@ -123,6 +124,12 @@ class AABB(BoundingBox):
 
 def box_between(low: Floats, high: Floats) -> AABB:
     return AABB((low + high) / 2, (high - low) / 2)
+
+
+def checked_box(other: BoundingBox) -> BoundingBox:
+    if not isinstance(other, BoundingBox):
+        raise ValueError(f"other must be an AABB or an OBB, not {type(other).__name__}")
+    return other
 
 
 def _checked_rows(value: ArrayLike, name: str) -> Floats:

@@ -1,0 +1,92 @@
+"""Rotating calipers (Toussaint 1983) on a hull's silhouettes, for many viewing directions at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, chunks, cross, starts_of, unit
+from ..jobs import Job, Progress
+from .cloud import ASKEW, frames_around, hemisphere
+from .surface import Surface
+
+_TILT = 1e-8 * ASKEW[2]  # Keeps faces that are seen edge-on from facing either way at random.
+_SPREAD = hemisphere(48)
+_CHUNK = 2**19
+_ROW = 8.0  # More than a full turn, so that one sort orders the edges by view and then by angle.
+
+
+class Boxes(NamedTuple):
+    """For each view, the boxes that have one axis along it and one side on an edge of its silhouette."""
+
+    volumes: Floats
+    views: Ints  # Ascending.
+    sides: Floats  # The edge's direction in the view's frame, (2, n).
+    frames: Floats  # One for each view.
+
+    def axes(self, picks: Ints) -> Floats:
+        frames = self.frames[self.views[picks]]
+        x, y, z = frames.T
+        cosine, sine = self.sides[:, picks]
+        return np.array([cosine * x + sine * y, cosine * y - sine * x, z]).T
+
+
+class VolumeFloor:
+    """A quick lower bound on `least_volumes_job`: a box holds the hull's shadow, at the hull's height.
+
+    Leaving out vertices and lumping faces together can only lower it.
+    """
+
+    def __init__(self, hull: Surface) -> None:
+        heights = _SPREAD @ hull.rounded.T
+        self._vertices = hull.vertices[np.union1d(heights.argmin(axis=1), heights.argmax(axis=1))]
+        a, b, c = hull.vertices[hull.triangles].transpose(1, 2, 0)
+        lumps = np.abs(hull.normals @ _SPREAD.T).argmax(axis=1)
+        sides = np.sign((hull.normals * _SPREAD[lumps]).sum(axis=1))
+        self._areas = np.array([np.bincount(lumps, row * sides) for row in cross(b - a, c - a)]).T / 4
+
+    def __call__(self, directions: Floats) -> Floats:
+        shadows = np.abs(self._areas @ directions.T).sum(axis=0)
+        floors: Floats = shadows * np.ptp(self._vertices @ directions.T, axis=0)
+        return floors
+
+
+def least_volumes_job(hull: Surface, directions: Floats) -> Job[Floats]:
+    """The volume of the smallest box that has an axis along each unit direction, (n, 3)."""
+    volumes = np.empty(len(directions))
+    for part in view_chunks(hull, len(directions)):
+        boxes = flush_boxes(hull, directions[part])
+        volumes[part] = np.minimum.reduceat(boxes.volumes, starts_of(np.bincount(boxes.views)))
+        yield Progress("Oriented box", part.stop / len(directions))
+    return volumes
+
+
+def view_chunks(hull: Surface, count: int) -> list[slice]:
+    return list(chunks(count, min(1 + _CHUNK // len(hull.tails), 1024)))
+
+
+def flush_boxes(hull: Surface, directions: Floats) -> Boxes:
+    facing = hull.normals @ (unit((directions @ hull.stretch).T) + _TILT[:, None]) > 0
+    edges, views = np.divmod(np.flatnonzero(facing[hull.left] != facing[hull.right]), len(directions))
+    frames = frames_around(directions)
+    along = (hull.vertices[hull.heads] - hull.vertices[hull.tails]).T.take(edges, axis=1)
+    along *= np.where(facing[hull.left[edges], views], 1.0, -1.0)
+    x, y = ((axis.take(views, axis=1) * along).sum(axis=0) for axis in frames.T[:2])
+
+    # Laid end to end in order of angle, the edges are the silhouette. Each closes, so one sum serves all.
+    angles = np.arctan2(y, x)
+    order = np.argsort(views * _ROW + angles)
+    views, angles = views[order], angles[order]
+    keys = views * _ROW + angles
+    corners = np.concatenate([[0.0], np.cumsum((x + 1j * y)[order])])
+
+    def touched(quarter_turns: int) -> Floats:
+        turned = angles + quarter_turns * np.pi / 2
+        turned -= 2 * np.pi * (turned > np.pi)
+        points: Floats = corners[np.searchsorted(keys, views * _ROW + turned)]
+        return points
+
+    cosine, sine = np.cos(angles), np.sin(angles)
+    length, width = touched(1) - touched(3), touched(2) - corners[1:]
+    areas = (length.real * cosine + length.imag * sine) * (width.imag * cosine - width.real * sine)
+    heights = np.ptp(directions @ hull.vertices.T, axis=1)
+    return Boxes(areas * heights[views], views, np.array([cosine, sine]), frames)

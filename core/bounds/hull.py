@@ -1,0 +1,120 @@
+"""The convex hull as a bound, with an optional cap on its vertices."""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, Ints, read_only, unit
+from ..checks import checked_points
+from ..convex.hull import convex_hull_job
+from ..jobs import Job, finish
+from .aabb import CORNER_SIGNS
+from .carving import carve_job, poles_job
+from .cloud import Cloud, cloud_job, outline_job, spans_job
+from .collapsing import collapse_job
+from .obb import box_axes_job
+from .surface import Surface, volume_job
+
+FEWEST_VERTICES = 4
+
+_OUTLINE = 1_500
+_DENSE = 20_000  # Points whose whole hull is worth avoiding.
+_MOST_CARVED = 600  # Faces.
+# The normals of the polytopes that carving starts from, in terms of the smallest box's.
+_BOX = [np.concatenate([np.eye(3), -np.eye(3)])]
+_TETRAHEDRA = [CORNER_SIGNS[CORNER_SIGNS.prod(axis=1) == sign] for sign in (-1, 1)]
+_TETRAHEDRA += [np.vstack([np.diag(corner), -corner]) for corner in CORNER_SIGNS]
+
+
+@dataclass(frozen=True, eq=False)
+class BoundingHull:
+    """Triangles are wound outward. A flat hull has one side, and a line or a point has no triangles."""
+
+    vertices: Floats
+    triangles: Ints
+    volume: float
+
+
+def bounding_hull(points: ArrayLike, max_vertices: int | None = None) -> BoundingHull:
+    """The convex hull of the points, (n, 3). If that has too many vertices, a larger one that has not."""
+    return finish(bounding_hull_job(points, max_vertices))
+
+
+def bounding_hull_job(points: ArrayLike, max_vertices: int | None = None) -> Job[BoundingHull]:
+    if max_vertices is not None and not (
+        isinstance(max_vertices, Integral) and max_vertices >= FEWEST_VERTICES
+    ):
+        raise ValueError(
+            f"max_vertices must be a whole number, {FEWEST_VERTICES} or more, not {max_vertices!r}"
+        )
+    vertices = checked_points(points)
+    if max_vertices is None or not (yield from _is_clearly_over(vertices, max_vertices)):
+        vertices, triangles = yield from convex_hull_job(vertices)
+    if max_vertices is not None and len(vertices) > max_vertices:
+        cloud = yield from cloud_job(vertices, ignore_noise=False)
+        corners, triangles = yield from _capped(cloud, int(max_vertices))
+        vertices = cloud.to_world(corners)
+    return BoundingHull(
+        read_only(vertices), read_only(triangles), (yield from volume_job(vertices, triangles))
+    )
+
+
+def _is_clearly_over(points: Floats, cap: int) -> Job[bool]:
+    """Whether a dense cloud shows more extreme points than the cap, without its hull being built."""
+    if len(points) <= _DENSE or cap > _MOST_CARVED:
+        return False
+    cloud = yield from cloud_job(points)
+    return len((yield from outline_job(cloud.local, 4 * cap))) > cap
+
+
+def _capped(cloud: Cloud, cap: int) -> Job[tuple[Floats, Ints]]:
+    """In the cloud's own frame."""
+    if cloud.dimensions < 2:
+        ends = cloud.local[[cloud.local[:, 0].argmin(), cloud.local[:, 0].argmax()]]
+        return ends, np.empty((0, 3), np.intp)
+    axes = yield from box_axes_job(cloud)
+    if cloud.dimensions == 3:
+        return (yield from _capped_solid(cloud.local, axes, cap, is_prism=False))
+    # A prism on the flat points has each of their corners twice.
+    prism = np.concatenate([cloud.local * (1, 1, 0) + (0, 0, height) for height in (-1, 1)])
+    corners, _ = yield from _capped_solid(prism, axes, 2 * cap, is_prism=True)
+    return (yield from convex_hull_job(corners[corners[:, 2] > 0] * (1, 1, 0)))
+
+
+def _capped_solid(local: Floats, axes: Floats, cap: int, is_prism: bool) -> Job[tuple[Floats, Ints]]:
+    """The smaller of two tries: carving suits flat sides and tiny caps, and collapsing suits the rest."""
+    is_whole = len(local) <= max(_OUTLINE, 3 * cap) or cap > _MOST_CARVED
+    outline = local if is_whole else local[(yield from outline_job(local, _OUTLINE))]
+    hull = Surface(*(yield from convex_hull_job(outline)))
+    points = (local - hull.center) @ hull.stretch
+    unstretch = np.linalg.inv(hull.stretch)
+    sides = unit(unstretch @ axes).T
+    normals = hull.normals[hull.distinct_planes()[0]]
+    poles = yield from poles_job(points, normals[:: 1 + len(normals) // (4 * _OUTLINE)])
+
+    tries = []
+    for shape in _BOX if cap >= 8 else _TETRAHEDRA:
+        start = yield from poles_job(points, shape @ sides)
+        tries.append((yield from carve_job(start, poles, min(cap // 2 + 2, _MOST_CARVED))))
+    if not is_prism:
+        finer = hull.rounded
+        if not is_whole or (len(finer) > 4 * cap and cap <= _MOST_CARVED):
+            finer = yield from carve_job(start, poles, min(cap + 8, _MOST_CARVED))
+        if (collapsed := (yield from collapse_job(finer, cap))) is not None:
+            tries.append(collapsed)
+    surfaces = []
+    for corners in tries:
+        surfaces.append(Surface(*(yield from convex_hull_job(corners))))
+    best = min(surfaces, key=lambda surface: surface.volume)
+    return (yield from _grown_to_hold(best, points)) @ unstretch + hull.center, best.triangles
+
+
+def _grown_to_hold(hull: Surface, points: Floats) -> Job[Floats]:
+    """The vertices, moved out from the center by whatever rounding has left outside."""
+    normals = hull.normals @ hull.stretch.T
+    reach = (yield from spans_job(points, normals))[1] - normals @ hull.center
+    room = (hull.normals * hull.rounded[hull.triangles[:, 0]]).sum(axis=1)
+    grown: Floats = hull.center + (hull.vertices - hull.center) * max((reach / room).max(), 1.0)
+    return grown

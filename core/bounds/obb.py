@@ -1,0 +1,136 @@
+"""Oriented boxes, and the smallest one around a set of points."""
+
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..arrays import Floats, cross, read_only, unit
+from ..checks import checked_array
+from ..convex.hull import convex_hull_job
+from ..jobs import Job, Progress, finish
+from .aabb import CORNER_SIGNS, BoundingBox, checked_box
+from .box_search import search_job, smallest_boxes_job
+from .calipers import flush_boxes
+from .cloud import ASKEW, Cloud, cloud_job, extremes_job, outline_job, spans_job
+from .surface import Surface
+
+_SIGNED_ORDERS = np.array([np.eye(3)[:, p] * s for p in permutations(range(3)) for s in CORNER_SIGNS])
+CUBE_TURNS = read_only(_SIGNED_ORDERS[np.linalg.det(_SIGNED_ORDERS) > 0])
+
+_TIE_RANGE = (2e-5, 5e-4)  # Volumes this close count as equal: more, as the coordinates are noisier.
+_MOST_POINTS = 30_000  # To take the hull of.
+_MOST_VERTICES = 3_000  # Of a hull to search.
+_OUTLINE, _ROUNDS, _RIVALS, _PATCH = 1_500, 5, 24, 60
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class OBB(BoundingBox):
+    """A box with `extents` (half sizes) along the columns of `axes`. A batch has a leading dimension."""
+
+    center: Floats
+    axes: Floats
+    extents: Floats
+
+    def __init__(self, center: ArrayLike, axes: ArrayLike, extents: ArrayLike) -> None:
+        self._place(center, extents)
+        columns = checked_array(axes, "axes")
+        if columns.shape != (*self.center.shape, 3):
+            raise ValueError(f"axes must have shape {(*self.center.shape, 3)}, not {columns.shape}")
+        if (np.abs(columns.swapaxes(-1, -2) @ columns - np.eye(3)) > 1e-5).any():
+            raise ValueError("axes must be unit columns at right angles")
+        object.__setattr__(self, "axes", read_only(columns))
+
+    def merge(self, other: BoundingBox) -> "OBB":
+        """The smallest OBB around both. Each must be one box, not a batch."""
+        if self.center.ndim > 1 or checked_box(other).center.ndim > 1:
+            raise ValueError("OBB.merge takes single boxes, not batches")
+        return oriented_bounds(np.concatenate([self.corners, other.corners]))
+
+    @property
+    def _axes(self) -> Floats:
+        return self.axes
+
+
+def oriented_bounds(points: ArrayLike) -> OBB:
+    """The smallest box found around the points, (n, 3). Flat points get the rectangle of least area.
+
+    The axes are right-handed, longest first, and turn with the points, even where several boxes are equal.
+    """
+    return finish(oriented_bounds_job(points))
+
+
+def oriented_bounds_job(points: ArrayLike) -> Job[OBB]:
+    cloud = yield from cloud_job(points)
+    axes = cloud.axes @ (yield from box_axes_job(cloud))
+    axes[np.abs(axes) < 1e-14] = 0.0  # So that a box along the world's axes is exactly so.
+    first = unit(axes[:, 0])
+    third = unit(cross(first, axes[:, 1]))
+    axes = np.array([first, cross(third, first), third]).T + 0.0
+    low, high = yield from spans_job(cloud.points - cloud.points[0], axes.T)
+    return OBB(cloud.points[0] + axes @ (low + high) / 2, axes, np.abs(high - low) / 2)
+
+
+def box_axes_job(cloud: Cloud) -> Job[Floats]:
+    """The smallest box's axes in the cloud's own frame."""
+    if cloud.dimensions < 2:
+        return np.eye(3)
+    thinnest = min(np.ptp(column) for column in cloud.local.T[: cloud.dimensions])
+    tie = float(np.clip(8 * cloud.noise / thinnest, *_TIE_RANGE))
+    axes, volumes = yield from (_rectangles if cloud.dimensions == 2 else _boxes)(cloud.local, tie)
+
+    # Of equal boxes, and of the 24 ways to name a box's axes, take the one nearest to a fixed rotation.
+    axes = axes[volumes <= volumes.min() * (1 + tie)]
+    nearness = ((axes.swapaxes(1, 2) @ ASKEW).reshape(-1, 9) @ CUBE_TURNS.reshape(-1, 9).T).max(axis=1)
+    chosen = axes[nearness.argmax()]
+    low, high = yield from spans_job(cloud.local, chosen.T)
+    lengths = (high - low) @ np.abs(CUBE_TURNS)
+    longest_first = (lengths[:, 1:] <= lengths[:, :-1] * (1 + tie)).all(axis=1)
+    namings = chosen @ CUBE_TURNS[longest_first]
+    named: Floats = namings[(namings * ASKEW).sum(axis=(1, 2)).argmax()]
+    return named
+
+
+def _rectangles(local: Floats, _tie: float) -> Job[tuple[Floats, Floats]]:
+    """A pyramid on the flat points, seen from above, has their outline as its silhouette."""
+    pyramid = np.concatenate([local * (1.0, 1.0, 0.0), [(0.0, 0.0, 1.0)]])
+    boxes = flush_boxes(Surface(*(yield from convex_hull_job(pyramid))), np.array([(0.0, 0.0, 1.0)]))
+    return boxes.axes(np.arange(len(boxes.volumes))), boxes.volumes
+
+
+def _boxes(local: Floats, tie: float) -> Job[tuple[Floats, Floats]]:
+    if len(local) <= _MOST_POINTS:
+        local, triangles = yield from convex_hull_job(local)
+        if len(local) <= _MOST_VERTICES:
+            return (yield from _best_boxes(Surface(local, triangles), tie, rivals=1))
+    return (yield from _boxes_of_dense(local, tie))
+
+
+def _best_boxes(hull: Surface, tie: float, rivals: int) -> Job[tuple[Floats, Floats]]:
+    directions, volumes = yield from search_job(hull, tie)
+    close = volumes <= np.sort(volumes)[:rivals][-1] * (1 + tie)
+    return (yield from smallest_boxes_job(hull, directions[close], volumes[close] * (1 + tie)))
+
+
+def _boxes_of_dense(local: Floats, tie: float) -> Job[tuple[Floats, Floats]]:
+    """Search on some extreme points, and add those that stick out of the best boxes until none does."""
+    working = yield from outline_job(local, _OUTLINE)
+    tried, measured = [], []
+    for _ in range(_ROUNDS):
+        hull = Surface(*(yield from convex_hull_job(local[working])))
+        axes, volumes = yield from _best_boxes(hull, tie, _RIVALS)
+        axes = axes[np.argsort(volumes)[: 4 * _RIVALS]]
+        directions = axes.swapaxes(1, 2).reshape(-1, 3)
+        extremes = yield from extremes_job(local, directions)
+        widths = ((local[extremes[1]] - local[extremes[0]]) * directions).sum(axis=1)
+        tried.append(axes)
+        measured.append(widths.reshape(-1, 3).prod(axis=1))
+        if measured[-1].min() <= volumes.min() * (1 + 1e-6):
+            break
+        working = np.union1d(working, extremes)
+        for direction in directions[:3]:
+            order = np.argpartition(local @ direction, (_PATCH, -_PATCH))
+            working = np.union1d(working, (order[:_PATCH], order[-_PATCH:]))
+            yield Progress("Oriented box", 1.0)
+    return np.concatenate(tried), np.concatenate(measured)
