@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints, dot, norm
+from ..arrays import Floats, Ints, cross, dot, norm
 from .placed import REAL, Placed
 from .tree import CHUNK, WIDTH, children, descend
 
+_LOOSE = 1.0
+_WORTH_A_TEST = 64
 _SCATTER = np.arange(CHUNK * WIDTH) * 0.6180339887 % 1
 
 
@@ -23,7 +25,7 @@ def face_pairs(
     An item of the front is (side, node, other node), where side `2 * pair + k` has the node in body `k`.
     The larger node is split, and the smaller one's box is carried into its frame.
     """
-    tree = placed.forest.tree
+    forest, tree = placed.forest, placed.forest.tree
     here, there = bodies.T.ravel(), bodies[::-1].T.ravel()
     relative = np.einsum("ijn,jkn->ikn", placed.to_local[:, :3, here], placed.to_world[..., there])
     relative[:, 3] += placed.to_local[:, 3, here]
@@ -62,7 +64,20 @@ def face_pairs(
         family = tree.family.take(node)
         boxes = tree.child_boxes(family)
         gaps = np.maximum(np.abs(boxes[:3] - centre[:, None]) - boxes[3:] - half[:, None], 0) * rows[:, 7:]
-        item, child = children(family, dot(gaps, gaps) <= limit * limit)
+        passed = dot(gaps, gaps) <= limit * limit
+        # The box of a long or slanted triangle is mostly empty, so there the triangle itself is tried.
+        loose = np.flatnonzero(
+            (tree.size.take(other) < 0) & (half.sum(axis=0) > _LOOSE * tree.size.take(node))
+        )
+        if len(loose) > _WORTH_A_TEST:
+            corners = forest.vertices.take(
+                forest.faces.take(tree.face.take(other.take(loose)), axis=0), axis=0
+            )
+            apart = _slab_gaps(
+                rows.take(loose, axis=2), corners.T.astype(np.float32, order="C"), boxes.take(loose, axis=2)
+            )
+            passed[:, loose] &= apart <= limit.take(loose) + 2 * rounding.take(side.take(loose))
+        item, child = children(family, passed)
         if beam:
             pair = side.take(item) >> 1
             pair -= pair.min(initial=len(reach))
@@ -74,3 +89,28 @@ def face_pairs(
     if leaves.shape[1]:
         yield leaves
     yield from descend(front, step)
+
+
+def _slab_gaps(rows: Floats, corners: Floats, boxes: Floats) -> Floats:
+    """How far boxes keep from a triangle along its normal, or in its plane across its longest edge."""
+    scale = rows[:, 7:]
+    corners = (
+        rows[:, 0:1] * corners[0] + rows[:, 1:2] * corners[1] + rows[:, 2:3] * corners[2] + rows[:, 3:4]
+    ) * scale
+    along = corners[:, [1, 2, 0]] - corners
+    length = norm(along)
+    longest = np.where(length[0] > length[1], along[:, 0], along[:, 1])
+    longest = np.where(length[2] > length[:2].max(axis=0), along[:, 2], longest)
+    size = np.maximum(length.max(axis=0), np.float32(1e-18))
+    normal = cross(along[:, 0] / size, along[:, 1] / size)
+    normal /= np.maximum(norm(normal), np.float32(1e-18))
+    gaps = []
+    for axis in normal, cross(normal, longest / size):
+        height = dot(corners, axis[:, None])
+        low, high = height.min(axis=0), height.max(axis=0)
+        axis = axis[:, None] * scale
+        gaps.append(
+            np.abs(dot(boxes[:3], axis) - (low + high) / 2) - dot(boxes[3:], np.abs(axis)) - (high - low) / 2
+        )
+    widest: Floats = np.maximum(*gaps)
+    return widest
