@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
+from .commands.terminal import silence
+
 # Modules of `commands`, each with `SUMMARY`, `add_arguments(parser)` and `run(options) -> status`.
 COMMANDS = [
     "check",
@@ -22,7 +24,9 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a subcommand and return its exit status. Blender's open file is replaced by the model."""
     try:
-        options = _parser().parse_args(arguments)
+        with silence():  # Importing bpy can print.
+            parser = _parser()
+        options = parser.parse_args(arguments)
         status: int = options.run(options)
         return status
     except SystemExit as after_help:

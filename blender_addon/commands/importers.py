@@ -12,7 +12,8 @@ from .truncation import is_whole_ply, is_whole_stl
 
 
 def _open_blend(filepath: str) -> None:
-    bpy.ops.wm.open_mainfile(filepath=filepath, load_ui=False, use_scripts=False)
+    # The active view layer is saved with the UI.
+    bpy.ops.wm.open_mainfile(filepath=filepath, load_ui=True, use_scripts=False)
 
 
 def _import_usdz(filepath: str) -> None:

@@ -1,6 +1,7 @@
 """The model that a subcommand works on, and the options that describe it."""
 
 import argparse
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,7 +57,7 @@ def checked_by(check: Callable[[str], object]) -> Callable[[str], str]:
 def open_model(options: argparse.Namespace) -> Model:
     """Load and evaluate the model. Its file is only read, and its scripts are not run."""
     path: Path = options.model
-    with silence():
+    with silence() as chatter:
         load(path)
         scene = bpy.context.scene
         assert scene and scene.unit_settings
@@ -66,7 +67,16 @@ def open_model(options: argparse.Namespace) -> Model:
             scene.unit_settings.length_unit = "ADAPTIVE"  # type: ignore[assignment]
         bpy.context.evaluated_depsgraph_get()
     blocks = list(bpy.data.user_map())
-    return Model(path.name, scene, _missing_links(blocks), _driver_notices(blocks))
+    missing = _missing_links(blocks) + _missing_usd_layers(chatter)
+    return Model(path.name, scene, missing, _driver_notices(blocks))
+
+
+def _missing_usd_layers(chatter: list[str]) -> list[Skipped]:
+    """USD leaves out what it cannot find, and says so only on the console."""
+    names = re.findall(r"Could not (?:open asset|load sublayer) @(.+?)@", "\n".join(chatter))
+    return [
+        Skipped(name, "is referred to, and could not be read", is_broken=True) for name in sorted(set(names))
+    ]
 
 
 def _missing_links(blocks: list[bpy.types.ID]) -> list[Skipped]:

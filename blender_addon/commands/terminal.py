@@ -6,6 +6,7 @@ import io
 import os
 import shutil
 import sys
+import tempfile
 import time
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
@@ -59,20 +60,24 @@ def with_progress_bar(job: Job[T]) -> T:
 
 
 @contextlib.contextmanager
-def silence() -> Iterator[None]:
-    """Discard what Blender and its importers print, from C as well as from Python."""
+def silence() -> Iterator[list[str]]:
+    """Hold back what Blender and its importers print. Afterwards the list has the lines that C printed."""
+    lines: list[str] = []
     with contextlib.ExitStack() as restore:
         _flush()
-        nowhere = restore.enter_context(open(os.devnull, "wb"))
+        log = restore.enter_context(tempfile.TemporaryFile())
         for descriptor in 1, 2:
             original = os.dup(descriptor)
             restore.callback(os.close, original)
             restore.callback(os.dup2, original, descriptor)
-            os.dup2(nowhere.fileno(), descriptor)
+            os.dup2(log.fileno(), descriptor)
         restore.callback(_flush)
         restore.enter_context(contextlib.redirect_stdout(io.StringIO()))
         restore.enter_context(contextlib.redirect_stderr(io.StringIO()))
-        yield
+        yield lines
+        _flush()
+        log.seek(0)
+        lines += log.read().decode(errors="replace").splitlines()
 
 
 def _flush() -> None:
