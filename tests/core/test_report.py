@@ -1,0 +1,87 @@
+import json
+import os
+from collections import namedtuple
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from elbowroom import core
+from elbowroom.core.report.files import write_report
+from elbowroom.core.report.report import Report
+
+Skipped = namedtuple("Skipped", "name reason")
+
+
+@pytest.fixture
+def report():
+    lifted = np.eye(4)
+    lifted[2, 3] = 1.4
+    bodies = [
+        core.Body("벽", core.Box((2, 2, 1)), np.eye(4)),
+        core.Body('Café "1"', core.Box((0.5,) * 3), lifted),
+    ]
+    findings = core.scan(bodies, tolerance=0.001, push=True)
+    return Report("house.glb", 1.0, 0.001, 0.05, findings, [Skipped("Wire", "has no faces")])
+
+
+def test_the_json_format(report, tmp_path):
+    path = tmp_path / "보고서 1.JSON"
+    write_report(report, path)
+    document = json.loads(path.read_bytes())
+    (finding,) = document.pop("findings")
+    assert document == {
+        "format": 1,
+        "model": "house.glb",
+        "metres_per_unit": 1.0,
+        "tolerance": 0.001,
+        "clearance": 0.05,
+        "shape": "mesh",
+        "skipped": [{"name": "Wire", "reason": "has no faces"}],
+        "notices": [],
+    }
+    assert len(finding.pop("point_a")) == len(finding.pop("point_b")) == 3
+    assert finding == {
+        "a": "벽",
+        "b": 'Café "1"',
+        "verdict": "penetrating",
+        "gap": 0.0,
+        "intrusion": pytest.approx(0.1, abs=0.002),
+        "push": pytest.approx([0, 0, 0.1], abs=0.002),
+        "assumed": False,
+        "tolerance": 0.001,
+        "precision_limited": False,
+    }
+    assert os.listdir(tmp_path) == [path.name]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("report.txt", "must end in .json"),
+        ("absent/report.json", "does not exist"),
+        ("d.json", "is a folder"),
+    ],
+)
+def test_a_bad_destination_is_refused(report, tmp_path, name, cause):
+    (tmp_path / "d.json").mkdir()
+    with pytest.raises(ValueError, match=cause):
+        write_report(report, tmp_path / name)
+    assert os.listdir(tmp_path) == ["d.json"]
+
+
+def test_a_failure_leaves_the_old_report(report, tmp_path, monkeypatch):
+    path = tmp_path / "report.json"
+    path.write_text("old")
+    with pytest.raises(ValueError, match="not JSON compliant"):
+        write_report(replace(report, clearance=float("nan")), path)
+
+    def fill_the_disk(self, text, **options):
+        self.write_bytes(text[:10].encode())
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    with pytest.raises(ValueError, match="report.json: No space left"):
+        write_report(report, path)
+    assert path.read_text() == "old" and os.listdir(tmp_path) == [path.name]
