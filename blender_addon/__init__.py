@@ -6,6 +6,8 @@ from importlib import import_module
 # Folders with `register()`, `unregister()` and `draw_menu(layout)`, in the order of the sidebar and menu.
 FEATURES: list[str] = [
     # One name a line.
+    "clashes",
+    "bounds",
     "sculpt",
 ]
 

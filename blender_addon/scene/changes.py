@@ -25,23 +25,25 @@ class Watcher:
         self.on_change = on_change
 
     def start(self) -> None:
-        if self in _watchers:
-            return
-        if not _watchers:
-            for handler_list, handler in _handlers():
+        if self not in _watchers:
+            _watchers.append(self)
+        for handler_list, handler in _handlers():
+            if handler not in handler_list:
                 handler_list.append(handler)
-        _watchers.append(self)
 
     def stop(self) -> None:
-        if self not in _watchers:
+        if self in _watchers:
+            _watchers.remove(self)
+        if _watchers:
             return
-        _watchers.remove(self)
-        if not _watchers:
-            for handler_list, handler in _handlers():
+        for handler_list, handler in _handlers():
+            # Taking a running handler from mid-list would make Blender skip another add-on's.
+            if handler in handler_list and (handler not in _running or handler is handler_list[-1]):
                 handler_list.remove(handler)
 
 
 _watchers: list[Watcher] = []
+_running: list[Any] = []
 
 
 def _handlers() -> list[tuple[Any, Any]]:
@@ -54,9 +56,13 @@ def _handlers() -> list[tuple[Any, Any]]:
     ]
 
 
-def _tell(changes: Changes) -> None:
-    for watcher in list(_watchers):
-        watcher.on_change(changes)
+def _tell(changes: Changes, handler: Any) -> None:
+    _running.append(handler)
+    try:
+        for watcher in list(_watchers):
+            watcher.on_change(changes)
+    finally:
+        _running.pop()
 
 
 @handlers.persistent  # type: ignore[untyped-decorator]
@@ -84,14 +90,15 @@ def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
             for obj in bpy.data.objects
             if obj.instance_collection and obj.instance_collection.session_uid in collections
         )
-    _tell(Changes(frozenset(moved), frozenset(reshaped), frozenset(touched | reshaped), relisted))
+    changes = Changes(frozenset(moved), frozenset(reshaped), frozenset(touched | reshaped), relisted)
+    _tell(changes, _after_update)
 
 
 @handlers.persistent  # type: ignore[untyped-decorator]
 def _after_undo(*_arguments: object) -> None:
-    _tell(Changes(relisted=True, everything=True))
+    _tell(Changes(relisted=True, everything=True), _after_undo)
 
 
 @handlers.persistent  # type: ignore[untyped-decorator]
 def _after_load(*_arguments: object) -> None:
-    _tell(Changes(relisted=True, everything=True, new_file=True))
+    _tell(Changes(relisted=True, everything=True, new_file=True), _after_load)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ... import core
 from ...core.arrays import Floats, Ints, read_only
+from ...core.mesh.parts import loose_parts
 
 _NO_TRIANGLES = read_only(np.empty((0, 3), np.int32))
 
@@ -24,21 +25,19 @@ class Geometry:
         self.is_finite = bool(np.isfinite(points).all())
 
     @cached_property
-    def mesh(self) -> "core.Mesh":
+    def mesh(self) -> core.Mesh:
         return core.Mesh(self.points, self.triangles)
 
     @cached_property
-    def parts(self) -> "list[core.Mesh]":
-        from ...core.mesh.parts import loose_parts
-
+    def parts(self) -> list[core.Mesh]:
         return loose_parts(self.mesh)
 
     @cached_property
-    def hull(self) -> "core.Hull":
+    def hull(self) -> core.Hull:
         return _hull_of(self.mesh)
 
     @cached_property
-    def part_hulls(self) -> "list[core.Hull]":
+    def part_hulls(self) -> list[core.Hull]:
         return [_hull_of(part) for part in self.parts]
 
 
@@ -79,7 +78,7 @@ def _points_only(points: Floats) -> Geometry:
     return _cache.setdefault(_digest(points), Geometry(points))
 
 
-def _hull_of(mesh: "core.Mesh") -> "core.Hull":
+def _hull_of(mesh: core.Mesh) -> core.Hull:
     in_a_face = np.zeros(len(mesh.vertices), bool)
     in_a_face[mesh.triangles] = True
     return core.Hull(mesh.vertices[in_a_face])

@@ -21,7 +21,7 @@ def with_margins(bare: core.Finding, margin_a: float, margin_b: float) -> core.F
         return replace(bare, intrusion=bare.intrusion + margin, push=None)
     gap = bare.gap - bare.intrusion - margin
     grown = replace(bare, gap=max(gap, 0.0), intrusion=max(-gap, 0.0))
-    if bare.point_a is not None and bare.point_b is not None and bare.verdict == "near":
+    if bare.verdict == "near":
         across = unit(bare.point_b - bare.point_a)
         grown = replace(
             grown, point_a=bare.point_a + margin_a * across, point_b=bare.point_b - margin_b * across
@@ -42,7 +42,7 @@ def push_past_margin(
         matrix = b.matrix.copy()
         matrix[:3, 3] += push
         for found in core.scan([a, replace(b, matrix=matrix)], bare.tolerance, margin):
-            if found.verdict != "near" or found.point_a is None or found.point_b is None:
+            if found.verdict != "near":
                 return margin + found.intrusion, None
             away = unit(found.point_b - found.point_a)
             return margin - found.gap, away if found.b == b.name else -away

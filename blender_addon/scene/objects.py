@@ -1,6 +1,7 @@
 """Finding objects by `session_uid`, and what their marks and roles mean to a scan."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 
 import bpy
 
@@ -18,6 +19,18 @@ def unique_name(obj: bpy.types.Object) -> str:
     if obj.library is None or bpy.data.objects.get(obj.name) == obj:
         return obj.name
     return obj.name_full
+
+
+def with_metaball_families(objects: Iterable[bpy.types.Object]) -> frozenset[int]:
+    """The objects and their metaball kin: "Ball" carries the one surface that "Ball.001" adds to."""
+
+    def family(obj: bpy.types.Object) -> str | None:
+        return re.sub(r"\.\d+$", "", obj.name) if obj.type == "META" else None
+
+    members = list(objects)
+    if families := set(map(family, members)) - {None}:
+        members += [obj for obj in bpy.data.objects if family(obj) in families]
+    return frozenset(obj.session_uid for obj in members)
 
 
 def marked(mark: str) -> set[int]:

@@ -9,10 +9,9 @@ import numpy as np
 from ... import core
 from ...core.arrays import Bools, Floats, Ints
 from ...core.convex.shapes import ConvexShape
-from ...core.mesh.mesh import Mesh
 from .placements import Placement
 
-Shape = Mesh | ConvexShape
+Shape = core.Mesh | ConvexShape
 PairFilter = Callable[[Ints, Ints], Bools]
 
 
@@ -26,7 +25,7 @@ class Skipped(NamedTuple):
 class Reading:
     """`placements` and `margins` have an entry for each body. Loose parts share their placement."""
 
-    bodies: "list[core.Body]" = field(default_factory=list)
+    bodies: list[core.Body] = field(default_factory=list)
     placements: list[Placement] = field(default_factory=list)
     margins: list[float] = field(default_factory=list)  # How far physics grows the shape all round.
     skipped: list[Skipped] = field(default_factory=list)

@@ -1,0 +1,48 @@
+"""Showing the user one pair: selecting it and looking at where it meets."""
+
+import bpy
+
+from ...core.arrays import Floats
+from ..scene.objects import find_objects
+from . import contact
+from .results import Pair, Results
+
+_BREATHING_ROOM = 1.3
+_SENSOR_WIDTH = 72.0  # What the viewport's focal length is relative to, in mm.
+
+
+def select_pair(context: bpy.types.Context, current: Results, pair: Pair) -> None:
+    """The body that would be pushed becomes active. An instance is selected through its instancer."""
+    assert context.view_layer
+    owners = [current.placement(name).owner for name in pair]
+    found = find_objects(owners)
+    selectable = [found[uid] for uid in owners if uid in found and found[uid].visible_get()]
+    for obj in list(context.view_layer.objects.selected):
+        obj.select_set(False)
+    for obj in selectable:
+        obj.select_set(True)
+        context.view_layer.objects.active = obj
+
+
+def frame_pair(context: bpy.types.Context, current: Results, pair: Pair) -> None:
+    """In the viewport under the mouse, or from elsewhere in every viewport."""
+    areas = [context.area] if context.area and context.area.type == "VIEW_3D" else []
+    if not areas and context.screen:
+        areas = [area for area in context.screen.areas if area.type == "VIEW_3D"]
+    if areas:
+        centre, radius = contact.place_to_look(current.findings[pair], current.body)
+        for area in areas:
+            _look_at(area, centre, radius)
+
+
+def _look_at(area: bpy.types.Area, centre: Floats, radius: float) -> None:
+    space = area.spaces.active
+    assert isinstance(space, bpy.types.SpaceView3D)
+    aspect = max(area.width, area.height) / max(min(area.width, area.height), 1)
+    distance = _BREATHING_ROOM * radius * aspect * space.lens / (_SENSOR_WIDTH / 2)
+    assert space.region_3d
+    for view in list(space.region_quadviews) or [space.region_3d]:
+        if view.view_perspective == "CAMERA":  # Leave the camera where it is.
+            view.view_perspective = "PERSP"
+        view.view_location = centre.tolist()
+        view.view_distance = max(distance, radius + 2 * space.clip_start)

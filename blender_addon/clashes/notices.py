@@ -1,0 +1,38 @@
+"""What a user must know to read a scan's result rightly. The panel and the report say the same."""
+
+import bpy
+
+from ...core.clash.records import CLASHES
+from ..units import format_length
+from .results import Results
+
+OUTDATED = "The scene has changed since this scan."
+
+
+def counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def headline(current: Results) -> str:
+    clashes = sum(current.counts[verdict] for verdict in CLASHES)
+    found = counted(clashes, "clash", "clashes") if clashes else "No clashes"
+    return f"{found} in {counted(len(current.reading.bodies), 'body', 'bodies')}"
+
+
+def warnings(current: Results, scene: bpy.types.Scene) -> list[str]:
+    texts = [current.nothing_to_check] if current.nothing_to_check else []
+    if current.broken:
+        texts.append(
+            f"{counted(current.broken, 'object is', 'objects are')} broken and could not be checked."
+        )
+    if current.coarsest_tolerance:
+        texts.append(
+            "Precision this far from the origin limits the tolerance to "
+            f"{format_length(current.coarsest_tolerance, scene)}. Smaller overlaps count as touching."
+        )
+    return texts
+
+
+def missing_pushes(current: Results) -> str:
+    left = counted(current.pushes_left, "push", "pushes")
+    return f"Finding {left}, worst first." if current.is_refining else f"Canceled with {left} still to find."

@@ -1,0 +1,177 @@
+"""The Clashes panel."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..scene.objects import HOLLOW_MARK
+from ..sidebar import SidebarPanel, draw_wrapped
+from ..units import format_length
+from . import contact, listing, notices, results
+from .results import Pair, Results
+from .settings import settings_of
+from .verdicts import LOOKS, sentence
+
+_MOST_SKIPPED = 20
+
+
+class ELBOWROOM_PT_clashes(SidebarPanel):
+    bl_label = "Clashes"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        assert layout
+        column = layout.column()
+        _field(column, "Scope").prop(settings, "scope", text="")
+        if settings.scope == "COLLECTIONS":
+            _field(column, "Check").prop(settings, "collection_a", text="")
+            _field(column, "Against").prop(settings, "collection_b", text="")
+        _field(column, "Clearance").prop(settings, "clearance", text="")
+        button = layout.row()
+        button.scale_y = 1.4
+        button.operator("elbowroom.scan", icon="VIEWZOOM")
+
+
+class ELBOWROOM_PT_clash_options(SidebarPanel):
+    bl_label = "Options"
+    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        assert layout
+        column = layout.column()
+        _field(column, "Shape").prop(settings, "shape", text="")
+        tolerance = _field(column, "Tolerance")
+        tolerance.prop(settings, "use_tolerance", text="")
+        if settings.use_tolerance:
+            tolerance.prop(settings, "tolerance", text="")
+        else:
+            tolerance.label(text="Automatic")
+        column = layout.column()
+        column.active = settings.shape != "PHYSICS"
+        column.prop(settings, "parts")
+        obj = context.active_object
+        is_selected = bool(obj and obj.select_get())
+        is_hollow = bool(is_selected and obj and obj.get(HOLLOW_MARK))
+        row = column.row()
+        row.enabled = is_selected
+        button: Any = row.operator(
+            "elbowroom.treat_as_hollow",
+            text="Treat as Hollow" if is_selected else "Treat as Hollow (select first)",
+            icon="CHECKBOX_HLT" if is_hollow else "CHECKBOX_DEHLT",
+            depress=is_hollow,
+        )
+        button.hollow = not is_hollow
+
+
+class ELBOWROOM_PT_findings(SidebarPanel):
+    bl_label = "Findings"
+    bl_parent_id = "ELBOWROOM_PT_clashes"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return results.shown_in(context) is not None
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        assert self.layout
+        row = self.layout.row(align=True)
+        row.prop(settings_of(context), "show_overlay", text="", icon="OVERLAY")
+        row.operator("elbowroom.rescan", text="", icon="FILE_REFRESH")
+        row.operator("elbowroom.export_report", text="", icon="EXPORT")
+        row.operator("elbowroom.clear_findings", text="", icon="X")
+        row.separator()
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, current = self.layout, results.latest()
+        assert layout and current and context.scene
+        if not current.nothing_to_check:
+            layout.label(text=notices.headline(current), translate=False)
+        for text in notices.warnings(current, context.scene):
+            draw_wrapped(layout, context, text, "ERROR")
+        if current.findings:
+            _draw_list(layout, context, current)
+        # These come and go, so they are below the list, which must not move under the mouse.
+        if current.freshness.is_outdated:
+            box = layout.box()
+            draw_wrapped(box, context, notices.OUTDATED, "FILE_REFRESH")
+            box.operator("elbowroom.rescan")
+        if current.chosen:
+            _draw_details(layout.box(), context, current, current.chosen)
+        if current.pushes_left:
+            draw_wrapped(layout, context, notices.missing_pushes(current), "TIME")
+
+
+class ELBOWROOM_PT_skipped(SidebarPanel):
+    bl_label = "Skipped"
+    bl_parent_id = "ELBOWROOM_PT_clashes"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        current = results.shown_in(context)
+        return bool(current and current.reading.skipped)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        current = results.latest()
+        assert self.layout and current
+        for name, reason, is_broken in current.skipped[:_MOST_SKIPPED]:
+            draw_wrapped(self.layout, context, f"{name} {reason}", "ERROR" if is_broken else "INFO")
+        if (more := len(current.skipped) - _MOST_SKIPPED) > 0:
+            draw_wrapped(self.layout, context, f"And {more:,} more, which the report lists.")
+
+
+def _field(layout: bpy.types.UILayout, label: str) -> bpy.types.UILayout:
+    split = layout.split(factor=0.36, align=True)
+    split.label(text=label)
+    return split.row(align=True)
+
+
+def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: Results) -> None:
+    shown: Any = listing.state()
+    counts = layout.column(align=True)
+    for verdict, look in LOOKS.items():
+        if count := current.counts[verdict]:
+            row = counts.split(factor=0.7, align=True)
+            row.prop(shown, f"show_{verdict}", text=f"{count:,} {look.label}", translate=False)
+            row.label(icon=look.icon)
+    row = layout.row(align=True)
+    row.prop(shown, "search", text="", icon="VIEWZOOM")
+    row.prop(shown, "order", text="", icon_only=True)
+    if not current.rows:
+        hint = (
+            "No listed pair has such a name." if shown.search else "Tick a verdict above to list its pairs."
+        )
+        draw_wrapped(layout, context, hint, "INFO")
+        return
+    layout.template_list(
+        "ELBOWROOM_UL_clashes", "", shown, "rows", shown, "active", item_dyntip_propname="tooltip", rows=6
+    )
+    if len(current.rows) > listing.MOST_ROWS:
+        draw_wrapped(
+            layout, context, f"The first {listing.MOST_ROWS:,} are listed. Search for others.", "INFO"
+        )
+
+
+def _draw_details(
+    layout: bpy.types.UILayout, context: bpy.types.Context, current: Results, pair: Pair
+) -> None:
+    assert context.scene
+    finding = current.findings[pair]
+    draw_wrapped(layout, context, sentence(finding), LOOKS[finding.verdict].icon)
+    if current.is_stale(pair):
+        draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
+        return
+    lengths = {"Depth": finding.intrusion} if finding.is_clash else {"Gap": finding.gap}
+    if finding.push is not None:
+        lengths["Push"] = float(np.linalg.norm(finding.push))
+    lengths["Tolerance"] = finding.tolerance
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for label, length in lengths.items():
+        _field(column, label).label(text=format_length(length, context.scene), translate=False)
+    if finding.assumed:
+        _, outer = contact.inner_and_outer(*map(current.body, pair))
+        draw_wrapped(layout, context, f"{outer.name} has holes, and was assumed to be solid.", "QUESTION")
+        button: Any = layout.operator("elbowroom.treat_as_hollow")
+        button.body = outer.name

@@ -1,0 +1,87 @@
+"""The latest scan. It is kept in memory until it is cleared, replaced, or another file is opened."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import bpy
+
+from ...core import Body, Finding
+from ..drawing import redraw_viewports
+from ..scene.checker import Checker
+from ..scene.placements import Placement
+from ..scene.reading import Reading
+from .freshness import Freshness
+from .request import Request
+
+Pair = tuple[str, str]
+
+
+class Results:
+    def __init__(
+        self,
+        request: Request,
+        reading: Reading,
+        checker: Checker,
+        findings: list[Finding],
+        freshness: Freshness,
+    ) -> None:
+        self.request, self.reading, self.checker = request, reading, checker
+        self.findings = {(finding.a, finding.b): finding for finding in findings}
+        self.counts: Counter[str] = Counter(finding.verdict for finding in findings)
+        self.nothing_to_check = request.why_nothing_to_check(reading)
+        self.coarsest_tolerance = max(
+            (each.tolerance for each in findings if each.precision_limited), default=0.0
+        )
+        self.skipped = sorted(reading.skipped, key=lambda skipped: not skipped.is_broken)
+        self.broken = sum(skipped.is_broken for skipped in reading.skipped)
+        self.pushes_left = sum(finding.is_clash and finding.push is None for finding in findings)
+        self.is_refining = False
+        self.freshness = freshness
+        self.rows: list[Pair] = []  # As the list shows them.
+        self.chosen: Pair | None = None
+        self.revision = 0  # Rises whenever there is something new to draw.
+        self._index = {body.name: index for index, body in enumerate(reading.bodies)}
+
+    def has_body(self, name: str) -> bool:
+        return name in self._index
+
+    def body(self, name: str) -> Body:
+        return self.reading.bodies[self._index[name]]
+
+    def placement(self, name: str) -> Placement:
+        return self.reading.placements[self._index[name]]
+
+    def is_stale(self, pair: Pair) -> bool:
+        return any(self.freshness.is_stale(self._index[name]) for name in pair)
+
+    def update(self, refined: Iterable[Finding]) -> None:
+        for finding in refined:
+            self.findings[finding.a, finding.b] = finding
+            self.pushes_left -= 1
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.revision += 1
+        redraw_viewports()
+
+
+_latest: Results | None = None
+
+
+def latest() -> Results | None:
+    return _latest
+
+
+def shown_in(context: bpy.types.Context) -> Results | None:
+    """The latest results, if they are of this scene."""
+    if _latest and context.scene and context.scene.session_uid == _latest.freshness.scene:
+        return _latest
+    return None
+
+
+def keep(results: Results | None) -> None:
+    global _latest
+    if _latest:
+        _latest.freshness.stop()
+    _latest = results
+    redraw_viewports()

@@ -1,0 +1,104 @@
+"""The operators that start and end a scan."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+
+from ...core.jobs import Job
+from ..job_operator import JobOperator, Outcome
+from . import notices, results, session
+from .request import Request, resolve_scope
+from .settings import CLEARANCE, PARTS, SCOPE, SHAPE, TOLERANCE, settings_of
+
+_NOT_REMEMBERED: Any = {"SKIP_SAVE"}
+
+
+class NeedsResults(bpy.types.Operator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if results.shown_in(context):
+            return True
+        cls.poll_message_set("Scan this scene first")
+        return False
+
+
+def _as_typed(length: float) -> float:
+    """Blender stores 0.3 as 0.30000001."""
+    return float(str(np.float32(length)))
+
+
+def _run(operator: JobOperator, context: bpy.types.Context, request: Request) -> Job[None]:
+    current = yield from session.scan(request, operator.unlock_scene)
+    assert context.scene
+    if not current.nothing_to_check:
+        operator.report({"INFO"}, notices.headline(current))
+    for text in notices.warnings(current, context.scene):
+        operator.report({"WARNING"}, text)
+
+
+class ELBOWROOM_OT_scan(JobOperator):
+    """Find the objects that overlap, how deep, and the push that parts them"""
+
+    bl_idname = "elbowroom.scan"
+    bl_label = "Scan"
+
+    scope: EnumProperty(**SCOPE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+    shape: EnumProperty(**SHAPE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+    tolerance: FloatProperty(**TOLERANCE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+    clearance: FloatProperty(**CLEARANCE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+    parts: BoolProperty(**PARTS, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+    collection_a: StringProperty(name="Check", options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+    collection_b: StringProperty(name="Against", options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        """From the interface, the panel's settings stand in for arguments that were left out."""
+        settings = settings_of(context)
+        for name in "scope", "shape", "clearance", "parts", *(["tolerance"] * settings.use_tolerance):
+            if not self.properties.is_property_set(name):
+                setattr(self, name, getattr(settings, name))
+        return super().invoke(context, event)
+
+    def job(self, context: bpy.types.Context) -> Job[None]:
+        collections = (self._collection(context, side) for side in ("collection_a", "collection_b"))
+        request = Request(
+            resolve_scope(context, self.scope, collections),
+            self.shape,
+            _as_typed(self.tolerance) if self.properties.is_property_set("tolerance") else None,
+            _as_typed(self.clearance),
+            self.parts,
+        )
+        return _run(self, context, request)
+
+    def _collection(self, context: bpy.types.Context, side: str) -> Any:
+        name = getattr(self, side)
+        collection = bpy.data.collections.get(name) if name else getattr(settings_of(context), side)
+        if collection is None:
+            raise ValueError(
+                f"No collection is named {name!r}" if name else "Choose the two collections to check"
+            )
+        return collection
+
+
+class ELBOWROOM_OT_rescan(NeedsResults, JobOperator):
+    """Repeat the last scan with the same objects and settings, whatever is selected now"""
+
+    bl_idname = "elbowroom.rescan"
+    bl_label = "Repeat Last Scan"
+
+    def job(self, context: bpy.types.Context) -> Job[None]:
+        current = results.latest()
+        assert current
+        return _run(self, context, current.request)
+
+
+class ELBOWROOM_OT_clear_findings(NeedsResults):
+    """Forget the last scan, and take its overlay away"""
+
+    bl_idname = "elbowroom.clear_findings"
+    bl_label = "Clear Findings"
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        session.clear()
+        return {"FINISHED"}

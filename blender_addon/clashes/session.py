@@ -1,0 +1,82 @@
+"""Running a scan and showing its results. Handlers and the overlay exist only while there are some."""
+
+from collections.abc import Callable
+
+import bpy
+
+from ...core.jobs import Job, Progress
+from ..scene.changes import Changes, Watcher
+from ..scene.checker import Checker
+from . import listing, overlay, results
+from .freshness import Freshness
+from .request import Request
+from .results import Results
+
+
+def scan(request: Request, on_scene_read: Callable[[], None]) -> Job[Results]:
+    """Show the verdicts as soon as there are any, then fill in the pushes.
+
+    Until the verdicts are there, an error or a cancel leaves the previous results in place.
+    """
+    previous = results.latest()
+    checker = previous.checker if previous else Checker()
+    meanwhile: list[Changes] = []
+    watcher = Watcher(meanwhile.append)
+    bpy.context.evaluated_depsgraph_get()  # Edits made before now are not changes.
+    watcher.start()
+    try:
+        reading = yield from request.read()
+        freshness = Freshness(request, reading)
+        on_scene_read()
+        findings = yield from request.scan(reading, checker)
+        current = Results(request, reading, checker, findings, freshness)
+        _show(current)
+    finally:
+        watcher.stop()
+    for changes in meanwhile:
+        current.freshness.note(changes)
+    yield from _fill_in_pushes(current)
+    return current
+
+
+def _fill_in_pushes(current: Results) -> Job[None]:
+    total = current.pushes_left
+    current.is_refining = True
+    try:
+        for refined in current.checker.refine(list(current.findings.values())):
+            if refined:
+                current.update(refined)
+            yield Progress("Finding pushes", 1 - current.pushes_left / max(total, 1))
+            if results.latest() is not current:
+                return
+    finally:
+        current.is_refining = False
+        if results.latest() is current:
+            listing.refresh()
+
+
+def _show(current: Results) -> None:
+    previous = results.latest()
+    current.chosen = previous.chosen if previous else None
+    results.keep(current)
+    if not previous or previous.request is not current.request:
+        listing.reset_filters(with_touching=current.request.clearance > 0)
+    listing.refresh()
+    _watcher.start()
+    overlay.show()
+
+
+def clear() -> None:
+    results.keep(None)
+    _watcher.stop()
+    overlay.hide()
+
+
+def _on_change(changes: Changes) -> None:
+    if changes.new_file:
+        clear()
+    elif current := results.latest():
+        current.freshness.note(changes)
+
+
+_watcher = Watcher(_on_change)

@@ -1,0 +1,52 @@
+"""How each verdict looks and reads. Each has a shape of its own, so that colour is never the only cue."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import bpy
+
+from ...core import Finding
+from ..drawing import colors
+from ..units import format_length
+
+if TYPE_CHECKING:
+    from bpy.stub_internal.rna_enums import IconItems
+
+
+class Look(NamedTuple):
+    label: str
+    meaning: str
+    icon: "IconItems"
+    color: colors.Color
+    marker: Literal["DOT", "SQUARE", "DIAMOND", "TRIANGLE"]
+
+
+LOOKS = {
+    "penetrating": Look(
+        "Penetrating", "One reaches into the other", "SELECT_INTERSECT", colors.RED, "DIAMOND"
+    ),
+    "contained": Look("Contained", "One lies wholly inside the other", "PROP_CON", colors.PINK, "SQUARE"),
+    "duplicate": Look(
+        "Duplicate", "The same surface in the same place", "DUPLICATE", colors.YELLOW, "TRIANGLE"
+    ),
+    "touching": Look("Touching", "In contact, within the tolerance", "SNAP_ON", colors.GREEN, "DOT"),
+    "near": Look("Near", "Apart, but closer than the clearance", "ARROW_LEFTRIGHT", colors.BLUE, "DOT"),
+}
+
+
+def measure(finding: Finding, scene: bpy.types.Scene) -> str:
+    """The one figure that a row has room for: the depth of a clash, or the gap."""
+    if finding.verdict == "duplicate":
+        return "same"
+    if finding.verdict == "touching":
+        return "touch"
+    return format_length(finding.intrusion if finding.is_clash else finding.gap, scene)
+
+
+def sentence(finding: Finding) -> str:
+    return {
+        "penetrating": "{b} penetrates {a}",
+        "contained": "{b} and {a}: one is inside the other",
+        "duplicate": "{b} duplicates {a}",
+        "touching": "{b} touches {a}",
+        "near": "{b} is near {a}",
+    }[finding.verdict].format(a=finding.a, b=finding.b)
