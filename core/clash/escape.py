@@ -1,5 +1,6 @@
 """The shortest translation that frees a mover: sample for free space, then glide to its nearest edge."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,13 +21,17 @@ _SECTIONS = 7
 class Escapes:
     """One search for each mover. Each array's last axis runs over the movers."""
 
-    obstruction: Obstruction
+    blocked: Callable[[Ints, Floats], Steps[Bools]]  # From movers and their translations.
     hints: Floats  # (3, k, n): directions worth trying first.
     freedom: Floats  # (3, 3, n): projects onto the directions allowed.
     front: Floats  # Of the surface in the way, or zero.
     at_least: Floats  # No shorter translation can be free.
     at_most: Floats  # Where to give up.
     tolerance: Floats
+
+    def keep(self, mover: Ints, blocked: Callable[[Ints, Floats], Steps[Bools]]) -> "Escapes":
+        _, *columns = vars(self).values()
+        return Escapes(blocked, *(column[..., mover] for column in columns))
 
     def cost(self, mover: Ints, shifts: Floats) -> Floats:
         """For shifts of shape (3, k, len(mover))."""
@@ -43,20 +48,20 @@ class Escapes:
     def free(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
         """Which of the (3, k, len(mover)) shifts are free. Those of no length are not tried."""
         sample, column = np.nonzero(shifts.any(axis=0))
-        blocked, _ = yield from self.obstruction.test(mover[column], shifts[:, sample, column])
+        blocked = yield from self.blocked(mover[column], shifts[:, sample, column])
         free = np.zeros(shifts.shape[1:], dtype=bool)
         free[sample, column] = ~blocked
         return free
 
 
-def shortest_escapes(escapes: Escapes) -> Steps[Floats]:
+def shortest_escapes(escapes: Escapes, obstruction: Obstruction) -> Steps[Floats]:
     """Shape (3, movers). NaN where no free place was found."""
     best = np.full((3, len(escapes.tolerance)), np.nan)
     mover, seeds, free = yield from _first_free(escapes)
     if not len(mover):
         return best
     found = mover
-    best[:, mover] = yield from _best_from(escapes, mover, seeds, free, 2)
+    best[:, mover] = yield from _best_from(escapes, obstruction, mover, seeds, free, 2)
     for turn, (count, extent) in enumerate(_SURVEYS):
         cost = escapes.cost(mover, best[:, None, mover])[0]
         hopeful = cost > 1.03 * escapes.at_least[mover] + escapes.tolerance[mover]
@@ -68,7 +73,9 @@ def shortest_escapes(escapes: Escapes) -> Steps[Floats]:
         seeds *= (norm(seeds - best[:, None, mover]) > 0.3 * cost) | (escapes.cost(mover, seeds) < cost)
         free = yield from escapes.free(mover, seeds)
         rivals = free.any(axis=0)
-        rival = yield from _best_from(escapes, mover[rivals], seeds[..., rivals], free[:, rivals], _SEEDS)
+        rival = yield from _best_from(
+            escapes, obstruction, mover[rivals], seeds[..., rivals], free[:, rivals], _SEEDS
+        )
         wins = (
             escapes.cost(mover[rivals], rival[:, None])[0]
             < cost[rivals] - escapes.tolerance[mover[rivals]] / 10
@@ -76,9 +83,20 @@ def shortest_escapes(escapes: Escapes) -> Steps[Floats]:
         best[:, mover[rivals][wins]] = rival[:, wins]
     precision = escapes.tolerance[found] / 100
     best[:, found] = yield from glide(
-        escapes.obstruction, found, best[:, found], escapes.freedom[..., found], precision, 16
+        obstruction, found, best[:, found], escapes.freedom[..., found], precision, 16
     )
     best[:, found] = yield from _until_touching(escapes, found, best[:, found])
+    return best
+
+
+def straight_escapes(escapes: Escapes) -> Steps[Floats]:
+    """The best of a few directions, for when there are no faces to glide along."""
+    best = np.full((3, len(escapes.tolerance)), np.nan)
+    mover, seeds, free = yield from _first_free(escapes)
+    seeds[:, free] = yield from _until_touching(escapes, mover[np.nonzero(free)[1]], seeds[:, free])
+    best[:, mover] = seeds[
+        :, np.where(free, escapes.cost(mover, seeds), np.inf).argmin(axis=0), np.arange(len(mover))
+    ]
     return best
 
 
@@ -105,7 +123,9 @@ def _survey(escapes: Escapes, mover: Ints, count: int) -> Floats:
     return np.concatenate([escapes.allowed(mover, spread) * radii[:, None], hints * 0.9], axis=1)
 
 
-def _best_from(escapes: Escapes, mover: Ints, seeds: Floats, free: Bools, count: int) -> Steps[Floats]:
+def _best_from(
+    escapes: Escapes, obstruction: Obstruction, mover: Ints, seeds: Floats, free: Bools, count: int
+) -> Steps[Floats]:
     """Glide roughly from the cheapest few free seeds that are well apart, and keep each mover's best."""
     each = np.arange(len(mover))
     cost = np.where(free, escapes.cost(mover, seeds), np.inf)
@@ -116,9 +136,7 @@ def _best_from(escapes: Escapes, mover: Ints, seeds: Floats, free: Bools, count:
         cost[norm(seeds - starts[:, turn, None]) <= 0.5 * norm(starts[:, turn])] = np.inf
     owner, shifts = mover[np.nonzero(valid)[1]], starts[:, valid]
     precision = 0.004 * norm(shifts)
-    starts[:, valid] = yield from glide(
-        escapes.obstruction, owner, shifts, escapes.freedom[..., owner], precision, 7
-    )
+    starts[:, valid] = yield from glide(obstruction, owner, shifts, escapes.freedom[..., owner], precision, 7)
     return starts[:, np.where(valid, escapes.cost(mover, starts), np.inf).argmin(axis=0), each]
 
 

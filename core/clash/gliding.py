@@ -25,13 +25,15 @@ def glide(
 ) -> Steps[Floats]:
     """Shorten each free translation, a column of `shifts`, within the span of its (3, 3, n) `freedom`."""
     shifts, going = shifts.copy(), np.arange(len(mover))
-    stride = np.ones(len(mover))
+    stride, is_last = np.ones(len(mover)), np.zeros(len(mover), dtype=bool)
     walls = Snags.joined([])  # Their `pose` is the column of `shifts`.
     for _ in range(rounds):
         aims, walls = _aims(obstruction, walls, shifts, freedom, precision)
-        going = going[(norm(shifts) - norm(aims) > precision)[going]]
+        gain = norm(shifts) - norm(aims)
+        going = going[(gain > np.where(is_last, precision, 1e-6 * precision))[going]]
         if not len(going):
             break
+        is_last = gain <= precision  # Still worth one try: against flat faces it is the exact answer.
         trials = shifts[:, None, going] + (aims - shifts)[:, None, going] * (_STEPS[:, None] * stride[going])
         owner = np.tile(going, len(_STEPS))
         blocked, snags = yield from obstruction.test(mover[owner], trials.reshape(3, -1), explain=True)

@@ -90,6 +90,9 @@ class Obstruction:
         moving = self.placed.triangles(body, face) + (shifts[:, None] - shrink * (SLACK * snags.tolerance))
         return self.placed.triangles(snags.bodies[0], snags.faces[0]), moving
 
+    def blocked(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
+        return (yield from self.test(mover, shifts))[0]
+
     def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, Snags]]:
         """Which poses are blocked. With `explain`, also some of the faces that block them."""
         blocked, snags = np.zeros(len(mover), dtype=bool), []

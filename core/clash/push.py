@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks_by_weight, dot, read_only, unit
+from ..arrays import Bools, Floats, Ints, chunks_by_weight, read_only
 from ..jobs import Steps
+from ..mesh.placed import Placed
 from .deepest import deepen, sample_crossings, surface_fronts
 from .depth import Witnesses
-from .escape import Escapes, shortest_escapes
+from .duplicates import duplicates
+from .escape import Escapes, shortest_escapes, straight_escapes
 from .layout import Layout
 from .obstruction import Meetings, Obstruction
 from .pairs import Pairs
@@ -98,23 +100,36 @@ def _mesh_pushes(
         return Meetings(np.arange(len(mover)), pairs.bodies[:, mover], pairs.tolerance[mover])
 
     obstruction = yield from Obstruction.of(placed, pairs.bodies[1], meetings, gap)
-    axes = placed.to_local[:, :3, pairs.bodies].transpose(1, 2, 0, 3).reshape(3, 6, count)
-    hints = np.concatenate([np.subtract(*deepest.points)[:, None], front[:, None], axes, -axes], axis=1)
+    axes = face_directions(placed, pairs.bodies).reshape(3, -1, count)
+    hints = np.concatenate([np.subtract(*deepest.points)[:, None], front[:, None], axes], axis=1)
     allowed = np.broadcast_to((np.eye(3) if freedom is None else freedom)[..., None], (3, 3, count))
-    clear_of_all = placed.diagonal(pairs.bodies).sum(axis=0) + 2 * gap + 4 * pairs.tolerance
-    escapes = Escapes(obstruction, hints, allowed, front, deepest.length, 3 * clear_of_all, pairs.tolerance)
-    pushes = yield from shortest_escapes(escapes)
-    # The search's own test is stricter than a verdict, so this is rarely more than a confirmation.
-    doubtful = np.arange(count)
-    extra = pairs.tolerance.copy()
-    while len(doubtful := doubtful[(yield from _still_clash(pairs.keep(doubtful), pushes[:, doubtful]))]):
-        pushes[:, doubtful] += unit(pushes[:, doubtful]) * extra[doubtful]
-        extra *= 2
+    clear_of_all = 3 * (placed.diagonal(pairs.bodies).sum(axis=0) + 2 * gap + 4 * pairs.tolerance)
+    escapes = Escapes(
+        obstruction.blocked, hints, allowed, front, deepest.length, clear_of_all, pairs.tolerance
+    )
+    pushes = yield from shortest_escapes(escapes, obstruction)
+
+    # Copies of one surface clash though no faces cross. Such pairs are searched again, by their verdicts.
+    failed = np.flatnonzero((yield from still_clash(pairs.pushed(pushes))))
+    if len(failed):
+
+        def by_verdict(mover: Ints, shifts: Floats) -> Steps[Bools]:
+            return (yield from still_clash(pairs.keep(failed[mover]).pushed(shifts)))
+
+        pushes[:, failed] = yield from straight_escapes(escapes.keep(failed, by_verdict))
     return pushes
 
 
-def _still_clash(pairs: Pairs, pushes: Floats) -> Steps[Bools]:
-    if not np.isfinite(pushes).all() or not dot(pushes, pushes).all():
-        raise RuntimeError("the search for a push found no free place")
-    clash, _ = yield from find_clashes(pairs.pushed(pushes), Witnesses.none(len(pairs)))
+def face_directions(placed: Placed, bodies: Ints) -> Floats:
+    """The six ways that each body's box faces, (3, 6, *bodies.shape)."""
+    normals = placed.to_local[:, :3, bodies].swapaxes(0, 1)
+    return np.concatenate([normals, -normals], axis=1)
+
+
+def still_clash(pairs: Pairs) -> Steps[Bools]:
+    """Stricter than a scan, so that no rounding of the pushed body's position can undo the answer."""
+    same = yield from duplicates(replace(pairs, tolerance=2 * pairs.tolerance))
+    clash, _ = yield from find_clashes(
+        replace(pairs, tolerance=0.7 * pairs.tolerance), Witnesses.none(len(pairs)), same
+    )
     return clash

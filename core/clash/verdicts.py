@@ -13,6 +13,7 @@ from .depth import Witnesses
 from .duplicates import duplicates
 from .gaps import close_in, find_gaps
 from .intrusion import PROOF, cross_shrunken_skins, probe_shells, shell_probes
+from .joints import probe_joints
 from .pairs import MARGIN, Contacts, Pairs, find_contacts
 from .records import Verdict
 from .surfaces import cross_surfaces
@@ -87,7 +88,10 @@ def find_clashes(
     contacts = yield from find_contacts(pairs, ~clash)
     yield from cross_shrunken_skins(pairs, deepest, contacts)
     clash |= deepest.length > PROOF * pairs.tolerance
-    clash |= yield from cross_surfaces(pairs, deepest, contacts.keep(~clash[contacts.pair]))
+    contacts = contacts.keep(np.flatnonzero(~clash[contacts.pair]))
+    yield from probe_joints(pairs, deepest, contacts)
+    clash |= yield from cross_surfaces(pairs, deepest, contacts)
+    clash |= deepest.length > pairs.tolerance
     return clash, contacts
 
 

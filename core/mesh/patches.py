@@ -31,6 +31,9 @@ def find_patches(soup: Soup) -> Steps[Patches]:
     """Edges pair up as they are first. Welding only what is left keeps abutting solids apart."""
     twin = np.full(soup.faces.size, -1)
     _pair_up(soup, twin, None)
+    # A face and its copy would pass for a closed shell. Sharing an edge, they differ if their sums do.
+    sums = np.tile(soup.faces.sum(axis=0), 3)
+    twin[sums == sums.take(twin)] = -1
     yield
     sound = np.ones(len(soup.face_mesh), dtype=bool)
     if (twin < 0).any():
