@@ -12,6 +12,8 @@ from .hull import Polytope, polytopes_job
 from .shapes import Hull
 
 _CELLS_PER_VERTEX = 4
+_MOST_VISITS = 1e7
+_MOST_NEIGHBOURS = 128  # A vertex with more, such as a cone's apex, is a hub: tried directly, not climbed to.
 _CHUNK = 2**16  # Neighbours looked at in one go.
 
 
@@ -48,6 +50,7 @@ class _Graph(NamedTuple):
 
 class _Prepared(NamedTuple):
     points: Floats  # (3, v), about the hull's centre.
+    hubs: Floats  # (h, 3), likewise. The graph is the hull of all the other vertices.
     graph: _Graph
     steps: Floats  # Takes a direction into the lattice's frame.
     resolution: int
@@ -67,7 +70,10 @@ class ClimbedHulls:
         self._resolutions = np.array([part.resolution for part in parts])
         self._first_cells = starts_of(6 * self._resolutions**2)
         self._steps = np.stack([part.steps.T for part in parts], axis=-1)
-        self._points, self._graph, _, _, self._starts, self._settled = parts[0]
+        self._points, _, self._graph, _, _, self._starts, self._settled = parts[0]
+        self._hubs = np.concatenate([part.hubs for part in parts]).T.copy()
+        self._hub_counts = np.array([len(part.hubs) for part in parts])
+        self._first_hubs = starts_of(self._hub_counts)
         if len(parts) > 1:
             self._points = np.concatenate([part.points for part in parts], axis=1)
             self._starts = np.concatenate([part.starts for part in parts])
@@ -78,12 +84,19 @@ class ClimbedHulls:
             self._graph = _Graph(lattice, degrees, starts_of(degrees), edges)
 
     def support(self, hulls: Ints, directions: Floats) -> Floats:
-        directions = dot(self._steps.take(hulls, axis=2), directions)
-        cells = self._first_cells[hulls] + _cells(directions, self._resolutions[hulls])
+        stretched = dot(self._steps.take(hulls, axis=2), directions)
+        cells = self._first_cells[hulls] + _cells(stretched, self._resolutions[hulls])
         vertices = self._first_vertices[hulls] + self._starts[cells]
         rows = np.flatnonzero(~self._settled[cells])
-        vertices[rows] = self._graph.climb(vertices[rows], directions.take(rows, axis=1))
-        return self._points.take(vertices, axis=1)
+        vertices[rows] = self._graph.climb(vertices[rows], stretched.take(rows, axis=1))
+        points = self._points.take(vertices, axis=1)
+        if self._hubs.size:
+            hubs, rows = expand_ranges(self._first_hubs[hulls], self._hub_counts[hulls])
+            rises = dot(self._hubs[:, hubs] - points[:, rows], directions[:, rows])
+            higher = np.flatnonzero(rises > 0)
+            higher = higher[np.argsort(rises[higher])]  # The last write wins.
+            points[:, rows[higher]] = self._hubs[:, hubs[higher]]
+        return points
 
 
 def prepare(hulls: Sequence[Hull]) -> Job[None]:
@@ -91,13 +104,23 @@ def prepare(hulls: Sequence[Hull]) -> Job[None]:
     new = [hull for hull in hulls if hull not in _prepared]
     polytopes = yield from polytopes_job([hull.points for hull in new])
     for hull, polytope in zip(new, polytopes, strict=True):
-        graph = _graph_of(polytope)
+        points, hubs, graph = hull.points[polytope.picks], np.empty((0, 3)), _graph_of(polytope)
+        if (is_hub := graph.degrees > _MOST_NEIGHBOURS).any():
+            points, hubs = points[~is_hub], points[is_hub]
+            (polytope,) = yield from polytopes_job([points])
+            points, graph = points[polytope.picks], _graph_of(polytope)
         tops = yield from _cube_map(graph)
         starts = tops[:, :-1, :-1]
         settled = (starts == tops[:, 1:, :-1]) & (starts == tops[:, :-1, 1:]) & (starts == tops[:, 1:, 1:])
-        points = np.ascontiguousarray((hull.points[polytope.picks] - hull._bounds[0]).T)
+        centre = hull._bounds[0]
         _prepared[hull] = _Prepared(
-            points, graph, polytope.steps, starts.shape[1], starts.astype(np.int32).ravel(), settled.ravel()
+            points=(points - centre).T.copy(),
+            hubs=hubs - centre,
+            graph=graph,
+            steps=polytope.steps,
+            resolution=starts.shape[1],
+            starts=starts.astype(np.int32).ravel(),
+            settled=settled.ravel(),
         )
 
 
@@ -113,7 +136,8 @@ def _graph_of(polytope: Polytope) -> _Graph:
 
 def _cube_map(graph: _Graph) -> Job[Ints]:
     """The top vertex at every cell corner, (6, r + 1, r + 1). Each level starts from the one before."""
-    wanted = np.sqrt(_CELLS_PER_VERTEX * len(graph.degrees) / 6)
+    # Some hulls, such as a helix's, grow new hubs when the old ones go, and each cell may then visit one.
+    wanted = np.sqrt(min(_CELLS_PER_VERTEX * len(graph.degrees), _MOST_VISITS / graph.degrees.max()) / 6)
     tops: Ints = (_corner_directions(2).T @ graph.lattice).argmax(axis=1).reshape(6, 3, 3)
     while (resolution := tops.shape[1] - 1) < wanted:
         nearest = np.arange(2 * resolution + 1) // 2

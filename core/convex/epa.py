@@ -17,7 +17,7 @@ from .quickhull import MARGIN, TETRAHEDRON
 
 MAX_CURVED_VERTICES = 128
 MAX_VERTICES = 2048
-LEADS = 8  # Directions handed on for a pair that did not converge.
+LEADS = 20  # Directions handed on for a pair that did not converge.
 
 _LEADS_APART = np.cos(0.6)
 _MOST_FACES = 2**19  # Of all the polytopes that grow together.
@@ -184,8 +184,8 @@ def _large_tetrahedra(pairs: Difference) -> tuple[Floats, Floats, Floats]:
         columns = np.arange(pairs.size)
         points = pairs.take(np.tile(columns, 2 * len(axes))).support(directions)
         heights = dot(points - np.tile(a, 2 * len(axes)), directions).reshape(-1, pairs.size)
-        directions: Floats = points.take(heights.argmax(axis=0) * pairs.size + columns, axis=1)
-        return directions
+        picks: Ints = heights.argmax(axis=0) * pairs.size + columns
+        return points.take(picks, axis=1)
 
     x, y, z = np.eye(3)[..., None].repeat(pairs.size, axis=2)
     a = pairs.support(x)

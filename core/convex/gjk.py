@@ -9,48 +9,54 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, dot, norm, unit
+from ..arrays import Bools, Floats, Ints, dot, norm, unit
 from .difference import Contact, Difference
 from .simplex import Simplex
 
 MAX_ITERATIONS = 128
-_TOLERANCES = np.minimum(1e-14 * 1.35 ** np.arange(1024), 1e-8)
+_FIRST_TOLERANCE = 1e-14
+_EASING = 1.35
+_LAST_TOLERANCE = 1e-8
 
 
 class Distances(NamedTuple):
     contact: Contact  # Of an overlapping pair, only the witness means anything.
     overlapping: Bools  # Or touching, or not known to be apart.
-    tetrahedra: Floats  # (6, 4, n): round the origin where one was found, else zero.
+    tetrahedra: Floats  # (6, 4, overlapping pairs): round the origin where one was found, else zero.
 
 
 def gjk(pairs: Difference) -> Distances:
     count = pairs.size
-    result = Distances(Contact.blank(count), np.zeros(count, bool), np.zeros((6, 4, count)))
-    rows = np.arange(count)
+    contact, overlapping, rows = Contact.blank(count), np.zeros(count, bool), np.arange(count)
+    enclosures: list[tuple[Ints, Floats]] = []
     towards_b = pairs.offset.copy()
     towards_b[0] += ~towards_b.any(axis=0)
     first = pairs.support(towards_b)
     simplex = Simplex(first[:, None], np.empty((0, count)), norm(first), -unit(first[:3]))
     encloses = np.zeros(count, bool)
-    for iteration, tolerance in enumerate(_TOLERANCES[:MAX_ITERATIONS], start=1):
+    for iteration in range(1, MAX_ITERATIONS + 1):
+        tolerance = min(_FIRST_TOLERANCE * _EASING**iteration, _LAST_TOLERANCE)
         support = pairs.support(simplex.direction)
         gap = -dot(support, simplex.direction)
         meets = (encloses & (gap <= 0)) | (simplex.distance <= tolerance)
-        settled = ~meets & (simplex.distance - gap <= tolerance)
+        settled = simplex.distance - gap <= tolerance
+        if iteration == MAX_ITERATIONS:
+            meets |= gap <= 0
         done = meets | settled | (iteration == MAX_ITERATIONS)
-        if done.any():
-            ended, going = np.flatnonzero(done), np.flatnonzero(~done)
-            last = simplex.take(ended)
-            result.contact.store(
-                rows[ended], Contact(gap[ended], last.direction, last.nearest(), settled[ended])
-            )
-            result.overlapping[rows[ended]] = (meets | (~settled & (gap <= 0)))[ended]
+        if len(ended := done.nonzero()[0]):
+            last, going = simplex.take(ended), (~done).nonzero()[0]
+            contact.store(rows[ended], Contact(gap[ended], last.direction, last.nearest(), settled[ended]))
+            overlapping[rows[meets]] = True
             if not len(going):
                 break
             rows, pairs, simplex = rows[going], pairs.take(going), simplex.take(going)
             support = support.take(going, axis=1)
         base = simplex.vertices
         simplex, encloses = simplex.grown(support)
-        if len(inside := np.flatnonzero(encloses)):
-            result.tetrahedra[..., rows[inside]] = np.hstack([base[..., inside], support[:, None, inside]])
-    return result
+        if len(inside := encloses.nonzero()[0]):
+            enclosures.append((rows[inside], np.hstack([base[..., inside], support[:, None, inside]])))
+
+    tetrahedra, places = np.zeros((6, 4, overlapping.sum())), np.cumsum(overlapping) - 1
+    for rows, vertices in enclosures:
+        tetrahedra[..., places[rows[overlapping[rows]]]] = vertices[..., overlapping[rows]]
+    return Distances(contact, overlapping, tetrahedra)

@@ -93,10 +93,9 @@ def _separate(
         offset = centre_b - centre_a
         (a, radius_a), (b, radius_b) = a.peeled(), b.peeled()
         size = np.ldexp(1.0, np.frexp(a.reach() + b.reach() + norm(offset))[1])  # A power of 2 loses nothing.
-        pairs = Difference(
-            a._replace(linear=a.linear / size), b._replace(linear=b.linear / size), offset / size
-        )
-        contact = yield from _solve(pairs)
+        for lengths in (a.linear, b.linear, offset):
+            lengths *= 1 / size
+        contact = yield from _solve(Difference(a, b, offset))
         between, on_a = contact.witness.reshape(2, 3, -1) * size
         distance[part], converged[part] = contact.gap * size - radius_a - radius_b + 0.0, contact.converged
         normal[part] = contact.normal.T + 0.0  # Adding 0 turns -0 into 0.
@@ -111,7 +110,7 @@ def _separate(
 def _solve(pairs: Difference) -> Job[Contact]:
     contact, overlapping, tetrahedra = gjk(pairs)
     if len(rows := np.flatnonzero(overlapping)):
-        contact.store(rows, (yield from _depths(pairs.take(rows), tetrahedra.take(rows, axis=2))))
+        contact.store(rows, (yield from _depths(pairs.take(rows), tetrahedra)))
     return contact
 
 

@@ -1,4 +1,7 @@
-"""The seven convex shapes. All but `Hull` are centred on the origin and lie along Z."""
+"""The seven convex shapes. All but `Hull` are centred on the origin and lie along Z.
+
+`_terms` and `_bounds` serve the solver in this package. They are not for users, who see these classes.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, Ints, cross, dot
+from ..arrays import TINY, Bools, Floats, Ints, cross
 
 _NOISE = 1e-14
+_SHORTEST = 1e-30  # Stands in for a length of zero, without letting any square overflow.
 
 
 class Simplex(NamedTuple):
@@ -36,20 +37,21 @@ class Simplex(NamedTuple):
         columns = np.arange(count)
         tip = support[:3, None]
         edges = self.vertices[:3] - tip
-        lengths = dot(edges, edges) + TINY
-        shares = np.clip(-dot(edges, tip) / lengths, 0.0, 1.0)
+        lengths = _dot(edges, edges) + _SHORTEST**2
+        toward = _dot(edges, -tip) / lengths  # Where the origin's foot is along each edge's line.
+        shares = np.minimum(np.maximum(toward, 0.0), 1.0)
         feet = tip + shares * edges
-        squares = dot(feet, feet)
+        squares = _dot(feet, feet)
         best, square = _least(squares)
         picks = best * count + columns
         share, edge, foot = shares.take(picks), _pick(edges, picks), _pick(feet, picks)
         # Close to the origin, the foot's rounding along the edge would swamp its direction.
-        away = foot - edge * (dot(foot, edge) / lengths.take(picks) * ((share > 0) & (share < 1)))
+        away = foot - edge * (_dot(foot, edge) / lengths.take(picks) * ((share > 0) & (share < 1)))
         encloses = np.zeros(count, bool)
         if held == 1:
             vertices, weights = np.stack([support, self.vertices[:, 0]], axis=1), share[None]
         else:
-            faces = _Faces.at(tip, edges, lengths)
+            faces = _Faces.at(tip, edges, lengths, toward)
             face, face_square = _least(faces.squares)
             face_picks = face * count + columns
             wins = face_square <= square * (1 + _NOISE)
@@ -63,9 +65,9 @@ class Simplex(NamedTuple):
             vertices[:, 1] = _pick(self.vertices, np.where(wins, face_picks, picks))
             vertices[:, 2] = _pick(self.vertices, np.where(wins, (face_picks + count) % (3 * count), picks))
             if held == 3:
-                inward = faces.heights * np.copysign(1.0, -dot(faces.normals[:, 0], edges[:, 2]))
+                inward = faces.heights * np.copysign(1.0, -_dot(faces.normals[:, 0], edges[:, 2]))
                 encloses = (inward > _NOISE * faces.spans).all(axis=0)
-        direction = away / -np.maximum(np.sqrt(dot(away, away)), TINY)
+        direction = away / -np.maximum(np.sqrt(_dot(away, away)), TINY)
         return Simplex(vertices, weights, np.sqrt(square), direction), encloses
 
 
@@ -80,21 +82,27 @@ class _Faces(NamedTuple):
     squares: Floats  # Its squared distance, or a great one if it misses the triangle.
 
     @classmethod
-    def at(cls, tip: Floats, edges: Floats, lengths: Floats) -> "_Faces":
+    def at(cls, tip: Floats, edges: Floats, lengths: Floats, toward: Floats) -> "_Faces":
         these, following = (slice(1), [1]) if len(lengths) == 2 else (slice(3), [1, 2, 0])
         first, second = edges[:, these], edges.take(following, axis=1)
         # Squaring the second edge to the first keeps a sliver's normal square to its long side.
-        lean = dot(first, second) / lengths[these]
+        lean = _dot(first, second) / lengths[these]
         upright = second - lean * first
-        width = dot(upright, upright)
-        v = np.clip(-dot(tip, upright) / (width + TINY), -1.0, 2.0)
-        u = np.clip(-dot(tip, first) / lengths[these] - v * lean, -1.0, 2.0)
+        width = _dot(upright, upright)
+        v = _dot(-tip, upright) / (width + _SHORTEST**2)
+        u = toward[these] - v * lean
         feet = tip + u * first + v * second
         other = lengths[following]
         misses = (u < 0) | (v < 0) | (u + v > 1) | (width <= _NOISE**2 * other)
         normals = cross(first, upright)
         spans = np.sqrt(lengths[these] * other)
-        return cls(normals, spans, dot(normals, tip), u, v, dot(feet, feet) + misses * 1e9)
+        return cls(normals, spans, _dot(normals, tip), u, v, _dot(feet, feet) + misses * 1e9)
+
+
+def _dot(u: Floats, v: Floats) -> Floats:
+    """`arrays.dot` in one call, which matters for the many short fronts that end a batch."""
+    product: Floats = np.einsum("i...,i...->...", u, v)
+    return product
 
 
 def _least(values: Floats) -> tuple[Ints, Floats]:

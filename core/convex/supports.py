@@ -15,6 +15,7 @@ _ALWAYS_SCANNED = 128
 _NEVER_SCANNED = 1024
 _PAIRS_WORTH_PREPARING = 256
 
+_HEIGHTS_AT_ONCE = 2**15
 _ROUND = 4e-7  # An ellipsoid this near to a ball is one: a float32 rotation distorts it as much.
 
 
@@ -43,7 +44,7 @@ class _ScannedHulls:
     def support(self, hulls: Ints, directions: Floats) -> Floats:
         count, _, width = self._table.shape
         farthest = hulls * width
-        for part in chunks(len(hulls), 2**15 // width):
+        for part in chunks(len(hulls), _HEIGHTS_AT_ONCE // width):
             rows = directions[:, part].T
             heights = (
                 rows @ self._table[0] if count == 1 else (rows[:, None] @ self._table[hulls[part]])[:, 0]
@@ -87,7 +88,7 @@ class ShapeTable:
     def place(self, numbers: Ints, matrices: Floats) -> tuple["Placed", Floats]:
         """These shapes under these matrices, (n, 4, 4), and where their centres go."""
         entries = matrices.transpose(1, 2, 0)
-        linear = np.ascontiguousarray(entries[:3, :3])
+        linear = entries[:3, :3].copy()
         centres = np.einsum("ijn,jn->in", linear, self.centres.take(numbers, axis=1)) + entries[:3, 3]
         return Placed(self, numbers, linear), centres
 

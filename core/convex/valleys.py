@@ -19,8 +19,9 @@ _PROBES = np.concatenate([-_STRIDES[::-1], [0.0], _STRIDES])
 _TURNS = np.array([0.0, -0.5, 0.5, -1.0, 1.0])
 _WIDEST_TURN = 0.8
 _SHRINK = 0.4
+_SAME_LATITUDE = 0.02
 _CHORD_STEPS = 12
-_SURVIVORS = (24, 24, 12, 8, 6, 4, 3, 2, 2, 2, 1, 1, 1, 1, 1, 1)  # Searches a pair, level by level.
+_SURVIVORS = (12, 8, 6, 5, 4, 4, 3, 3, 2, 2, 2, 1, 1, 1, 1, 1)  # Searches a pair, level by level.
 
 
 class _Meridians(NamedTuple):
@@ -53,6 +54,7 @@ def least_depth(pairs: Difference, leads: Floats) -> Job[Floats]:
     """The best normal for each pair that a search from its `leads`, (3, k, n), finds."""
     count = pairs.size
     axes = np.stack([_axis(pairs.a), _axis(pairs.b), np.tile(_ODD_AXIS[:, None], count)], axis=2)
+    axes *= np.copysign(1.0, dot(axes, _ODD_AXIS))
     poles = axes.repeat(leads.shape[1], axis=2).reshape(3, -1)
     starts = np.tile(leads.swapaxes(1, 2), 3).reshape(3, -1)
     east = cross(poles, starts)
@@ -61,17 +63,29 @@ def least_depth(pairs: Difference, leads: Floats) -> Job[Floats]:
     owners = np.arange(count).repeat(len(sines) // count)
     searches = _Meridians(owners, poles, equators, np.arctan2(sines, dot(poles, starts)))
     for level, survivors in enumerate(_SURVIVORS):
-        turns = np.tile(_TURNS * _WIDEST_TURN * _SHRINK**level, len(searches.owners))
+        width = _WIDEST_TURN * _SHRINK**level
+        turns = np.tile(_TURNS * width, len(searches.owners))
         trials = searches.spread(len(_TURNS))
         equators = np.cos(turns) * trials.equators + np.sin(turns) * cross(trials.poles, trials.equators)
         trials, depths = _descend(pairs, trials._replace(equators=equators))
         best = depths.reshape(-1, len(_TURNS)).argmin(axis=1) + np.arange(0, len(depths), len(_TURNS))
-        best = best.reshape(count, -1)
-        searches = trials.take(
-            np.take_along_axis(best, depths[best].argsort(axis=1)[:, :survivors], 1).ravel()
-        )
+        searches = _best_distinct(trials.take(best), depths[best].reshape(count, -1), width / 2, survivors)
         yield Progress("Depths", level / len(_SURVIVORS))
     return searches.directions(searches.angles)
+
+
+def _best_distinct(searches: _Meridians, depths: Floats, turn: float, survivors: int) -> _Meridians:
+    """Each pair's searches of least depth, passing over any that a better one would cover anyway."""
+    order = depths.argsort(axis=1) + np.arange(0, depths.size, depths.shape[1])[:, None]
+    poles, equators, angles = searches.poles[:, order], searches.equators[:, order], searches.angles[order]
+    alike = (
+        (dot(poles[..., None], poles[:, :, None]) > np.cos(_SAME_LATITUDE))
+        & (dot(equators[..., None], equators[:, :, None]) > np.cos(turn))
+        & (np.abs(angles[..., None] - angles[:, None]) < _SAME_LATITUDE)
+    )
+    covered = np.tril(alike, -1).any(axis=2)
+    kept = covered.argsort(axis=1, kind="stable")[:, :survivors]
+    return searches.take(np.take_along_axis(order, kept, axis=1).ravel())
 
 
 def _axis(side: Placed) -> Floats:
@@ -98,10 +112,8 @@ def _descend(pairs: Difference, meridians: _Meridians) -> tuple[_Meridians, Floa
         middle + rising[:, middle:].argmax(axis=1),
     )
     low, high = probes[:, columns, above - 1], probes[:, columns, above]
-    best = probes[:, columns, probes[3].argmin(axis=1)]
-    best = np.where(
-        np.minimum(low[3], high[3]) <= best[3], np.where(low[3] < high[3], low, high), probes[:, :, middle]
-    )
+    best = np.where(low[3] < high[3], low, high)
+    best = np.where(probes[3, :, middle] < best[3], probes[..., middle], best)
     pairs = pairs.take(meridians.owners)
     for _ in range(_CHORD_STEPS):
         # The normal of the chord between the two support points lands on a crease, or halves a curve.

@@ -8,7 +8,6 @@ import itertools
 import numpy as np
 from scipy.optimize import minimize, nnls
 from scipy.spatial import ConvexHull
-from scipy.spatial.transform import Rotation
 
 from elbowroom import core
 
@@ -58,13 +57,14 @@ def pair_size(a, b):
 
 
 def signed_distance(a, b, starts=6):
-    """Exact for solid polytopes. For curved shapes, the best that a search finds: never too great."""
+    """Good to about 1e-9 for polytopes. For curved shapes, the best that a search finds: never too great."""
     lumps_a, lumps_b = _lumps(a), _lumps(b)
     size = pair_size(a, b)
     lumps_a, lumps_b = (((c - a[1][:3, 3]) / size, m / size) for c, m in (lumps_a, lumps_b))
     directions = _GRID
     if not lumps_a[1].any() and not lumps_b[1].any():
         points = (lumps_a[0][:, None] - lumps_b[0]).reshape(-1, 3)
+        points = np.tile(points, (4, 1)) if len(points) < 4 else points
         hull = ConvexHull(points, qhull_options="QJ")
         p, q = (points[hull.simplices[:, order].ravel()] for order in ([0, 1, 2], [1, 2, 0]))
         shares = -(p * (q - p)).sum(axis=1) / np.maximum(((q - p) ** 2).sum(axis=1), 1e-300)
@@ -122,25 +122,12 @@ def distance_outside(body, point):
     return excess * np.linalg.svd(matrix[:3, :3], compute_uv=False)[-1]
 
 
-def random_shape(random, kind=None):
-    x, y, z = 10 ** random.uniform(-0.7, 0.2, 3)
-    return [
-        core.Sphere(x),
-        core.Box((x, y, z)),
-        core.Ellipsoid((x, y, z)),
-        core.Capsule(x, y),
-        core.Cylinder(x, y),
-        core.Cone(x, y),
-        core.Hull(random.normal(size=(random.integers(4, 40), 3)) * (x, y, z) / 2),
-    ][random.integers(7) if kind is None else kind]
+def is_closed_like_a_ball(vertices, triangles):
+    """Every edge is walked once each way, and Euler's formula holds."""
+    edges = {(int(t[k - 1]), int(t[k])) for t in triangles for k in range(3)}
+    paired = len(edges) == 3 * len(triangles) and all((end, start) in edges for start, end in edges)
+    return paired and len(triangles) == 2 * len(vertices) - 4
 
 
-def random_matrix(random, spread=1.0, distort=False):
-    """A rigid motion; with `distort`, also stretched, sheared and perhaps mirrored."""
-    matrix = np.eye(4)
-    matrix[:3, :3] = Rotation.from_quat(random.normal(size=4)).as_matrix()
-    if distort:
-        stretch = np.diag(random.uniform(0.4, 2, 3) * random.choice([-1, 1], 3))
-        matrix[:3, :3] = matrix[:3, :3] @ (stretch + np.triu(random.normal(size=(3, 3)) / 2, 1))
-    matrix[:3, 3] = random.normal(size=3) * spread
-    return matrix
+def signed_volume(vertices, triangles):
+    return np.linalg.det(vertices[triangles]).sum() / 6

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-import trimesh
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from elbowroom.core.convex.hull import convex_hull, convex_hull_job, convex_hulls_job
 from elbowroom.core.convex.lattice import REACH, is_above
 from elbowroom.core.jobs import finish
+from support.convex_oracle import is_closed_like_a_ball, signed_volume
 
 RANDOM = np.random.default_rng(1)
 TURN = Rotation.from_rotvec([0.3, -1.1, 0.7]).as_matrix()
@@ -41,11 +41,8 @@ def test_agrees_with_qhull(name):
     vertices, triangles = convex_hull(points)
     centre, size = points.mean(axis=0), np.ptp(points, axis=0).max()
     points, vertices = (points - centre) / size, (vertices - centre) / size
-    mesh = trimesh.Trimesh(vertices, triangles, process=False)
-    assert mesh.is_watertight and mesh.is_winding_consistent and mesh.euler_number == 2
-    assert np.linalg.det(vertices[triangles]).sum() / 6 == pytest.approx(
-        ConvexHull(points).volume, rel=1e-7, abs=0
-    )
+    assert is_closed_like_a_ball(vertices, triangles)
+    assert signed_volume(vertices, triangles) == pytest.approx(ConvexHull(points).volume, rel=1e-7, abs=0)
     assert (points @ BALL.T).max(axis=0) == pytest.approx((vertices @ BALL.T).max(axis=0), abs=1e-9)
 
 
@@ -76,7 +73,7 @@ def test_many_clouds_at_once_agree_with_qhull():
     hulls = finish(convex_hulls_job([GRID[:1], CIRCLE, *clouds]))
     assert [len(triangles) for _, triangles in hulls[:2]] == [0, 298]
     for cloud, (vertices, triangles) in zip(clouds, hulls[2:], strict=True):
-        assert np.linalg.det(vertices[triangles]).sum() / 6 == pytest.approx(ConvexHull(cloud).volume)
+        assert signed_volume(vertices, triangles) == pytest.approx(ConvexHull(cloud).volume)
 
 
 def test_many_points_go_in_each_round():

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-import trimesh
 from scipy.spatial import ConvexHull
 
 from elbowroom import core
 from elbowroom.core.convex.tessellation import tessellate
+from support.convex_oracle import is_closed_like_a_ball, signed_volume
 
 CURVED = [
     core.Sphere(2),
@@ -27,9 +27,8 @@ def sag(shape, vertices):
 @pytest.mark.parametrize("error", [10, 0.1, 0.004])
 def test_is_closed_outward_convex_and_within_the_error(shape, error):
     vertices, triangles = tessellate(shape, error)
-    mesh = trimesh.Trimesh(vertices, triangles, process=False)
-    assert mesh.is_watertight and mesh.is_winding_consistent
-    assert mesh.volume == pytest.approx(ConvexHull(vertices).volume)
+    assert is_closed_like_a_ball(vertices, triangles)
+    assert signed_volume(vertices, triangles) == pytest.approx(ConvexHull(vertices).volume)
     assert -1e-12 < sag(shape, vertices) <= (error if shape in CURVED else 1e-12)
     assert vertices.max(axis=0) == pytest.approx(np.diag(shape.support(np.eye(3))))
 
