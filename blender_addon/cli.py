@@ -11,6 +11,7 @@ from .commands.terminal import silence
 # Modules of `commands`, each with `SUMMARY`, `add_arguments(parser)` and `run(options) -> status`.
 COMMANDS = [
     "check",
+    "bounds",
 ]
 
 COULD_NOT_RUN = 2

@@ -1,0 +1,140 @@
+"""`elbowroom bounds`: print each object's bounds, and write them as JSON."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.bounds.hull import FEWEST_VERTICES
+from ...core.jobs import finish
+from ...core.report.files import check_destination, write_whole
+from ...core.report.json_format import dump_json
+from ..bounds.kinds import BOXES, LABELS, UNITY_VERTICES, Bound, Kind, excess_of, without_noise
+from ..bounds.subjects import bounds_job, read_measurable, subjects_job
+from ..units import format_volume
+from .check_output import first_of
+from .model import Model, add_model_arguments, checked_by, open_model
+from .terminal import say, silence, table, with_progress_bar
+
+SUMMARY = "Print the tight box, smallest box, sphere, capsule and hull of each object of a model."
+
+FORMAT = 1
+
+_KINDS = {kind.lower().replace("_", "-"): kind for kind in LABELS}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_arguments(parser)
+    parser.add_argument(
+        "--kind", choices=_KINDS, type=str.lower, action="append", help="only this kind; may be repeated"
+    )
+    grouping = parser.add_mutually_exclusive_group()
+    grouping.add_argument("--parts", action="store_true", help="bound each loose part and each instance")
+    grouping.add_argument("--whole", action="store_true", help="bound the whole model as one")
+    parser.add_argument(
+        "--max-vertices",
+        type=checked_by(_check_cap),
+        metavar="N",
+        help=f"simplify hulls to this many vertices; {UNITY_VERTICES} keeps within Unity's 255 triangles",
+    )
+    parser.add_argument(
+        "--report",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="also write the bounds to a .json file; may be repeated",
+    )
+    parser.epilog = "Exit status: 0 measured, 2 could not measure the model, or some of it."
+
+
+def run(options: argparse.Namespace) -> int:
+    for path in options.report:
+        check_destination(path, [".json"])
+    model = open_model(options)
+    with silence():
+        found, skipped = finish(read_measurable(None))
+    skipped += model.missing
+    if not found:
+        cause = f" ({first_of(skipped)})" if skipped else ""
+        raise ValueError(f"{options.model} has no visible object that can be measured{cause}")
+    kinds = [kind for name, kind in _KINDS.items() if name in (options.kind or _KINDS)]
+    cap = int(options.max_vertices) if options.max_vertices else None
+    subjects = with_progress_bar(
+        subjects_job(found, "PART" if options.parts else "WHOLE" if options.whole else "OBJECT", model.name)
+    )
+    fitted = with_progress_bar(bounds_job(subjects, kinds, cap))
+    results = [(subject.name, bounds) for subject, bounds in zip(subjects, fitted, strict=True)]
+
+    rows = [[name, *_row(model, bounds, kind)] for name, bounds in results for kind in kinds]
+    say(
+        f"Model  {model.name} (1 unit = {model.metres_per_unit:g} m)",
+        "",
+        *table([["Object", "Bound", "Center", "Size", "Volume", "Note"], *rows], align_right=[4]),
+        *(f"Skipped: {each.name} {each.reason}" for each in skipped),
+        *(f"Note: {notice}" for notice in model.notices),
+    )
+    for path in options.report:
+        document = {
+            "format": FORMAT,
+            "model": model.name,
+            "metres_per_unit": model.metres_per_unit,
+            "objects": [
+                {"name": name} | {kind.lower(): _record(bound) for kind, bound in bounds.items()}
+                for name, bounds in results
+            ],
+            "skipped": [{"name": each.name, "reason": each.reason} for each in skipped],
+            "notices": model.notices,
+        }
+        write_whole(path, dump_json(document))
+    if broken := [each for each in skipped if each.is_broken]:
+        raise ValueError(f"the rest was measured, but {first_of(broken)}")
+    return 0
+
+
+def _check_cap(text: str) -> None:
+    if not (text.isdecimal() and int(text) >= FEWEST_VERTICES):
+        raise ValueError(f"{text!r} is not a whole number of {FEWEST_VERTICES} or more")
+
+
+def _row(model: Model, bounds: dict[Kind, Bound], kind: Kind) -> list[str]:
+    bound = bounds[kind]
+
+    def lengths(values: Floats) -> list[str]:
+        return [model.format_length(value) for value in without_noise(values, bound).tolist()]
+
+    note = ""
+    if bound.hull:
+        note = f"{len(bound.hull.vertices)} vertices"
+    elif kind not in BOXES:
+        note = f"radius {model.format_length(bound.radius)}"
+    elif kind == "EIGHT_CORNER" and "AABB" in bounds:
+        note = "{:.0%} more {}".format(*excess_of(bound, bounds["AABB"]))
+    volume = format_volume(0.0 if bound.is_flat else bound.volume, model.scene)
+    return [
+        LABELS[kind],
+        ", ".join(lengths(bound.center)),
+        " x ".join(lengths(2 * bound.extents)),
+        volume,
+        note,
+    ]
+
+
+def _record(bound: Bound) -> dict[str, object]:
+    record: dict[str, object] = {"center": bound.center.tolist(), "extents": bound.extents.tolist()}
+    if bound.kind == "OBB":
+        record["axes"] = bound.matrix[:3, :3].tolist()
+    elif bound.kind == "SPHERE":
+        record["radius"] = bound.radius
+    elif bound.kind == "CAPSULE":
+        record |= {
+            "axis": bound.matrix[:3, 2].tolist(),
+            "radius": bound.radius,
+            "half_height": bound.half_height,
+        }
+    elif bound.hull:
+        outward = -1 if np.linalg.det(bound.matrix) < 0 else 1
+        record["vertices"] = bound.to_world(bound.hull.vertices).tolist()
+        record["triangles"] = bound.hull.triangles[:, ::outward].tolist()
+    return record | {"volume": bound.volume}
