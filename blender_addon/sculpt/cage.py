@@ -42,7 +42,7 @@ class Cage:
             raise ValueError(f"{obj.name} cannot be reshaped: its {error}") from error
         self.rest = mesh_data.rest_points(mesh)
         self.unhidden: Bools | None = None
-        self._topology = mesh_data.Topology(mesh)
+        self._topology = mesh_data.Topology(mesh, self.rest)
 
         types = modifier_types(obj)
         self.is_bent = bool(types & {*MOVING, "NODES"})

@@ -27,7 +27,7 @@ def evened(normals: Floats, groups: Ints) -> Floats:
 
 def turn_normals(mesh: bpy.types.Mesh, before: Floats, after: Floats, moved: Ints) -> bool:
     """Call once the mesh holds `after`. Returns whether it had to be given custom normals."""
-    topology = mesh_data.Topology(mesh)
+    topology = mesh_data.Topology(mesh, before)
     surface = Surface(before, np.eye(4), topology.triangles_around, before, before)
     had_custom = mesh.has_custom_normals
     if not had_custom and (mesh.normals_domain == "FACE" or not surface.has_copies(moved)):

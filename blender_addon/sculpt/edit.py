@@ -35,8 +35,8 @@ class Edit:
         with ExitStack() as self._undo:
             self.key_name = self._open(shape_key)  # Empty for the mesh.
             self._layers = {name: self._read(name) for name in self._layer_names()}
+            self._planes = mirror_planes(obj, next(iter(self._layers.values())))
             self._undo = self._undo.pop_all()
-        self._planes = mirror_planes(obj)
 
     def __enter__(self) -> Self:
         return self
@@ -164,7 +164,7 @@ class Edit:
             and not keys.owner_of(leader).library
             and leader.value != 1
         ):
-            self.remarks.append(f"{leader.name} was raised from {leader.value:.3g} to 1")
+            self.remarks.append(f"The shape key {leader.name} was raised from {leader.value:.3g} to 1")
             self._set(leader, "slider_max", max(leader.slider_max, 1.0))
             self._set(leader, "value", 1.0)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, dot
 from ...core.deform.influence import Brush, influences
 from ...core.deform.surface import Surface
 from . import keys, seams
@@ -27,7 +27,7 @@ class _Part:
     cage: Cage
     gain: float
     vertices: Ints = field(default_factory=lambda: np.empty(0, dtype=np.intp))
-    response: Floats = field(default_factory=lambda: np.empty((0, 3)))  # (3k, 3): world move to offsets.
+    response: Floats = field(default_factory=lambda: np.empty((3, 0, 3)))  # The offsets for each world axis.
     crosses_seam: bool = False
 
 
@@ -81,7 +81,7 @@ class Grab:
             )
             first = surface.first_copies(vertices)
             part.vertices = vertices
-            part.response = (to_mesh @ response)[first].reshape(-1, 3) / part.gain
+            part.response = np.ascontiguousarray((to_mesh @ response)[first].transpose(2, 0, 1)) / part.gain
             part.crosses_seam = bool((first != np.arange(len(first))).any())
         self._row = int(np.searchsorted(self._parts[0].vertices, self.pick.vertex))
 
@@ -91,8 +91,33 @@ class Grab:
     def land_on(self, target: Floats) -> None:
         """As `move_to`, and then make up for modifiers that do not bend the mesh in proportion."""
         self.move_to(target)
-        if not self.cage.is_bent:
-            return
+        if self.cage.is_bent:
+            self._correct(target)
+        elif math.dist(self.position, target) > 0.01 * math.dist(self.start, target):
+            self.remarks.append("The vertex was held on the mirror plane")
+
+    def finish(self) -> None:
+        with self._undo:
+            leader = self.edit.key
+            for part in self._parts:
+                edit = part.edit
+                if not len(part.vertices):
+                    edit.cancel()
+                    continue
+                edit.finish()
+                self.warnings += edit.warnings
+                self.remarks += edit.remarks
+                if leader and edit.key and edit is not self.edit:
+                    keys.follow(edit.key, leader)
+                if edit.key and part.crosses_seam:
+                    self.warnings.append(seams.note_crossing(edit.obj, edit.key_name))
+            self._undo.pop_all()
+
+    def cancel(self) -> None:
+        """Put everything back. After `finish`, this does nothing."""
+        self._undo.close()
+
+    def _correct(self, target: Floats) -> None:
         goal, aim = self.position, target - self.start
         surface, length = self.cage.surfaces[self.pick.image], float(np.linalg.norm(aim))
         enough = max(1e-5 * length, surface.tolerance * surface.stretch)
@@ -119,33 +144,12 @@ class Grab:
         if max(best[0], float(lost)) > max(0.01 * length, enough):
             self.warnings.append(f"The modifiers of {self.cage.obj.name} keep the vertex short of the target")
 
-    def finish(self) -> None:
-        with self._undo:
-            leader = self.edit.key
-            for part in self._parts:
-                edit = part.edit
-                if not len(part.vertices):
-                    edit.cancel()
-                    continue
-                edit.finish()
-                self.warnings += edit.warnings
-                self.remarks += edit.remarks
-                if leader and edit.key and edit is not self.edit:
-                    keys.follow(edit.key, leader)
-                if edit.key and part.crosses_seam:
-                    self.warnings.append(seams.note_crossing(edit.obj, edit.key_name))
-            self._undo.pop_all()
-
-    def cancel(self) -> None:
-        """Put everything back. After `finish`, this does nothing."""
-        self._undo.close()
-
     def _carry(self, obj: bpy.types.Object) -> None:
         if any(part.edit.obj.data == obj.data for part in self._parts):
             return  # It moves with the nearer object whose mesh it shares.
         try:
             with ExitStack() as undo:
-                edit = Edit(obj, self.edit.key_name or None)
+                edit = Edit(obj, keys.counterpart_name(obj, self.edit.key) if self.edit.key else None)
                 undo.callback(edit.cancel)
                 self._parts.append(_Part(edit, Cage(obj), edit.gain()))
                 self._undo.push(undo.pop_all())
@@ -169,7 +173,7 @@ class Grab:
     def _write(self, move: Floats, parts: list[_Part]) -> None:
         for part in parts:
             if len(part.vertices) or len(part.edit.vertices):
-                written = part.edit.write(part.vertices, (part.response @ move).reshape(-1, 3))
+                written = part.edit.write(part.vertices, dot(part.response, move))
                 if part.edit is self.edit:
                     self._move = self._to_world @ written[self._row] * part.gain
 

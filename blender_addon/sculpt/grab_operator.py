@@ -62,6 +62,8 @@ class ELBOWROOM_OT_grab_vertex(PointingOperator, BrushProperties):
         self.layout.prop(self, "shape_key", icon="SHAPEKEY_DATA")
 
     def act(self, context: bpy.types.Context, cage: Cage, pick: Pick) -> Outcome:
+        if not self.properties.is_property_set("target"):
+            raise ValueError("target must be given: the world point to move the vertex to")
         target = checked_vector(np.array(self.target), "target")
         with ExitStack() as undo:
             grab = Grab(cage, pick, brush_of(self), self.shape_key, carried_objects(self, context))
@@ -99,7 +101,8 @@ class ELBOWROOM_OT_grab_vertex(PointingOperator, BrushProperties):
         elif not self._drag.press(event, viewport):
             if event.type == "INBETWEEN_MOUSEMOVE" or not is_navigation(event):
                 return {"RUNNING_MODAL"}
-            self._drag.let_go_of_mouse()
+            if event.type in ("MIDDLEMOUSE", "RIGHTMOUSE"):
+                self._drag.let_go_of_mouse()
             return {"PASS_THROUGH"}
         self._follow(context)
         return {"RUNNING_MODAL"}

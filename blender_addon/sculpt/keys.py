@@ -115,6 +115,12 @@ def leader_of(key: bpy.types.ShapeKey) -> bpy.types.ShapeKey:
     return key
 
 
+def counterpart_name(obj: bpy.types.Object, key: bpy.types.ShapeKey) -> str:
+    """The key of `obj` that belongs to the same slider, even if one of the two has been renamed."""
+    leader = leader_of(key)
+    return next((each.name for each in sliders(obj) if leader_of(each) == leader), key.name)
+
+
 def follow(key: bpy.types.ShapeKey, leader: bpy.types.ShapeKey) -> None:
     """Drive one key's value by another's, unless it is driven already or is what drives the other."""
     leader = leader_of(leader)

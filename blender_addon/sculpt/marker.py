@@ -43,7 +43,10 @@ class Marker:
             suit_radius(settings_of(bpy.context), obj)
             bpy.context.evaluated_depsgraph_get()  # Brings news of any change.
             if self._cage is None or self._uid != obj.session_uid:
-                self._cage, self._uid = Cage(obj), obj.session_uid
+                self._cage = None
+                cage = Cage(obj)
+                bpy.context.evaluated_depsgraph_get()  # Measuring can itself look like a change.
+                self._cage, self._uid = cage, obj.session_uid
                 self._watcher.start()
             if pick := viewport.nearest_visible(self._cage):
                 found = self._cage, pick
@@ -71,10 +74,9 @@ class Marker:
             bpy.app.timers.unregister(self._hide_soon)
 
     def _forget_if_changed(self, changes: Changes) -> None:
-        if self._cage and (changes.everything or changes.relisted or self._uid in changes.touched):
-            if changes.everything or self._uid in changes.touched:
-                self._cage = None
-            if self._mark and not self._mark.label:
+        if self._cage and (changes.everything or self._uid in changes.touched):
+            self._cage = None
+            if self._mark and not self._mark.label:  # A drag keeps its own mark up to date.
                 self._mark = None
                 redraw_viewports()
 
@@ -83,8 +85,8 @@ class Marker:
             if not bpy.app.timers.is_registered(self._hide_soon):
                 bpy.app.timers.register(self._hide_soon)
             return
-        mark = self._mark
-        if mark is None or context.region_data is None:
+        mark, obj = self._mark, context.active_object
+        if not (mark and context.region_data and obj and obj.session_uid == self._uid and obj.visible_get()):
             return
         radius = settings_of(context).radius
         if mark.center is not None and radius:

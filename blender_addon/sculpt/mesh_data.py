@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.arrays import Floats, Ints
-from ...core.deform.faces import Faces, marks
+from ...core.arrays import Bools, Floats, Ints
+from ...core.deform.faces import Faces, look_up, marks
 
 
 def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
@@ -62,30 +62,55 @@ def faces_of(mesh: bpy.types.Mesh) -> Faces:
     return Faces(corners, read(mesh.polygons, "loop_start", np.int32))
 
 
+def corner_edges(mesh: bpy.types.Mesh) -> Ints:
+    if not len(mesh.loops):
+        return np.empty(0, np.int32)
+    return read(attribute_data(mesh, ".corner_edge"), "value", np.int32)
+
+
+def _edges(mesh: bpy.types.Mesh) -> Ints:
+    return read(attribute_data(mesh, ".edge_verts"), "value", np.int32, 2)
+
+
 class Topology:
     """Finds the triangles round a few vertices. Nothing is read until it is asked."""
 
-    def __init__(self, mesh: bpy.types.Mesh) -> None:
-        self._mesh = mesh
+    def __init__(self, mesh: bpy.types.Mesh, rest: Floats) -> None:
+        self._mesh, self._rest = mesh, rest
 
     @cached_property
     def faces(self) -> Faces:
         return faces_of(self._mesh)
 
     def triangles_around(self, vertices: Ints) -> Ints:
-        """A quad is split both ways, so that neither diagonal is favoured. A loose edge is (a, b, b)."""
+        """A loose edge is given as (a, b, b)."""
         marked = marks(vertices, len(self._mesh.vertices))
-        touching = self.faces.touching(marked)
-        near, _ = self.faces.select(touching)
-        triangles = [near.of_size(3), near.of_size(4)[:, [0, 1, 2, 0, 2, 3, 1, 2, 3, 1, 3, 0]].reshape(-1, 3)]
+        near = self._quads_touching(marked)
+        if near is None:
+            touching = self.faces.touching(marked)
+            near, _ = self.faces.select(touching)
+        triangles = [near.small_triangles(self._rest)]
         if (near.sizes > 4).any():  # These may be concave, so they are left to Blender.
             corners = self._triangle_corners
             owners = np.searchsorted(self.faces.starts, corners[:, 0], side="right") - 1
             triangles.append(self.faces.corners[corners[np.isin(owners, touching[near.sizes > 4])]])
         if len(self._mesh.edges) and not marks(near.corners, len(marked))[vertices].all():
-            edges = read(attribute_data(self._mesh, ".edge_verts"), "value", np.int32, 2)
+            edges = _edges(self._mesh)
             triangles.append(edges[marked[edges].any(axis=1)][:, [0, 1, 1]])
         return np.concatenate(triangles)
+
+    def _quads_touching(self, marked: Bools) -> Faces | None:
+        """Where each face starts is slow to read. Take them all for quads, if those near prove to be so."""
+        mesh = self._mesh
+        if not len(mesh.loops) or len(mesh.loops) != 4 * len(mesh.polygons):
+            return None
+        corners = read(attribute_data(mesh, ".corner_vert"), "value", np.int32)
+        touching = np.flatnonzero(look_up(marked, corners).view(np.int32) != 0)  # Four marks at a time.
+        quads = corners.reshape(-1, 4).take(touching, axis=0)
+        sides = _edges(mesh).take(corner_edges(mesh).reshape(-1, 4)[touching], axis=0)
+        if (sides[..., 0] + sides[..., 1] != quads + np.roll(quads, -1, axis=1)).any():
+            return None
+        return Faces(quads.ravel(), np.arange(0, quads.size, 4))
 
     @cached_property
     def _triangle_corners(self) -> Ints:

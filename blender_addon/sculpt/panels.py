@@ -12,7 +12,7 @@ from .settings import POKE_FIELDS, draw_brush, settings_of
 
 def destination(obj: bpy.types.Object) -> str:
     key = keys.showing_key(obj)
-    return f"Grabs go into {key.name}" if key else "Grabs change the mesh itself"
+    return f"Grabs go into “{key.name}”" if key else "Grabs change the mesh itself"
 
 
 class ELBOWROOM_PT_sculpt(SidebarPanel):

@@ -27,6 +27,7 @@ from .settings import (
 
 _AT_REST = 0.005  # Of the depth.
 _LONGEST_SECONDS = 10.0
+_LONGEST_STEP = 1 / 15  # A heavy scene wobbles in slow motion, rather than skipping the swings.
 _FADE_SECONDS = 0.5  # So that a spring with little damping still ends at rest.
 
 
@@ -96,7 +97,7 @@ class ELBOWROOM_OT_poke(PointingOperator, BrushProperties, PokeProperties):
             manager.event_timer_remove, manager.event_timer_add(1 / 60, window=context.window)
         )
         self._grab.move_to(self._grab.start + self._full_dent)
-        self._poked_at = time.monotonic()
+        self._seconds, self._clock = 0.0, time.monotonic()
         self.begun = True
         marker.show(None)
         return {"RUNNING_MODAL"}
@@ -104,10 +105,12 @@ class ELBOWROOM_OT_poke(PointingOperator, BrushProperties, PokeProperties):
     def proceed(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         """It ends as cancelled, because there is nothing to undo."""
         if event.type == "TIMER":
-            seconds = time.monotonic() - self._poked_at
-            if seconds >= self._duration():
+            now = time.monotonic()
+            self._seconds += min(now - self._clock, _LONGEST_STEP)
+            self._clock = now
+            if self._seconds >= self._duration():
                 return {"CANCELLED"}
-            self._grab.move_to(self._grab.start + self._full_dent * self._swing(seconds))
+            self._grab.move_to(self._grab.start + self._full_dent * self._swing(self._seconds))
         elif is_navigation(event):
             return {"PASS_THROUGH"}
         elif event.value == "PRESS" and event.type == "LEFTMOUSE":

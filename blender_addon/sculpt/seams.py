@@ -25,9 +25,7 @@ _crossed: dict[int, int] = {}
 def note_crossing(obj: bpy.types.Object, key_name: str) -> str:
     mesh = mesh_data.mesh_of(obj)
     _crossed[mesh.session_uid] = len(mesh.vertices)
-    return (
-        f"{key_name} crosses a split seam of {obj.name}, which may shade as a crease. Weld Seams mends that"
-    )
+    return f"“{key_name}” crosses a split seam of {obj.name}, which may show as a crease. Use Weld Seams"
 
 
 def is_crossed(obj: bpy.types.Object) -> bool:
@@ -41,7 +39,7 @@ def weld_seams(obj: bpy.types.Object) -> tuple[int, int]:
     _check_nothing_is_bound(obj)
     layers = [mesh_data.key_points(key) for key in mesh.shape_keys.key_blocks] if mesh.shape_keys else []
     rest = mesh_data.rest_points(mesh)
-    topology = mesh_data.Topology(mesh)
+    topology = mesh_data.Topology(mesh, rest)
     surface = Surface(rest, np.eye(4), topology.triangles_around, rest, rest)
     index = np.arange(len(rest))
     finite = np.flatnonzero(np.isfinite(rest).all(axis=1))
@@ -65,14 +63,13 @@ def weld_seams(obj: bpy.types.Object) -> tuple[int, int]:
 
 def _check_nothing_is_bound(obj: bpy.types.Object) -> None:
     modifier: Any
-    for modifier in obj.modifiers:
-        bound = getattr(modifier, "is_bound", False) or getattr(modifier, "is_bind", False)
-        if bound or modifier.type == "MESH_CACHE" or getattr(modifier, "total_levels", 0):
-            raise ValueError(f"The modifier {modifier.name} depends on the vertex count of {obj.name}")
     for other in bpy.data.objects:
         for modifier in other.modifiers:
-            if modifier.type == "SURFACE_DEFORM" and modifier.is_bound and modifier.target == obj:
-                raise ValueError(f"{other.name} is bound to the vertices of {obj.name}. Unbind it first")
+            bound = getattr(modifier, "is_bound", False) or getattr(modifier, "is_bind", False)
+            by_index = bound or modifier.type == "MESH_CACHE" or getattr(modifier, "total_levels", 0)
+            users = other, getattr(modifier, "target", None)  # Surface Deform is bound to both.
+            if by_index and any(user and user.data == obj.data for user in users):
+                raise ValueError(f"{other.name}: {modifier.name} depends on the vertex count of {obj.name}")
 
 
 def _part(first: Ints, vertices: Ints, kinds: Ints) -> None:
@@ -112,6 +109,7 @@ def _spare_doubled_faces(first: Ints, faces: Faces) -> None:
 def _merge(mesh: bpy.types.Mesh, first: Ints, faces: Faces, layers: list[Floats]) -> None:
     kept = np.flatnonzero(first == np.arange(len(first)))
     points = mesh_data.positions(mesh)
+    old_edges = mesh_data.corner_edges(mesh)
     normals = None
     if mesh.has_custom_normals:
         normals = np.nan_to_num(corner_normals(mesh))
@@ -124,15 +122,9 @@ def _merge(mesh: bpy.types.Mesh, first: Ints, faces: Faces, layers: list[Floats]
         editable.from_mesh(mesh)
         vertices = np.array(editable.verts[:], dtype=object)
         going = np.flatnonzero(first != np.arange(len(first)))
-        open_edges = [edge for edge in editable.edges if edge.is_boundary]
         bmesh.ops.weld_verts(
             editable, targetmap=dict(zip(vertices[going], vertices[first[going]], strict=True))
         )
-        editable.normal_update()
-        # Where a split stood for a hard edge, a mark now does. Custom normals set their own marks below.
-        for edge in open_edges:
-            if edge.is_valid and edge.is_manifold:
-                edge.smooth = normals is not None or (edge.smooth and edge.calc_face_angle(0.0) < _HARD_EDGE)
         editable.to_mesh(mesh)
         origins = mesh_data.read(mesh_data.attribute_data(mesh, name), "value", np.int32)
     finally:
@@ -143,7 +135,25 @@ def _merge(mesh: bpy.types.Mesh, first: Ints, faces: Faces, layers: list[Floats]
     for key, layer in zip(mesh.shape_keys.key_blocks if mesh.shape_keys else (), layers, strict=True):
         mesh_data.set_key_points(key, layer[kept])
     mesh_data.set_positions(mesh, points[kept])
+    _mark_joined_edges(mesh, old_edges[origins], by_angle=normals is None)
     if normals is not None:
         if (free := mesh.attributes.get("custom_normal")) and free.data_type == "FLOAT_VECTOR":
             mesh.attributes.remove(free)
         mesh.normals_split_custom_set(normals[origins].astype(np.float32))
+
+
+def _mark_joined_edges(mesh: bpy.types.Mesh, old_edges: Ints, by_angle: bool) -> None:
+    """Where a split stood for a hard edge, a mark now does. Custom normals will set their own marks."""
+    edges = mesh_data.corner_edges(mesh)
+    other = np.zeros(len(mesh.edges), dtype=np.intp)
+    other[edges] = np.arange(len(edges))
+    joined = np.flatnonzero(old_edges != old_edges[other[edges]])
+    sharp = mesh_data.read(mesh.edges, "use_edge_sharp", np.bool_)
+    if by_angle:
+        owners = mesh_data.faces_of(mesh).owners
+        normals = mesh_data.read(mesh.polygon_normals, "vector", np.float32, 3)
+        cosines = (normals[owners[joined]] * normals[owners[other[edges[joined]]]]).sum(axis=1)
+        sharp[edges[joined[cosines < np.cos(_HARD_EDGE)]]] = True
+    else:
+        sharp[edges[joined]] = False
+    mesh.edges.foreach_set("use_edge_sharp", sharp)

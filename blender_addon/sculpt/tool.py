@@ -19,7 +19,7 @@ class GrabVertexTool(bpy.types.WorkSpaceTool):
     bl_idname = "elbowroom.grab_vertex_tool"
     bl_label = "Grab Vertex"
     bl_description = "Pull the nearest vertex of the active mesh. Its neighbors follow and seams stay closed"
-    bl_icon = "ops.mesh.vertices_smooth"
+    bl_icon = "ops.transform.vert_slide"
     bl_keymap = (
         (
             "elbowroom.grab_vertex",

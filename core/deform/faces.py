@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, expand_ranges, starts_of
+from ..arrays import Bools, Floats, Ints, chunks, dot, expand_ranges, starts_of
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Faces:
 
     def touching(self, marked: Bools) -> Ints:
         """The faces that have a marked vertex."""
-        corners = np.flatnonzero(marked.take(self.corners)).astype(self.starts.dtype)
+        corners = np.flatnonzero(look_up(marked, self.corners)).astype(self.starts.dtype)
         faces: Ints = np.searchsorted(self.starts, corners, side="right") - 1
         return faces[np.diff(faces, prepend=-1) > 0]
 
@@ -47,7 +47,14 @@ class Faces:
         corners, _ = expand_ranges(self.starts[faces], sizes)
         return Faces(self.corners[corners], starts_of(sizes)), corners
 
-    def of_size(self, size: int) -> Ints:
+    def small_triangles(self, points: Floats) -> Ints:
+        """The triangles, and the quads split along the shorter diagonal, which keeps any symmetry."""
+        quads = self._of_size(4)
+        a, b, c, d = (points.take(corner, axis=0).T for corner in quads.T)
+        quads = np.where((dot(a - c, a - c) > dot(b - d, b - d))[:, None], np.roll(quads, 1, axis=1), quads)
+        return np.concatenate([self._of_size(3), quads[:, :3], quads[:, [0, 2, 3]]])
+
+    def _of_size(self, size: int) -> Ints:
         """The vertices of the faces with this many corners, shape (m, size)."""
         return self.corners[self.starts[self.sizes == size, None] + np.arange(size)]
 
@@ -55,6 +62,14 @@ class Faces:
 def sum_by(groups: Ints, vectors: Floats, count: int) -> Floats:
     """The sum of each group's vectors. Both are axis-first."""
     return np.array([np.bincount(groups, row, minlength=count) for row in vectors], dtype=np.float64)
+
+
+def look_up(marked: Bools, indices: Ints) -> Bools:
+    """`marked[indices]`, in pieces: NumPy first widens 32-bit indices, which is slow beyond the cache."""
+    found = np.empty(len(indices), dtype=bool)
+    for part in chunks(len(indices), 1 << 15):
+        marked.take(indices[part], out=found[part], mode="clip")
+    return found
 
 
 def marks(indices: Ints, count: int) -> Bools:

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..arrays import TINY, Floats, Ints, chunks
 from ..checks import checked_length
+from .faces import marks
 from .falloff import FALLOFFS, checked_falloff, closeness_of
 from .surface import Surface
 from .surface_distance import surface_distances
 
-_MARGIN = 1.1  # A path inside the radius is found from triangles that reach a little outside it.
+_COARSE = 1.15  # Triangles that reach this many radii from the centre are long for the radius.
 _MOST_PAIRS = 20_000_000  # Of carried and grabbed vertices; past this, the grabbed ones are sampled.
 
 
@@ -85,17 +86,24 @@ def straight_distances(surface: Surface, center: Floats, radius: float) -> tuple
 
 
 def _connected_distances(surface: Surface, source: int, vertices: Ints, radius: float) -> Floats:
-    near, _ = surface.around(surface.world(source), radius * _MARGIN)
-    triangles = surface.triangles_around(near)
-    used = np.zeros(len(surface.points), dtype=bool)
-    used[vertices] = used[near] = used[triangles] = True
+    center = surface.world(source)
+    triangles = surface.triangles_around(vertices)
+    used = marks(triangles, len(surface.points))
+    reach = float(np.fmax.reduce(surface.distances(np.flatnonzero(used), center), initial=radius))
+    if reach > _COARSE * radius:
+        # Long triangles can cross the ball with no corner in it, so the patch must take in more.
+        wider, distances = surface.around(center, 3 * reach)
+        wider = wider[distances <= np.sort(distances)[: 4 * len(vertices) + 2000][-1]]
+        triangles = surface.triangles_around(np.union1d(vertices, wider))
+        used[triangles] = True
+    used[vertices] = True
     patch = np.flatnonzero(used)
     patch = patch[np.isfinite(surface.points[patch]).all(axis=1)]
     node = np.full(len(used), -1, dtype=np.int32)
     node[patch] = surface.first_copies(patch)
     triangles = node[triangles]
     triangles = triangles[triangles.min(axis=1, initial=0) >= 0]
-    distances = surface_distances(surface.world(patch), triangles, int(node[source]), 2 * radius)
+    distances = surface_distances(surface.world(patch), triangles, int(node[source]), 3 * reach)
     return np.take(distances, node[vertices])
 
 

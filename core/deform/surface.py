@@ -43,8 +43,9 @@ class Surface:
         return float(np.linalg.norm(self.matrix[:3, :3], 2))
 
     def world(self, vertices: Ints | int) -> Floats:
-        local: Floats = self.points.take(vertices, axis=0).astype(np.float64)
-        return local @ self.matrix[:3, :3].T + self.matrix[:3, 3]
+        local = self.points.take(vertices, axis=0).astype(np.float64)
+        world: Floats = local @ self.matrix[:3, :3].T + self.matrix[:3, 3]
+        return world
 
     def distances(self, vertices: Ints, point: Floats) -> Floats:
         apart = self.world(vertices) - point

@@ -7,7 +7,7 @@ distance has just fallen is relaxed at once, which also copes with obtuse triang
 
 import numpy as np
 
-from ..arrays import TINY, Floats, Ints, dot, expand_ranges, starts_of
+from ..arrays import TINY, Floats, Ints, expand_ranges, norm, starts_of
 
 _PROGRESS = 1 - 1e-5  # A smaller gain is not passed on.
 
@@ -17,27 +17,26 @@ def surface_distances(points: Floats, triangles: Ints, source: int, limit: float
 
     A loose edge can be given as a triangle with a vertex repeated.
     """
-    # A wedge is a triangle seen from one corner, its hub. Those of one hub lie together.
-    axes = np.ascontiguousarray(points.T)
-    ahead = np.roll(triangles, -1, axis=1)
-    sides = axes[:, ahead] - axes[:, triangles]
-    lengths = np.sqrt(dot(sides, sides))
-    order = np.argsort(triangles.ravel(), kind="stable")
-    counts = np.bincount(triangles.ravel(), minlength=len(points))
+    # A wedge is a triangle seen from one corner, its hub. The other two corners are its rim.
+    hubs = np.ascontiguousarray(triangles.T, dtype=np.intp)
+    at = np.ascontiguousarray(points.T).take(hubs, axis=1)
+    sides = np.array([norm(at[:, (corner + 1) % 3] - at[:, corner]) for corner in range(3)])
+    rims = hubs[[1, 2, 0, 2, 0, 1]].reshape(2, -1)
+    lengths = sides[[0, 1, 2, 2, 0, 1, 1, 2, 0]].reshape(3, -1)  # To each end of the rim, and along it.
+    by_hub = np.argsort(hubs.ravel(), kind="stable")
+    counts = np.bincount(hubs.ravel(), minlength=len(points))
     starts = starts_of(counts)
-    rims = np.array([ahead.ravel(), np.roll(triangles, 1, axis=1).ravel()])[:, order]
-    spokes = np.array([lengths.ravel(), np.roll(lengths, 1, axis=1).ravel()])[:, order]
-    across = np.roll(lengths, -1, axis=1).ravel()[order]
 
     straight = np.linalg.norm(points - points[source], axis=1)
     distances = np.full(len(points), np.inf)
     distances[source] = 0.0
     front = np.array([source])
     while len(front):
-        wedges, hub = expand_ranges(starts[front], counts[front])
-        targets, spoke = rims.take(wedges, axis=1), spokes.take(wedges, axis=1)
-        known = distances[targets]
-        offers = _unfolded(distances[front][hub], known[::-1], spoke[::-1], spoke, across[wedges])
+        places, hub = expand_ranges(starts[front], counts[front])
+        wedges = by_hub[places]
+        targets, length = rims.take(wedges, axis=1), lengths.take(wedges, axis=1)
+        known = distances.take(targets)
+        offers = _unfolded(distances[front][hub], known[::-1], length[1::-1], length[:2], length[2])
         offers = np.maximum(offers, straight[targets])
         better = offers < known * _PROGRESS
         targets, offers = targets[better], offers[better]

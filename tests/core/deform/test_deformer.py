@@ -83,6 +83,17 @@ def test_connected_distance_on_a_flat_sheet_is_the_straight_line(matrix, jitter,
     assert_allclose((1 - moves[:, 2]) * 0.8, np.minimum(straight, 0.8), rtol=0.01, atol=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_connected_distance_over_slivers_longer_than_the_radius(seed):
+    rng = np.random.default_rng(seed)
+    matrix = np.diag([1, 20, 1, 1]) @ compose(rotation=(1, 0, 0, rng.uniform(-1, 1)))
+    deformer, radius = deformer_of(sheet(30, 0.24 * (seed % 2), seed), matrix), rng.uniform(0.2, 0.8)
+    before = deformer.world_vertices
+    vertex, moves = pull(deformer, (0, 0, 0), UP, radius, "LINEAR", connected=True)
+    straight = np.linalg.norm(before - before[vertex], axis=1)
+    assert_allclose((1 - moves[:, 2]) * radius, np.minimum(straight, radius), rtol=0.03, atol=1e-9)
+
+
 def test_connected_distance_on_a_sphere_is_the_arc_across_its_seam():
     vertices, triangles = globe(64, 32)
     vertex, moves = pull(deformer_of((vertices, triangles)), (0.9, 0.2, 0.3), UP, 4, "LINEAR", connected=True)
