@@ -78,7 +78,9 @@ def _tooltip(row: Any) -> str:
     if not current or row.index >= len(current.rows):
         return ""
     pair = current.rows[row.index]
-    return sentence(current.findings[pair]) + (" (changed since the scan)" if current.is_stale(pair) else "")
+    return sentence(current.findings[pair], current.body) + (
+        " (changed since the scan)" if current.is_stale(pair) else ""
+    )
 
 
 def _toggle(verdict: str) -> Any:
@@ -136,9 +138,11 @@ class ELBOWROOM_UL_clashes(bpy.types.UIList):
         pair = current.rows[row.index]
         finding, is_stale = current.findings[pair], current.is_stale(pair)
         layout.active = not is_stale
-        split = layout.split(factor=0.7, align=True)
+        split = layout.split(factor=0.72, align=True)
         icon = "FILE_REFRESH" if is_stale else LOOKS[finding.verdict].icon
-        split.label(text=f"{finding.b}, {finding.a}", icon=icon, translate=False)
+        names = split.split(factor=0.56, align=True)  # So that one long name cannot crowd out the other.
+        names.label(text=finding.b, icon=icon, translate=False)
+        names.label(text=finding.a, translate=False)
         figure = split.row()
         figure.alignment = "RIGHT"
         figure.label(text="changed" if is_stale else measure(finding, context.scene), translate=False)

@@ -16,7 +16,9 @@ def counted(count: int, one: str, many: str) -> str:
 def headline(current: Results) -> str:
     clashes = sum(current.counts[verdict] for verdict in CLASHES)
     found = counted(clashes, "clash", "clashes") if clashes else "No clashes"
-    return f"{found} in {counted(len(current.reading.bodies), 'body', 'bodies')}"
+    request = current.request
+    things = {"MESH": "parts" if request.parts else "objects", "HULL": "hulls", "PHYSICS": "collision shapes"}
+    return f"{found} among {len(current.reading.bodies):,} {things[request.shape]}"
 
 
 def warnings(current: Results, scene: bpy.types.Scene) -> list[str]:

@@ -87,7 +87,7 @@ class ELBOWROOM_PT_findings(SidebarPanel):
         layout, current = self.layout, results.latest()
         assert layout and current and context.scene
         if not current.nothing_to_check:
-            layout.label(text=notices.headline(current), translate=False)
+            draw_wrapped(layout, context, notices.headline(current))
         for text in notices.warnings(current, context.scene):
             draw_wrapped(layout, context, text, "ERROR")
         if current.findings:
@@ -158,7 +158,7 @@ def _draw_details(
 ) -> None:
     assert context.scene
     finding = current.findings[pair]
-    draw_wrapped(layout, context, sentence(finding), LOOKS[finding.verdict].icon)
+    draw_wrapped(layout, context, sentence(finding, current.body), LOOKS[finding.verdict].icon)
     if current.is_stale(pair):
         draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
         return

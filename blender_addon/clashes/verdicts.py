@@ -7,6 +7,7 @@ import bpy
 from ...core import Finding
 from ..drawing import colors
 from ..units import format_length
+from .contact import BodyByName, inner_and_outer
 
 if TYPE_CHECKING:
     from bpy.stub_internal.rna_enums import IconItems
@@ -42,11 +43,9 @@ def measure(finding: Finding, scene: bpy.types.Scene) -> str:
     return format_length(finding.intrusion if finding.is_clash else finding.gap, scene)
 
 
-def sentence(finding: Finding) -> str:
-    return {
-        "penetrating": "{b} penetrates {a}",
-        "contained": "{b} and {a}: one is inside the other",
-        "duplicate": "{b} duplicates {a}",
-        "touching": "{b} touches {a}",
-        "near": "{b} is near {a}",
-    }[finding.verdict].format(a=finding.a, b=finding.b)
+def sentence(finding: Finding, body: BodyByName) -> str:
+    if finding.verdict == "contained":
+        inner, outer = inner_and_outer(body(finding.a), body(finding.b))
+        return f"{inner.name} is inside {outer.name}"
+    verbs = {"penetrating": "penetrates", "duplicate": "duplicates", "touching": "touches", "near": "is near"}
+    return f"{finding.b} {verbs[finding.verdict]} {finding.a}"

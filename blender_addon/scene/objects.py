@@ -33,6 +33,26 @@ def with_metaball_families(objects: Iterable[bpy.types.Object]) -> frozenset[int
     return frozenset(obj.session_uid for obj in members)
 
 
+def hidden_by_collection() -> set[int]:
+    """Objects whose collections all have a closed eye. The dependency graph still lists those."""
+    assert bpy.context.view_layer
+    hidden: set[bpy.types.Object] = set()
+    shown = []
+    layers = [bpy.context.view_layer.layer_collection]
+    for layer in layers:
+        assert layer and layer.collection
+        if layer.hide_viewport or layer.collection.hide_viewport:
+            hidden.update(layer.collection.all_objects)
+            continue
+        layers += layer.children
+        if not layer.exclude:
+            shown.append(layer.collection)
+    if hidden:
+        hidden.difference_update(*(collection.objects for collection in shown))
+    # A viewport with local collections can show one all the same.
+    return {obj.session_uid for obj in hidden if not obj.visible_get()}
+
+
 def marked(mark: str) -> set[int]:
     return {obj.session_uid for obj in bpy.data.objects if obj.get(mark)}
 

@@ -14,7 +14,7 @@ from ...core.arrays import Floats, chunks, read_only
 from ...core.jobs import Job, Progress
 from .changes import Changes, Watcher
 from .geometry import Geometry, geometry_of
-from .objects import unique_name
+from .objects import hidden_by_collection, unique_name
 
 STAGE = "Reading the scene"
 _SLICE_SECONDS = 0.08
@@ -69,6 +69,7 @@ class _Walk:
         self.position = 0
         self.found: list[Placement] = []
         self.names: dict[int, str] = {}
+        self._hidden = hidden_by_collection()
         self._faceless: list[Placement] = []
         self._by_address: dict[int, Geometry] = {}
         entries: Any = bpy.context.evaluated_depsgraph_get().object_instances
@@ -92,7 +93,9 @@ class _Walk:
     def _visit(self, entry: Any) -> None:
         evaluated, is_instance = entry.object, entry.is_instance
         owner = (entry.parent if is_instance else evaluated).original
-        if (self.owners is not None and owner.session_uid not in self.owners) or not entry.show_self:
+        if self.owners is not None and owner.session_uid not in self.owners:
+            return
+        if owner.session_uid in self._hidden or not entry.show_self:
             return
         # The surface of a curve, a text or a metaball is listed again, as an instance that is a mesh.
         kind = evaluated.type
