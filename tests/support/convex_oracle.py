@@ -59,7 +59,7 @@ def pair_size(a, b):
 def signed_distance(a, b, starts=6):
     """Good to about 1e-9 for polytopes. For curved shapes, the best that a search finds: never too great."""
     lumps_a, lumps_b = _lumps(a), _lumps(b)
-    size = pair_size(a, b)
+    size = pair_size(a, b) or 1
     lumps_a, lumps_b = (((c - a[1][:3, 3]) / size, m / size) for c, m in (lumps_a, lumps_b))
     directions = _GRID
     if not lumps_a[1].any() and not lumps_b[1].any():
