@@ -51,6 +51,11 @@ def chunks_by_weight(weights: Ints, size: int) -> Iterator[slice]:
     return (slice(*run) for run in zip([0, *ends], [*ends, len(weights)], strict=True) if len(weights))
 
 
+def scatter(count: int) -> Floats:
+    """Numbers from 0 to 1 that serve as random ones but fall evenly, and the same each time."""
+    return np.arange(count) * 0.6180339887 % 1
+
+
 def starts_of(counts: Ints) -> Ints:
     """Where each run begins when runs of these lengths are laid end to end."""
     return np.cumsum(counts) - counts

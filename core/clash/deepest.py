@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, expand_ranges, norm, unit
+from ..arrays import Floats, Ints, expand_ranges, norm, scatter, unit
 from ..groups import group_ranks, group_sums
 from ..jobs import Steps
 from ..mesh.face_pairs import face_pairs
@@ -26,9 +26,7 @@ def sample_crossings(pairs: Pairs) -> Steps[tuple[Ints, Ints, Floats]]:
         parts.append((found[:, crossed], segments))
         yield
     found, segments = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-    kept = (
-        group_ranks(found[0], norm(segments[:, 1] - segments[:, 0]) * _scatter(found.shape[1])) < _CROSSINGS
-    )
+    kept = group_ranks(found[0], norm(segments[:, 1] - segments[:, 0]) * scatter(found.shape[1])) < _CROSSINGS
     return found[0, kept], found[1:, kept], segments[..., kept].mean(axis=1)
 
 
@@ -53,7 +51,7 @@ def deepen(pairs: Pairs, deepest: Witnesses, crossing: tuple[Ints, Ints, Floats]
         height = (triangles[guest] * area_vectors(triangles[1 - guest])[:, None]).sum(axis=0)
         lowest = triangles[guest][:, height.argmin(axis=0), np.arange(len(pair))]
         sides.append(2 * pair + guest)
-        points.append(on_both + (lowest - on_both) * _scatter(len(pair)) ** 2)
+        points.append(on_both + (lowest - on_both) * scatter(len(pair)) ** 2)
     side, spread = _spread_over_guests(pairs, every_side)
     side, seeds = np.concatenate([*sides, side]), np.hstack([*points, spread])
     hosted = placed.solid[pairs.host(side)] != 0
@@ -76,9 +74,5 @@ def _spread_over_guests(pairs: Pairs, side: Ints) -> tuple[Ints, Floats]:
     face = placed.forest.face_starts[placed.mesh[guest]][owner] + rank * counts[owner] // looked[owner]
     points = placed.triangles(guest[owner], face).mean(axis=1)
     near = np.flatnonzero((placed.box_gap(pairs.host(side[owner]), points) == 0) & placed.is_of(REAL, face))
-    near = near[group_ranks(owner[near], _scatter(len(near))) < _FACES]
+    near = near[group_ranks(owner[near], scatter(len(near))) < _FACES]
     return side[owner[near]], points[:, near]
-
-
-def _scatter(count: int) -> Floats:
-    return 1 - np.arange(count) * 0.6180339887 % 1

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, norm, unit
+from ..arrays import Bools, Floats, Ints, norm, unit
 from ..groups import group_argmax, improve
 from ..jobs import Steps
 from ..mesh.placed import REAL
@@ -25,6 +25,9 @@ class Witnesses:
     @classmethod
     def none(cls, count: int, length: float = 0.0) -> "Witnesses":
         return cls(np.full(count, length), np.zeros((2, 3, count)))
+
+    def keep(self, pairs: Ints | Bools) -> "Witnesses":
+        return Witnesses(self.length[pairs], self.points[..., pairs])
 
     def deepen(self, side: Ints, depth: Floats, on_guest: Floats, on_host: Floats) -> None:
         best = improve(-self.length, side >> 1, -depth)

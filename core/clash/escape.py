@@ -54,7 +54,7 @@ class Escapes:
         return free
 
 
-def shortest_escapes(escapes: Escapes, obstruction: Obstruction) -> Steps[Floats]:
+def shortest_escapes(escapes: Escapes, obstruction: Obstruction, surveys: int = 2) -> Steps[Floats]:
     """Shape (3, movers). NaN where no free place was found."""
     best = np.full((3, len(escapes.tolerance)), np.nan)
     mover, seeds, free = yield from _first_free(escapes)
@@ -62,7 +62,7 @@ def shortest_escapes(escapes: Escapes, obstruction: Obstruction) -> Steps[Floats
         return best
     found = mover
     best[:, mover] = yield from _best_from(escapes, obstruction, mover, seeds, free, 2)
-    for turn, (count, extent) in enumerate(_SURVEYS):
+    for turn, (count, extent) in enumerate(_SURVEYS[:surveys]):
         cost = escapes.cost(mover, best[:, None, mover])[0]
         hopeful = cost > 1.03 * escapes.at_least[mover] + escapes.tolerance[mover]
         mover, cost = mover[hopeful], cost[hopeful]

@@ -14,7 +14,7 @@ from ..groups import group_any
 from ..jobs import Steps
 from ..mesh.face_pairs import face_pairs
 from ..mesh.offsets import MOST, corner_offsets
-from ..mesh.placed import REAL, Placed
+from ..mesh.placed import Placed
 from ..mesh.point_queries import inside, nearest
 from ..mesh.tree import CHUNK
 from ..mesh.triangles import closest_pairs, crossings, heights, plane_gap
@@ -32,6 +32,18 @@ class Meetings(NamedTuple):
     pose: Ints
     bodies: Ints  # (2, n): the one that stays, then the one that moves.
     tolerance: Floats
+
+    def keep(self, kept: Ints | Bools | slice) -> "Meetings":
+        return Meetings(*(column[..., kept] for column in self))
+
+    def are_among(self, bodies: Ints) -> Bools:
+        ours, theirs = (pairs[0].astype(np.int64) << 32 | pairs[1] for pairs in (self.bodies, bodies))
+        return np.isin(ours, theirs)
+
+    def snags(self, found: Ints) -> "Snags":
+        """From columns of (meeting, still face, moving face)."""
+        pose, bodies, tolerance = (column.take(found[0], axis=-1) for column in self)
+        return Snags(pose, bodies, found[1:], tolerance)
 
 
 class Snags(NamedTuple):
@@ -79,6 +91,15 @@ class Obstruction:
         )
         return cls(placed, meetings, gap, offsets, start, group_any(moving, len(placed.mesh)))
 
+    @classmethod
+    def within(cls, pairs: Pairs, gap: float) -> Steps["Obstruction"]:
+        """Each pair's second body is a mover, and the first is all that is in its way."""
+
+        def meetings(mover: Ints, _shifts: Floats) -> Meetings:
+            return Meetings(np.arange(len(mover)), pairs.bodies[:, mover], pairs.tolerance[mover])
+
+        return (yield from cls.of(pairs.placed, pairs.bodies[1], meetings, gap))
+
     def margin(self, snags: Snags) -> Floats:
         """How far apart these faces are when the bodies just touch, or just keep the gap."""
         return self.gap + SLACK * snags.tolerance * np.where(self.is_shrunk[snags.bodies[1]], 1.0, 0.02)
@@ -98,7 +119,7 @@ class Obstruction:
         blocked, snags = np.zeros(len(mover), dtype=bool), []
         everything = self.meetings(mover, shifts)
         for part in chunks(len(everything.pose), CHUNK // 2):
-            met = Meetings(*(column[..., part] for column in everything))
+            met = everything.keep(part)
             dense = self.placed.face_count(met.bodies).min(axis=0)
             # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
             for beam in () if explain else _BEAMS:
@@ -114,18 +135,13 @@ class Obstruction:
     def _cross(
         self, met: Meetings, tried: Ints, shifts: Floats, blocked: Bools, beam: int
     ) -> Steps[list[Snags]]:
-        met = Meetings(*(column[..., tried[~blocked[met.pose[tried]]]] for column in met))
+        met = met.keep(tried[~blocked[met.pose[tried]]])
         if not len(met.pose):
             return []
         pairs, snags = self._posed(met, shifts), []
         reach = self.gap + MOST * SLACK * met.tolerance
-        present = REAL | pairs.placed.solid
         for found in face_pairs(pairs.placed, pairs.bodies, reach, beam=beam):
-            counts = self.placed.is_of(present.take(pairs.bodies.take(found[0], axis=1)), found[1:]).all(
-                axis=0
-            )
-            pair, faces = found[0, counts], found[1:, counts]
-            near = Snags(met.pose.take(pair), met.bodies.take(pair, axis=1), faces, met.tolerance.take(pair))
+            near = met.snags(pairs.only_present(found))
             snags.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
             blocked[snags[-1].pose] = True
             reach[blocked.take(met.pose)] = -1
@@ -148,7 +164,7 @@ class Obstruction:
         tried = ~blocked[met.pose] & self.placed.solid[met.bodies].any(axis=0)
         if not tried.any():
             return
-        met = Meetings(*(column[..., tried] for column in met))
+        met = met.keep(tried)
         pairs, side = self._posed(met, shifts), np.arange(met.bodies.size)
         placed = pairs.placed
         for sides, shell, on_skin, outward in shell_probes(pairs, side[placed.solid[pairs.host(side)] != 0]):

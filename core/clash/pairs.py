@@ -44,6 +44,11 @@ class Pairs:
     def host(self, side: Ints) -> Ints:
         return self.guest(side ^ 1)
 
+    def only_present(self, found: Ints) -> Ints:
+        """The columns of (pair, face, face) without those on the cap of a shell that is taken for hollow."""
+        kinds = REAL | self.placed.solid.take(self.bodies.take(found[0], axis=1))
+        return found.compress(self.placed.is_of(kinds, found[1:]).all(axis=0), axis=1)
+
     def triangles(self, pair: Ints, faces: Ints) -> tuple[Floats, Floats]:
         """The world corners of (2, n) faces, one of each body."""
         first, second = self.bodies.take(pair, axis=1)

@@ -13,7 +13,7 @@ from .depth import Witnesses
 from .duplicates import duplicates
 from .escape import Escapes, shortest_escapes, straight_escapes
 from .layout import Layout
-from .obstruction import Meetings, Obstruction
+from .obstruction import Obstruction
 from .pairs import Pairs
 from .records import Finding
 from .verdicts import find_clashes
@@ -72,13 +72,14 @@ def find_pushes(
         meshes, error = yield from layout.mesh_pairs(pairs[:, chosen], tolerance[chosen], coarse=not searched)
         for part in chunks_by_weight(meshes.placed.face_count(meshes.bodies[1]), _BATCH_FACES):
             batch, which = meshes.keep(np.arange(part.start, part.stop)), chosen[part]
-            found = Witnesses(deepest.length[which], deepest.points[..., which])
+            found = deepest.keep(which)
             crossing = yield from sample_crossings(batch)
             yield from deepen(batch, found, crossing)
             deepest.length[which], deepest.points[..., which] = found.length, found.points
             if searched:
                 front = surface_fronts(batch, *crossing[:2])
-                pushes[:, which] = yield from _mesh_pushes(batch, found, front, freedom, gap)
+                allowed = np.repeat((np.eye(3) if freedom is None else freedom)[..., None], len(batch), 2)
+                pushes[:, which] = yield from mesh_pushes(batch, found, front, allowed, gap)
     return pushes
 
 
@@ -91,26 +92,22 @@ def _convex_pushes(layout: Layout, pairs: Ints, tolerance: Floats, gap: float) -
     return np.where(is_sound, pushes.T, np.nan)
 
 
-def _mesh_pushes(
-    pairs: Pairs, deepest: Witnesses, front: Floats, freedom: Floats | None, gap: float
+def mesh_pushes(
+    pairs: Pairs, deepest: Witnesses, front: Floats, freedom: Floats, gap: float, surveys: int = 2
 ) -> Steps[Floats]:
+    """`freedom` is (3, 3, pairs). Fewer `surveys` make it quicker, and less sure to be the shortest."""
     placed, count = pairs.placed, len(pairs)
-
-    def meetings(mover: Ints, _shifts: Floats) -> Meetings:
-        return Meetings(np.arange(len(mover)), pairs.bodies[:, mover], pairs.tolerance[mover])
-
-    obstruction = yield from Obstruction.of(placed, pairs.bodies[1], meetings, gap)
+    obstruction = yield from Obstruction.within(pairs, gap)
     axes = face_directions(placed, pairs.bodies).reshape(3, -1, count)
     hints = np.concatenate([np.subtract(*deepest.points)[:, None], front[:, None], axes], axis=1)
-    allowed = np.broadcast_to((np.eye(3) if freedom is None else freedom)[..., None], (3, 3, count))
     clear_of_all = 3 * (placed.diagonal(pairs.bodies).sum(axis=0) + 2 * gap + 4 * pairs.tolerance)
     escapes = Escapes(
-        obstruction.blocked, hints, allowed, front, deepest.length, clear_of_all, pairs.tolerance
+        obstruction.blocked, hints, freedom, front, deepest.length, clear_of_all, pairs.tolerance
     )
-    pushes = yield from shortest_escapes(escapes, obstruction)
+    pushes = yield from shortest_escapes(escapes, obstruction, surveys)
 
     # Copies of one surface clash though no faces cross. Such pairs are searched again, by their verdicts.
-    failed = np.flatnonzero((yield from still_clash(pairs.pushed(pushes))))
+    failed = np.flatnonzero((yield from still_clash(pairs.pushed(np.nan_to_num(pushes)))))
     if len(failed):
 
         def by_verdict(mover: Ints, shifts: Floats) -> Steps[Bools]:

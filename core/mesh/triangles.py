@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, Ints, cross, dot, norm, unit
+from ..arrays import TINY, Bools, Floats, Ints, cross, dot, unit
 
 _NEXT = [1, 2, 0]
 
@@ -87,16 +87,24 @@ def crossings(first: Floats, second: Floats) -> tuple[Ints, Floats]:
     return pairs.take(met), (cut[:, :1] + along[:, None] * np.array([low, high])).take(met, axis=2)
 
 
-def overlap_depth(first: Floats, second: Floats) -> Floats:
-    """The shortest translation that parts two crossing triangles; zero or less if they do not cross."""
+def separating_axes(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """The unit axes, (3, 11, n), that can part two triangles: across edges, then the two normals.
+
+    Also the least and the most by which a point of the second lies beyond one of the first along each.
+    An axis across parallel edges is zero.
+    """
     across = cross(edges(first)[:, :, None], edges(second)[:, None]).reshape(3, 9, -1)
-    axes = np.concatenate([across, area_vectors(first)[:, None], area_vectors(second)[:, None]], axis=1)
-    length = norm(axes)
+    axes = unit(np.concatenate([across, area_vectors(first)[:, None], area_vectors(second)[:, None]], axis=1))
     ours = dot(axes[:, None], (first - first[:, :1])[:, :, None])
     theirs = dot(axes[:, None], (second - first[:, :1])[:, :, None])
-    overlap = np.minimum(ours.max(axis=0) - theirs.min(axis=0), theirs.max(axis=0) - ours.min(axis=0))
-    depth = np.where(length > 0, overlap / np.maximum(length, TINY), np.inf).min(axis=0)
-    return np.where((length[9:] > 0).all(axis=0), depth, 0.0)
+    return axes, np.array([theirs.min(axis=0) - ours.max(axis=0), theirs.max(axis=0) - ours.min(axis=0)])
+
+
+def overlap_depth(first: Floats, second: Floats) -> Floats:
+    """The shortest translation that parts two crossing triangles; zero or less if they do not cross."""
+    axes, (low, high) = separating_axes(first, second)
+    usable = axes.any(axis=0)
+    return np.where(usable[9:].all(axis=0), np.where(usable, np.minimum(-low, high), np.inf).min(axis=0), 0.0)
 
 
 def _straddles(height: Floats) -> Bools:
