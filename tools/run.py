@@ -49,7 +49,7 @@ class Bed:
         settings = (PROJECT / "pyproject.toml").read_bytes()
         if stamp.exists() and stamp.read_bytes() == settings:
             return
-        print(f"Setting up {self.folder.name}, which takes about 1 GB...", flush=True)
+        print(f"Installing into {self.folder.name} (about 1 GB in all)...", flush=True)
         venv.create(self.folder, with_pip=True, symlinks=os.name != "nt")
         install = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
         self.run("python", *install, *self.requirements, "--editable", f".[{extra}]" if extra else ".")

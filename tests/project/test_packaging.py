@@ -10,12 +10,6 @@ import pytest
 
 from support.shared import PROJECT
 
-SOURCE = {
-    file.relative_to(PROJECT).as_posix()
-    for pattern in ("__init__.py", "core/**/*.py", "blender_addon/**/*.py")
-    for file in PROJECT.glob(pattern)
-}
-
 INSTALL_ZIP = """
 import sys, bpy, addon_utils
 
@@ -40,6 +34,11 @@ finally:
 """
 
 
+def source_of(checkout):
+    patterns = ("__init__.py", "core/**/*.py", "blender_addon/**/*.py")
+    return {file.relative_to(checkout).as_posix() for pattern in patterns for file in checkout.glob(pattern)}
+
+
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
     assert done.returncode == 0 and "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
@@ -61,7 +60,7 @@ def test_the_zip_installs_with_no_warning(checkout, tmp_path):
     (archive,) = tmp_path.glob("elbowroom-*.zip")
     with zipfile.ZipFile(archive) as contents:
         files = {name for name in contents.namelist() if not name.endswith("/")}
-    assert files == SOURCE | {"blender_manifest.toml", "LICENSE"}
+    assert files == source_of(checkout) | {"blender_manifest.toml", "LICENSE"}
     profile = {"BLENDER_USER_RESOURCES": str(tmp_path)}
     run(sys.executable, "-c", INSTALL_ZIP, archive, env=os.environ | profile)
 
@@ -81,7 +80,8 @@ def test_pip_installs_the_package_and_its_command(checkout, tmp_path, origin):
     run(*pip, "install", "--no-deps", "--target", target, source)
 
     package = target / "elbowroom"
-    assert {file.relative_to(package).as_posix() for file in package.rglob("*.py")} - {"scratch.py"} == SOURCE
+    installed = {file.relative_to(package).as_posix() for file in package.rglob("*.py")}
+    assert installed == source_of(checkout)
     environment = os.environ | {"PYTHONPATH": str(target)}
     script = "import elbowroom.core; print(elbowroom.core.__file__)"
     assert str(package) in run(sys.executable, "-c", script, env=environment, cwd=tmp_path)
