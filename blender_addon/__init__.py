@@ -1,5 +1,6 @@
 """The Blender half. Nothing is imported until `register`, so the command line can start without `bpy`."""
 
+import sys
 from contextlib import ExitStack
 from importlib import import_module
 
@@ -7,6 +8,7 @@ from importlib import import_module
 FEATURES: list[str] = [
     # One name a line.
     "clashes",
+    "clipping",
     "bounds",
     "sculpt",
 ]
@@ -33,7 +35,20 @@ def register() -> None:
         undo.callback(overlay.hide_all)
         undo.callback(job_operator.stop_all)
         _registered.push(undo.pop_all())
+    if bpy.app.version < (4, 5):
+        _clear_at_exit(__name__)
 
 
 def unregister() -> None:
     _registered.close()
+
+
+def _clear_at_exit(package: str) -> None:
+    """Keep the `bpy` module of Blender 4.2 from crashing as Python exits.
+
+    It leaks each property's callbacks, and with them a package's globals, which hold `bpy` past its own
+    clean-up. Python empties the globals of modules that still exist, so those must refer to their module.
+    """
+    for name, module in list(sys.modules.items()):
+        if name.startswith(package):
+            vars(module)["_this_module"] = module
