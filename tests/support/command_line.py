@@ -6,6 +6,7 @@ from typing import NamedTuple
 import bpy
 
 from elbowroom.blender_addon import cli
+from elbowroom.blender_addon.commands.terminal import silence
 
 
 class Outcome(NamedTuple):
@@ -51,5 +52,6 @@ def save(path, **options):
     }.get(suffix, operators.wm.usd_export)
     if suffix == "gltf":
         options["export_format"] = "GLTF_SEPARATE"
-    writer(filepath=str(path), **options)
+    with silence():
+        writer(filepath=str(path), **options)
     return path

@@ -57,8 +57,13 @@ def scenario_items_show_in_each_theme_and_scale(ui):
     assert not count(colors.RED, (0, 0, 0))
     ui.area.spaces.active.overlay.show_overlays = True
     overlay.hide()
+    handled = []
+    drawing.overlay.draw_in_scene = drawing.overlay.draw_on_screen = lambda *given: handled.append(given)
     yield
-    assert not count(colors.RED, (0, 0, 0))
+    assert not count(colors.RED, (0, 0, 0)) and not handled, "no handler is left"
+    overlay.show()
+    yield
+    assert handled
 
 
 def scenario_disabling_takes_overlays_down(ui):
