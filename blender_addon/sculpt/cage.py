@@ -33,14 +33,14 @@ class Cage:
         mesh = mesh_data.mesh_of(obj)
         if not len(mesh.vertices):
             raise ValueError(f"{obj.name} has no vertices")
-        depsgraph = bpy.context.evaluated_depsgraph_get()
+        bpy.context.evaluated_depsgraph_get()  # Brings the matrix up to date.
         self.obj = obj
         self.matrix: Floats = np.array(obj.matrix_world, dtype=np.float64)
         try:
             self._to_local = inverse(self.matrix)[:3, :3]
         except ValueError as error:
             raise ValueError(f"{obj.name} cannot be reshaped: its {error}") from error
-        self.rest = mesh_data.rest_points(mesh)
+        self.rest = self._keyed = mesh_data.rest_points(mesh)
         self.unhidden: Bools | None = None
         self._topology = mesh_data.Topology(mesh, self.rest)
 
@@ -48,12 +48,13 @@ class Cage:
         self.is_bent = bool(types & {*MOVING, "NODES"})
         if not mesh.shape_keys and not self.is_bent and not types & {*REPEATING, "MASK"}:
             self.images = [self.rest]
-        elif types <= MOVING and obj.evaluated_get(depsgraph).is_evaluated and not obj.hide_viewport:
+        elif types <= MOVING and not (types and mesh.shape_keys) and not obj.hide_viewport:
             self.images = [mesh_data.positions(evaluated_mesh(obj))]
+            self._keyed = self.images[0] if mesh.shape_keys else self.rest
         else:
             with stand_in(obj) as copy:
-                self.images, self.unhidden = list(copy.images()), copy.unhidden()
-        self.surfaces = [self._surface(points, self.matrix, points) for points in self.images]
+                self.images, self.unhidden, self._keyed = list(copy.images()), copy.unhidden(), copy.mix
+        self.surfaces = [self._surface(points, self.matrix) for points in self.images]
 
     def world_points(self, image: int = 0) -> Floats:
         return self.surfaces[image].world(np.arange(len(self.rest)))
@@ -102,10 +103,10 @@ class Cage:
 
     def rest_surface(self, matrix: Floats) -> Surface:
         """The shape before keys and pose, which is the one that is symmetric."""
-        return self._surface(self.rest, matrix, self.images[0])
+        return self._surface(self.rest, matrix)
 
-    def _surface(self, points: Floats, matrix: Floats, shown: Floats) -> Surface:
-        return Surface(points, matrix, self._topology.triangles_around, self.rest, shown)
+    def _surface(self, points: Floats, matrix: Floats) -> Surface:
+        return Surface(points, matrix, self._topology.triangles_around, self.rest, self._keyed)
 
     def _bending(self, vertices: Ints, image: int) -> Floats:
         if not self.is_bent and not image:
@@ -114,7 +115,8 @@ class Cage:
         start = self.images[image][vertices].astype(np.float64)
         # An Array that fits a length can lose its last image when the mesh is shifted.
         columns = [images[min(image, len(images) - 1), vertices] - start for images in shifted]
-        return np.nan_to_num(np.stack(columns, axis=-1) / step)
+        bending: Floats = np.nan_to_num(np.stack(columns, axis=-1) / step)
+        return bending
 
     @cached_property
     def _probes(self) -> tuple[float, list[Floats]]:

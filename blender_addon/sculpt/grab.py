@@ -73,17 +73,19 @@ class Grab:
         if brush.mirror:
             surfaces = self._rest_surfaces()
         found = influences(surfaces, self.pick.vertex, brush)
+        self._row = int(np.searchsorted(found[0].vertices, self.pick.vertex))
         for part, image, surface, (vertices, response) in zip(
             self._parts, images, surfaces, found, strict=True
         ):
             to_mesh = (
                 np.linalg.inv(surface.matrix[:3, :3]) if brush.mirror else part.cage.to_mesh(vertices, image)
             )
-            first = surface.first_copies(vertices)
+            first = surface.first_copies(vertices)  # Copies take one offset, however they are posed.
+            if part.edit is self.edit:
+                first[first == first[self._row]] = self._row
             part.vertices = vertices
             part.response = np.ascontiguousarray((to_mesh @ response)[first].transpose(2, 0, 1)) / part.gain
             part.crosses_seam = bool((first != np.arange(len(first))).any())
-        self._row = int(np.searchsorted(self._parts[0].vertices, self.pick.vertex))
 
     def move_to(self, target: Floats) -> None:
         self._write(target - self.start, self._parts)

@@ -67,7 +67,7 @@ class StandIn:
             self._key = copy.shape_key_add(from_mix=True)
             copy.active_shape_key_index = len(self._mesh.shape_keys.key_blocks) - 1
             copy.show_only_shape_key = True
-        self._mix = mesh_data.key_points(self._key) if self._key else mesh_data.positions(self._mesh)
+        self.mix = mesh_data.key_points(self._key) if self._key else mesh_data.positions(self._mesh)
 
         modifiers: list[Any] = [modifier for modifier in copy.modifiers if modifier.show_viewport]
         self._hiding = [(m, tuple(getattr(m, "use_bisect_axis", ()))) for m in modifiers if hides_vertices(m)]
@@ -86,18 +86,18 @@ class StandIn:
     def images(self, shift: Floats | None = None) -> Floats:
         """Local positions, (images, n, 3). `shift` moves the whole mesh before the modifiers see it."""
         if shift is not None and self._key:
-            mesh_data.set_key_points(self._key, self._mix + shift)
+            mesh_data.set_key_points(self._key, self.mix + shift)
             self._mesh.update()
         elif shift is not None:
-            mesh_data.set_positions(self._mesh, self._mix + shift)
-        return mesh_data.positions(evaluated_mesh(self._copy)).reshape(-1, len(self._mix), 3)
+            mesh_data.set_positions(self._mesh, self.mix + shift)
+        return mesh_data.positions(evaluated_mesh(self._copy)).reshape(-1, len(self.mix), 3)
 
     def unhidden(self) -> Bools | None:
         """The vertices that no Mask or bisecting Mirror removes; None for all. Ask this last."""
         if not self._hiding:
             return None
         # A cut makes vertices with blended tags. The random half of a tag shows those up.
-        count = len(self._mix)
+        count = len(self.mix)
         tags = np.stack([np.arange(count), np.random.default_rng(0).random(count)], axis=1).astype(np.float32)
         name = self._mesh.attributes.new(_TAG, "FLOAT2", "POINT").name
         mesh_data.attribute_data(self._mesh, name).foreach_set("vector", tags.ravel())

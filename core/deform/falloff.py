@@ -26,6 +26,6 @@ def checked_falloff(name: str) -> str:
 
 def closeness_of(distances: Floats, radius: float) -> Floats:
     if radius == 0:
-        return (distances == 0).astype(np.float64)
+        return np.where(distances == 0, 1.0, 0.0)
     closeness: Floats = np.maximum(1 - distances / radius, 0.0)
     return closeness

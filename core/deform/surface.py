@@ -5,7 +5,7 @@ so starting an edit on a large mesh costs far less than building a tree of it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,7 @@ from ..arrays import Bools, Floats, Ints
 from ..mesh.welding import weld
 
 SEAM = 1e-6  # Of the mesh's diagonal: vertices this close are copies of one another.
-_PARTED = 1e-3  # Of the diagonal: copies that are shown this far apart, such as opened lips, are not a seam.
+_PARTED = 1e-3  # Of the diagonal: copies that keys hold this far apart, such as lips, are no seam.
 _SAMPLES = 4096
 
 
@@ -26,7 +26,7 @@ class Surface:
     matrix: Floats
     triangles_around: Callable[[Ints], Ints]  # At least those that touch the given vertices, (m, 3).
     rest: Floats  # Before any pose or shape key. Seams are found here.
-    shown: Floats
+    keyed: Floats  # With shape keys, but before any pose.
 
     @cached_property
     def diagonal(self) -> float:
@@ -86,21 +86,31 @@ class Surface:
         return int(vertices[best]), float(distances[best])
 
     def around(self, center: Floats, radius: float) -> tuple[Ints, Floats]:
-        """As `within`, but a little wider, so that a vertex in the ball comes with all its copies."""
-        apart = 4 * self.tolerance + (0 if self.points is self.rest else 2 * _PARTED * self.diagonal)
-        return self.within(center, radius + apart * self.stretch)
+        """As `within`, with all the copies of each vertex, and perhaps some just outside the ball."""
+        vertices, distances = self.within(center, radius + 4 * self.tolerance * self.stretch)
+        if self.points is self.rest or not len(vertices):
+            return vertices, distances
+        # A pose or a modifier can show copies any distance apart, so look for them at rest.
+        at_rest = replace(self, points=self.rest, matrix=np.eye(4))
+        middle = at_rest.world(int(vertices[np.argmin(distances)]))
+        nearby, _ = at_rest.around(
+            middle, float(np.fmax.reduce(at_rest.distances(vertices, middle), initial=0))
+        )
+        first = self.first_copies(nearby)
+        vertices = nearby[np.isin(first, first[np.isin(nearby, vertices)])]
+        return vertices, self.distances(vertices, center)
 
     def first_copies(self, vertices: Ints) -> Ints:
         """For each of these vertices, the place in `vertices` of the first one that it coincides with."""
         if not len(vertices):
             return vertices
         first = weld(self.rest[vertices].astype(np.float64), self.tolerance)
-        if self.shown is not self.rest:
-            shown = self.shown[vertices].astype(np.float64)
-            parted = np.flatnonzero(np.linalg.norm(shown - shown[first], axis=1) > _PARTED * self.diagonal)
+        if self.keyed is not self.rest:
+            keyed = self.keyed[vertices].astype(np.float64)
+            parted = np.flatnonzero(np.linalg.norm(keyed - keyed[first], axis=1) > _PARTED * self.diagonal)
             if len(parted):
                 first = first.copy()
-                first[parted] = parted[weld(shown[parted], self.tolerance)]
+                first[parted] = parted[weld(keyed[parted], self.tolerance)]
         return first
 
     def has_copies(self, vertices: Ints) -> bool:

@@ -91,6 +91,21 @@ def test_a_sheared_and_mirrored_child():
     assert_allclose(moves, expected_moves(before, vertex), atol=1e-5)
 
 
+@pytest.mark.parametrize("radius", [0, 0.6])
+@pytest.mark.parametrize("with_keys", [False, True])
+def test_copies_that_a_pose_shows_apart_still_move_as_one(radius, with_keys):
+    obj = mesh_object(*globe())
+    if with_keys:
+        add_key(obj, "Other", UP, value=0.5)
+    first, second = copies(shown(obj))
+    rig(obj)
+    obj.vertex_groups["B"].remove(range(0, len(obj.data.vertices), 33))  # One side of the seam.
+    vertex, moves = pull(obj, shown(obj)[8 * 33 + 32], MOVE, radius, connected=True)
+    assert_allclose(moves[vertex], MOVE, atol=2e-5)
+    stored = values(obj.data.vertices)
+    assert_allclose(stored[first], stored[second], atol=1e-7)
+
+
 def test_connected_leaves_the_upper_lip():
     obj = mesh_object(*lips())
     _, moves = pull(obj, (0.5, 0, 0), -UP, connected=True)

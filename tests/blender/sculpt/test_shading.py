@@ -13,12 +13,13 @@ from support.sculpting import (
     import_model,
     key_of,
     mesh_object,
+    offsets,
     pull,
     shown,
     state,
     values,
 )
-from support.sheets import globe, lips, loosened, sheet
+from support.sheets import globe, lips, loosened, sheet, smooth_falloff
 
 
 def normals(obj):
@@ -157,6 +158,28 @@ def test_shading_does_not_drift_over_many_grabs(model):
     assert degrees(normals(obj), before)[far].max() < 0.1
     assert creases(obj, pairs)[smooth].max() < 1.5
     assert_array_equal(values(obj.data.edges, "use_edge_sharp", 1), sharp)
+
+
+@pytest.mark.parametrize(
+    "model", ["head_lee_perry_smith.glb", "char_makehuman_shapekeys.glb", "anim_fox.glb"]
+)
+@pytest.mark.parametrize("shape_key", ["", "Slider"])
+def test_a_real_model_stretched_and_with_another_key_on(scene, model, shape_key):
+    obj = import_model(model)
+    scene.frame_set(30)
+    obj.scale = (1, 5, 1)
+    swell = values(obj.data.vertices) * 0.05
+    add_key(obj, "Swell", swell, value=1)
+    before = shown(obj)
+    size = np.ptp(before, axis=0).max()
+    move, radius = np.array([0.01, -0.02, 0.015]) * size, 0.1 * size
+    vertex, moves = pull(obj, before[500] + 0.003 * size, move, radius, shape_key=shape_key)
+    weights = smooth_falloff(np.linalg.norm(before - before[vertex], axis=1), radius)
+    assert_allclose(moves, np.outer(weights, move), atol=1e-5 * size)
+    assert_allclose(offsets(obj, "Swell"), swell, atol=1e-6 * size)
+    assert_array_equal(values(obj.data.vertices), values(key_of(obj, "Basis").data))
+    if shape_key:
+        assert not offsets(obj, shape_key)[weights == 0].any()
 
 
 def test_the_lower_lip_of_a_real_face_leaves_the_upper():
