@@ -13,6 +13,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 from ...core import Finding
 from ...core.clash.records import worst_first
 from . import results
+from .row_text import fit_names
 from .verdicts import LOOKS, measure, sentence
 
 MOST_ROWS = 10_000  # Blender itself visits every item at each redraw.
@@ -137,15 +138,14 @@ class ELBOWROOM_UL_clashes(bpy.types.UIList):
         assert current and context.scene
         pair = current.rows[row.index]
         finding, is_stale = current.findings[pair], current.is_stale(pair)
-        layout.active = not is_stale
-        split = layout.split(factor=0.72, align=True)
+        figure = "changed" if is_stale else measure(finding, context.scene)
+        names = layout.row()
+        names.active = not is_stale
         icon = "FILE_REFRESH" if is_stale else LOOKS[finding.verdict].icon
-        names = split.split(factor=0.56, align=True)  # So that one long name cannot crowd out the other.
-        names.label(text=finding.b, icon=icon, translate=False)
-        names.label(text=finding.a, translate=False)
-        figure = split.row()
-        figure.alignment = "RIGHT"
-        figure.label(text="changed" if is_stale else measure(finding, context.scene), translate=False)
+        names.label(text=fit_names(context, finding.b, finding.a, beside=figure), icon=icon, translate=False)
+        right = layout.row()
+        right.alignment = "RIGHT"
+        right.label(text=figure, translate=False)
 
     def draw_filter(self, context: bpy.types.Context | None, layout: bpy.types.UILayout | None) -> None:
         """The filters are above the list, where they are seen."""

@@ -15,6 +15,9 @@ from ..units import metres_per_unit
 from . import focus, notices, results
 from .scanning import NeedsResults
 
+# From Blender 4.5, a path that starts with // draws a warning unless this is declared.
+_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
 
 class ELBOWROOM_OT_show_finding(NeedsResults):
     """Select a pair from the list and look at where it meets"""
@@ -108,7 +111,7 @@ class ELBOWROOM_OT_export_report(NeedsResults):
     bl_idname = "elbowroom.export_report"
     bl_label = "Export Report"
 
-    filepath: StringProperty(name="File Path", subtype="FILE_PATH")  # type: ignore[valid-type]
+    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options=_PATH_OPTIONS)  # type: ignore[valid-type]
     check_existing: BoolProperty(default=True, options={"HIDDEN"})  # type: ignore[valid-type]
     filter_glob: StringProperty(  # type: ignore[valid-type]
         default=";".join(f"*{suffix}" for suffix in RENDERERS), options={"HIDDEN"}

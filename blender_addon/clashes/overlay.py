@@ -138,7 +138,7 @@ def _labels(current: Results, pairs: list[Pair], scene: bpy.types.Scene) -> list
         elif finding.verdict == "near":
             middle = _gap_ends(finding).mean(axis=0)
             labels.append(Labels(middle, [f"gap {format_length(finding.gap, scene)}"], look.color))
-        elif finding.is_clash or pair == current.chosen:
+        elif pair == current.chosen:
             labels.append(Labels(start, [finding.verdict], look.color))
     return labels
 

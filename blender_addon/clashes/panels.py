@@ -95,8 +95,8 @@ class ELBOWROOM_PT_findings(SidebarPanel):
         # These come and go, so they are below the list, which must not move under the mouse.
         if current.freshness.is_outdated:
             box = layout.box()
-            draw_wrapped(box, context, notices.OUTDATED, "FILE_REFRESH")
-            box.operator("elbowroom.rescan")
+            draw_wrapped(box, context, notices.OUTDATED)
+            box.operator("elbowroom.rescan", icon="FILE_REFRESH")
         if current.chosen:
             _draw_details(layout.box(), context, current, current.chosen)
         if current.pushes_left:
@@ -132,7 +132,7 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
     counts = layout.column(align=True)
     for verdict, look in LOOKS.items():
         if count := current.counts[verdict]:
-            row = counts.split(factor=0.7, align=True)
+            row = counts.split(factor=0.88, align=True)
             row.prop(shown, f"show_{verdict}", text=f"{count:,} {look.label}", translate=False)
             row.label(icon=look.icon)
     row = layout.row(align=True)
@@ -158,7 +158,7 @@ def _draw_details(
 ) -> None:
     assert context.scene
     finding = current.findings[pair]
-    draw_wrapped(layout, context, sentence(finding, current.body), LOOKS[finding.verdict].icon)
+    draw_wrapped(layout, context, sentence(finding, current.body))
     if current.is_stale(pair):
         draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
         return
@@ -172,6 +172,6 @@ def _draw_details(
         _field(column, label).label(text=format_length(length, context.scene), translate=False)
     if finding.assumed:
         _, outer = contact.inner_and_outer(*map(current.body, pair))
-        draw_wrapped(layout, context, f"{outer.name} has holes, and was assumed to be solid.", "QUESTION")
+        draw_wrapped(layout, context, f"{outer.name} has holes, and was assumed to be solid.")
         button: Any = layout.operator("elbowroom.treat_as_hollow")
         button.body = outer.name

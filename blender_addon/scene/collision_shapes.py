@@ -39,7 +39,7 @@ def collision_shape(evaluated: Any, displayed: Geometry, scale: Floats, in_compo
         if kind == "MESH" and len(geometry.triangles):
             return CollisionShape(geometry.mesh, scale, settings.collision_margin)
         if kind == "CONVEX_HULL" and len(geometry.points):
-            hull, shrunken = _hulls(geometry)
+            hull, shrunken = hulls_of(geometry)
             if settings.use_margin:
                 return CollisionShape(hull, scale, settings.collision_margin)
             if shrunken is None:
@@ -88,7 +88,8 @@ def _source_geometry(evaluated: Any, displayed: Geometry) -> Geometry:
 _hull_cache: WeakKeyDictionary[Geometry, tuple[shapes.Hull, shapes.Hull | None]] = WeakKeyDictionary()
 
 
-def _hulls(geometry: Geometry) -> tuple[shapes.Hull, shapes.Hull | None]:
+def hulls_of(geometry: Geometry) -> tuple[shapes.Hull, shapes.Hull | None]:
+    """The hull, and the same shrunken to hold the default margin if it is thick enough."""
     if geometry not in _hull_cache:
         hull = shapes.Hull(geometry.points)
         _hull_cache[geometry] = hull, _shrunken(hull.points, _EMBEDDED_MARGIN)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.jobs import Job, Progress
-from .collision_shapes import collision_shape
+from .collision_shapes import collision_shape, hulls_of
 from .geometry import geometry_of
 from .objects import unique_name
 from .placements import Placement, claim_name
@@ -20,11 +20,15 @@ def read_rigid_bodies(displayed: list[Placement], owners: Collection[int] | None
     reading = Reading()
     shown = {placement.owner for placement in displayed}
     taken = {placement.name for placement in displayed}
-    world = bpy.context.scene.rigidbody_world  # type: ignore[union-attr]
-    members = world.collection.all_objects if world and world.collection else ()
-    simulated = [obj for obj in members if obj.type == "MESH" and obj.rigid_body]
+    # Shrinking hulls is the slow step, so it is done ahead, while no Blender data is held.
+    hulled = {obj.session_uid for obj in _simulated() if obj.rigid_body.collision_shape == "CONVEX_HULL"}
+    for index, placement in enumerate(displayed):
+        if placement.owner in hulled and len(placement.geometry.points) and placement.geometry.is_finite:
+            hulls_of(placement.geometry)
+            yield Progress("Preparing shapes", index / len(displayed))
+
     children: dict[Any, list[Any]] = {}
-    for obj in simulated:
+    for obj in _simulated():
         children.setdefault(obj.parent if _is_compound(obj.parent) else None, []).append(obj)
 
     roots = []
@@ -44,9 +48,19 @@ def read_rigid_bodies(displayed: list[Placement], owners: Collection[int] | None
             )
             if _add_piece(reading, placement, obj, pose, scale):
                 roots.append(root)
-    reading.can_collide = _collision_rules(roots, world)
-    yield Progress("Preparing shapes", 1.0)
+    reading.can_collide = _collision_rules(roots)
     return reading
+
+
+def _world() -> Any:
+    assert bpy.context.scene
+    return bpy.context.scene.rigidbody_world
+
+
+def _simulated() -> list[Any]:
+    world = _world()
+    members = world.collection.all_objects if world and world.collection else ()
+    return [obj for obj in members if obj.type == "MESH" and obj.rigid_body]
 
 
 def _is_compound(obj: Any) -> bool:
@@ -94,13 +108,13 @@ def _add_piece(reading: Reading, placement: Placement, obj: Any, pose: Floats, s
     return reading.add(placement, placement.name, shape, pose * (*stretch, 1.0), hollow=hollow, margin=margin)
 
 
-def _collision_rules(roots: list[Any], world: Any) -> PairFilter:
+def _collision_rules(roots: list[Any]) -> PairFilter:
     """`roots` has the rigid body of each body."""
     numbers = {root: number for number, root in enumerate(roots)}
     group = np.array([numbers[root] for root in roots], int)
     is_active = np.array([root.rigid_body.type == "ACTIVE" for root in roots], bool)
     layers = np.array([root.rigid_body.collision_collections[:] for root in roots], bool).reshape(-1, 20)
-    count = len(roots)
+    count, world = len(roots), _world()
     exempt = []
     for obj in world.constraints.all_objects if world and world.constraints else ():
         joint = obj.rigid_body_constraint

@@ -7,6 +7,7 @@ import pytest
 import elbowroom
 from elbowroom.blender_addon.clashes import listing, overlay, results, session
 from elbowroom.blender_addon.clashes.request import Request, Scope
+from elbowroom.blender_addon.clashes.row_text import shortened_pair
 from elbowroom.blender_addon.drawing import Arrows, Labels, Lines, Points
 from support.clash_scenes import (
     add,
@@ -188,6 +189,13 @@ def test_the_list_sorts_and_filters(row):
     assert len(report()["findings"]) == 5
 
 
+def test_long_names_keep_their_ends_in_a_row():
+    def within(length):
+        return shortened_pair("Field > Rock #12", "Wall", lambda text: len(text) <= length)
+
+    assert (within(22), within(14), within(1)) == ("Field > Rock #12, Wall", "Fie… #12, Wall", "F…2, W…l")
+
+
 def test_a_new_scan_never_hides_its_clashes_behind_an_old_filter(row):
     scan()
     listing.state().show_penetrating = False
@@ -330,6 +338,16 @@ def test_the_overlay_shows_crossings_pushes_and_gaps(scene):
     assert (gap[..., 0].min(), gap[..., 0].max()) == pytest.approx((1, 1.19))
     scene.elbowroom_clashes.show_overlay = False
     assert overlay.compose(bpy.context) == []
+
+
+def test_the_chosen_pairs_hulls_are_drawn():
+    add(bpy.ops.mesh.primitive_torus_add, "Ring", major_radius=3, minor_radius=0.5)
+    cube("Cube")
+    scan(shape="HULL")
+    unchosen = len(drawn(Lines))
+    bpy.ops.elbowroom.show_finding()
+    assert len(drawn(Lines)) > unchosen
+    assert max(lines.segments[..., 0].max(initial=0) for lines in drawn(Lines)) == pytest.approx(3.5)
 
 
 def test_what_is_drawn_is_bounded_and_kept_between_redraws(monkeypatch):

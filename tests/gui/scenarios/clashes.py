@@ -1,6 +1,7 @@
 """Scan, the list and the overlay in the real window."""
 
 import math
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -29,7 +30,12 @@ def plant_room():
     cylinder = bpy.ops.mesh.primitive_cylinder_add
     add(cylinder, "Duct", (0, 0.2, 2.08), radius=0.3, depth=6, rotation=(0, math.pi / 2, 0))
     add(cylinder, "Tank", (-0.7, 1.35, 0.55), radius=0.4, depth=1.1)
+    tints = {"Floor": (0.3, 0.3, 0.3), "Beam": (0.6, 0.45, 0.35), "Duct": (0.45, 0.6, 0.75)}
+    tints |= {"Cabinet": (0.4, 0.55, 0.45), "Tank": (0.7, 0.65, 0.5), "Tray": (0.3, 0.3, 0.35)}
+    for name, tint in tints.items():
+        bpy.data.objects[name].color = (*tint, 1)
     select()
+    bpy.context.scene.cursor.location.z = 50
     bpy.context.scene.elbowroom_clashes.clearance = 0.3
 
 
@@ -76,8 +82,10 @@ def click_row(ui, top, *names):
 
 def scenario_scan_click_and_see(ui):
     plant_room()
+    ui.area.spaces.active.shading.color_type = "OBJECT"
+    ui.window.cursor_warp(0, 0)
     yield from ui.open_sidebar()
-    yield from ui.look_at((0, 0, 1.1), 9, (-0.75, -1, 0.35))
+    yield from ui.look_at((0.1, 0, 0.9), 7.0, (0.5, -1, 0.3))
     assert not pixels(ui, "RED") and not our_handlers()
     yield from scan_from_search(ui)
     ui.screenshot("overview")
@@ -186,6 +194,14 @@ def scenario_settings_notices_and_local_view(ui):
     settings.scope = "COLLECTIONS"
     yield from ui.redraw()
     ui.screenshot("clear")
+
+    yield from ui.search("Export Report")
+    yield from ui.until(lambda: len(bpy.context.window_manager.windows) == 2, seconds=20)
+    browser = bpy.context.window_manager.windows[1]
+    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+        browser.screen.areas[0].spaces.active.params.directory = b"/tmp/work/"
+        bpy.ops.file.execute()
+    yield from ui.until(Path("/tmp/work/untitled-clashes.json").exists, seconds=20)
 
 
 def scenario_thousands_of_findings_and_escape(ui):
