@@ -33,7 +33,8 @@ def norm(v: Floats) -> Floats:
 
 def unit(v: Floats) -> Floats:
     """Each vector at length 1. A zero vector stays zero."""
-    return v / np.maximum(norm(v), TINY)
+    scaled: Floats = v / np.maximum(norm(v), TINY)
+    return scaled
 
 
 def read_only(array: ArrayT) -> ArrayT:
@@ -53,7 +54,8 @@ def chunks_by_weight(weights: Ints, size: int) -> Iterator[slice]:
 
 def scatter(count: int) -> Floats:
     """Numbers from 0 to 1 that serve as random ones but fall evenly, and the same each time."""
-    return np.arange(count) * 0.6180339887 % 1
+    numbers: Floats = np.arange(count, dtype=float) * 0.6180339887 % 1
+    return numbers
 
 
 def starts_of(counts: Ints) -> Ints:

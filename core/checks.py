@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats
 
+_LAST_ROW = [0.0, 0.0, 0.0, 1.0]
+
 
 def checked_array(value: ArrayLike, name: str) -> Floats:
     try:
@@ -45,9 +47,10 @@ def checked_matrices(value: ArrayLike, name: str = "matrix") -> Floats:
     if matrices.ndim not in (2, 3) or matrices.shape[-2:] != (4, 4):
         raise ValueError(f"{name} must have shape (4, 4) or (n, 4, 4), not {matrices.shape}")
     # Inverting a float32 matrix leaves rounding in its last row.
-    if (np.abs(matrices[..., 3, :] - (0.0, 0.0, 0.0, 1.0)) > 1e-5).any():
-        raise ValueError(f"{name} must be affine, with (0, 0, 0, 1) as its last row; is it transposed?")
-    matrices[..., 3, :] = (0.0, 0.0, 0.0, 1.0)
+    if matrices.ndim == 3 or matrices[3].tolist() != _LAST_ROW:
+        if (np.abs(matrices[..., 3, :] - _LAST_ROW) > 1e-5).any():
+            raise ValueError(f"{name} must be affine, with (0, 0, 0, 1) as its last row; is it transposed?")
+        matrices[..., 3, :] = _LAST_ROW
     return matrices
 
 

@@ -35,12 +35,15 @@ def improve(lowest: Floats, group: Ints, values: Floats) -> Ints:
     group, values = group.take(better), values.take(better).astype(lowest.dtype, copy=False)
     np.minimum.at(lowest, group, values)
     tied = np.flatnonzero(values == lowest.take(group))
-    return better[tied[np.unique(group[tied], return_index=True)[1]]]
+    winners: Ints = better[tied[np.unique(group[tied], return_index=True)[1]]]
+    return winners
 
 
 def group_ranks(group: Ints, priority: Floats) -> Ints:
     """Each item's place within its group, from 0 for the highest priority."""
-    order = np.lexsort((-priority, group))
+    # One sort of packed keys. A float's bits, with the sign dealt with, sort as the float does.
+    bits = (-priority).astype(np.float32).view(np.int32).astype(np.int64)
+    order = np.argsort((group.astype(np.int64) << 32) + (bits ^ (bits >> 31 & 0x7FFFFFFF)), kind="stable")
     ordered = group.take(order)
     position = np.arange(len(order))
     first = np.maximum.accumulate(np.where(np.diff(ordered, prepend=-1) != 0, position, 0))
@@ -63,4 +66,4 @@ def best_first(
             if len(items):
                 yield items
         waiting = waiting[still_wanted(waiting)]
-        first *= 8
+        first *= 16

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
+P = TypeVar("P")
 
 
 class Progress(NamedTuple):
@@ -15,8 +16,8 @@ Job = Generator[Progress, None, T]
 Steps = Generator[None, None, T]  # Inner work that can pause but does not know how far along the whole is.
 
 
-def reporting(steps: Steps[T], progress: Progress) -> Job[T]:
-    """Make a job of steps, giving the same progress at each pause."""
+def reporting(steps: Generator[object, None, T], progress: P) -> Generator[P, None, T]:
+    """Pass on the pauses of inner work, giving the same progress at each."""
     while True:
         try:
             next(steps)

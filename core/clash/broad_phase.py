@@ -37,7 +37,7 @@ class BoxIndex:
         def step(front: Ints) -> tuple[Ints, Ints]:
             boxes, box = tree.child_boxes(front[1]), rough.take(front[0], axis=1)[:, None]
             apart = np.abs(boxes[:3] - box[:3]) - np.float32(1.00001) * (boxes[3:] + box[3:])
-            return tree.enter(*front, (apart <= 0).all(axis=0))
+            return tree.enter(front[0], front[1], (apart <= 0).all(axis=0))
 
         count = centre.shape[1]
         for found in descend(

@@ -64,10 +64,22 @@ def climb(
     depth, exits = yield from measure(pairs, deepest, side, points)
     scatter = spread_directions(_TRIALS * rounds).reshape(3, _TRIALS, rounds)
     for turn in range(rounds):
-        going = np.flatnonzero((deepest.length <= enough)[side >> 1] & (stride > 0.03 * depth))
+        going = np.flatnonzero(
+            (deepest.length <= enough)[side >> 1]
+            & (
+                stride
+                > 0.03 * depth + 0.5 * pairs.tolerance[side >> 1] * (depth < pairs.tolerance[side >> 1])
+            )
+        )
         if not len(going):
             return
-        side, points, exits, depth, stride = (a[..., going] for a in (side, points, exits, depth, stride))
+        side, depth, stride, points, exits = (
+            side[going],
+            depth[going],
+            stride[going],
+            points[:, going],
+            exits[:, going],
+        )
         away = unit(points - exits)[:, None]
         moves = np.concatenate([away, unit(0.7 * away + scatter[..., turn, None])], axis=1) * stride
         climber = np.tile(np.arange(len(side)), _TRIALS + 1)

@@ -24,7 +24,7 @@ def drop(
     offset: float = 0.0,
     wanted: PairRule | None = None,
 ) -> Job[Moves]:
-    """`directions` is (movers, 3). One that starts in a clash is first taken out of it, upward if that is near."""
+    """`directions` is (movers, 3). One that starts in a clash is first taken out of it."""
     offset = float(checked_array(offset, "offset"))
     movers = yield from Movers.of(bodies, mover, tolerance, wanted)
     down = unit(checked_array(directions, "directions")[: movers.count].T)
@@ -56,7 +56,8 @@ def _order(movers: Movers, motion: Floats) -> Steps[Ints]:
         movers.layout.centre[:, body], movers.layout.half[:, body] + np.abs(motion[:, mover])
     )
     pairs = mover[np.concatenate(list(ways.overlaps(ways.centre, ways.half)), axis=1)]
-    return pairs[:, np.less(*rank[pairs])]
+    ordered: Ints = pairs[:, np.less(*rank[pairs])]
+    return ordered
 
 
 def _fall(movers: Movers, wave: Ints, waiting: Bools, motion: Floats) -> Steps[tuple[Ints, Bools]]:

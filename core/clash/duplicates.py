@@ -31,13 +31,14 @@ def duplicates(pairs: Pairs) -> Steps[Bools]:
             real = placed.is_of(REAL, face) & alike[side >> 1]
             points = spots @ placed.triangles(pairs.guest(side[real]), face[real])
             yield from _rule_out(pairs, alike, np.tile(side[real], len(spots)), points.reshape(3, -1))
-    return alike | copies
+    found: Bools = alike | copies
+    return found
 
 
 def _match_face_for_face(pairs: Pairs, alike: Bools) -> Steps[Bools]:
     """A plain copy has its faces in the same order, which saves a search for each of them."""
     placed = pairs.placed
-    same = alike & np.equal(*placed.face_count(pairs.bodies))
+    same: Bools = alike & np.equal(*placed.face_count(pairs.bodies))
     first_faces = placed.forest.face_starts[placed.mesh[pairs.bodies]]
     for side, face in _guest_faces(pairs, 2 * np.flatnonzero(same), CHUNK):
         pair = side >> 1

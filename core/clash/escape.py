@@ -36,7 +36,10 @@ class Escapes:
     def cost(self, mover: Ints, shifts: Floats) -> Floats:
         """For shifts of shape (3, k, len(mover))."""
         length = norm(shifts)
-        return length * np.where(dot(shifts, self.front[:, None, mover]) < -1e-3 * length, BACK_COST, 1.0)
+        cost: Floats = length * np.where(
+            dot(shifts, self.front[:, None, mover]) < -1e-3 * length, BACK_COST, 1.0
+        )
+        return cost
 
     def allowed(self, mover: Ints, directions: Floats) -> Floats:
         """The nearest allowed direction to each, scaled to cost 1."""
@@ -101,7 +104,7 @@ def straight_escapes(escapes: Escapes) -> Steps[Floats]:
 
 
 def _first_free(escapes: Escapes) -> Steps[tuple[Ints, Floats, Bools]]:
-    """Double the reach along a few directions until one is free: the movers, their last tries and the free ones."""
+    """Double the reach until a direction is free. Gives the movers, their last tries, and which are free."""
     everyone = np.arange(len(escapes.tolerance))
     spread = np.broadcast_to(spread_directions(12)[..., None], (3, 12, len(everyone)))
     directions = escapes.allowed(everyone, np.concatenate([unit(escapes.hints), spread], axis=1))

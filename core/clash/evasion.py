@@ -65,7 +65,8 @@ def fronts(movers: Movers, pairs: Pairs) -> Steps[Floats]:
     crossing = yield from sample_crossings(pairs)
     counts: Bools = (movers.mover[pairs.bodies[0]] < 0) & ~movers.is_room[pairs.bodies[0]]
     # The ground outweighs a leaf.
-    return surface_fronts(pairs, *crossing[:2]) * counts * movers.layout.diagonal[pairs.bodies[0]]
+    weighted: Floats = surface_fronts(pairs, crossing) * counts * movers.layout.diagonal[pairs.bodies[0]]
+    return weighted
 
 
 def _walls_passed(

@@ -21,7 +21,7 @@ def close_in(pairs: Pairs, closest: Witnesses, contacts: Contacts, limit: Floats
     def may_be_closer(items: Ints) -> Bools:
         return at_least.take(items) <= _worth_beating(pairs, closest, limit).take(contacts.pair.take(items))
 
-    for items in best_first(contacts.pair, -at_least, may_be_closer, size=1024):
+    for items in best_first(contacts.pair, -at_least, may_be_closer, first=1, size=1024):
         pair, points = contacts.pair[items], np.array(closest_pairs(*contacts.triangles(pairs, items)))
         best = improve(closest.length, pair, norm(points[1] - points[0]))
         closest.points[..., pair[best]] = points[..., best]
@@ -29,7 +29,7 @@ def close_in(pairs: Pairs, closest: Witnesses, contacts: Contacts, limit: Floats
 
 
 def find_gaps(pairs: Pairs, limit: Floats) -> Steps[Witnesses]:
-    """Branch and bound over both trees. The gap is infinite, or over the limit, where nothing is within it."""
+    """Branch and bound over both trees. A gap over the limit may come out larger, or infinite."""
     closest, reach = Witnesses.none(len(pairs), np.inf), limit.copy()
     for found in face_pairs(pairs.placed, pairs.bodies, reach, closest_only=True):
         slightly_more = reach * (1 + 1e-6)  # Plane heights are single precision.

@@ -44,7 +44,7 @@ def _meeting_points(first: Floats, level: Floats, others: Floats, other_levels: 
     second, third = others[:, 0], others[:, 1].copy()
     third[:, :4] = cross(first, second[:, :4])
     volume = dot(first, cross(second, third))
-    points = (
+    points: Floats = (
         level * cross(second, third)
         + other_levels[0] * cross(third, first)
         + other_levels[1] * cross(first, second)

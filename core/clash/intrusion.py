@@ -5,10 +5,11 @@ shrunken skin. No candidate is taken on trust: each has its true depth measured.
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks_by_weight, dot, unit
+from ..arrays import Bools, Floats, Ints, chunks, chunks_by_weight, dot, unit
 from ..groups import best_first, group_ranks
 from ..jobs import Steps
 from ..mesh.point_queries import inside
@@ -55,31 +56,36 @@ def probe_shells(pairs: Pairs, deepest: Witnesses) -> Steps[None]:
 
 def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -> Steps[None]:
     placed, tolerance = pairs.placed, pairs.tolerance
-    bodies = pairs.bodies.take(contacts.pair, axis=1)
-    solid = placed.bounds_inside(bodies, contacts.faces)
-    present = solid | contacts.real(placed)
-    dips = contacts.lowest < -0.1 * tolerance.take(contacts.pair)
-    skin = yield from Skin.of(pairs, contacts, solid[::-1], dips & present)
+    solid = placed.bounds_inside(pairs.bodies.take(contacts.pair, axis=1), contacts.faces)
+    flush = 0.1 * tolerance.take(contacts.pair)
+    # A face that only stands on a solid shows no overlap that another contact or a probe does not.
+    stands_on_guest = solid & ((np.abs(contacts.lowest) <= flush) & (contacts.highest > flush))[::-1]
+    tried = (contacts.lowest < -flush) & (solid | contacts.real(placed)) & ~stands_on_guest
+    skin = yield from Skin.of(pairs, contacts, solid[::-1], tried)
 
-    def unproven(items: Ints) -> Bools:
-        return (deepest.length <= tolerance).take(skin.side.take(items) >> 1)
+    def unproven(side: Ints, items: Ints) -> Bools:
+        return (deepest.length <= tolerance).take(side.take(items) >> 1)
 
     doubts = []
-    for items in best_first(skin.side, np.minimum(-skin.lowest, skin.highest), unproven, first=8):
-        crossed, segments, guests = skin.crossings(items, -SHRINK)
-        yield
+    for items in best_first(
+        skin.side, np.minimum(-skin.lowest, skin.highest), partial(unproven, skin.side), 64, 8 * CHUNK
+    ):
+        found = []
+        for part in chunks(len(items), CHUNK // 2):
+            found.append(skin.crossings(items[part], -SHRINK))
+            yield
+        crossed, segments, guests = (np.concatenate(column, axis=-1) for column in zip(*found, strict=True))
         middles, along = segments.mean(axis=1), segments[:, 1] - segments[:, 0]
         for best in best_first(
-            skin.side[crossed], dot(along, along), lambda k, c=crossed: unproven(c[k]), first=1
+            skin.side[crossed], dot(along, along), partial(unproven, skin.side[crossed]), 1
         ):
             side = skin.side[crossed[best]]
             points = _candidates(skin, crossed[best], middles[:, best], guests[..., best])
             depth, _ = yield from measure(pairs, deepest, np.tile(side, 3), points.reshape(3, -1))
             doubts.append((side, middles[:, best], depth[: len(side)]))
     if doubts:
-        yield from _look_closer(
-            pairs, deepest, *(np.concatenate(column, axis=-1) for column in zip(*doubts, strict=True))
-        )
+        sides, points, depths = (np.concatenate(column, axis=-1) for column in zip(*doubts, strict=True))
+        yield from _look_closer(pairs, deepest, sides, points, depths)
 
 
 def _candidates(skin: Skin, crossed: Ints, middles: Floats, guests: Floats) -> Floats:

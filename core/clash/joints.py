@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Bools, Ints, dot
-from ..groups import best_first, group_any
+from ..arrays import dot, norm, unit
+from ..groups import group_any
 from ..jobs import Steps
+from ..mesh.placed import REAL
 from ..mesh.point_queries import inside
 from ..mesh.triangles import area_vectors, closest_points
 from .depth import Witnesses
@@ -20,10 +21,12 @@ def probe_joints(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -> Steps[
     placed = pairs.placed
     has_joints = (placed.shell_count(pairs.bodies) > 1) & (placed.solid[pairs.bodies] != 0)
     lies_flat = np.maximum(-contacts.lowest, contacts.highest) < MARGIN * pairs.tolerance.take(contacts.pair)
-    guest, contact = np.nonzero(lies_flat & has_joints[::-1].take(contacts.pair, axis=1))
+    guest, contact = np.divmod(
+        np.flatnonzero(lies_flat & has_joints[::-1].take(contacts.pair, axis=1)), len(contacts)
+    )
     side, faces = 2 * contacts.pair[contact] + guest, contacts.faces[[guest, 1 - guest], contact]
-    counts = placed.bounds_inside(pairs.host(side), faces[1]) & contacts.real(placed)[guest, contact]
-    side, faces = side[counts], faces[:, counts]
+    counts = placed.bounds_inside(pairs.host(side), faces[1]) & placed.is_of(REAL, faces[0])
+    side, faces = side[counts], faces.compress(counts, axis=1)
     if not len(side):
         return
     guests, hosts = (
@@ -34,16 +37,19 @@ def probe_joints(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -> Steps[
     keys, face = np.unique(side.astype(np.int64) * len(placed.forest.faces) + faces[0], return_inverse=True)
     between = np.flatnonzero((group_any(face[agrees], len(keys)) & group_any(face[~agrees], len(keys)))[face])
 
-    def unproven(items: Ints) -> Bools:
-        return (deepest.length <= pairs.tolerance)[side[between[items]] >> 1]
-
-    for items in best_first(side[between], np.zeros(len(between)), unproven, first=8, size=256):
-        tried = between[items]
-        ours, theirs = guests[..., tried], hosts[..., tried]
-        points = np.hstack([closest_points(ours, theirs.mean(axis=1)), ours.mean(axis=1)])
-        sides = np.tile(side[tried], 2)
-        radius = SHRINK * pairs.tolerance[sides >> 1]
-        around = (points[:, None] + _BALL[..., None] * radius).reshape(3, -1)
-        held = yield from inside(placed, np.tile(pairs.host(sides), _BALL.shape[1]), around)
-        buried = held.reshape(-1, len(sides)).all(axis=0)
-        deepest.deepen(sides[buried], radius[buried], points[:, buried], points[:, buried])
+    guests, hosts = guests.take(between, axis=2), hosts.take(between, axis=2)
+    points = np.hstack([closest_points(guests, hosts.mean(axis=1)), guests.mean(axis=1)])
+    side, normals = np.tile(side[between], 2), np.tile(unit(area_vectors(hosts)), 2)
+    radius = SHRINK * pairs.tolerance[side >> 1]
+    # Mostly the guest is only beside the joint. Its face must lie on the host's, with the host to each side.
+    buried = np.flatnonzero(norm(closest_points(np.tile(hosts, 2), points) - points) < radius)
+    for directions in (
+        np.stack([normals, -normals], axis=1),
+        np.broadcast_to(_BALL[..., None], (*_BALL.shape, len(side))),
+    ):
+        around = points[:, None, buried] + directions[..., buried] * radius[buried]
+        held = yield from inside(
+            placed, np.tile(pairs.host(side[buried]), around.shape[1]), around.reshape(3, -1)
+        )
+        buried = buried[held.reshape(around.shape[1:]).all(axis=0)]
+    deepest.deepen(side[buried], radius[buried], points[:, buried], points[:, buried])

@@ -1,6 +1,6 @@
 """A list of bodies as arrays: where each is, how large, and how finely it can be judged."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,6 +64,23 @@ class Layout:
     def most_tolerance(self, asked: float | None) -> Floats:
         """Per body. The sum for two bodies is at least their pair's tolerance."""
         return np.maximum(DEFAULT_TOLERANCE * self.diagonal if asked is None else asked, self.rounding)
+
+    def distinct_placements(self, pairs: Ints) -> tuple[Ints, Ints]:
+        """The first of each set of pairs that are alike in all but name, and each pair's place among those.
+
+        A thousand copies at one spot make half a million pairs, but only one to work on.
+        """
+        used, place = np.unique(pairs.ravel(), return_inverse=True)
+        numbers: dict[Hashable, int] = {}
+        keys = (
+            (body.shape, body.matrix.tobytes(), body.hollow)
+            for body in (self.bodies[k] for k in used.tolist())
+        )
+        a, b = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)[place].reshape(
+            2, -1
+        )
+        _, distinct, like = np.unique(a * len(numbers) + b, return_index=True, return_inverse=True)
+        return np.sort(distinct), np.argsort(np.argsort(distinct))[like]
 
     def are_convex(self, pairs: Ints) -> Bools:
         used, place = np.unique(pairs.ravel(), return_inverse=True)

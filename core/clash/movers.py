@@ -87,7 +87,7 @@ class Movers:
         self._others = yield from self._index(self.moving[obstacles[self.mover[self.moving]]])
 
     def meetings(self, mover: Ints, shifts: Floats, margin: Floats | float = 0.0) -> Meetings:
-        """The obstacles that each mover's boxes overlap, once shifted from where it is and grown by `margin`."""
+        """What each mover's boxes overlap, once shifted from where it is and grown by `margin`."""
         body, pose = self.bodies_of(mover)
         centre = self.layout.centre[:, body] + self.body_shifts(body) + shifts[:, pose]
         half = self._half[:, body] + np.broadcast_to(margin, shifts.shape)[:, pose]
@@ -123,7 +123,7 @@ class Movers:
         return [(bodies, (yield from BoxIndex.of(centre, self._half[:, bodies])))]
 
     def _empty_the_rooms(self) -> Job[None]:
-        """Nothing may be moved for a guess, so a shell with holes that seems to hold a body becomes hollow."""
+        """Nothing may be moved for a guess, so a shell with holes that holds a body becomes hollow."""
         if not (self.home.solid & GUESSED).any():
             return
         progress = Progress("Checking pairs", 0.0)

@@ -34,7 +34,7 @@ class Meetings(NamedTuple):
     tolerance: Floats
 
     def keep(self, kept: Ints | Bools | slice) -> "Meetings":
-        return Meetings(*(column[..., kept] for column in self))
+        return Meetings(self.pose[kept], self.bodies[:, kept], self.tolerance[kept])
 
     def are_among(self, bodies: Ints) -> Bools:
         ours, theirs = (pairs[0].astype(np.int64) << 32 | pairs[1] for pairs in (self.bodies, bodies))
@@ -55,7 +55,7 @@ class Snags(NamedTuple):
     tolerance: Floats
 
     def keep(self, kept: Ints | Bools) -> "Snags":
-        return Snags(*(column[..., kept] for column in self))
+        return Snags(self.pose[kept], self.bodies[:, kept], self.faces[:, kept], self.tolerance[kept])
 
     @classmethod
     def joined(cls, parts: list["Snags"]) -> "Snags":
@@ -102,7 +102,10 @@ class Obstruction:
 
     def margin(self, snags: Snags) -> Floats:
         """How far apart these faces are when the bodies just touch, or just keep the gap."""
-        return self.gap + SLACK * snags.tolerance * np.where(self.is_shrunk[snags.bodies[1]], 1.0, 0.02)
+        margin: Floats = self.gap + SLACK * snags.tolerance * np.where(
+            self.is_shrunk[snags.bodies[1]], 1.0, 0.02
+        )
+        return margin
 
     def triangles(self, snags: Snags, shifts: Floats) -> tuple[Floats, Floats]:
         """The still faces and the moving ones, shrunk and then translated by a column each."""

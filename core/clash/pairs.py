@@ -39,7 +39,7 @@ class Pairs:
         return Pairs(placed, np.arange(self.bodies.size).reshape(2, -1), self.tolerance)
 
     def guest(self, side: Ints) -> Ints:
-        return self.bodies[side & 1, side >> 1]
+        return self.bodies.T.take(side)
 
     def host(self, side: Ints) -> Ints:
         return self.guest(side ^ 1)
@@ -56,7 +56,8 @@ class Pairs:
 
 
 def sides_of(pairs: Ints) -> Ints:
-    return (2 * pairs[:, None] + np.arange(2)).ravel()
+    sides: Ints = (2 * pairs[:, None] + np.arange(2)).ravel()
+    return sides
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,15 @@ class Contacts:
     def __len__(self) -> int:
         return len(self.pair)
 
-    def keep(self, kept: Ints | Bools) -> "Contacts":
-        return Contacts(self.pair[kept], self.faces[:, kept], self.lowest[:, kept], self.highest[:, kept])
+    def keep(self, kept: Bools) -> "Contacts":
+        if kept.all():
+            return self
+        chosen = np.flatnonzero(kept)
+        return Contacts(*(column.take(chosen, axis=-1) for column in vars(self).values()))
 
     @property
     def plane_gap(self) -> Floats:
-        """A lower bound on the distance between the faces; negative if each reaches through the other's plane."""
+        """A lower bound on the faces' distance; negative if each reaches through the other's plane."""
         gap: Floats = np.maximum(self.lowest, -self.highest).max(axis=0)
         return gap
 
@@ -84,8 +88,8 @@ class Contacts:
         """Which faces are the user's own, not caps."""
         return placed.is_of(REAL, self.faces)
 
-    def triangles(self, pairs: Pairs, which: Ints | slice) -> tuple[Floats, Floats]:
-        return pairs.triangles(self.pair[which], self.faces[:, which])
+    def triangles(self, pairs: Pairs, which: Ints) -> tuple[Floats, Floats]:
+        return pairs.triangles(self.pair[which], self.faces.take(which, axis=1))
 
 
 def contacts_among(pairs: Pairs, found: Ints, reach: Floats) -> Contacts:
@@ -106,7 +110,7 @@ def find_contacts(pairs: Pairs, wanted: Bools) -> Steps[Contacts]:
         count += len(parts[-1])
         if count > MOST_CONTACTS:
             raise ValueError(
-                f"over {MOST_CONTACTS:,} pairs of triangles lie within the tolerance; lower it or simplify the meshes"
+                f"over {MOST_CONTACTS:,} pairs of faces lie within the tolerance; lower it or simplify them"
             )
         yield
     return Contacts(

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks_by_weight, read_only
-from ..jobs import Steps
+from ..arrays import Bools, Floats, Ints, chunks, chunks_by_weight, read_only
+from ..jobs import Steps, reporting
 from ..mesh.placed import Placed
 from .deepest import deepen, sample_crossings, surface_fronts
 from .depth import Witnesses
@@ -25,23 +25,31 @@ _Work = Generator[object, None, Floats]
 
 def resolve(layout: Layout, index: Mapping[str, int], clashes: Sequence[Finding]) -> Iterator[list[Finding]]:
     """The clashes with pushes and refined intrusions, in order. Most steps finish none."""
+    if not clashes:
+        return
+    pairs = np.array([(index[found.a], index[found.b]) for found in clashes]).T
+    distinct, like = layout.distinct_placements(pairs)
     size, done = _FIRST_BATCH, 0
-    while batch := clashes[done : done + size]:
-        pairs = np.array([(index[found.a], index[found.b]) for found in batch]).T
+    while len(chosen := distinct[done : done + size]):
+        batch = [clashes[number] for number in chosen.tolist()]
         deepest = witnesses_of(batch)
-        work = find_pushes(layout, pairs, np.array([found.tolerance for found in batch]), deepest)
-        while True:
-            try:
-                next(work)
-            except StopIteration as stop:
-                pushes = read_only(stop.value.T.copy())
-                break
-            yield []
-        points = read_only(deepest.points.transpose(2, 0, 1).copy())
-        yield [
-            replace(found, intrusion=depth, push=push, point_a=ends[0], point_b=ends[1])
-            for found, depth, push, ends in zip(batch, deepest.length.tolist(), pushes, points, strict=True)
-        ]
+        work = find_pushes(layout, pairs[:, chosen], np.array([found.tolerance for found in batch]), deepest)
+        pushes = read_only((yield from reporting(work, list[Finding]())).T.copy())
+        points, depths = read_only(deepest.points.transpose(2, 0, 1).copy()), deepest.length.tolist()
+        served = np.flatnonzero((like >= done) & (like < done + size))
+        for part in chunks(len(served), 4096):
+            yield [
+                replace(
+                    clashes[number],
+                    intrusion=depths[row],
+                    push=pushes[row],
+                    point_a=points[row, 0],
+                    point_b=points[row, 1],
+                )
+                for number, row in zip(
+                    served[part].tolist(), (like[served[part]] - done).tolist(), strict=True
+                )
+            ]
         size, done = min(4 * size, _LARGEST_BATCH), done + size
 
 
@@ -77,7 +85,7 @@ def find_pushes(
             yield from deepen(batch, found, crossing)
             deepest.length[which], deepest.points[..., which] = found.length, found.points
             if searched:
-                front = surface_fronts(batch, *crossing[:2])
+                front = surface_fronts(batch, crossing)
                 allowed = np.repeat((np.eye(3) if freedom is None else freedom)[..., None], len(batch), 2)
                 pushes[:, which] = yield from mesh_pushes(batch, found, front, allowed, gap)
     return pushes

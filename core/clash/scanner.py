@@ -1,7 +1,7 @@
 """Scanning a list of bodies, again and again, at the cost of what changed."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +45,7 @@ class Scanner:
         wanted: PairRule | None = None,
         movable: Bools | None = None,
     ) -> Job[list[Finding]]:
-        """Findings, worst first. `wanted` picks among pairs of indices; a `movable` body is `b` if it can be."""
+        """Findings, worst first. `wanted` picks among pairs of indices; `b` is a `movable` body."""
         bodies = list(bodies)
         index = index_by_name(bodies)
         tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
@@ -137,28 +137,13 @@ def _find(layout: Layout, pairs: Ints, asked: float | None, clearance: float) ->
     if not pairs.size:
         return []
     tolerance, limited = layout.tolerances(pairs, asked)
-    distinct, like = _distinct_placements(layout, pairs)
+    distinct, like = layout.distinct_placements(pairs)
     verdicts = (yield from judge_pairs(layout, pairs[:, distinct], tolerance[distinct], clearance)).keep(like)
     findings: list[Finding | None] = []
     for part in chunks(len(like), 8192):
         findings += _records(layout, pairs[:, part], verdicts.keep(part), tolerance[part], limited[part])
         yield Progress("Listing findings", part.stop / len(like))
     return findings
-
-
-def _distinct_placements(layout: Layout, pairs: Ints) -> tuple[Ints, Ints]:
-    """A thousand copies at one spot make half a million pairs, but only one to judge."""
-    used, place = np.unique(pairs.ravel(), return_inverse=True)
-    numbers: dict[Hashable, int] = {}
-    keys = (
-        (body.shape, body.matrix.tobytes(), body.hollow)
-        for body in map(layout.bodies.__getitem__, used.tolist())
-    )
-    a, b = np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)[place].reshape(
-        2, -1
-    )
-    _, distinct, like = np.unique(a * len(numbers) + b, return_index=True, return_inverse=True)
-    return distinct, like
 
 
 def _records(

@@ -26,7 +26,7 @@ def separate(
     gap: float = 0.0,
     wanted: PairRule | None = None,
 ) -> Job[Moves]:
-    """`mover` is each body's mover or -1, and `freedom`, (movers, 3, 3), projects onto each one's directions."""
+    """`mover` is each body's mover or -1. `freedom`, (movers, 3, 3), projects onto their directions."""
     gap = checked_length(gap, "gap")
     movers = yield from Movers.of(bodies, mover, tolerance, wanted)
     freedom = np.asarray(freedom, dtype=float)[: movers.count].transpose(1, 2, 0)

@@ -30,14 +30,22 @@ class Skin:
     @classmethod
     def of(cls, pairs: Pairs, contacts: Contacts, hosting: Bools, tried: Bools) -> Steps["Skin"]:
         """Both masks are (guest, contacts): host faces that belong to the skin, and contacts to try."""
-        side = 2 * contacts.pair + np.arange(2)[:, None]
-        tried = tried & hosting
-        listed = hosting & group_any(side[tried], 2 * len(pairs))[side]
-        side, host_face = side[listed], contacts.faces[::-1][listed]
-        which = np.flatnonzero(tried[listed])
-        offsets = yield from corner_offsets(pairs.placed, pairs.host(side), host_face, side, which)
-        heights = contacts.lowest[tried], contacts.highest[tried]
-        return cls(pairs, side[which], contacts.faces[tried], host_face[which], *heights, offsets)
+        side = (2 * contacts.pair + np.arange(2)[:, None]).ravel()
+        host_face, chosen = contacts.faces[::-1].ravel(), np.flatnonzero(tried & hosting)
+        # Only the faces round the vertices of those tried decide where these go.
+        forest = pairs.placed.forest
+        is_moved = group_any(forest.faces.take(host_face.take(chosen), axis=0), len(forest.vertices))
+        listed = np.flatnonzero(hosting.ravel() & group_any(side.take(chosen), 2 * len(pairs)).take(side))
+        first, second, third = is_moved.take(forest.faces.take(host_face.take(listed), axis=0)).T
+        listed = listed[first | second | third]
+        sides, faces = side.take(listed), host_face.take(listed)
+        offsets = yield from corner_offsets(
+            pairs.placed, pairs.host(sides), faces, sides, np.searchsorted(listed, chosen)
+        )
+        lowest, highest = contacts.lowest.take(chosen), contacts.highest.take(chosen)
+        return cls(
+            pairs, side[chosen], contacts.faces.take(chosen), host_face[chosen], lowest, highest, offsets
+        )
 
     def crossings(self, which: Ints, outward: float) -> tuple[Ints, Floats, Floats]:
         """Those that cross the skin moved by this share of the tolerance, their segments and guest faces."""

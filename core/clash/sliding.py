@@ -41,7 +41,7 @@ class Slide:
         return cls(movers, (yield from reporting(movers.obstruction(_ONE), progress)), entered)
 
     def towards(self, target: Floats, freedom: Floats) -> Floats:
-        """The shift from the start after going on towards `target`, along the directions `freedom` projects onto."""
+        """The shift from the start after going on towards `target`, within the span of `freedom`."""
         walls, contacts = np.zeros((3, 0)), []
         for _ in range(_TURNS):
             motion = _along(walls, freedom @ (np.asarray(target) - self._shift))

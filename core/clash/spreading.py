@@ -60,7 +60,7 @@ def spread(movers: Movers, freedom: Floats, gap: float) -> Job[None]:
 def _least_shifts(
     freedom: Floats, ends: Ints, normals: Floats, levels: Floats, precision: float
 ) -> Job[Floats]:
-    """Minimise the squared shifts with `normal . (second - first) >= level`: accelerated ascent on the dual."""
+    """The least shifts with `normal . (second - first) >= level`, by accelerated ascent on the dual."""
     count = freedom.shape[2]
     pulls = np.array(
         [-(freedom[..., ends[0]] * normals).sum(axis=1), (freedom[..., ends[1]] * normals).sum(axis=1)]

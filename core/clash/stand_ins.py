@@ -33,7 +33,7 @@ class StandIn(NamedTuple):
 
 
 def as_mesh(shape: Mesh | ConvexShape, matrix: Floats, error: float) -> StandIn:
-    """Within `error` in the world, as far as that is practical. Shapes that differ only in size share a mesh."""
+    """Within `error` in the world, where practical. Shapes that differ only in size share a mesh."""
     if isinstance(shape, Mesh):
         return StandIn(shape, matrix, 0.0)
     shape, sizes = _unit_shape(shape)

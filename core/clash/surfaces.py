@@ -41,7 +41,7 @@ def cross_surfaces(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -> Step
 
 
 def entangled_faces(pairs: Pairs, contacts: Contacts) -> Steps[tuple[Floats, Ints]]:
-    """Per pair: how deeply two of its faces cross, looking until that exceeds the tolerance, and their contact."""
+    """Per pair: the depth and contact of two crossing faces. It stops at one over the tolerance."""
     depth, worst = np.zeros(len(pairs)), np.full(len(pairs), -1)
     reach = -contacts.plane_gap
     deep = np.flatnonzero(reach > pairs.tolerance.take(contacts.pair))

@@ -1,4 +1,4 @@
-"""How far a mover can travel in a straight line before it runs into something. Exact, so nothing is jumped."""
+"""How far a mover can go in a straight line before it hits something. Exact, so nothing is jumped."""
 
 from typing import NamedTuple
 
@@ -61,7 +61,7 @@ def sweep(
 def _impacts(
     still: Floats, moving: Floats, motion: Floats, tolerance: Floats, clings: bool
 ) -> tuple[Floats, Floats]:
-    """When each moving triangle first meets its still one, by the separating axes, and along which of them."""
+    """When each moving triangle first meets its still one, and along which of the separating axes."""
     axes, (low, high) = separating_axes(still, moving)
     lean = -unit(motion) if clings else unit(area_vectors(still))
     # Each axis is turned to point at the moving triangle, which then starts `gap` away along it.

@@ -88,7 +88,7 @@ def find_clashes(
     contacts = yield from find_contacts(pairs, ~clash)
     yield from cross_shrunken_skins(pairs, deepest, contacts)
     clash |= deepest.length > PROOF * pairs.tolerance
-    contacts = contacts.keep(np.flatnonzero(~clash[contacts.pair]))
+    contacts = contacts.keep(~clash.take(contacts.pair))
     yield from probe_joints(pairs, deepest, contacts)
     clash |= yield from cross_surfaces(pairs, deepest, contacts)
     clash |= deepest.length > pairs.tolerance

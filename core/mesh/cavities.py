@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, starts_of
 from ..groups import group_any, group_argmax, group_sums
 from ..jobs import Steps
 from .piercing import pierce
-from .soup import Soup
-from .tree import build_trees
+from .soup import Soup, points_at
+from .tree import WIDTH, box_trees, build_trees, descend
 
 
 def find_cavities(
@@ -25,7 +25,7 @@ def find_cavities(
     faces = np.flatnonzero((doubtful[mesh] & (volume > 0)).take(face_shell))
     if not len(faces):
         return owner, is_cavity
-    inner, outer = yield from _nesting(soup.keep(faces), face_shell[faces], volume)
+    inner, outer = yield from _nesting(soup.keep(faces), face_shell[faces], mesh, volume)
     closest = group_argmax(inner, -volume[outer], len(mesh))
     inner, outer = inner[closest[closest >= 0]], outer[closest[closest >= 0]]
     opposed = winding[inner] * winding[outer] <= 0
@@ -37,23 +37,45 @@ def find_cavities(
     return owner, is_cavity
 
 
-def _nesting(soup: Soup, face_shell: Ints, volume: Floats) -> Steps[tuple[Ints, Ints]]:
+def _nesting(soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats) -> Steps[tuple[Ints, Ints]]:
     """Pairs of a shell and a larger one that holds its six outermost vertices."""
-    soup = soup.regrouped(np.unique(soup.face_mesh, return_inverse=True)[1])
-    tree = yield from build_trees(soup)
-    shells, first, shell = np.unique(face_shell, return_index=True, return_inverse=True)
-    corners = soup.vertices.take(soup.faces.ravel(), axis=1)
-    outermost = [group_argmax(np.tile(shell, 3), height, len(shells)) for height in (*corners, *-corners)]
-    points = corners[:, outermost]
+    order = np.argsort(face_shell, kind="stable")
+    shells, shell, counts = np.unique(face_shell[order], return_inverse=True, return_counts=True)
+    soup = soup.keep(order)
+    corners = soup.vertices.take(soup.faces.T.ravel(), axis=1)
+    low, high = (ends.reduceat(corners, 3 * starts_of(counts), 1) for ends in (np.minimum, np.maximum))
+    inner, outer = yield from _boxes_within(low, high, np.unique(mesh[shells], return_inverse=True)[1])
+    larger = volume[shells[outer]] > volume[shells[inner]] * (1 + 1e-6)
+    inner, outer = inner[larger], outer[larger]
+    if not len(inner):
+        return inner, outer
+
+    points = points_at(corners, 3 * counts, np.vstack([low, high]))[inner].T
     points += 1e-4 * (points.mean(axis=1, keepdims=True) - points)  # Off a face that both shells share.
-    keys, signs = [], []
-    for hits in pierce(tree, *soup.rows(), np.tile(soup.face_mesh[first], 6), points.reshape(3, -1), 2):
-        keys.append(hits.line.astype(np.int64) * len(shells) + shell[hits.face])
-        signs.append(hits.facing)
+    is_outer = group_any(outer, len(shells))
+    number = np.cumsum(is_outer) - 1
+    faces = np.flatnonzero(is_outer.take(shell))
+    walls = soup.keep(faces).regrouped(number[shell[faces]])
+    tree = yield from build_trees(walls)
+    winding = np.zeros(6 * len(inner))
+    for hits in pierce(tree, *walls.rows(), np.tile(number[outer], 6), points.reshape(3, -1), 2):
+        np.add.at(winding, hits.line, hits.facing)
         yield
-    met, meeting = np.unique(np.concatenate(keys), return_inverse=True)
-    held = met[group_sums(meeting, np.concatenate(signs), len(met)) != 0]
-    nested, points_held = np.unique(held % len(shells) ** 2, return_counts=True)
-    inner, outer = shells[np.array(np.divmod(nested[points_held == 6], len(shells)))]
-    larger = volume[outer] > volume[inner] * (1 + 1e-6)
-    return inner[larger], outer[larger]
+    held = winding.reshape(6, -1).all(axis=0)
+    return shells[inner[held]], shells[outer[held]]
+
+
+def _boxes_within(low: Floats, high: Floats, mesh: Ints) -> Steps[Ints]:
+    """The (2, n) pairs of a box and one of the same mesh that holds it."""
+    tree = yield from box_trees(low.astype(np.float32), high.astype(np.float32), np.bincount(mesh))
+    roots = tree.roots(mesh)
+    slack = 1e-5 * (np.abs(tree.boxes[roots]).sum(axis=1))
+    asked = np.vstack([(low + high) / 2, (high - low) / 2 - slack])
+
+    def step(front: Ints) -> tuple[Ints, Ints]:
+        boxes, box = tree.child_boxes(front[1]), asked.take(front[0], axis=1)[:, None]
+        return tree.enter(
+            front[0], front[1], (np.abs(boxes[:3] - box[:3]) + box[3:] <= boxes[3:]).all(axis=0)
+        )
+
+    return np.concatenate(list(descend(np.array([np.arange(len(mesh)), roots // WIDTH]), step)), axis=1)

@@ -62,7 +62,7 @@ def face_pairs(
 def swept_face_pairs(
     placed: Placed, bodies: Ints, motion: Floats, until: Floats, margin: Floats, beam: int = 0
 ) -> Iterator[Ints]:
-    """The same for faces that may come within `margin` as the second body moves by `motion` times 0 to `until`.
+    """The same for faces that may come within `margin` as the second body moves by `until * motion`.
 
     Boxes are tested for the time at which they meet. Stretching them along the motion instead
     would pair every face with every other. A `beam` keeps only that many of the earliest items.

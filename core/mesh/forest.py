@@ -14,7 +14,7 @@ from ..jobs import Job, Progress, Steps, reporting
 from .frames import in_fitted_frames
 from .mesh import Mesh
 from .shells import find_shells
-from .soup import Soup
+from .soup import Soup, points_at
 from .tree import WIDTH, Tree, build_trees
 
 _BATCH = 50_000  # Triangles prepared at once.
@@ -62,7 +62,8 @@ def gather(meshes: Sequence[Mesh]) -> Job[tuple[Forest, Ints]]:
         wanted.setdefault(id(forest), (forest, set()))[1].add(index)
     if len(wanted) == 1:
         return homes[0][0], np.array([index for _, index in homes])
-    runs, position = [], {}
+    runs = []
+    position: dict[tuple[int, int], int] = {}
     for forest, indices in wanted.values():
         for _, members in groupby(enumerate(sorted(indices)), key=lambda entry: entry[1] - entry[0]):
             run = [index for _, index in members]
@@ -86,7 +87,7 @@ def _build(meshes: Sequence[Mesh]) -> Steps[Forest]:
     soup, frames = in_fitted_frames(Soup.of(meshes))
     yield
     low, high = soup.limits()
-    outermost = _vertices_at(soup, np.vstack([low, high]))
+    outermost = points_at(soup.vertices, soup.vertex_counts, np.vstack([low, high]))
     shells = yield from find_shells(soup)
     soup = shells.soup
     tree = yield from build_trees(soup)
@@ -107,13 +108,6 @@ def _build(meshes: Sequence[Mesh]) -> Steps[Forest]:
         np.concatenate([[0], np.cumsum(soup.face_counts)]),
         shell_starts,
     )
-
-
-def _vertices_at(soup: Soup, limits: Floats) -> Floats:
-    side, vertex = np.nonzero(np.repeat(limits, soup.vertex_counts, axis=1) == np.tile(soup.vertices, (2, 1)))
-    points = np.empty((soup.mesh_count, 6, 3))
-    points[soup.vertex_mesh[vertex], side] = soup.vertices[:, vertex].T
-    return points
 
 
 def _join(runs: list[tuple[Forest, int, int]]) -> Steps[Forest]:

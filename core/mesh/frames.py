@@ -8,7 +8,7 @@ from ..arrays import TINY, Floats, Ints, cross, dot, expand_ranges, norm, starts
 from ..groups import group_argmax, group_sums
 from .soup import Soup
 
-_SAMPLE = 1024  # Faces looked at per mesh.
+_SAMPLE = 256  # Faces looked at per mesh.
 _WORTH_TURNING = 0.95  # The new frame must shrink the faces' shadows at least this much.
 
 
@@ -37,8 +37,8 @@ def _fitted_axes(soup: Soup) -> Floats:
     area = norm(normals)
     largest = group_argmax(mesh, area, count)
     z = unit(normals[:, largest])
-    aside = cross(normals, z[:, mesh])
-    squareness = (norm(aside) / np.maximum(area, TINY)) ** 8
+    aside = cross(normals, z.take(mesh, axis=1))
+    squareness = np.square(np.square(dot(aside, aside) / np.maximum(area * area, TINY)))
     upright = group_argmax(mesh, area * squareness, count)
 
     # A flat mesh has no second face to go by, so it takes an edge.
@@ -48,7 +48,7 @@ def _fitted_axes(soup: Soup) -> Floats:
     y = unit(cross(z, np.where(squareness[upright] > 1e-8, aside[:, upright], shortest)))
     axes = np.array([cross(y, z), y, z])
 
-    shadows = np.abs([dot(axis[:, mesh], normals) for axis in axes]).sum(axis=0)
+    shadows = np.abs([dot(axis.take(mesh, axis=1), normals) for axis in axes]).sum(axis=0)
     better = group_sums(mesh, shadows - _WORTH_TURNING * np.abs(normals).sum(axis=0), count) < 0
     return np.where(better & (np.abs(norm(axes[0]) - 1) < 1e-12), axes, np.eye(3)[..., None])
 

@@ -14,18 +14,18 @@ _SYMMETRIC = ([0, 0, 0, 1, 1, 2], [0, 1, 2, 1, 2, 2])
 
 
 def corner_offsets(placed: Placed, body: Ints, face: Ints, group: Ints, wanted: Ints) -> Steps[Floats]:
-    """For each `wanted` face of the list, (axis, corner, n): the moves that take it one unit outward, in the world.
+    """The moves, (axis, corner, n), that take each `wanted` face of the list one unit outward.
 
     A vertex moves by least squares over the listed faces of its group and shell. The faces left
     out are the ones too far from the other body to matter.
     """
     forest = placed.forest
     stride = len(forest.vertices)
-    unique, first, listed = np.unique(group.astype(np.int64) * len(forest.faces) + face, True, True)
+    keys = group.astype(np.int64) * len(forest.faces) + face
+    unique, first, listed = np.unique(keys, return_index=True, return_inverse=True)
     body, face = body[first], face[first]
-    sheet = np.unique(
-        group[first].astype(np.int64) * len(forest.shell_face) + forest.face_shell[face], False, True
-    )[1]
+    keys = group[first].astype(np.int64) * len(forest.shell_face) + forest.face_shell[face]
+    _, sheet = np.unique(keys, return_inverse=True)
     yield
     nodes, node = np.unique(
         (sheet * stride + placed.corner_vertices(body, face)).ravel(), return_inverse=True
@@ -34,9 +34,12 @@ def corner_offsets(placed: Placed, body: Ints, face: Ints, group: Ints, wanted: 
     for part in chunks(len(unique), CHUNK):
         terms[:, part] = _normal_equations(placed.triangles(body[part], face[part]))
         yield
-    sums = sum(group_sums(corner, terms, len(nodes)) for corner in node.reshape(3, -1))
+    first_sums, second_sums, third_sums = (
+        group_sums(corner, terms, len(nodes)) for corner in node.reshape(3, -1)
+    )
     yield
-    return _solve(sums).take(node.reshape(3, -1).take(listed[wanted], axis=1), axis=1)
+    corners: Ints = node.reshape(3, -1).take(listed[wanted], axis=1)
+    return _solve(first_sums + second_sums + third_sums).take(corners, axis=1)
 
 
 def _normal_equations(triangles: Floats) -> Floats:
@@ -55,4 +58,5 @@ def _solve(sums: Floats) -> Floats:
     target = sums[6:] / np.maximum(trace, TINY)
     move = np.array([dot(cross(y, z), target), dot(cross(z, x), target), dot(cross(x, y), target)])
     move /= dot(x, cross(y, z))
-    return move * (MOST / np.maximum(norm(move), MOST))
+    clamped: Floats = move * (MOST / np.maximum(norm(move), MOST))
+    return clamped

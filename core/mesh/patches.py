@@ -105,7 +105,8 @@ def _sound_faces(soup: Soup, twin: Ints) -> Bools:
     sound[suspect[order[1:][(ids[:, 1:] == ids[:, :-1]).all(axis=0)]]] = False
     sound[suspect[(low == middle) | (middle == high)]] = False
     # A mesh of nothing but collapsed faces still takes up its place.
-    return sound | ~group_any(soup.face_mesh[sound], soup.mesh_count).take(soup.face_mesh)
+    kept: Bools = sound | ~group_any(soup.face_mesh[sound], soup.mesh_count).take(soup.face_mesh)
+    return kept
 
 
 def _orient(soup: Soup, twin: Ints) -> tuple[Ints, Bools]:

@@ -109,10 +109,14 @@ class Placed:
         return _members(self.forest.shell_starts, self.mesh[body])
 
     def face_count(self, body: Ints) -> Ints:
-        return self.forest.face_starts[self.mesh[body] + 1] - self.forest.face_starts[self.mesh[body]]
+        count: Ints = self.forest.face_starts[self.mesh[body] + 1] - self.forest.face_starts[self.mesh[body]]
+        return count
 
     def shell_count(self, body: Ints) -> Ints:
-        return self.forest.shell_starts[self.mesh[body] + 1] - self.forest.shell_starts[self.mesh[body]]
+        count: Ints = (
+            self.forest.shell_starts[self.mesh[body] + 1] - self.forest.shell_starts[self.mesh[body]]
+        )
+        return count
 
 
 def _apply(affine: Floats, points: Floats) -> Floats:

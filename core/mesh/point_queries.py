@@ -36,9 +36,17 @@ def inside(placed: Placed, body: Ints, points: Floats) -> Steps[Bools]:
 
 
 def nearest(
-    placed: Placed, body: Ints, points: Floats, kinds: Ints | int, reach: Floats | float = np.inf
+    placed: Placed,
+    body: Ints,
+    points: Floats,
+    kinds: Ints | int,
+    reach: Floats | float = np.inf,
+    beyond: Floats | None = None,
 ) -> Steps[Nearest]:
-    """The closest point on each body's faces of the given kinds, by branch and bound."""
+    """The closest point on each body's faces of the given kinds, by branch and bound.
+
+    A point that proves to be no further away than its `beyond` is dropped, as if out of reach.
+    """
     tree, count = placed.forest.tree, len(body)
     found = Nearest(np.full(count, np.inf), np.zeros((3, count)), np.full(count, -1))
     if not count:
@@ -49,7 +57,7 @@ def nearest(
     rough = np.vstack([local, scale]).astype(np.float32)
 
     def step(front: Ints) -> tuple[Ints, Ints]:
-        query, family = front
+        query, family = front if beyond is None else front.compress((bound > beyond).take(front[0]), axis=1)
         boxes, point = tree.child_boxes(family), rough.take(query, axis=1)[:, None]
         gaps = np.maximum(np.abs(boxes[:3] - point[:3]) - boxes[3:], 0) * point[3:]
         squared = dot(gaps, gaps)
@@ -69,4 +77,6 @@ def nearest(
         bound[query[best]] = np.minimum(bound[query[best]], found.distance[query[best]])
         yield
     found.distance[found.distance > reach] = np.inf
+    if beyond is not None:
+        found.distance[bound <= beyond] = np.inf
     return found

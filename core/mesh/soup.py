@@ -59,8 +59,8 @@ class Soup:
         starts = starts_of(self.vertex_counts)
         return np.minimum.reduceat(self.vertices, starts, 1), np.maximum.reduceat(self.vertices, starts, 1)
 
-    def keep(self, faces: Ints | Bools) -> "Soup":
-        return replace(self, faces=self.faces[:, faces], face_mesh=self.face_mesh[faces])
+    def keep(self, faces: Ints) -> "Soup":
+        return replace(self, faces=self.faces.take(faces, axis=1), face_mesh=self.face_mesh.take(faces))
 
     def flipped(self, flip: Bools) -> "Soup":
         if not flip.any():
@@ -80,3 +80,12 @@ class Soup:
     def rows(self) -> tuple[Floats, Ints]:
         """Vertices and faces one to a row, the layout that suits picking a few at random."""
         return self.vertices.T.copy(), self.faces.T.astype(np.int32, order="C")
+
+
+def points_at(points: Floats, counts: Ints, limits: Floats) -> Floats:
+    """For each run of points, (runs, 6, 3): one that lies on each of its (6, runs) limits."""
+    starts, found = starts_of(counts), []
+    for side, limit in enumerate(limits):
+        on_limit = np.flatnonzero(np.repeat(limit, counts) == points[side % 3])
+        found.append(on_limit.take(np.searchsorted(on_limit, starts)))
+    return points.take(found, axis=1).T

@@ -21,7 +21,7 @@ def heights(triangles: Floats, over: Floats) -> Floats:
 
 
 def plane_gap(height: Floats) -> Floats:
-    """How far a triangle with these heights keeps from the plane. Negative: it reaches through by that much."""
+    """How far a triangle with these heights keeps from the plane. Negative: how far it reaches through."""
     gap: Floats = np.maximum(height.min(axis=0), -height.max(axis=0))
     return gap
 
@@ -119,7 +119,8 @@ def _cut(triangles: Floats, height: Floats) -> Floats:
     alone = np.where(above[1] == above[2], 0, np.where(above[0] == above[2], 1, 2))
     order = (alone + np.arange(3)[:, None]) % 3 * len(alone) + np.arange(len(alone))
     corners, height = triangles.reshape(3, -1).take(order, axis=1), height.take(order)
-    return corners[:, :1] + (corners[:, 1:] - corners[:, :1]) * (height[0] / (height[0] - height[1:]))
+    ends: Floats = corners[:, :1] + (corners[:, 1:] - corners[:, :1]) * (height[0] / (height[0] - height[1:]))
+    return ends
 
 
 def _feet(triangles: Floats, along: Floats, points: Floats) -> tuple[Floats, Bools]:
@@ -141,7 +142,8 @@ def _closest_on_segments(p: Floats, along_p: Floats, q: Floats, along_q: Floats)
 def _share(part: Floats, whole: Floats) -> Floats:
     """The quotient held between 0 and 1, safe where `whole` is 0."""
     whole = np.maximum(whole, TINY)
-    return np.minimum(np.maximum(part, 0), whole) / whole
+    share: Floats = np.minimum(np.maximum(part, 0), whole) / whole
+    return share
 
 
 def _pick(points: Floats, which: Ints) -> Floats:

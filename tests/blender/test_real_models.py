@@ -1,0 +1,76 @@
+"""Real buildings, machines and characters, against answers computed by other means."""
+
+import json
+
+import numpy as np
+import pytest
+
+from elbowroom import core
+from elbowroom.blender_addon.commands.importers import load
+from elbowroom.blender_addon.scene.bodies import read_bodies
+from elbowroom.core.jobs import finish
+from support import meshes
+from support.shared import SHARED, shared_file
+
+ELSEWHERE = meshes.pose((7, -3, 2), (33, -71, 128), np.array([1, -1, 1]))
+MODELS = sorted(path.name for path in SHARED.glob("models/*.*") if path.suffix not in (".md", ".txt"))
+
+
+def bodies_of(model, **options):
+    load(shared_file(f"models/{model}"))
+    return finish(read_bodies(**options)).bodies
+
+
+def applied(body, matrix, form=lambda mesh: mesh):
+    vertices, triangles = form(
+        meshes.moved((body.shape.vertices, body.shape.triangles), matrix @ body.matrix)
+    )
+    return meshes.body(body.name, (vertices.astype(np.float32), triangles))
+
+
+def disagreements(case, findings):
+    found = {frozenset((finding.a, finding.b)): finding for finding in findings}
+    wrong = []
+    for row in case["pairs"]:
+        finding = found.pop(frozenset((row["a"], row["b"])), None)
+        told = "apart" if finding is None else "clash" if finding.is_clash else finding.verdict
+        if row["expect"] not in (told, "unjudged"):
+            wrong.append((row, told))
+        elif row["expect"] == "near" and abs(finding.gap - row["gap"]) > case["tolerance"] / 10:
+            wrong.append((row, finding.gap))
+    return wrong + list(found)
+
+
+@pytest.mark.parametrize("name", ["duplex", "arm"])
+def test_every_judged_pair_matches(name):
+    case = json.loads(shared_file(f"cases/{name}.json").read_text())
+    bodies, settings = bodies_of(case["model"].rpartition("/")[2]), (case["tolerance"], case["clearance"])
+    findings = core.scan(bodies, *settings, push=True)
+    assert not disagreements(case, findings)
+    intrusions = {frozenset((finding.a, finding.b)): finding.intrusion for finding in findings}
+    for row in case["pairs"]:
+        if row["expect"] == "clash":
+            assert intrusions[frozenset((row["a"], row["b"]))] >= 0.8 * row["intrusion_at_least"], row
+
+    for elsewhere in (
+        [core.Body(body.name, body.shape, ELSEWHERE @ body.matrix) for body in bodies],
+        [applied(body, ELSEWHERE) for body in bodies],
+    ):
+        assert not disagreements(case, core.scan(elsewhere, *settings))
+    loose = [applied(body, np.eye(4), meshes.split) for body in bodies]
+    judged = sum(row["expect"] != "unjudged" for row in case["pairs"])
+    assert len(disagreements(case, core.scan(loose, *settings))) <= judged / 100
+
+
+@pytest.mark.parametrize("model", MODELS or ["absent"])
+def test_each_push_leaves_its_pair_without_a_clash(model):
+    bodies = bodies_of(model)
+    if len(bodies) == 1:  # A single part is tried against a copy of itself.
+        size = np.linalg.norm(core.world_bounds(bodies[0].shape, bodies[0].matrix).extents)
+        bodies.append(core.Body("copy", bodies[0].shape, meshes.pose((0.1 * size, 0, 0)) @ bodies[0].matrix))
+    by_name = {body.name: body for body in bodies}
+    clashes = [finding for finding in core.scan(bodies, push=True) if finding.is_clash]
+    assert clashes
+    for finding in clashes:
+        after = meshes.verdict(by_name[finding.a], meshes.pushed(by_name[finding.b], finding.push), None)
+        assert after == "touching" or (finding.verdict, after) == ("duplicate", "apart"), finding
