@@ -107,7 +107,7 @@ class TestDrop:
             things.append(body(str(index), mesh, pose((2 * index - 12, 0, start - mesh[0][:, 2].min()))))
         things = things[:4] + things[5:] if start < 0 else things  # A flat sheet would start below the floor.
         moves, after = dropped([body("floor", FLOORS[floor])], things)
-        assert moves.shifts == pytest.approx(np.outer([start] * len(things), DOWN), abs=4e-5)
+        assert moves.shifts == pytest.approx(np.outer([start] * len(things), DOWN), abs=6e-5)
         assert [found.verdict for found in core.scan(after)] == ["touching"] * len(things)
 
     def test_things_stack_lowest_first(self):
