@@ -11,8 +11,10 @@ from ..mesh.point_queries import nearest
 from ..mesh.tree import CHUNK
 from .pairs import Pairs, sides_of
 
-# Barycentric weights of the points tried on each face: corners, the middles of edges, and the centre.
-_SPOTS = np.vstack([np.eye(3), (1 - np.eye(3)) / 2, np.full((1, 3), 1 / 3)])
+# Barycentric weights of the points tried on each face. On a dense mesh, neighbours share the work.
+_CENTRE = np.full((1, 3), 1 / 3)
+_ALL_ROUND = np.vstack([np.eye(3), (1 - np.eye(3)) / 2])
+_DENSE = 20_000
 
 
 def duplicates(pairs: Pairs) -> Steps[Bools]:
@@ -26,8 +28,10 @@ def duplicates(pairs: Pairs) -> Steps[Bools]:
     copies = yield from _match_face_for_face(pairs, alike)
     alike &= ~copies
     yield from _rule_out(pairs, alike, side, outermost)
-    for spots in _SPOTS[-1:], _SPOTS[:-1]:
-        for side, face in _guest_faces(pairs, sides_of(np.flatnonzero(alike)), CHUNK // len(spots)):
+    for spots, most_faces in (_CENTRE, np.inf), (_ALL_ROUND, _DENSE):
+        sides = sides_of(np.flatnonzero(alike))
+        sides = sides[placed.face_count(pairs.guest(sides)) <= most_faces]
+        for side, face in _guest_faces(pairs, sides, CHUNK // len(spots)):
             real = placed.is_of(REAL, face) & alike[side >> 1]
             points = spots @ placed.triangles(pairs.guest(side[real]), face[real])
             yield from _rule_out(pairs, alike, np.tile(side[real], len(spots)), points.reshape(3, -1))

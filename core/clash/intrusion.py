@@ -80,7 +80,8 @@ def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -
             skin.side[crossed], dot(along, along), partial(unproven, skin.side[crossed]), 1
         ):
             side = skin.side[crossed[best]]
-            points = _candidates(skin, crossed[best], middles[:, best], guests[..., best])
+            hosts = placed.triangles(pairs.host(side), skin.host_face[crossed[best]])
+            points = points_below(middles[:, best], guests[..., best], hosts)
             depth, _ = yield from measure(pairs, deepest, np.tile(side, 3), points.reshape(3, -1))
             doubts.append((side, middles[:, best], depth[: len(side)]))
     if doubts:
@@ -88,9 +89,8 @@ def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -
         yield from _look_closer(pairs, deepest, sides, points, depths)
 
 
-def _candidates(skin: Skin, crossed: Ints, middles: Floats, guests: Floats) -> Floats:
-    """The crossing's middle, the guest face's lowest corner, and a point between them."""
-    hosts = skin.pairs.placed.triangles(skin.pairs.host(skin.side[crossed]), skin.host_face[crossed])
+def points_below(middles: Floats, guests: Floats, hosts: Floats) -> Floats:
+    """(axis, 3, n): each crossing's middle, the guest face's lowest corner, and a point between them."""
     corner = dot(guests, area_vectors(hosts)[:, None]).argmin(axis=0)
     lowest = guests[:, corner, np.arange(len(corner))]
     return np.stack([middles, lowest, middles + 0.3 * (lowest - middles)], axis=1)

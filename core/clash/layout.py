@@ -1,5 +1,6 @@
 """A list of bodies as arrays: where each is, how large, and how finely it can be judged."""
 
+import hashlib
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
@@ -72,10 +73,8 @@ class Layout:
         """
         used, place = np.unique(pairs.ravel(), return_inverse=True)
         numbers: dict[Hashable, int] = {}
-        keys = (
-            (body.shape, body.matrix.tobytes(), body.hollow)
-            for body in (self.bodies[k] for k in used.tolist())
-        )
+        bodies, by_content = (self.bodies[k] for k in used.tolist()), pairs.shape[1] > 16 * len(used)
+        keys = ((_identity(body.shape, by_content), body.matrix.tobytes(), body.hollow) for body in bodies)
         a, b = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)[place].reshape(
             2, -1
         )
@@ -137,3 +136,11 @@ def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats]]
             high, low = (shape.support(_AXES) * np.abs(_AXES)).sum(axis=0).reshape(2, 3)
             frames[number, :3, 3], half_sizes[number] = (high + low) / 2, (high - low) / 2
     return frames, half_sizes
+
+
+def _identity(shape: Mesh | ConvexShape, by_content: bool) -> Hashable:
+    if by_content and isinstance(shape, Mesh):
+        return hashlib.blake2b(shape.vertices.tobytes() + shape.triangles.tobytes()).digest(), len(
+            shape.vertices
+        )
+    return shape

@@ -9,13 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..groups import group_any
 from ..jobs import Steps
-from ..mesh.face_pairs import face_pairs
+from ..mesh.face_pairs import face_pairs, too_tangled
 from ..mesh.placed import REAL, Placed
 from ..mesh.triangles import heights, plane_gap
 
 MARGIN = 2.0  # Of the tolerance: faces further apart than this play no part in a verdict.
-MOST_CONTACTS = 40_000_000
+CROWDED = 100_000  # Contacts of one pair, beyond which flush ones are not all listed.
+MOST_CONTACTS = 12_000_000
 
 
 @dataclass(frozen=True)
@@ -101,18 +103,28 @@ def contacts_among(pairs: Pairs, found: Ints, reach: Floats) -> Contacts:
     return Contacts(found[0], found[1:], height.min(axis=1), height.max(axis=1))
 
 
-def find_contacts(pairs: Pairs, wanted: Bools) -> Steps[Contacts]:
+def find_contacts(pairs: Pairs, wanted: Bools, beam: int = 0) -> Steps[Contacts]:
     chosen, reach = np.flatnonzero(wanted), MARGIN * pairs.tolerance
-    parts, count = [], 0
-    for found in face_pairs(pairs.placed, pairs.bodies[:, chosen], reach[chosen]):
+    parts, counts = [], np.zeros(len(pairs), dtype=np.intp)
+    for found in face_pairs(pairs.placed, pairs.bodies[:, chosen], reach[chosen], beam=beam):
         found[0] = chosen.take(found[0])
-        parts.append(contacts_among(pairs, found, reach))
-        count += len(parts[-1])
-        if count > MOST_CONTACTS:
-            raise ValueError(
-                f"over {MOST_CONTACTS:,} pairs of faces lie within the tolerance; lower it or simplify them"
-            )
+        contacts = contacts_among(pairs, found, reach)
+        if counts.max(initial=0) > CROWDED:
+            contacts = _thinned(pairs, contacts, counts > CROWDED)
+        parts.append(contacts)
+        counts += np.bincount(contacts.pair, minlength=len(pairs))
+        if counts.sum() > MOST_CONTACTS:
+            raise too_tangled(pairs.placed, pairs.bodies[:, counts.argmax()], MOST_CONTACTS)
         yield
-    return Contacts(
-        *(np.concatenate(column, axis=-1) for column in zip(*(vars(p).values() for p in parts), strict=True))
-    )
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return Contacts(*(np.concatenate(column, axis=-1) for column in columns))
+
+
+def _thinned(pairs: Pairs, contacts: Contacts, crowded: Bools) -> Contacts:
+    """Two fans lying flush meet in millions of pairs that cannot cross. One for each face is enough."""
+    flush = np.maximum(-contacts.lowest, contacts.highest).max(axis=0) < 0.04 * pairs.tolerance[contacts.pair]
+    spare = np.flatnonzero(flush & crowded[contacts.pair])
+    kept = ~group_any(spare, len(contacts))
+    for faces in contacts.faces:
+        kept[spare[np.unique(contacts.pair[spare] << 32 | faces[spare], return_index=True)[1]]] = True
+    return contacts.keep(kept)

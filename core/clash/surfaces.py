@@ -19,25 +19,33 @@ _DIRECTIONS = 48
 
 def cross_surfaces(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -> Steps[Bools]:
     """Which pairs clash so. Their depth is the move that would part their two most entangled faces."""
-    placed = pairs.placed
-    solid = placed.bounds_inside(pairs.bodies.take(contacts.pair, axis=1), contacts.faces)
-    contacts = contacts.keep((contacts.real(placed) & ~solid).all(axis=0))
+    contacts = between_surfaces(pairs, contacts)
     if not len(contacts):
         return np.zeros(len(pairs), dtype=bool)
     depth, worst = yield from entangled_faces(pairs, contacts)
     clash = depth > pairs.tolerance
 
     # Faces may each be too small to prove it, or cross exactly at their edges.
-    through = yield from _pass_through(pairs, contacts.keep(~clash[contacts.pair]))
+    doubtful = contacts.keep(~clash[contacts.pair])
+    through = yield from _pass_through(pairs, doubtful)
     if (through >= 0).any():
-        doubtful = contacts.keep(~clash[contacts.pair])
         stuck = yield from _stuck(pairs, doubtful, through)
         worst[stuck] = np.flatnonzero(~clash[contacts.pair])[through[stuck]]
         depth[stuck] = pairs.tolerance[stuck]
         clash |= stuck
-    pair = np.flatnonzero(clash)
-    deepest.deepen(2 * pair, depth[pair], *closest_pairs(*contacts.triangles(pairs, worst[pair])))
+    record_crossing(pairs, deepest, contacts, np.flatnonzero(clash), depth, worst)
     return clash
+
+
+def between_surfaces(pairs: Pairs, contacts: Contacts) -> Contacts:
+    solid = pairs.placed.bounds_inside(pairs.bodies.take(contacts.pair, axis=1), contacts.faces)
+    return contacts.keep((contacts.real(pairs.placed) & ~solid).all(axis=0))
+
+
+def record_crossing(
+    pairs: Pairs, deepest: Witnesses, contacts: Contacts, pair: Ints, depth: Floats, worst: Ints
+) -> None:
+    deepest.deepen(2 * pair, depth[pair], *closest_pairs(*contacts.triangles(pairs, worst[pair])))
 
 
 def entangled_faces(pairs: Pairs, contacts: Contacts) -> Steps[tuple[Floats, Ints]]:

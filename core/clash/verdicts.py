@@ -14,7 +14,8 @@ from .duplicates import duplicates
 from .gaps import close_in, find_gaps
 from .intrusion import PROOF, cross_shrunken_skins, probe_shells, shell_probes
 from .joints import probe_joints
-from .pairs import MARGIN, Contacts, Pairs, find_contacts
+from .pairs import CROWDED, MARGIN, Contacts, Pairs, find_contacts
+from .quick_look import quick_look
 from .records import Verdict
 from .surfaces import cross_surfaces
 
@@ -63,11 +64,11 @@ def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
 
     closest = Witnesses.none(len(pairs), np.inf)
     yield from close_in(pairs, closest, contacts.keep(~clash[contacts.pair]), MARGIN * pairs.tolerance)
-    further = np.flatnonzero(
-        ~clash & (closest.length > MARGIN * pairs.tolerance) & (clearance > MARGIN * pairs.tolerance)
-    )
-    if len(further):
-        found = yield from find_gaps(pairs.keep(further), clearance[further])
+    limit = np.maximum(clearance, pairs.tolerance)
+    beyond_contacts = (closest.length > MARGIN * pairs.tolerance) & (limit > MARGIN * pairs.tolerance)
+    thinned = np.bincount(contacts.pair, minlength=len(pairs)) > CROWDED
+    if len(further := np.flatnonzero(~clash & (beyond_contacts | thinned))):
+        found = yield from find_gaps(pairs.keep(further), limit[further])
         closest.length[further], closest.points[..., further] = found.length, found.points
 
     verdict, assumed = by_gap(closest.length, pairs.tolerance, clearance), np.zeros(len(pairs), dtype=bool)
@@ -84,7 +85,9 @@ def find_clashes(
 ) -> Steps[tuple[Bools, Contacts]]:
     """Which pairs clash, short of being copies of one surface, and the contacts of those that do not."""
     yield from probe_shells(pairs, deepest)
-    clash = deepest.length > pairs.tolerance if known is None else known | (deepest.length > pairs.tolerance)
+    clash = np.zeros(len(pairs), dtype=bool) if known is None else known.copy()
+    yield from quick_look(pairs, deepest, ~clash & (deepest.length <= pairs.tolerance))
+    clash |= deepest.length > pairs.tolerance
     contacts = yield from find_contacts(pairs, ~clash)
     yield from cross_shrunken_skins(pairs, deepest, contacts)
     clash |= deepest.length > PROOF * pairs.tolerance

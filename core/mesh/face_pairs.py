@@ -14,6 +14,7 @@ from ..groups import group_ranks
 from .placed import REAL, Placed
 from .tree import CHUNK, WIDTH, children, descend
 
+MOST_FACE_PAIRS = 30_000_000  # For one pair of bodies.
 _WORTH_A_TEST = 64
 _SCATTER = scatter(CHUNK * WIDTH)
 
@@ -88,6 +89,14 @@ def swept_face_pairs(
     return sides.descend(step)
 
 
+def too_tangled(placed: Placed, bodies: Ints, limit: int) -> ValueError:
+    first, second = placed.face_count(bodies).tolist()
+    return ValueError(
+        f"two meshes, of {first:,} and {second:,} triangles, have over {limit:,} pairs of triangles close "
+        "together; lower the tolerance or the clearance, or simplify them"
+    )
+
+
 class _View(NamedTuple):
     """A front as seen from the frames of the nodes being split."""
 
@@ -116,7 +125,12 @@ class _Sides:
         front, leaves = self.larger_first(2 * np.arange(self.bodies.shape[1]), *roots)
         if leaves.shape[1]:
             yield leaves
-        yield from descend(front, step)
+        counts = np.zeros(self.bodies.shape[1], dtype=np.intp)
+        for leaves in descend(front, step):
+            counts += np.bincount(leaves[0], minlength=len(counts))
+            if counts.max(initial=0) > MOST_FACE_PAIRS:
+                raise too_tangled(self.placed, self.bodies[:, counts.argmax()], MOST_FACE_PAIRS)
+            yield leaves
 
     def view(self, side: Ints, node: Ints, other: Ints) -> _View:
         rows, box = self.table.take(side, axis=2), self.tree.boxes.take(other, axis=0).T.copy()
