@@ -18,7 +18,8 @@ from .surface import Surface
 
 _SPACING = (0.02, 0.1)  # Radians between samples on the rounded hull: the fewer its arcs, the closer.
 _HOPELESS = 1.15  # No sample this far above the best has a better box beside it.
-_DIPS = 32
+_MOST_WORK = 1e6  # Silhouette edges to spend on long arcs.
+_DIPS, _MOST_DIPS = 24, 96
 # Dips often bottom out at an end or in the very middle, which the close samples show at once.
 _ZOOM = np.union1d(np.linspace(0.0, 1.0, 9), (1e-4, 0.5 - 1e-4, 0.5 + 1e-4, 1 - 1e-4))
 _SETTLED = 1e-10  # Of the volume.
@@ -40,7 +41,7 @@ class _Dips(NamedTuple):
     volumes: Floats
     floors: Floats  # How low each could go, were it as steep as it looks.
 
-    def keep(self, mask: Bools) -> "_Dips":
+    def keep(self, mask: Bools | Ints) -> "_Dips":
         return _Dips(self.families[mask], *(column[mask] for column in self[1:]))
 
 
@@ -61,7 +62,8 @@ def search_job(hull: Surface, tie: float) -> Job[Candidates]:
     arcs = Arcs(hull, np.where(is_exact, volumes / best, 0.0)[planes])
     dips = yield from _sample(arcs, floor, volumes[planes], is_exact[planes], best)
     # Equal dips stay or go together, so that rounding does not pick among equal boxes.
-    last_floor = np.sort(dips.floors)[:_DIPS].max(initial=-np.inf)
+    dips = dips.keep(np.argsort(dips.floors)[:_MOST_DIPS])
+    last_floor = dips.floors[:_DIPS].max(initial=-np.inf)
     dips = dips.keep((dips.floors <= last_floor + 4 * tie * best) & (dips.floors < to_beat))
     found = [on_faces.directions[:0]]
     for zoom in range(_MOST_ZOOMS):
@@ -105,6 +107,10 @@ def _sample(
 ) -> Job[_Dips]:
     spacing = np.clip(np.sqrt(len(arcs.angles)) / 400, *_SPACING)
     steps = np.ceil(arcs.angles[arcs.distinct] / spacing).astype(np.intp)
+    # A lathed shape with hundreds of sides has as many long arcs, all much alike, and long silhouettes too.
+    long = np.flatnonzero(steps > 4)
+    stride = 1 + int(steps[long].sum() * arcs.angles.sum() / np.pi / _MOST_WORK)
+    steps[long[np.arange(len(long)) % stride > 0]] = 1
     step, families = expand_ranges(np.zeros_like(steps), steps + 1)
     arc, shares = arcs.distinct[families], step / steps[families]
     is_first, is_last = shares == 0, shares == 1
@@ -115,6 +121,7 @@ def _sample(
 
     index = np.arange(len(step))
     before, after = index - ~is_first, index + ~is_last
+    is_exact &= (steps[families] > 1) | (arcs.angles[arc] <= spacing)  # Not the arcs that were passed over.
     floors = 2 * volumes - np.maximum(volumes[before], volumes[after])
     is_dip = is_exact & (volumes <= np.minimum(volumes[before], volumes[after]))
     return _Dips(families, shares[before], shares[after], shares, volumes, floors).keep(is_dip)

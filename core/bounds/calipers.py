@@ -11,7 +11,7 @@ from .surface import Surface
 
 _TILT = 1e-8 * ASKEW[2]  # Keeps faces that are seen edge-on from facing either way at random.
 _SPREAD = hemisphere(48)
-_CHUNK = 2**19
+_CHUNK = 2**18
 _ROW = 8.0  # More than a full turn, so that one sort orders the edges by view and then by angle.
 
 

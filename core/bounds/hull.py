@@ -86,7 +86,7 @@ def _capped(cloud: Cloud, cap: int) -> Job[tuple[Floats, Ints]]:
 def _capped_solid(local: Floats, axes: Floats, cap: int, is_prism: bool) -> Job[tuple[Floats, Ints]]:
     """The smaller of two tries: carving suits flat sides and tiny caps, and collapsing suits the rest."""
     is_whole = len(local) <= max(_OUTLINE, 3 * cap) or cap > _MOST_CARVED
-    outline = local if is_whole else local[(yield from outline_job(local, _OUTLINE))]
+    outline = local if is_whole else local[(yield from outline_job(local, min(200 + 3 * cap, _OUTLINE)))]
     hull = Surface(*(yield from convex_hull_job(outline)))
     points = (local - hull.center) @ hull.stretch
     unstretch = np.linalg.inv(hull.stretch)

@@ -126,7 +126,9 @@ def _boxes_of_dense(local: Floats, tie: float) -> Job[tuple[Floats, Floats]]:
         widths = ((local[extremes[1]] - local[extremes[0]]) * directions).sum(axis=1)
         tried.append(axes)
         measured.append(widths.reshape(-1, 3).prod(axis=1))
-        if measured[-1].min() <= volumes.min() * (1 + 1e-6):
+        # No box on all the points is smaller than the best on some of them.
+        excess = min(map(np.min, measured)) / volumes.min() - 1
+        if excess < (1e-6 if len(measured) < 2 else 2e-4):
             break
         working = np.union1d(working, extremes)
         for direction in directions[:3]:

@@ -90,6 +90,12 @@ def test_dense_clouds():
     assert core.oriented_bounds(filled @ axes.T).volume <= core.AABB.from_points(filled).volume * 1.0001
 
 
+def test_a_barrel_with_hundreds_of_slightly_uneven_sides():
+    random = np.random.default_rng(6)
+    barrel = lathe(400, (1, 0), (1, 3)) * random.uniform(1 - 1e-6, 1, (800, 1))
+    assert core.oriented_bounds(barrel @ turn(random).T).extents == pytest.approx([1.5, 1, 1], rel=1e-4)
+
+
 # The volumes of trimesh.bounds.oriented_bounds, which benchmarks/bounds.py measures afresh.
 PARTS = {
     "wingnut": 0.24347,
