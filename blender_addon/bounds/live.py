@@ -7,6 +7,7 @@ import bpy
 
 from ..clashes.background import BackgroundTask
 from ..drawing import Item, Overlay, redraw_viewports
+from ..drawing.view import View
 from ..scene.changes import Changes, Watcher
 from .kinds import LABELS, Kind
 from .picture import Picture
@@ -62,11 +63,20 @@ def tracker_of(context: bpy.types.Context, *, with_active: bool = False) -> Trac
     return tracker
 
 
-def items(context: bpy.types.Context) -> list[Item]:
+def picture_of(context: bpy.types.Context) -> Picture:
     tracker = tracker_of(context)
     if tracker.is_busy:
         tracker.work(_BEFORE_DRAWING)
-    return _layers[_layer_key(context)][1].items(settings_of(context).show_sizes, _active_uid(context))
+    picture = _layers[_layer_key(context)][1]
+    picture.update(_active_uid(context))
+    return picture
+
+
+def _compose(context: bpy.types.Context) -> list[Item]:
+    assert context.scene
+    picture = picture_of(context)
+    labels = picture.labels(View.of(context), context.scene) if settings_of(context).show_sizes else []
+    return [*picture.lines, *labels]
 
 
 def _active_uid(context: bpy.types.Context) -> int | None:
@@ -107,4 +117,4 @@ def _work() -> Iterator[None]:
 
 _watcher = Watcher(_on_change)
 _task = BackgroundTask(_work)
-_overlay = Overlay(items)
+_overlay = Overlay(_compose)

@@ -30,8 +30,11 @@ class ELBOWROOM_PT_bounds(SidebarPanel):
         column.separator()
         column.prop(settings, "naming")
         self.layout.operator_menu_enum("elbowroom.add_bounds", "kind", icon="ADD")
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        assert self.layout
         if live.is_on() and live.tracker_of(context).is_busy:
-            self.layout.label(text="Fitting…", icon="TIME")
+            self.layout.label(text="Fitting…")
 
 
 class ELBOWROOM_PT_bounds_of_active(SidebarPanel):
@@ -52,7 +55,6 @@ class ELBOWROOM_PT_bounds_of_active(SidebarPanel):
         for kind in LABELS:
             bound = tracker.latest(entry, 0, kind)
             column = self.layout.box().column(align=True)
-            column.scale_y = 0.8
             column.active = tracker.current(entry.subjects[0], kind) is not None
             heading = column.row()
             heading.label(text=LABELS[kind])
@@ -62,7 +64,7 @@ class ELBOWROOM_PT_bounds_of_active(SidebarPanel):
             _draw_bound(column, heading, context, bound)
             if kind == "EIGHT_CORNER" and (tight := tracker.latest(entry, 0, "AABB")):
                 share, measure = excess_of(bound, tight)
-                draw_wrapped(column, context, f"{share:.0%} more {measure} than the AABB", "INFO")
+                draw_wrapped(column, context, f"{share:.0%} more {measure} than the AABB")
 
 
 def _split_column(layout: bpy.types.UILayout) -> bpy.types.UILayout:

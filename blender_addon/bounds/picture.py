@@ -1,14 +1,14 @@
 """What the overlay draws. Objects are batched in a few bundles, so that a move rebuilds only one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 
 from ...core.arrays import Floats
-from ..drawing import Item, Labels, Lines, colors
+from ..drawing import Labels, Lines, colors
+from ..drawing.view import View
 from ..units import format_length
 from .kinds import Kind
 from .tracker import ACTIVE, Tracker
@@ -23,6 +23,8 @@ COLORS: dict[Kind, colors.Color] = {
     "HULL": colors.WHITE,
 }
 _BUNDLES = 17
+_MOST_LABELS = 48
+_FEWEST_PIXELS = 40
 
 
 class _Wire(NamedTuple):
@@ -32,19 +34,12 @@ class _Wire(NamedTuple):
     sizes: list[Size]
 
 
-class _Texts(Sequence[str]):
-    """Worded only when shown, since few of many labels are, and the scene's units can change."""
-
-    def __init__(self, sizes: list[Size]) -> None:
-        self._sizes = sizes
-
-    def __len__(self) -> int:
-        return len(self._sizes)
-
-    def __getitem__(self, index: Any) -> Any:
-        assert bpy.context.scene
-        size = self._sizes[index]
-        return size.prefix + format_length(size.length, bpy.context.scene)
+class _Bundle:
+    def __init__(self, wires: list[_Wire]) -> None:
+        self.lines = _lines(wires)
+        self.sizes = [(wire.kind, size) for wire in wires for size in wire.sizes]
+        self.places = np.array([size.position for _, size in self.sizes]).reshape(-1, 3)
+        self.spans = np.array([size.span for _, size in self.sizes])
 
 
 class Picture:
@@ -54,9 +49,9 @@ class Picture:
         self._tracker = tracker
         self._active: int | None = None
         self._wires: dict[int, list[_Wire]] = {}
-        self._bundles: list[tuple[list[Lines], list[Labels]]] = [([], [])] * (1 + _BUNDLES)
+        self._bundles = [_Bundle([])] * (1 + _BUNDLES)
 
-    def items(self, with_sizes: bool, active: int | None) -> list[Item]:
+    def update(self, active: int | None) -> None:
         changed, self._tracker.changed = self._tracker.changed - {ACTIVE}, set()
         for key in changed:
             self._wires.pop(key, None)
@@ -67,11 +62,28 @@ class Picture:
         outdated = set(map(self._bundle_of, changed))
         self._active = active
         for number in outdated.union(map(self._bundle_of, changed)):
-            wires = [
-                wire for key, own in self._wires.items() if self._bundle_of(key) == number for wire in own
-            ]
-            self._bundles[number] = _lines(wires), _labels(wires)
-        return [item for lines, labels in self._bundles for item in (*lines, *(labels if with_sizes else ()))]
+            members = (wires for key, wires in self._wires.items() if self._bundle_of(key) == number)
+            self._bundles[number] = _Bundle([wire for wires in members for wire in wires])
+
+    @property
+    def lines(self) -> list[Lines]:
+        """Hulls first, so that their many edges do not cover the other kinds."""
+        every = (lines for bundle in self._bundles for lines in bundle.lines)
+        return sorted(every, key=lambda lines: not lines.fade_hidden)
+
+    def labels(self, view: View, scene: bpy.types.Scene) -> list[Labels]:
+        """The sizes of the bounds that look largest. A label beside a small one could be anyone's."""
+        places = np.concatenate([bundle.places for bundle in self._bundles])
+        depths = np.abs(places @ view.matrix[3, :3] + view.matrix[3, 3])
+        pixels = np.concatenate([bundle.spans for bundle in self._bundles]) / np.maximum(depths, 1e-12)
+        pixels *= np.linalg.norm(view.matrix[1, :3]) * view.height / 2 / view.scale
+        shown = np.flatnonzero(view.project(places)[1] & (pixels > _FEWEST_PIXELS))
+        shown = shown[np.lexsort((-pixels[shown], shown >= len(self._bundles[0].sizes)))[:_MOST_LABELS]]
+        sizes = [size for bundle in self._bundles for size in bundle.sizes]
+        return [
+            Labels(size.position, [size.prefix + format_length(size.length, scene)], COLORS[kind])
+            for kind, size in (sizes[index] for index in shown)
+        ]
 
     def _bundle_of(self, key: int) -> int:
         # Blender often numbers objects in even steps, so a prime count of bundles fills them all.
@@ -96,20 +108,9 @@ def _lines(wires: list[_Wire]) -> list[Lines]:
         Lines(
             np.concatenate(segments),
             colors.faded(COLORS[kind], 1.0 if is_current else 0.5),
-            width=1.5 if kind == "HULL" else 2.0,
+            width=1.0 if kind == "HULL" else 2.0,
             dashed=kind == "EIGHT_CORNER",
             fade_hidden=kind == "HULL",
         )
         for (kind, is_current), segments in alike.items()
-    ]
-
-
-def _labels(wires: list[_Wire]) -> list[Labels]:
-    alike: defaultdict[Kind, list[Size]] = defaultdict(list)
-    for wire in wires:
-        alike[wire.kind] += wire.sizes
-    return [
-        Labels([size.position for size in sizes], _Texts(sizes), COLORS[kind])
-        for kind, sizes in alike.items()
-        if sizes
     ]

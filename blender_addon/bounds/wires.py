@@ -21,6 +21,7 @@ _LABELLED_SIDE = {"AABB": (1, 1, 1), "OBB": (-1, 1, -1), "EIGHT_CORNER": (-1, -1
 class Size(NamedTuple):
     position: Floats
     length: float
+    span: float  # The whole bound's longest size.
     prefix: str = ""
 
 
@@ -56,14 +57,18 @@ def sizes_of(bound: Bound) -> list[Size]:
     """A box's edges, a sphere's diameter, and a capsule's diameter and overall length."""
     if bound.hull:
         return []
-    lengths = 2 * bound.half_sizes
+    lengths = (2 * bound.half_sizes).tolist()
+    span = max(lengths)
     if bound.kind in BOXES:
         places = bound.to_world(_EDGE_MIDDLES * _LABELLED_SIDE[bound.kind] * bound.half_sizes)
-        sizes = [Size(place, length) for place, length in zip(places, lengths.tolist(), strict=True)]
+        sizes = [Size(place, length, span) for place, length in zip(places, lengths, strict=True)]
     else:
         top, side = bound.to_world(np.diag(bound.half_sizes)[[2, 0]])
-        sizes = [Size(top, lengths[0], "Ø "), *([Size(side, lengths[2])] if bound.half_height else [])]
-    return [size for size in sizes if size.length > 1e-6 * lengths.max()]
+        sizes = [
+            Size(top, lengths[0], span, "Ø "),
+            *([Size(side, lengths[2], span)] if bound.half_height else []),
+        ]
+    return [size for size in sizes if size.length > 1e-6 * span]
 
 
 def _creases(hull: core.BoundingHull) -> Floats:

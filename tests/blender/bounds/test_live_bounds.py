@@ -10,7 +10,7 @@ from elbowroom import core
 from elbowroom.blender_addon.bounds import arrangement, live, picture, subjects
 from elbowroom.blender_addon.bounds.kinds import excess_of
 from elbowroom.blender_addon.bounds.tracker import ACTIVE, WHOLE
-from elbowroom.blender_addon.drawing import Labels, Lines
+from elbowroom.blender_addon.drawing.view import View
 from elbowroom.blender_addon.scene import placements
 from support.bounds_scenes import KINDS, add_bounds, count_calls, world_points
 from support.clash_scenes import add, collection_of, cube, instance, link, our_handlers, scatter, select
@@ -46,8 +46,8 @@ def drawn():
     """What a viewport would be given, once all work is done."""
     bpy.context.view_layer.update()
     while live.tracker_of(bpy.context).is_busy:
-        live.items(bpy.context)
-    return live.items(bpy.context)
+        live.picture_of(bpy.context)
+    return live.picture_of(bpy.context).lines
 
 
 def bound_of(key, kind):
@@ -56,10 +56,9 @@ def bound_of(key, kind):
     return tracker.current(tracker.entries[getattr(key, "session_uid", key)].subjects[0], kind)
 
 
-def drawn_points():
-    return np.concatenate(
-        [np.empty((0, 3))] + [i.segments.reshape(-1, 3) for i in drawn() if isinstance(i, Lines)]
-    )
+def drawn_points(kind=None):
+    chosen = [lines for lines in drawn() if kind is None or lines.color == picture.COLORS[kind]]
+    return np.concatenate([np.empty((0, 3)), *(lines.segments.reshape(-1, 3) for lines in chosen)])
 
 
 def assert_true_to(obj):
@@ -142,7 +141,7 @@ def test_of_a_thousand_objects_only_the_moved_one_is_recomputed(calls):
     calls.clear()
     assert drawn() == before and not calls
     last.rotation_euler.x += 1
-    assert len(set(drawn()) - set(before)) == 4  # The lines and labels of two kinds, in one bundle.
+    assert len(set(drawn()) - set(before)) == 2  # The lines of two kinds, in one bundle.
     assert sorted(calls) == ["point_bounds_job", "segments_of", "segments_of"]
 
 
@@ -165,14 +164,7 @@ def test_groupings(calls):
     select(row, other)
     for group, boxes in ("OBJECT", 2), ("PART", 3), ("WHOLE", 1):
         show("AABB", "SPHERE", group=group)
-        assert (
-            sum(
-                len(i.segments)
-                for i in drawn()
-                if getattr(i, "color", 0) == picture.COLORS["AABB"] and isinstance(i, Lines)
-            )
-            == 12 * boxes
-        )
+        assert len(drawn_points("AABB")) == 24 * boxes
     calls.clear()
     bpy.ops.transform.translate(value=(1, 2, 3))
     assert bound_of(WHOLE, "AABB").center == pytest.approx([3, 4.5, 3]) and "fit_job" not in calls
@@ -180,13 +172,15 @@ def test_groupings(calls):
     assert bound_of(WHOLE, "SPHERE").radius == pytest.approx(3**0.5)
 
 
-def test_labels_are_in_scene_units(scene):
+def test_labels_are_in_scene_units_and_only_on_what_looks_large(scene):
+    cube("Speck")
     cube("Box").scale = (125, 50, 0)
     scene.unit_settings.scale_length, scene.unit_settings.length_unit = 0.001, "MILLIMETERS"
-    show("AABB")
-    assert [list(item.texts) for item in drawn() if isinstance(item, Labels)] == [["250 mm", "100 mm"]]
-    show(show_sizes=False)
-    assert not any(isinstance(item, Labels) for item in drawn())
+    show("AABB", scope="VISIBLE")
+    drawn()
+    for half_width, texts in (200, ["250 mm", "100 mm"]), (5, ["2 mm"] * 3):
+        view = View(np.diag([1 / half_width] * 3 + [1]), 800, 800, 1.0)
+        assert [label.texts[0] for label in live.picture_of(bpy.context).labels(view, scene)] == texts
 
 
 def test_nothing_stale_is_drawn():
