@@ -6,3 +6,4 @@ from .clash import *  # noqa: F403
 from .convex import *  # noqa: F403
 from .deform import *  # noqa: F403
 from .mesh import *  # noqa: F403
+from .motion import *  # noqa: F403
