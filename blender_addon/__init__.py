@@ -8,6 +8,9 @@ from importlib import import_module
 FEATURES: list[str] = [
     # One name a line.
     "clashes",
+    "live",
+    "moves",
+    "animation",
     "clipping",
     "bounds",
     "sculpt",

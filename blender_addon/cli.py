@@ -11,6 +11,7 @@ from .commands.terminal import silence
 # Modules of `commands`, each with `SUMMARY`, `add_arguments(parser)` and `run(options) -> status`.
 COMMANDS = [
     "check",
+    "merge",
     "bounds",
 ]
 
@@ -28,6 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with silence():  # Importing bpy can print.
             parser = _parser()
         options = parser.parse_args(arguments)
+        options.arguments = list(sys.argv[1:] if arguments is None else arguments)  # For --jobs to pass on.
         status: int = options.run(options)
         return status
     except SystemExit as after_help:

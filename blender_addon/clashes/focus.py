@@ -13,8 +13,11 @@ _SENSOR_WIDTH = 72.0  # What the viewport's focal length is relative to, in mm.
 
 def select_pair(context: bpy.types.Context, current: Results, pair: Pair) -> None:
     """The body that would be pushed becomes active. An instance is selected through its instancer."""
+    select_objects(context, [current.placement(name).owner for name in pair])
+
+
+def select_objects(context: bpy.types.Context, owners: list[int]) -> None:
     assert context.view_layer
-    owners = [current.placement(name).owner for name in pair]
     found = find_objects(owners)
     selectable = [found[uid] for uid in owners if uid in found and found[uid].visible_get()]
     for obj in list(context.view_layer.objects.selected):
@@ -25,14 +28,17 @@ def select_pair(context: bpy.types.Context, current: Results, pair: Pair) -> Non
 
 
 def frame_pair(context: bpy.types.Context, current: Results, pair: Pair) -> None:
+    if context.screen:
+        look_at(context, *contact.place_to_look(current.findings[pair], current.body))
+
+
+def look_at(context: bpy.types.Context, centre: Floats, radius: float) -> None:
     """In the viewport under the mouse, or from elsewhere in every viewport."""
     areas = [context.area] if context.area and context.area.type == "VIEW_3D" else []
     if not areas and context.screen:
         areas = [area for area in context.screen.areas if area.type == "VIEW_3D"]
-    if areas:
-        centre, radius = contact.place_to_look(current.findings[pair], current.body)
-        for area in areas:
-            _look_at(area, centre, radius)
+    for area in areas:
+        _look_at(area, centre, radius)
 
 
 def _look_at(area: bpy.types.Area, centre: Floats, radius: float) -> None:

@@ -117,6 +117,10 @@ class ELBOWROOM_OT_export_report(NeedsResults):
         default=";".join(f"*{suffix}" for suffix in RENDERERS), options={"HIDDEN"}
     )
 
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return super().poll(context) or _animated_report(context) is not None
+
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         assert context.window_manager
         if not self.filepath:
@@ -133,6 +137,17 @@ class ELBOWROOM_OT_export_report(NeedsResults):
         return True
 
     def execute(self, context: bpy.types.Context) -> Outcome:
+        report = _animated_report(context) or self._still_report(context)
+        path = Path(bpy.path.abspath(self.filepath))
+        try:
+            write_report(report, path)
+        except ValueError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        self.report({"INFO"}, f"Saved {path.name}")
+        return {"FINISHED"}
+
+    def _still_report(self, context: bpy.types.Context) -> Report:
         current = results.latest()
         assert current and context.scene
         current.freshness.settle()
@@ -143,7 +158,7 @@ class ELBOWROOM_OT_export_report(NeedsResults):
         if current.pushes_left:
             texts.append(notices.missing_pushes(current))
         request = current.request
-        report = Report(
+        return Report(
             model=Path(bpy.data.filepath).name or "untitled",
             metres_per_unit=metres_per_unit(context.scene),
             tolerance=request.tolerance,
@@ -153,11 +168,9 @@ class ELBOWROOM_OT_export_report(NeedsResults):
             shape=request.shape.lower(),
             notices=texts,
         )
-        path = Path(bpy.path.abspath(self.filepath))
-        try:
-            write_report(report, path)
-        except ValueError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        self.report({"INFO"}, f"Saved {path.name}")
-        return {"FINISHED"}
+
+
+def _animated_report(context: bpy.types.Context) -> Report | None:
+    from ..animation.results import report_if_latest  # That feature builds on this one.
+
+    return report_if_latest(context)

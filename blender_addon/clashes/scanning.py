@@ -38,11 +38,8 @@ def _run(operator: JobOperator, context: bpy.types.Context, request: Request) ->
         operator.report({"WARNING"}, text)
 
 
-class ELBOWROOM_OT_scan(JobOperator):
-    """Find the objects that overlap, how deep, and the push that parts them"""
-
-    bl_idname = "elbowroom.scan"
-    bl_label = "Scan"
+class ScanOperator(JobOperator):
+    """The base of operators that take a scan's settings as arguments."""
 
     scope: EnumProperty(**SCOPE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
     shape: EnumProperty(**SHAPE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
@@ -60,16 +57,15 @@ class ELBOWROOM_OT_scan(JobOperator):
                 setattr(self, name, getattr(settings, name))
         return super().invoke(context, event)
 
-    def job(self, context: bpy.types.Context) -> Job[None]:
+    def request(self, context: bpy.types.Context) -> Request:
         collections = (self._collection(context, side) for side in ("collection_a", "collection_b"))
-        request = Request(
+        return Request(
             resolve_scope(context, self.scope, collections),
             self.shape,
             _as_typed(self.tolerance) if self.properties.is_property_set("tolerance") else None,
             _as_typed(self.clearance),
             self.parts,
         )
-        return _run(self, context, request)
 
     def _collection(self, context: bpy.types.Context, side: str) -> Any:
         name = getattr(self, side)
@@ -79,6 +75,16 @@ class ELBOWROOM_OT_scan(JobOperator):
                 f"No collection is named {name!r}" if name else "Choose the two collections to check"
             )
         return collection
+
+
+class ELBOWROOM_OT_scan(ScanOperator):
+    """Find the objects that overlap, how deep, and the push that parts them"""
+
+    bl_idname = "elbowroom.scan"
+    bl_label = "Scan"
+
+    def job(self, context: bpy.types.Context) -> Job[None]:
+        return _run(self, context, self.request(context))
 
 
 class ELBOWROOM_OT_rescan(NeedsResults, JobOperator):

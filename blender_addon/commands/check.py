@@ -1,6 +1,8 @@
 """`elbowroom check`: scan a model, print what was found, and say by the exit status whether it is clear."""
 
 import argparse
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...core.clash.records import Finding, worst_first
@@ -12,7 +14,8 @@ from ..scene.checker import Checker
 from ..scene.reading import Reading
 from ..units import parse_length
 from . import check_output
-from .model import add_model_arguments, checked_by, open_model
+from .frames import add_frame_arguments, scan_range
+from .model import Model, add_model_arguments, checked_by, open_model
 from .terminal import say, silence, with_progress_bar
 
 SUMMARY = "List the objects of a model that overlap, touch or come too close."
@@ -49,6 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-push", action="store_true", help="save time by not finding how to part each clash"
     )
+    add_frame_arguments(parser)
     parser.add_argument(
         "--report",
         type=Path,
@@ -66,35 +70,54 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     for path in options.report:
         check_destination(path)
+    if options.jobs > 1 and not options.frames:
+        raise ValueError("--jobs splits the frames of an animation, so it needs --frames")
     model = open_model(options)
     tolerance = None if options.tolerance is None else model.parse_length(options.tolerance)
     clearance = model.parse_length(options.clearance)
     with silence():
         reading = finish(read_bodies(options.shape.upper(), parts=options.parts, hollow=options.hollow))
     reading.skipped += model.missing
-    if len(reading.bodies) < 2:
+    if len(reading.bodies) < 2 and not options.frames:  # In an animation, more may come into view.
         raise ValueError(_why_no_pair(reading, options))
 
-    say(*check_output.opening(model, reading.bodies, options.shape, tolerance, clearance))
-    findings = with_progress_bar(_scan(reading, tolerance, clearance, push=not options.no_push))
+    if reading.bodies:
+        say(*check_output.opening(model, reading.bodies, options.shape, tolerance, clearance))
     report = Report(
         model=model.name,
         metres_per_unit=model.metres_per_unit,
         tolerance=tolerance,
         clearance=clearance,
-        findings=findings,
+        findings=[],
         skipped=reading.skipped,
         shape=options.shape,
         notices=model.notices,
     )
-    say(*check_output.results(model, report))
+    if not options.frames:
+        findings = with_progress_bar(_scan(reading, tolerance, clearance, push=not options.no_push))
+        broken = [skipped.name for skipped in reading.skipped if skipped.is_broken]
+        return conclude(options, model, replace(report, findings=findings), broken)
+    report = with_progress_bar(scan_range(options, model, report))
+    if options.part:
+        write_report(report, Path(options.part))
+        return CLEAR
+    return conclude(options, model, report)
+
+
+def conclude(options: argparse.Namespace, model: Model, report: Report, broken: Sequence[str] = ()) -> int:
+    """Print and write a report, and give its exit status. One of an animation knows what is broken."""
+    if has_a_pair := not report.animation or report.animation.has_a_pair:
+        say(*check_output.results(model, report))
     for path in options.report:
         write_report(report, path)
 
-    if any(finding.is_clash or clearance > 0 for finding in findings):
+    if not has_a_pair:
+        raise ValueError(f"in these frames {model.name} does not have the two objects that a check needs")
+    if any(finding.is_clash or report.clearance > 0 for finding in report.findings):
         return FOUND
-    if broken := [skipped for skipped in reading.skipped if skipped.is_broken]:
-        raise ValueError(f"the rest is clear, but {check_output.first_of(broken)}")
+    names = set(report.animation.broken if report.animation else broken)
+    if unchecked := [skipped for skipped in report.skipped if skipped.name in names]:
+        raise ValueError(f"the rest is clear, but {check_output.first_of(unchecked)}")
     return CLEAR
 
 

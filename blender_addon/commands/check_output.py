@@ -9,12 +9,15 @@ import numpy as np
 from ...core import world_bounds
 from ...core.arrays import Floats
 from ...core.clash.records import Body, Finding, Verdict
+from ...core.motion.records import AnimatedFinding
 from ...core.report.report import Omission, Report
+from ..animation.wording import frame_text, intervals_text, unproven_text
 from .model import Model
 from .terminal import table
 
 _SEEN_AS = {"mesh": "meshes", "hull": "convex hulls", "physics": "collision shapes"}
 _MOST_SKIPPED = 10
+_MOST_INTERVALS = 3
 
 
 def opening(
@@ -43,7 +46,10 @@ def results(model: Model, report: Report) -> list[str]:
     if len(report.skipped) > _MOST_SKIPPED:
         lines.append(f"Skipped: {len(report.skipped) - _MOST_SKIPPED} more, which a report lists")
     lines += [f"Note: {note}" for note in (*report.notices, *_cautions(model, report.findings))]
-    return [*lines, _summary(report.findings)]
+    if not (animation := report.animation):
+        return [*lines, _summary(report.findings)]
+    lines += [f"Note: {unproven_text(animation.unproven)}"] if animation.unproven else []
+    return [*lines, f"{_summary(report.findings)} in frames {animation.first} to {animation.last}"]
 
 
 def first_of(skipped: Sequence[Omission]) -> str:
@@ -65,6 +71,9 @@ def _findings_table(model: Model, findings: list[Finding]) -> list[str]:
         if finding.push is not None and (length := float(np.linalg.norm(finding.push))):
             cells["Push B by"] = model.format_length(length)
             cells["Along"] = _direction(finding.push / length)
+        if isinstance(finding, AnimatedFinding):
+            cells["Worst at"] = frame_text(finding.worst_frame)
+            cells["Frames"] = intervals_text(finding.frames, _MOST_INTERVALS)
         return cells
 
     rows = [row(finding) for finding in findings]
@@ -72,6 +81,7 @@ def _findings_table(model: Model, findings: list[Finding]) -> list[str]:
         column for column in ("Intrusion", "Gap", "Push B by") if any(column in cells for cells in rows)
     ]
     columns = ["Verdict", "A", "B", *lengths, *(["Along"] if "Push B by" in lengths else [])]
+    columns += [column for column in ("Worst at", "Frames") if any(cells.get(column) for cells in rows)]
     body = [[cells.get(column, "") for column in columns] for cells in rows]
     return table([columns, *body], align_right=[columns.index(column) for column in lengths])
 

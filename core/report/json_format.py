@@ -4,6 +4,7 @@ import json
 
 from ..arrays import Floats
 from ..clash.records import Finding
+from .animation import animated_fields, animation_fields
 from .report import Report
 
 FORMAT = 1
@@ -21,6 +22,7 @@ def render_json(report: Report) -> str:
             "findings": [_finding(finding) for finding in report.findings],
             "skipped": [{"name": omission.name, "reason": omission.reason} for omission in report.skipped],
             "notices": list(report.notices),
+            **animation_fields(report.animation, report.clearance, _finding),
         }
     )
 
@@ -43,6 +45,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         "assumed": bool(finding.assumed),
         "tolerance": float(finding.tolerance),
         "precision_limited": bool(finding.precision_limited),
+        **animated_fields(finding),
     }
 
 

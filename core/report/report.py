@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ..clash.records import Finding
+from .animation import Animation
 
 
 class Omission(Protocol):
@@ -29,3 +30,4 @@ class Report:
     skipped: Sequence[Omission] = ()
     shape: str = "mesh"  # How objects were seen: "mesh", "hull" or "physics".
     notices: Sequence[str] = ()  # Sentences on what limits the result.
+    animation: Animation | None = None  # For a scan of a range of frames.

@@ -1,0 +1,78 @@
+"""`elbowroom check --frames`: the scan of an animation, in this process or spread over several."""
+
+import argparse
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import bpy
+
+from ...core.jobs import Job
+from ...core.report.merging import merge_reports
+from ...core.report.report import Report
+from ..animation.scanning import scan_scene
+from ..animation.stage import Source
+from ..scene.bodies import read_bodies
+from ..scene.objects import unique_name
+from ..scene.reading import Reading
+from .model import Model
+from .processes import scan_in_processes, split_range
+
+
+def add_frame_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--frames",
+        type=_frame_range,
+        metavar="A-B",
+        help="check the animation from frame A to frame B, between frames too",
+    )
+    parser.add_argument(
+        "--jobs", type=_job_count, default=1, metavar="N", help="split --frames over this many processes"
+    )
+    parser.add_argument("--part", help=argparse.SUPPRESS)  # Where one of those processes leaves its report.
+
+
+def _frame_range(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(-?\d+)(?:-(-?\d+))?", text.strip())):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a range of whole frames, such as 1-250")
+    first, last = int(match[1]), int(match[2] or match[1])
+    if last < first:
+        raise argparse.ArgumentTypeError(f"{text} ends before it starts")
+    return first, last
+
+
+def _job_count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of processes, 1 or more")
+    return int(text)
+
+
+def scan_range(options: argparse.Namespace, model: Model, settings: Report) -> Job[Report]:
+    """`settings` with what is found in the frames that the options name."""
+    first, last = options.frames
+    if len(ranges := split_range(first, last, options.jobs)) > 1:
+        return merge_reports((yield from scan_in_processes(options.arguments, ranges)))
+    source, lengths = _source(options), (settings.tolerance, settings.clearance)
+    take = yield from scan_scene(source, first, last, *lengths)
+    onward = None
+    if options.report or options.part:
+        onward = (yield from scan_scene(source, last, last + 1, *lengths)).timeline
+    take = replace(take, skipped=sorted(take.skipped + model.missing))
+    return replace(
+        settings, findings=take.timeline.findings, skipped=take.skipped, animation=take.animation(onward)
+    )
+
+
+def _source(options: argparse.Namespace) -> Source:
+    # `read_bodies` refuses a hollow name that it does not meet, and here it reads a few objects at a time.
+    names = set(options.hollow) if options.shape != "physics" else set()
+    objects = {obj.session_uid for obj in bpy.data.objects if unique_name(obj) in names}
+
+    def read(owners: Collection[int] | None) -> Job[Reading]:
+        reading = yield from read_bodies(options.shape.upper(), parts=options.parts, owners=owners)
+        for row, placement in enumerate(reading.placements):
+            if placement.name in names or objects & {placement.owner, placement.source}:
+                reading.bodies[row] = replace(reading.bodies[row], hollow=True)
+        return reading
+
+    return Source(read)

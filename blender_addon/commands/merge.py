@@ -1,0 +1,42 @@
+"""`elbowroom merge`: join the reports of ranges of frames into that of the whole shot."""
+
+import argparse
+from pathlib import Path
+
+import bpy
+
+from ...core.report.files import RENDERERS, check_destination
+from ...core.report.merging import merge_reports, read_animated_report
+from .. import units
+from .check import conclude
+from .model import Model
+from .terminal import say, silence
+
+SUMMARY = "Join the JSON reports that check --frames wrote for parts of one animation."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("parts", type=Path, nargs="+", metavar="PART.json", help="the reports, in any order")
+    parser.add_argument(
+        "--report",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help=f"write the joined report ({', '.join(RENDERERS)}); may be repeated",
+    )
+    parser.epilog = (
+        "The ranges may be 1-100 and 101-200, or may share frames. The exit status is as for check."
+    )
+
+
+def run(options: argparse.Namespace) -> int:
+    for path in options.report:
+        check_destination(path)
+    report = merge_reports(list(map(read_animated_report, options.parts)))
+    with silence():  # A scene is needed only to show lengths in units.
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    assert bpy.context.scene
+    units.set_unit(bpy.context.scene, report.metres_per_unit)
+    say(f"Model      {report.model}", "")
+    return conclude(options, Model(report.model, bpy.context.scene, [], []), report)
