@@ -7,20 +7,22 @@ still for a moment it is read again, so that a change that was undone, or made n
 from collections.abc import Iterator
 
 import bpy
-import numpy as np
 
+from ...core.jobs import Job
 from ..drawing import redraw_viewports
 from ..scene.changes import Changes
 from ..scene.reading import Reading
 from .background import BackgroundTask
-from .request import Request
+from .snapshot import Snapshot, is_same_body, merged
 
 _STILL_SECONDS = 0.25
 
 
 class Freshness:
-    def __init__(self, request: Request, reading: Reading) -> None:
+    def __init__(self, snapshot: Snapshot) -> None:
         assert bpy.context.scene
+        self.snapshot, self.since = snapshot, Changes()
+        request, reading = snapshot.request, snapshot.reading
         self.scene = bpy.context.scene.session_uid
         self.revision = 0  # Rises whenever the answers below may have changed.
         self._request, self._reading = request, reading
@@ -44,6 +46,7 @@ class Freshness:
         return owner in self._doubted or self._reading.bodies[body].name in self._changed.get(owner, ())
 
     def note(self, changes: Changes) -> None:
+        self.since = merged(self.since, changes)
         doubted = self._with_owners(changes.moved | changes.reshaped)
         if changes.relisted and self._is_in_scene():
             visible = _visible_objects()
@@ -57,6 +60,10 @@ class Freshness:
         if newly := (doubted & self._bodies_of.keys()) - self._doubted:
             self._doubted |= newly
             self._redraw()
+
+    def reread(self) -> Job[Snapshot]:
+        """The scene now, at the cost of what has changed."""
+        return self.snapshot.after(self.since._replace(relisted=True))
 
     def settle(self) -> None:
         """Bring everything up to date now."""
@@ -112,10 +119,4 @@ def _bodies_by_owner(reading: Reading) -> dict[int, dict[str, int]]:
 
 
 def _same(before: Reading, old: int, after: Reading, new: int) -> bool:
-    one, other = before.bodies[old], after.bodies[new]
-    return (
-        one.shape is other.shape
-        and one.hollow == other.hollow
-        and before.margins[old] == after.margins[new]
-        and np.array_equal(one.matrix, other.matrix)
-    )
+    return is_same_body(before.bodies[old], after.bodies[new]) and before.margins[old] == after.margins[new]

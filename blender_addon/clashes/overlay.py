@@ -6,7 +6,7 @@ from itertools import islice
 import bpy
 import numpy as np
 
-from ...core import Finding
+from ...core import Body, Finding
 from ...core.arrays import Floats
 from ..drawing import Arrows, Item, Labels, Lines, Overlay, Points, colors
 from ..units import format_length
@@ -29,9 +29,10 @@ class _Picture:
 
     def __init__(self) -> None:
         self.outlines: dict[Pair, Floats] = {}
+        self.traced: dict[Pair, list[Body]] = {}  # Live replaces bodies, and their outlines follow.
         self.items: list[Item] = []
         self.built_for: object = None
-        self.chosen_shapes: tuple[Pair | None, list[Item]] = (None, [])
+        self.chosen_shapes: tuple[list[Body], list[Item]] = ([], [])
 
 
 _picture = _Picture()
@@ -72,27 +73,36 @@ def _fresh_rows(current: Results, most: int) -> list[Pair]:
 
 
 def _untraced(current: Results) -> list[Pair]:
-    return [pair for pair in _fresh_rows(current, MOST_DETAILED) if pair not in _picture.outlines]
+    rows = _fresh_rows(current, MOST_DETAILED)
+    return [pair for pair in rows if _picture.traced.get(pair) != _bodies(current, pair)]
+
+
+def _bodies(current: Results, pair: Pair) -> list[Body]:
+    return [current.body(name) for name in pair]
 
 
 def _trace() -> Iterator[object]:
     """Outlines take too long to find while drawing."""
     while (current := results.latest()) and (pairs := _untraced(current)[:_TRACED_TOGETHER]):
-        _picture.outlines.update(dict.fromkeys(pairs, contact.NO_SEGMENTS))  # A failure is not retried.
-        outlines = yield from contact.outlines([current.findings[pair] for pair in pairs], current.body)
+        _picture.traced.update({pair: _bodies(current, pair) for pair in pairs})  # A failure is not retried.
+        bodies = {name: current.body(name) for pair in pairs for name in pair}
+        outlines = yield from contact.outlines([current.findings[pair] for pair in pairs], bodies.__getitem__)
         _picture.outlines.update(zip(pairs, outlines, strict=True))
         current.redraw()
 
 
 def _build(current: Results, scene: bpy.types.Scene) -> list[Item]:
     marked, detailed = _fresh_rows(current, MOST_MARKED), _fresh_rows(current, MOST_DETAILED)
+    for pair in [pair for pair in _picture.traced if pair not in current.findings]:
+        del _picture.traced[pair]
+        _picture.outlines.pop(pair, None)
     if current.chosen not in marked:
         return _draw(current, marked, detailed, 1.0, width=2) + _labels(current, detailed, scene)
     chosen = marked[:1]
-    if _picture.chosen_shapes[0] != current.chosen:
-        edges = [contact.shape_edges(current.body(name)) for name in chosen[0]]
+    if _picture.chosen_shapes[0] != (bodies := _bodies(current, chosen[0])):
+        edges = [contact.shape_edges(body) for body in bodies]
         _picture.chosen_shapes = (
-            current.chosen,
+            bodies,
             [Lines(np.concatenate(edges), colors.faded(colors.WHITE, 0.5), 1)],
         )
     return [

@@ -175,3 +175,5 @@ def _draw_details(
         draw_wrapped(layout, context, f"{outer.name} has holes, and was assumed to be solid.")
         button: Any = layout.operator("elbowroom.treat_as_hollow")
         button.body = outer.name
+    elif finding.is_clash:
+        layout.operator("elbowroom.apply_push", icon="FORWARD")

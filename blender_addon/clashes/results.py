@@ -25,21 +25,26 @@ class Results:
         findings: list[Finding],
         freshness: Freshness,
     ) -> None:
-        self.request, self.reading, self.checker = request, reading, checker
+        self.request, self.checker = request, checker
+        self.is_refining = False
+        self.freshness = freshness
+        self.rows: list[Pair] = []  # As the list shows them.
+        self.chosen: Pair | None = None
+        self.revision = 0  # Rises whenever there is something new to draw.
+        self.take(reading, findings)
+
+    def take(self, reading: Reading, findings: list[Finding]) -> None:
+        """Hold these in place of the present ones. The rows must be refreshed next."""
+        self.reading = reading
         self.findings = {(finding.a, finding.b): finding for finding in findings}
         self.counts: Counter[str] = Counter(finding.verdict for finding in findings)
-        self.nothing_to_check = request.why_nothing_to_check(reading)
+        self.nothing_to_check = self.request.why_nothing_to_check(reading)
         self.coarsest_tolerance = max(
             (each.tolerance for each in findings if each.precision_limited), default=0.0
         )
         self.skipped = sorted(reading.skipped, key=lambda skipped: not skipped.is_broken)
         self.broken = sum(skipped.is_broken for skipped in reading.skipped)
         self.pushes_left = sum(finding.is_clash and finding.push is None for finding in findings)
-        self.is_refining = False
-        self.freshness = freshness
-        self.rows: list[Pair] = []  # As the list shows them.
-        self.chosen: Pair | None = None
-        self.revision = 0  # Rises whenever there is something new to draw.
         self._index = {body.name: index for index, body in enumerate(reading.bodies)}
 
     def has_body(self, name: str) -> bool:

@@ -11,12 +11,16 @@ from . import listing, overlay, results
 from .freshness import Freshness
 from .request import Request
 from .results import Results
+from .snapshot import Snapshot
 
 
-def scan(request: Request, on_scene_read: Callable[[], None]) -> Job[Results]:
+def scan(
+    request: Request, on_scene_read: Callable[[], None], keeper: type[Freshness] | None = None
+) -> Job[Results]:
     """Show the verdicts as soon as there are any, then fill in the pushes.
 
     Until the verdicts are there, an error or a cancel leaves the previous results in place.
+    `keeper` looks after the results from then on. Left out, it is of the kind that did so before.
     """
     previous = results.latest()
     checker = previous.checker if previous else Checker()
@@ -25,8 +29,12 @@ def scan(request: Request, on_scene_read: Callable[[], None]) -> Job[Results]:
     bpy.context.evaluated_depsgraph_get()  # Edits made before now are not changes.
     watcher.start()
     try:
-        reading = yield from request.read()
-        freshness = Freshness(request, reading)
+        if previous and previous.request is request:
+            snapshot = yield from previous.freshness.reread()
+        else:
+            snapshot = yield from Snapshot.take(request)
+        reading = snapshot.reading
+        freshness = (keeper or (type(previous.freshness) if previous else Freshness))(snapshot)
         on_scene_read()
         findings = yield from request.scan(reading, checker)
         current = Results(request, reading, checker, findings, freshness)
@@ -40,17 +48,18 @@ def scan(request: Request, on_scene_read: Callable[[], None]) -> Job[Results]:
 
 
 def _fill_in_pushes(current: Results) -> Job[None]:
-    total = current.pushes_left
+    total, reading = current.pushes_left, current.reading
     current.is_refining = True
     try:
         for refined in current.checker.refine(list(current.findings.values())):
             if refined:
                 current.update(refined)
             yield Progress("Finding pushes", 1 - current.pushes_left / max(total, 1))
-            if results.latest() is not current:
+            if results.latest() is not current or current.reading is not reading:
                 return
     finally:
-        current.is_refining = False
+        if current.reading is reading:  # Or else Live has taken over.
+            current.is_refining = False
         if results.latest() is current:
             listing.refresh()
 

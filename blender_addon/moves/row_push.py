@@ -1,0 +1,115 @@
+"""The button that applies one row's push."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import IntProperty
+
+from ...core import Finding
+from ...core.arrays import Floats
+from ...core.clash import separating
+from ...core.jobs import Job
+from ..clashes import results
+from ..clashes.notices import counted
+from ..clashes.results import Pair, Results
+from ..job_operator import JobOperator
+from ..live.follower import Follower
+from ..scene.objects import find_objects, unique_name
+from ..units import format_length
+from .freedom import allows
+from .party import Party
+
+
+class ELBOWROOM_OT_apply_push(JobOperator):
+    """Move the object named first in the row by its push, so that this pair only touches"""
+
+    bl_idname = "elbowroom.apply_push"
+    bl_label = "Apply Push"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(  # type: ignore[valid-type]
+        name="Row",
+        description="Counted from 0. Left out, it is the chosen row, or else the first",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        in_object_mode = context.mode == "OBJECT"
+        cls.poll_message_set("Scan this scene first" if in_object_mode else "Switch to Object Mode")
+        return in_object_mode and results.shown_in(context) is not None
+
+    def job(self, context: bpy.types.Context) -> Job[None]:
+        current = results.latest()
+        assert current and context.scene
+        finding = _current_clash(current, self._pair(current))
+        party, own = _party(current, finding)
+        shifts = np.zeros((len(party), 3))
+        shifts[own] = yield from _push(current, finding, party.freedom[own])
+        party.shift(shifts)
+        if not isinstance(current.freshness, Follower):
+            how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
+            bpy.ops.elbowroom.rescan(how)  # type: ignore[attr-defined]
+        length = format_length(float(np.linalg.norm(shifts[own])), context.scene)
+        self.report({"INFO"}, f"Moved {party.mover_names[own]} by {length}")
+
+    def _pair(self, current: Results) -> Pair:
+        if current.chosen and not self.properties.is_property_set("index"):
+            return current.chosen
+        if not 0 <= self.index < len(current.rows):
+            raise ValueError(f"The list has {counted(len(current.rows), 'row', 'rows')}")
+        pair: Pair = current.rows[self.index]
+        return pair
+
+
+def _current_clash(current: Results, pair: Pair) -> Finding:
+    if isinstance(current.freshness, Follower):
+        current.freshness.catch_up(current)
+    else:
+        current.freshness.settle()
+    finding = current.findings.get(pair)
+    if finding and current.is_stale(pair):
+        raise ValueError(f"{pair[1]} or {pair[0]} has changed since the scan. Scan again")
+    if not finding or not finding.is_clash:
+        raise ValueError(f"{pair[1]} and {pair[0]} do not clash")
+    if finding.assumed:
+        raise ValueError(
+            f"{pair[1]} and {pair[0]} clash only if a mesh with holes is solid, so neither is moved"
+        )
+    return finding
+
+
+def _party(current: Results, finding: Finding) -> tuple[Party, int]:
+    """And the number of `b`'s mover. If `a` is a descendant of that, it is a mover too, which stays put."""
+    owners = [current.placement(name).owner for name in (finding.a, finding.b)]
+    other, pushed = map(find_objects(owners).__getitem__, owners)
+    name = unique_name(pushed)
+    if other == pushed:
+        raise ValueError(
+            f"{finding.b} and {finding.a} are both part of {name}, so moving it cannot part them"
+        )
+    chosen: list[Any] = [pushed, other] if other in pushed.children_recursive else [pushed]
+    party = Party(chosen, current.reading)
+    if name in party.held:
+        raise ValueError(f"{name} {party.held[name]}, so it cannot be moved")
+    if len(chosen) == 2 and unique_name(other) not in party.mover_names:
+        raise ValueError(f"{unique_name(other)} is fixed to {name}, so moving that cannot part them")
+    return party, party.mover_names.index(name)
+
+
+def _push(current: Results, finding: Finding, freedom: Floats) -> Job[Floats]:
+    """The listed push, or where it is still being sought or locks forbid it, the shortest that they allow."""
+    keeper = current.freshness
+    is_final = not (isinstance(keeper, Follower) and keeper.awaits_push((finding.a, finding.b)))
+    if is_final and finding.push is not None and allows(freedom, finding.push):
+        return finding.push
+    bodies = [current.body(finding.a), current.body(finding.b)]
+    margin = sum(current.reading.margins[current.reading.bodies.index(body)] for body in bodies)
+    moves = yield from separating.separate(
+        bodies, np.array([-1, 0]), freedom[None], finding.tolerance, margin
+    )
+    if moves.stuck[0]:
+        raise ValueError(f"{finding.b} cannot be parted from {finding.a} in a direction that its locks allow")
+    shift: Floats = moves.shifts[0]
+    return shift
