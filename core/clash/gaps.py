@@ -10,6 +10,7 @@ from ..mesh.triangles import closest_pairs
 from .depth import Witnesses
 from .pairs import Contacts, Pairs, contacts_among
 
+_BEAM = 6
 _CLOSE_ENOUGH = 0.01  # Of the tolerance. Flush faces tie by the thousand, differing only by rounding.
 
 
@@ -31,11 +32,13 @@ def close_in(pairs: Pairs, closest: Witnesses, contacts: Contacts, limit: Floats
 def find_gaps(pairs: Pairs, limit: Floats) -> Steps[Witnesses]:
     """Branch and bound over both trees. A gap over the limit may come out larger, or infinite."""
     closest, reach = Witnesses.none(len(pairs), np.inf), limit.copy()
-    for found in face_pairs(pairs.placed, pairs.bodies, reach, closest_only=True):
-        slightly_more = reach * (1 + 1e-6)  # Plane heights are single precision.
-        yield from close_in(pairs, closest, contacts_among(pairs, found, slightly_more), slightly_more)
-        np.minimum(reach, _worth_beating(pairs, closest, limit), out=reach)
-        yield
+    # A beam first: for bodies that touch, it mostly finds all there is to know.
+    for beam in _BEAM, 0:
+        for found in face_pairs(pairs.placed, pairs.bodies, reach, closest_only=not beam, beam=beam):
+            slightly_more = reach * (1 + 1e-6)  # Plane heights are single precision.
+            yield from close_in(pairs, closest, contacts_among(pairs, found, slightly_more), slightly_more)
+            np.minimum(reach, _worth_beating(pairs, closest, limit), out=reach)
+            yield
     return closest
 
 

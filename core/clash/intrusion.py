@@ -35,10 +35,10 @@ def shell_probes(pairs: Pairs, side: Ints) -> Iterator[tuple[Ints, Ints, Floats,
         yield sides, shell, triangles.mean(axis=1), outward
 
 
-def probe_shells(pairs: Pairs, deepest: Witnesses) -> Steps[None]:
+def probe_shells(pairs: Pairs, deepest: Witnesses, wanted: Bools) -> Steps[None]:
     """Measure a point on each shell and, in case the skins coincide, two within it."""
     placed = pairs.placed
-    side = np.arange(2 * len(pairs))
+    side = np.flatnonzero(wanted.repeat(2))
     for sides, shell, on_skin, outward in shell_probes(pairs, side[placed.solid[pairs.host(side)] != 0]):
         guest = pairs.guest(sides)
         solid = np.flatnonzero(placed.bounds_inside(guest, placed.forest.shell_face[shell]))

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, chunks
 from ..convex.separation import Separation, separate_pairs_job
 from ..convex.shapes import ConvexShape
-from ..jobs import Job
+from ..jobs import Job, Progress
 from ..mesh.forest import Forest, gather, prepare
 from ..mesh.mesh import Mesh
 from ..mesh.placed import Placed
@@ -22,12 +22,16 @@ _ROUNDING = 2 * float(
     np.finfo(np.float32).eps
 )  # Of the largest coordinate: each body is rounded on three axes.
 _FARTHEST = 1e15  # The trees square distances in single precision.
+_CROWD = 16  # Pairs for each body, beyond which meshes are compared by content.
+_PLACING = Progress("Preparing meshes", 1.0)
 _AXES = np.hstack([np.eye(3), -np.eye(3)])
 
 
 @dataclass(frozen=True)
 class Layout:
     bodies: Sequence[Body]
+    shapes: list[Mesh | ConvexShape]
+    shape: Ints  # Each body's, in that list.
     matrices: Floats
     hollow: Bools
     is_mesh: Bools
@@ -54,7 +58,18 @@ class Layout:
         is_mesh = np.array([isinstance(each, Mesh) for each in numbers], dtype=bool)[shape]
         diagonal = 2 * np.sqrt((edges * edges).sum(axis=(1, 2)))
         rounding = np.maximum(_ROUNDING * farthest, 1e-30)
-        return cls(bodies, matrices, hollow, is_mesh, centre.T.copy(), half.T.copy(), diagonal, rounding)
+        return cls(
+            bodies,
+            list(numbers),
+            shape,
+            matrices,
+            hollow,
+            is_mesh,
+            centre.T.copy(),
+            half.T.copy(),
+            diagonal,
+            rounding,
+        )
 
     def tolerances(self, pairs: Ints, asked: float | None) -> tuple[Floats, Bools]:
         """For (2, n) pairs: the tolerance, and whether rounding raised it."""
@@ -72,21 +87,24 @@ class Layout:
         A thousand copies at one spot make half a million pairs, but only one to work on.
         """
         used, place = np.unique(pairs.ravel(), return_inverse=True)
-        numbers: dict[Hashable, int] = {}
-        bodies, by_content = (self.bodies[k] for k in used.tolist()), pairs.shape[1] > 16 * len(used)
-        keys = ((_identity(body.shape, by_content), body.matrix.tobytes(), body.hollow) for body in bodies)
-        a, b = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)[place].reshape(
-            2, -1
-        )
-        _, distinct, like = np.unique(a * len(numbers) + b, return_index=True, return_inverse=True)
+        shape = self.shape[used]
+        if pairs.shape[1] > _CROWD * len(used):
+            numbers: dict[Hashable, int] = {}
+            shape = np.array([numbers.setdefault(_content(each), len(numbers)) for each in self.shapes])[
+                shape
+            ]
+        rows = np.column_stack([self.matrices[used, :3].reshape(-1, 12), shape, self.hollow[used]])
+        _, placement = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_inverse=True)
+        a, b = placement.astype(np.int64)[place].reshape(2, -1)
+        _, distinct, like = np.unique(a * len(used) + b, return_index=True, return_inverse=True)
         return np.sort(distinct), np.argsort(np.argsort(distinct))[like]
 
     def are_convex(self, pairs: Ints) -> Bools:
-        used, place = np.unique(pairs.ravel(), return_inverse=True)
+        used, place = np.unique(self.shape[pairs].ravel(), return_inverse=True)
         convex = np.array(
-            [as_convex(self.bodies[body].shape) is not None for body in used.tolist()], dtype=bool
+            [as_convex(self.shapes[number]) is not None for number in used.tolist()], dtype=bool
         )
-        both: Bools = (convex & ~self.hollow[used])[place].reshape(2, -1).all(axis=0)
+        both: Bools = (convex[place].reshape(2, -1) & ~self.hollow[pairs]).all(axis=0)
         return both
 
     def separations(self, pairs: Ints, shift: Floats | float = 0.0) -> Job[Separation]:
@@ -98,16 +116,25 @@ class Layout:
 
     def place(self, bodies: Ints, error: Floats) -> Job[tuple[Placed, Floats]]:
         """The bodies as meshes, each as near as may be to within its `error`, and the errors reached."""
-        chosen = (self.bodies[body] for body in bodies.tolist())
-        meshes, matrices, errors = zip(
-            *(
-                as_mesh(body.shape, body.matrix, wanted)
-                for body, wanted in zip(chosen, error.tolist(), strict=True)
-            ),
-            strict=True,
-        )
-        forest, mesh = yield from gather(meshes)
-        return Placed.of(forest, mesh, np.array(matrices), self.hollow[bodies]), np.array(errors)
+        matrices, reached, is_mesh = self.matrices[bodies], np.zeros(len(bodies)), self.is_mesh[bodies]
+        used, mesh = np.unique(np.where(is_mesh, self.shape[bodies], -1), return_inverse=True)
+        meshes = [
+            shape for number in used[used >= 0].tolist() if isinstance(shape := self.shapes[number], Mesh)
+        ]
+        mesh -= not is_mesh.all()
+        for row in np.flatnonzero(~is_mesh).tolist():
+            stand_in, matrices[row], reached[row] = as_mesh(
+                self.shapes[self.shape[bodies[row]]], matrices[row], error[row]
+            )
+            mesh[row] = len(meshes)
+            meshes.append(stand_in)
+            yield _PLACING
+        forest, number = yield from gather(meshes)
+        parts = []
+        for part in chunks(len(bodies), 10_000):
+            yield _PLACING
+            parts.append(Placed.of(forest, number[mesh[part]], matrices[part], self.hollow[bodies[part]]))
+        return Placed.joined(parts), reached
 
     def mesh_pairs(self, pairs: Ints, tolerance: Floats, coarse: bool = False) -> Job[tuple[Pairs, Floats]]:
         """The pairs as meshes, and how far each pair's curved shapes may stray from those in all."""
@@ -138,9 +165,9 @@ def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats]]
     return frames, half_sizes
 
 
-def _identity(shape: Mesh | ConvexShape, by_content: bool) -> Hashable:
-    if by_content and isinstance(shape, Mesh):
-        return hashlib.blake2b(shape.vertices.tobytes() + shape.triangles.tobytes()).digest(), len(
+def _content(shape: Mesh | ConvexShape) -> Hashable:
+    if isinstance(shape, Mesh):
+        return hashlib.sha256(shape.vertices.tobytes() + shape.triangles.tobytes()).digest(), len(
             shape.vertices
         )
     return shape

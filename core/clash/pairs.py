@@ -40,6 +40,15 @@ class Pairs:
         placed = self.placed.copies(self.bodies.ravel(), np.hstack([np.zeros_like(shifts), shifts]))
         return Pairs(placed, np.arange(self.bodies.size).reshape(2, -1), self.tolerance)
 
+    def box_overlap(self) -> Floats:
+        """A move this long along one of its axes parts the two boxes, so no intrusion is deeper."""
+        placed, here, there = self.placed, self.bodies.ravel(), self.bodies[::-1].ravel()
+        relative = placed.relative(here, there)
+        reach = placed.half_size(here) + (np.abs(relative[:, :3]) * placed.half_size(there)).sum(axis=1)
+        overlap = (reach - np.abs(relative[:, 3])) / np.linalg.norm(placed.to_local[:, :3, here], axis=1)
+        least: Floats = overlap.reshape(6, -1).min(axis=0)
+        return least
+
     def guest(self, side: Ints) -> Ints:
         return self.bodies.T.take(side)
 

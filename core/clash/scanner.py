@@ -18,6 +18,7 @@ from .records import Body, Finding, worst_first
 from .verdicts import APART, VERDICTS, Verdicts
 
 MOST_PAIRS = 2_000_000  # Whose boxes overlap.
+_FINDING_PAIRS = Progress("Finding pairs", 0.0)
 PairRule = Callable[[Ints, Ints], Bools]
 
 
@@ -53,6 +54,7 @@ class Scanner:
         layout = yield from Layout.of(bodies)
         pairs = yield from close_pairs(layout, layout.most_tolerance(tolerance) + clearance / 2, wanted)
         pairs = _as_a_and_b(layout, pairs, movable)
+        yield _FINDING_PAIRS
         pairs = pairs[:, np.argsort(keys := pairs[0] * len(bodies) + pairs[1])]
         scan = _Scan((tolerance, clearance), layout, index, np.sort(keys), np.full(len(keys), None))
         new = np.flatnonzero(~self._recall(scan, pairs))
@@ -107,8 +109,7 @@ def close_pairs(layout: Layout, margin: Floats, wanted: PairRule | None = None) 
     parts, count = [np.zeros((2, 0), dtype=np.int64)], 0
     if len(layout.bodies) < 2:
         return parts[0]
-    progress = Progress("Finding pairs", 0.0)
-    boxes = yield from reporting(BoxIndex.of(layout.centre, layout.half + margin), progress)
+    boxes = yield from reporting(BoxIndex.of(layout.centre, layout.half + margin), _FINDING_PAIRS)
     for found in boxes.overlaps(boxes.centre, boxes.half):
         found = found[:, found[0] < found[1]]
         parts.append(found if wanted is None else found[:, wanted(*found)])
@@ -117,7 +118,7 @@ def close_pairs(layout: Layout, margin: Floats, wanted: PairRule | None = None) 
             raise ValueError(
                 f"over {MOST_PAIRS:,} pairs lie close together; lower the clearance or scan fewer objects"
             )
-        yield progress
+        yield _FINDING_PAIRS
     return np.concatenate(parts, axis=1)
 
 
@@ -138,6 +139,7 @@ def _find(layout: Layout, pairs: Ints, asked: float | None, clearance: float) ->
         return []
     tolerance, limited = layout.tolerances(pairs, asked)
     distinct, like = layout.distinct_placements(pairs)
+    yield _FINDING_PAIRS
     verdicts = (yield from judge_pairs(layout, pairs[:, distinct], tolerance[distinct], clearance)).keep(like)
     findings: list[Finding | None] = []
     for part in chunks(len(like), 8192):

@@ -66,8 +66,9 @@ def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
     yield from close_in(pairs, closest, contacts.keep(~clash[contacts.pair]), MARGIN * pairs.tolerance)
     limit = np.maximum(clearance, pairs.tolerance)
     beyond_contacts = (closest.length > MARGIN * pairs.tolerance) & (limit > MARGIN * pairs.tolerance)
-    thinned = np.bincount(contacts.pair, minlength=len(pairs)) > CROWDED
-    if len(further := np.flatnonzero(~clash & (beyond_contacts | thinned))):
+    listed = np.bincount(contacts.pair, minlength=len(pairs))
+    not_all_listed = (listed > CROWDED) | (listed == 0) & (pairs.box_overlap() <= pairs.tolerance / 2)
+    if len(further := np.flatnonzero(~clash & (beyond_contacts | not_all_listed))):
         found = yield from find_gaps(pairs.keep(further), limit[further])
         closest.length[further], closest.points[..., further] = found.length, found.points
 
@@ -83,12 +84,13 @@ def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
 def find_clashes(
     pairs: Pairs, deepest: Witnesses, known: Bools | None = None
 ) -> Steps[tuple[Bools, Contacts]]:
-    """Which pairs clash, short of being copies of one surface, and the contacts of those that do not."""
-    yield from probe_shells(pairs, deepest)
+    """Which pairs clash, copies of a surface aside. Also the others' contacts, where boxes overlap."""
+    overlap = pairs.box_overlap() > pairs.tolerance / 2
+    yield from probe_shells(pairs, deepest, overlap)
     clash = np.zeros(len(pairs), dtype=bool) if known is None else known.copy()
-    yield from quick_look(pairs, deepest, ~clash & (deepest.length <= pairs.tolerance))
+    yield from quick_look(pairs, deepest, overlap & ~clash & (deepest.length <= pairs.tolerance))
     clash |= deepest.length > pairs.tolerance
-    contacts = yield from find_contacts(pairs, ~clash)
+    contacts = yield from find_contacts(pairs, overlap & ~clash)
     yield from cross_shrunken_skins(pairs, deepest, contacts)
     clash |= deepest.length > PROOF * pairs.tolerance
     contacts = contacts.keep(~clash.take(contacts.pair))

@@ -15,7 +15,7 @@ from .placed import REAL, Placed
 from .tree import CHUNK, WIDTH, children, descend
 
 MOST_FACE_PAIRS = 30_000_000  # For one pair of bodies.
-_WORTH_A_TEST = 64
+_WORTH_A_TEST = 256
 _SCATTER = scatter(CHUNK * WIDTH)
 
 
@@ -111,9 +111,7 @@ class _Sides:
     def __init__(self, placed: Placed, bodies: Ints) -> None:
         self.placed, self.tree, self.bodies = placed, placed.forest.tree, bodies
         self.here, self.there = here, there = bodies.T.ravel(), bodies[::-1].T.ravel()
-        to_local = placed.to_local.take(here, axis=2)
-        relative = np.einsum("ijn,jkn->ikn", to_local[:, :3], placed.to_world.take(there, axis=2))
-        relative[:, 3] += to_local[:, 3]
+        relative = placed.relative(here, there)
         scale, stretch = placed.scale.take(here, axis=1), np.abs(relative[:, :3])
         span = placed.half_size(here) + (stretch * placed.half_size(there)).sum(axis=1)
         self.rounding = (5e-7 * norm((span + np.abs(relative[:, 3])) * scale)).astype(np.float32)

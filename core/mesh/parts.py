@@ -2,30 +2,42 @@
 
 import numpy as np
 
-from ..jobs import finish
+from ..arrays import starts_of
+from ..jobs import Job, Progress, finish, reporting
 from .frames import in_fitted_frames
 from .mesh import Mesh
 from .shells import find_shells
 from .soup import Soup
 
+_STAGE = "Finding loose parts"
+
 
 def loose_parts(mesh: Mesh) -> list[Mesh]:
     """Each shell with its cavities, in the order of their first faces."""
+    return finish(loose_parts_job(mesh))
+
+
+def loose_parts_job(mesh: Mesh) -> Job[list[Mesh]]:
     whole = Soup.of([mesh])
-    shells = finish(find_shells(in_fitted_frames(whole)[0]))
-    face_part = np.full(len(mesh.triangles), -1)
-    real = shells.face_source >= 0
-    face_part[shells.face_source[real]] = np.unique(
-        shells.part[shells.face_shell[real]], return_inverse=True
-    )[1]
-    if face_part.max() == 0:
+    fitted, _ = in_fitted_frames(whole)
+    yield Progress(_STAGE, 0.0)
+    shells = yield from reporting(find_shells(fitted), Progress(_STAGE, 0.0))
+    labels, shell_part = np.unique(shells.part, return_inverse=True)
+    if len(labels) == 1:
         return [mesh]
+    face_part, real = np.full(len(mesh.triangles), -1), shells.face_source >= 0
+    face_part[shells.face_source[real]] = shell_part[shells.face_shell[real]]
     order = np.argsort(face_part, kind="stable")[np.count_nonzero(face_part < 0) :]
-    parts = whole.keep(order).regrouped(face_part[order])
-    vertices, faces = parts.rows()
-    vertex_ends = np.cumsum(parts.vertex_counts)
-    pieces = np.split(vertices, vertex_ends[:-1]), np.split(faces, np.cumsum(parts.face_counts)[:-1])
-    return [
-        Mesh(points, corners - (end - len(points)))
-        for points, corners, end in zip(*pieces, vertex_ends, strict=True)
-    ]
+    yield Progress(_STAGE, 0.0)
+    soup = whole.keep(order).regrouped(face_part[order])
+    vertices, faces = soup.rows()
+    faces = faces - starts_of(soup.vertex_counts)[soup.face_mesh, None]
+    parts: list[Mesh] = []
+    for points, corners in zip(
+        np.split(vertices, np.cumsum(soup.vertex_counts)[:-1]),
+        np.split(faces, np.cumsum(soup.face_counts)[:-1]),
+        strict=True,
+    ):
+        yield Progress(_STAGE, len(parts) / len(labels))
+        parts.append(Mesh(points, corners))
+    return parts

@@ -1,5 +1,6 @@
 """Prepared meshes standing in the world. Queries name a body by its index here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -44,6 +45,12 @@ class Placed:
         to_world, to_local = (m[:, :3].transpose(1, 2, 0).copy() for m in (matrices, np.linalg.inv(matrices)))
         return cls(forest, mesh, to_world, to_local, lengths.T.copy(), np.linalg.det(directions) < 0, solid)
 
+    @classmethod
+    def joined(cls, parts: Sequence["Placed"]) -> "Placed":
+        """The bodies of all these, which share a forest."""
+        forests, *columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(forests[0], *(np.concatenate(column, axis=-1) for column in columns))
+
     def copies(self, body: Ints, shift: Floats | float = 0.0) -> "Placed":
         """These bodies, which may repeat, each translated by its column of `shift`."""
         to_world, to_local = self.to_world.take(body, axis=2), self.to_local.take(body, axis=2)
@@ -60,6 +67,13 @@ class Placed:
 
     def local(self, body: Ints, points: Floats) -> Floats:
         return _apply(self.to_local.take(body, axis=2), points)
+
+    def relative(self, here: Ints, there: Ints) -> Floats:
+        """Matrices, (3, 4, n), from each frame `there` to the one `here`."""
+        to_local = self.to_local.take(here, axis=2)
+        matrices: Floats = np.einsum("ijn,jkn->ikn", to_local[:, :3], self.to_world.take(there, axis=2))
+        matrices[:, 3] += to_local[:, 3]
+        return matrices
 
     def corner_vertices(self, body: Ints, face: Ints) -> Ints:
         """Shape (corner, n), in the order that looks outward in the world."""
