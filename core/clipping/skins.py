@@ -1,0 +1,84 @@
+"""A thin solid, such as a solidified jacket, seen as the one skin of it that the garment belongs on.
+
+Cloth that has gone right through a thin solid is not inside it, but it is behind that skin.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints, cross, dot, norm
+from ..clash.records import Body
+from ..groups import group_argmax, group_sums
+from ..jobs import Steps
+from ..mesh.graph import components
+from ..mesh.mesh import Mesh
+from .garment import Fabric
+from .obstacles import Obstacles
+
+_THIN = 0.03  # Thickness, as a share of the square root of the area.
+_SKIN = 0.15  # The least share of its shell's area that a skin has.
+
+
+def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: Fabric) -> Steps[list[Body]]:
+    """The bodies with each thin shell replaced by a surface. Empty if there is no such shell."""
+    corners = obstacles.triangles - obstacles.triangles.mean(axis=(1, 2), keepdims=True)
+    first, second, third = corners.swapaxes(0, 1)
+    areas, sheet = cross(second - first, third - first), obstacles.sheet
+    area, volume = group_sums(sheet, np.array([norm(areas) / 2, dot(areas, first) / 6]), sheet.max() + 1)
+    thickness = (2 * np.abs(volume) / np.maximum(area, 1e-100))[sheet]
+    is_thin = thickness < _THIN * np.sqrt(area[sheet])
+    is_thin &= obstacles.placed.bounds_inside(obstacles.body, obstacles.face)
+    thin = np.flatnonzero(is_thin)
+    if not len(thin):
+        return []
+
+    rows, triangles = _as_rows(obstacles.triangles[..., thin])
+    shells = yield from Fabric.of(rows[None], triangles)
+    skin = _skins(shells, thickness[thin])
+    is_skin = group_sums(skin, shells.area, len(thin))[skin] > _SKIN * area[sheet[thin]]
+    room = yield from _room_over(shells, garment, skin, is_skin)
+    favoured = group_argmax(sheet[thin], np.where(is_skin, room[skin], -np.inf), len(area))[sheet[thin]]
+    has_skin = (favoured >= 0) & is_skin[favoured]
+    if not has_skin.any():
+        return []
+
+    replaced = np.isin(np.arange(len(sheet)), thin[has_skin])
+    changed = np.unique(obstacles.body[replaced]).tolist()
+    kept = [body for number, body in enumerate(bodies) if number not in changed]
+    for number in changed:
+        if (rest := (obstacles.body == number) & ~replaced).any():
+            kept.append(
+                Body("", Mesh(*_as_rows(obstacles.triangles[..., rest])), hollow=bodies[number].hollow)
+            )
+    faces = thin[has_skin & (skin == skin[favoured])]
+    return [*kept, Body("", Mesh(*_as_rows(obstacles.triangles[..., faces])), hollow=True)]
+
+
+def _as_rows(triangles: Floats) -> tuple[Floats, Ints]:
+    rows = triangles.T.reshape(-1, 3)
+    return rows, np.arange(len(rows)).reshape(-1, 3)
+
+
+def _skins(shells: Fabric, thickness: Floats) -> Ints:
+    """Sheets that end where the surface turns within about its thickness, as it does round a hem."""
+    first, second = shells.links
+    middles = shells.triangles.mean(axis=1)
+    turn = norm(shells.normals[:, first] - shells.normals[:, second])
+    step = np.abs(
+        dot(middles[:, first] - middles[:, second], shells.normals[:, first] - shells.normals[:, second])
+    )
+    gentle = turn * turn * thickness[first] <= step + 0.02 * thickness[first]
+    return components(len(thickness), first[gentle], second[gentle])
+
+
+def _room_over(shells: Fabric, garment: Fabric, skin: Ints, is_skin: Bools) -> Steps[Floats]:
+    """For each skin, the volume between it and the cloth that is nearest to it."""
+    sample = np.arange(0, len(garment.area), len(garment.area) // 2000 + 1)
+    points = garment.triangles[..., sample].mean(axis=1)
+    face, weights = yield from shells.anchors(points, reach=0.1 * garment.size)
+    height = np.abs(
+        dot(points - (shells.triangles[..., face] * weights).sum(axis=1), shells.normals[:, face])
+    )
+    counted = (face >= 0) & is_skin[face]
+    return group_sums(skin[face], height * garment.area[sample] * counted, len(skin))
