@@ -109,7 +109,7 @@ class Gauge:
         verdict = np.where(found.verdict < TOUCHING, found.verdict, outside)
         across = unit(found.points[1] - found.points[0]) * (found.verdict == NEAR)
         points = found.points + across * margins[:, None] * [[[1]], [[-1]]]
-        shown = np.where(gap < self.horizon, gap.astype(np.float32), np.float64(self.horizon))
+        shown = np.where(gap < self.horizon, gap.astype(np.float32).astype(float), self.horizon)
         measures = Measures(verdict, np.where(verdict == TOUCHING, 0.0, shown), tolerance)
 
         listed = np.flatnonzero((verdict != APART) & ~guessed)

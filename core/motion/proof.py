@@ -32,7 +32,7 @@ def keep_apart(passes: Passes, distance: Floats) -> Steps[Bools]:
     trees = yield from SweptTrees.of(passes.tracks, error)
     views = host_views(trees.matrices[:, passes.pair[0]])
     host, guest = (
-        (views @ trees.matrices[:, track])[..., :3, :].transpose(2, 3, 0, 1) for track in passes.pair
+        (views @ trees.matrices[:, track])[..., :3, :].transpose(2, 3, 0, 1).copy() for track in passes.pair
     )
     stretch = np.linalg.svd(views[..., :3, :3], compute_uv=False)  # Not 1 while the host changes size.
     distance = distance * np.where(distance > 0, stretch.max(axis=(0, 2)), stretch.min(axis=(0, 2)))
@@ -63,8 +63,9 @@ class _Descent:
         self, passes: Passes, trees: SweptTrees, host: Floats, guest: Floats, distance: Floats, failed: Bools
     ) -> None:
         self._tree, self._failed = trees.tree, failed
-        low, high = limits(np.moveaxis(guest, 2, 0))
-        self._table = np.concatenate([host, (low + high) / 2, (high - low) / 2], axis=1)
+        squared = np.linalg.qr(guest[:, :3, guest.shape[2] // 2].transpose(2, 0, 1))[0]
+        turned = np.einsum("nij,ikn->jkn", squared, host), np.einsum("nij,iksn->jksn", squared, guest)
+        self._tables = _table(host, guest), _table(*turned)  # Along the host's axes, and along the guest's.
         self._distance, self._stray = distance, passes.stray
         self._visits_left = np.where(passes.travel > _LONG_SWEEP * passes.size, _MOST_VISITS, np.inf)
 
@@ -73,8 +74,9 @@ class _Descent:
         self._visits_left -= np.bincount(front[0], minlength=len(self._failed))
         self._failed |= self._visits_left < 0
         front = front.compress(~self._failed.take(front[0]), axis=1)
-        close, host_is_larger = self._test(*front)
-        front, host_is_larger = front.compress(close, axis=1), host_is_larger[close]
+        for table in self._tables:
+            close, host_is_larger = self._test(table, *front)
+            front, host_is_larger = front.compress(close, axis=1), host_is_larger[close]
         family = tree.family.take(front[1:])
         are_leaves = (family < 0).all(axis=0)
         leaves = np.vstack([front[0, are_leaves], tree.face.take(front[1:, are_leaves])])
@@ -85,27 +87,27 @@ class _Descent:
         front[1], front[2] = np.where(split_host, child, front[1]), np.where(split_host, front[2], child)
         return front, leaves
 
-    def _test(self, span: Ints, host_node: Ints, guest_node: Ints) -> tuple[Bools, Bools]:
-        rows = self._table.take(span, axis=2)
-        host, guest, shift, spread, shift_spread = (
-            rows[:, :3],
-            rows[:, 3:6],
-            rows[:, 6],
-            rows[:, 7:10],
-            rows[:, 10],
-        )
+    def _test(self, table: Floats, span: Ints, host_node: Ints, guest_node: Ints) -> tuple[Bools, Bools]:
+        host, guest, spread = np.split(table.take(span, axis=2), [3, 7], axis=1)
         ours, theirs = (
-            self._tree.boxes.take(node, axis=0).T.astype(float) for node in (host_node, guest_node)
+            self._tree.boxes.take(node, axis=0).T.astype(float, order="C") for node in (host_node, guest_node)
         )
         half, other_half = _times(np.abs(host), ours[3:]), _times(np.abs(guest), theirs[3:])
-        swept = _times(spread, np.abs(theirs[:3]) + theirs[3:]) + shift_spread
-        gaps = np.abs(_times(guest, theirs[:3]) + shift - _times(host, ours[:3])) - half - other_half - swept
+        swept = _times(spread, np.abs(theirs[:3]) + theirs[3:]) + spread[:, 3]
+        between = _times(guest, theirs[:3]) + guest[:, 3] - _times(host, ours[:3])
+        gaps = np.abs(between) - half - other_half - swept
         distance, stray = self._distance.take(span), self._stray.take(span)
         width, other_width = _middle(half), _middle(other_half)
         allowed = -2 * _OF_WIDTH * np.where(half <= -distance, width, np.minimum(width, other_width))
         apart = (gaps - stray >= np.maximum(distance, allowed)).any(axis=0)
         apart |= norm(np.maximum(gaps, 0)) - stray > np.maximum(distance, 0)
         return ~apart, half.sum(axis=0) > other_half.sum(axis=0)
+
+
+def _table(host: Floats, guest: Floats) -> Floats:
+    """Side by side: the host's matrix, the middle of the guest's range, and half that range."""
+    low, high = limits(np.moveaxis(guest, 2, 0))
+    return np.concatenate([host, (low + high) / 2, (high - low) / 2], axis=1)
 
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:

@@ -52,9 +52,9 @@ class SweptTrees:
 
     def triangles(self, track: Ints, face: Ints, matrices: Floats) -> Floats:
         """Shape (axis, sample, corner, n), under matrices of shape (3, 4, sample, n)."""
-        sample = np.arange(matrices.shape[2])[:, None, None]
+        sample = np.arange(matrices.shape[2] if self.stride.any() else 1)[:, None, None]
         vertex = self.faces.take(face, axis=0).T + sample * self.stride.take(track)
-        x, y, z = np.moveaxis(self.vertices.take(vertex, axis=0), -1, 0)
+        x, y, z = np.moveaxis(self.vertices.take(vertex, axis=0), -1, 0).copy()
         rows = matrices[:, :, :, None]
         corners: Floats = rows[:, 0] * x + rows[:, 1] * y + rows[:, 2] * z + rows[:, 3]
         return corners
