@@ -160,8 +160,9 @@ class Attempt:
             return np.zeros_like(self.offsets)
         move = yield from smooth_move(self.points, self.freedom, demands, radius)
         # Demands that nearly oppose each other ask for a long slide, which their planes say little about.
-        share = min(1.0, 1.5 * float(demands.amount.max()) / max(float(norm(move).max()), TINY))
-        return move[:, self.first_copy] * share
+        longest = max(1.5 * float(demands.amount.max()), self.aim)
+        share = min(1.0, longest / max(float(norm(move).max()), TINY))
+        return move.take(self.first_copy, axis=1) * share
 
     def _demands(self, contacts: Contacts, direction: Floats, amount: Floats) -> Steps[Demands]:
         face, weights = yield from self.survey.anchors(contacts)

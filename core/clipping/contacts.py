@@ -42,7 +42,7 @@ class Contacts:
 def find_contacts(
     obstacles: Obstacles, points: Floats, faces: Ints, awake: Ints, gap: float, reach: float
 ) -> Steps[Contacts]:
-    """For the `awake` ones of the (corner, m) faces: all that is within `gap`, and vertices within `reach`."""
+    """For the `awake` ones of the (corner, m) faces: all within `gap`, and vertices within `reach`."""
     vertices, first = np.unique(faces[:, awake].ravel(), return_index=True)
     at_vertices, vertex = yield from _sounded(
         obstacles, awake[first % len(awake)], points[:, vertices], reach

@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from ..arrays import Floats, Ints, dot, unit
+from ..arrays import TINY, Floats, Ints, dot, norm, unit
 from ..clash.directions import spread_directions
 from ..groups import group_argmax, group_sums
 from ..jobs import Steps
@@ -17,7 +17,7 @@ from .contacts import Contacts
 from .garment import Fabric
 from .obstacles import Obstacles
 
-_CLEAR_VOTE = 0.25
+_CLEAR_VOTE = 0.1
 _AGREES = 0.6  # The cosine from which the shortest way is taken without a search.
 _SPREAD = spread_directions(20)
 _GROWTH = 1.35
@@ -33,12 +33,19 @@ def outward_sides(fabric: Fabric, contacts: Contacts, face: Ints) -> Floats:
     """For contacts that clip, on these faces of the fabric: 1 if its normal looks out, -1 if in, 0 in doubt.
 
     The votes are cast where the surfaces cross. Deeper in, the obstacle's nearest side may be its far one.
+    Where they cross squarely, what decides is that clothes bulge outward.
     """
-    patch, weight = fabric.patches(face)[face], contacts.crossing + 1e-9 * fabric.size
-    agreement = dot(fabric.normals[:, face], contacts.outward)
-    ballots = weight * np.array([agreement, np.maximum(np.abs(agreement), _CLEAR_VOTE)])
-    vote, turnout = group_sums(patch, ballots, len(fabric.area))[:, patch]
-    return np.where(np.abs(vote) > _CLEAR_VOTE * turnout, np.sign(vote), 0.0)
+    patch, normals = fabric.patches(face)[face], fabric.normals[:, face]
+
+    def mean(values: Floats, weight: Floats) -> Floats:
+        total, turnout = (group_sums(patch, each, len(fabric.area)) for each in (values * weight, weight))
+        return total[..., patch] / np.maximum(turnout[patch], TINY)
+
+    vote = mean(dot(normals, contacts.outward), contacts.crossing + 1e-9 * fabric.size)
+    middles, area = fabric.triangles[..., face].mean(axis=1), fabric.area[face]
+    spokes = middles - mean(middles, area)
+    vote += mean(dot(normals, unit(spokes)), area * (norm(spokes) > 1e-6 * fabric.size))
+    return np.where(np.abs(vote) > _CLEAR_VOTE, np.sign(vote), 0.0)
 
 
 def find_exits(

@@ -65,4 +65,5 @@ def smooth_move(points: Floats, freedom: Floats, demands: Demands, radius: float
 
 
 def _kernel(closeness: Floats) -> Floats:
-    return np.square(np.square(closeness)) * (5 - 4 * closeness)
+    weight: Floats = np.square(np.square(closeness)) * (5 - 4 * closeness)
+    return weight

@@ -66,7 +66,7 @@ class Fabric:
         return cls(points, faces, knots, corners, index, norm(areas) / 2, normals, links, size)
 
     def anchors(self, points: Floats, reach: float = np.inf) -> Steps[Anchors]:
-        """The nearest place on the fabric to each point. The face is -1 if there is none within about `reach`."""
+        """The nearest place on the fabric to each point. Its face is -1 if none is within about `reach`."""
         distance, face = np.full(points.shape[1], np.inf), np.full(points.shape[1], -1)
         waiting, near = np.arange(len(face)), 1e-5 * self.size
         while len(waiting) and near < 2 * reach:
@@ -80,7 +80,7 @@ class Fabric:
         return Anchors(face, corner_weights(self.triangles.take(face, axis=2), points))
 
     def patches(self, faces: Ints) -> Ints:
-        """For each face of the fabric, a label that it shares with its sheet, as far as that is near `faces`."""
+        """For each face, a label that it shares with its sheet, as far as that is near `faces`."""
         touched = np.zeros(self.points.shape[1], dtype=bool)
         touched[self.knots[:, faces]] = True
         near = touched[self.knots].any(axis=0)

@@ -71,7 +71,7 @@ class Obstacles:
         """Of some of `triangles`, looking to where the garment belongs."""
         is_solid = self.placed.bounds_inside(self.body[which], self.face[which])
         side = np.where(is_solid, 1.0, self.sides[self.sheet[which]])
-        return unit(area_vectors(self.triangles.take(which, axis=2))) * side
+        return unit(area_vectors(self.triangles.take(which, axis=2)) * side)
 
     def sound(self, points: Floats, reach: float) -> Steps[Soundings]:
         point, body, held = yield from self._in_solids(points, reach)

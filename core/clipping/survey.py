@@ -23,12 +23,13 @@ class Survey:
     def look(self, offsets: Floats, obstacles: Obstacles, gap: float, reach: float) -> Steps[Contacts]:
         """The contacts wherever the surface has moved, or was within the gap, since the last look."""
         mesh = self.garment.show(offsets.T)
-        before, self.shown, self.faces = self.shown, mesh.vertices.T.copy(), mesh.triangles.T.copy()
+        before, faces_before = self.shown, self.faces
+        self.shown, self.faces = mesh.vertices.T.copy(), mesh.triangles.T.copy()
         yield
         stirred = np.ones(self.shown.shape[1], dtype=bool)
-        if before.shape != self.shown.shape:
+        if before.shape != self.shown.shape or not np.array_equal(faces_before, self.faces):
             self._bound = self.shown
-            if before.size:  # A modifier has made other vertices.
+            if before.size:  # A modifier has made another mesh of it, as Decimate does.
                 moves = np.einsum("knij,jn->kni", self.garment.follow, offsets)
                 self.fabric = yield from Fabric.of(self.garment.images + moves, self.garment.triangles)
         elif self._last and self._last[0] is obstacles and self._last[1] == gap:
