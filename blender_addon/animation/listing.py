@@ -5,10 +5,11 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 
-from ..clashes.listing import MOST_ROWS
+from ..clashes.listing import resize
 from ..clashes.row_text import fit_names
 from ..clashes.verdicts import LOOKS
 from ..drawing import redraw_viewports
+from ..scene.ledger import read_ledger
 from . import results
 from .wording import frame_text
 
@@ -19,10 +20,10 @@ def state() -> Any:
 
 
 def refresh() -> None:
-    current, rows = results.latest(), state().rows
-    rows.clear()
-    for index in range(min(len(current.rows), MOST_ROWS) if current else 0):
-        rows.add().index = index
+    current, scene = results.latest(), bpy.context.scene
+    if current and scene and results.shown_in(bpy.context):
+        current.apply(read_ledger(scene), state().show_accepted)
+    resize(state().rows, len(current.rows) if current else 0)
 
 
 def _active_row(_state: object) -> int:
@@ -49,6 +50,11 @@ class ELBOWROOM_PG_moment_list(bpy.types.PropertyGroup):
     active: IntProperty(  # type: ignore[valid-type]
         name="Finding", description="Click to go to the pair's worst moment", get=_active_row, set=_click_row
     )
+    show_accepted: BoolProperty(  # type: ignore[valid-type]
+        name="List Accepted Pairs",
+        description="Marked as intended, and no worse since",
+        update=lambda _self, _context: refresh(),
+    )
     show_plot: BoolProperty(  # type: ignore[valid-type]
         name="Show Gap Plot",
         description="Plot the chosen pair's gap over time in the viewport",
@@ -73,7 +79,10 @@ class ELBOWROOM_UL_moments(bpy.types.UIList):
         finding = current.rows[row.index]
         moment = frame_text(round(finding.worst_frame, 1))
         names = fit_names(context, finding.b, finding.a, beside=moment)
-        layout.label(text=names, icon=LOOKS[finding.verdict].icon, translate=False)
+        is_accepted = current.standing.word(finding) == "accepted"
+        layout.label(
+            text=names, icon="CHECKMARK" if is_accepted else LOOKS[finding.verdict].icon, translate=False
+        )
         right = layout.row()
         right.alignment = "RIGHT"
         right.label(text=moment, translate=False)

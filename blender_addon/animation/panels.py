@@ -3,6 +3,7 @@
 import bpy
 
 from ...core.motion.records import AnimatedFinding
+from ..clashes import review_rows
 from ..sidebar import SidebarPanel, draw_wrapped
 from ..units import format_length
 from . import listing, results, sight
@@ -47,6 +48,7 @@ class ELBOWROOM_PT_animated_findings(SidebarPanel):
         assert layout and current
         if current.take.has_a_pair:
             draw_wrapped(layout, context, current.headline())
+        review_rows.draw_filters(layout, current.standing, shown)
         if current.rows:
             layout.template_list(
                 "ELBOWROOM_UL_moments",
@@ -67,6 +69,7 @@ class ELBOWROOM_PT_animated_findings(SidebarPanel):
             box = layout.box()
             draw_wrapped(box, context, current.sentence(current.chosen_finding))
             _draw_details(box, context, current.chosen_finding)
+            review_rows.draw_acceptance(box, context, current.standing, current.chosen_finding)
 
 
 def _draw_details(layout: bpy.types.UILayout, context: bpy.types.Context, finding: AnimatedFinding) -> None:

@@ -2,6 +2,7 @@
 
 import weakref
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -9,11 +10,14 @@ import bpy
 from ...core.motion.records import AnimatedFinding
 from ...core.report.report import Report
 from ..clashes import results as still_results
-from ..clashes.notices import OUTDATED, counted
+from ..clashes.notices import OUTDATED, clashes_text
 from ..clashes.request import Request
+from ..clashes.standing import Standing
 from ..clashes.verdicts import sentence
 from ..drawing import redraw_viewports
-from ..units import metres_per_unit
+from ..scene.ledger import Ledger, read_ledger
+from ..units import format_length, metres_per_unit
+from .pictures import draw_worst_moments
 from .scanning import Take
 from .wording import unproven_text
 
@@ -28,9 +32,19 @@ class Results:
     is_outdated: bool = False
 
     def __post_init__(self) -> None:
-        findings = self.take.timeline.findings
-        self.rows = [finding for finding in findings if finding.is_clash or self.request.clearance]
-        self.clashes = sum(finding.is_clash for finding in findings)
+        self.rows: list[AnimatedFinding] = []
+        self.apply(Ledger())
+
+    def apply(self, ledger: Ledger, with_accepted: bool = False) -> None:
+        """Work out the rows. The chosen pair stays chosen if it is still among them."""
+        findings, chosen = self.take.timeline.findings, self.chosen_finding
+        self.standing = Standing.of(
+            findings, self.take.placements.__getitem__, self.request.clearance, ledger
+        )
+        listed = self.standing.listed(findings, with_accepted)
+        self.rows = [finding for finding in listed if finding.is_clash or self.request.clearance]
+        self.chosen = self.rows.index(chosen) if chosen and chosen in self.rows else None
+        self.clashes = sum(finding.is_clash for finding in self.standing.listed(findings))
 
     @property
     def chosen_finding(self) -> AnimatedFinding | None:
@@ -40,7 +54,7 @@ class Results:
         return sentence(finding, self.take.bodies.__getitem__)
 
     def headline(self) -> str:
-        found = counted(self.clashes, "clash", "clashes") if self.clashes else "No clashes"
+        found = clashes_text(self.clashes, self.standing)
         return f"{found} in frames {self.take.timeline.first} to {self.take.timeline.last}"
 
     def warnings(self) -> list[str]:
@@ -53,6 +67,8 @@ class Results:
             texts.append(f"{broken[0].name} {broken[0].reason}{others}.")
         if take.timeline.unproven:
             texts.append(unproven_text(take.timeline.unproven))
+        if self.standing.ledger.problem:
+            texts.append(self.standing.ledger.problem)
         return texts + [OUTDATED] * self.is_outdated
 
 
@@ -81,14 +97,21 @@ def report_if_latest(context: bpy.types.Context) -> Report | None:
         return None
     assert context.scene
     request, take = current.request, current.take
+    findings, ledger = take.timeline.findings, read_ledger(context.scene)
+    standing = Standing.of(findings, take.placements.__getitem__, request.clearance, ledger)
+    context.evaluated_depsgraph_get()  # Reports edits that are still pending.
     return Report(
         model=Path(bpy.data.filepath).name or "untitled",
         metres_per_unit=metres_per_unit(context.scene),
         tolerance=request.tolerance,
         clearance=request.clearance,
-        findings=take.timeline.findings,
+        findings=standing.listed(findings, with_accepted=True),
         skipped=take.skipped,
         shape=request.shape.lower(),
-        notices=current.warnings(),
+        notices=list(dict.fromkeys(current.warnings() + ledger.notices())),
         animation=take.animation(),
+        review=standing.review,
+        format_length=partial(format_length, scene=context.scene),
+        # After an edit they would not show what was found, and a change of frame could undo that edit.
+        draw_pictures=None if current.is_outdated else partial(draw_worst_moments, request.read),
     )

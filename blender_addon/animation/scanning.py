@@ -10,6 +10,7 @@ from ...core.motion.records import Timeline
 from ...core.motion.scanning import scan_frames
 from ...core.report.animation import Animation
 from ..scene.changes import Watcher
+from ..scene.placements import Placement
 from ..scene.reading import Skipped
 from .frames import frame_restored, go_to, play_simulations
 from .stage import SceneStage, Source
@@ -22,6 +23,7 @@ class Take:
     bodies: dict[str, Body]  # Each as it was first seen.
     owners: dict[str, int]  # For each body, the `session_uid` of the object to select.
     has_a_pair: bool  # If not, an empty result must not be taken for "no clashes".
+    placements: dict[str, Placement]
 
     def animation(self, onward: Timeline | None = None) -> Animation:
         broken = [skipped.name for skipped in self.skipped if skipped.is_broken]
@@ -43,4 +45,11 @@ def scan_scene(source: Source, first: int, last: int, tolerance: float | None, c
             timeline = yield from scan_frames(stage, first, last, tolerance, clearance)
         finally:
             watcher.stop()
-    return Take(timeline, sorted(stage.skipped()), stage.bodies(), stage.owners(), stage.has_a_pair())
+    return Take(
+        timeline,
+        sorted(stage.skipped()),
+        stage.bodies(),
+        stage.owners(),
+        stage.has_a_pair(),
+        stage.placements(),
+    )

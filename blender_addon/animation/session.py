@@ -53,6 +53,8 @@ def _on_change(changes: Changes) -> None:
     elif current and not (by_frame or current.is_outdated) and (changes.moved or changes.reshaped):
         current.is_outdated = True
         redraw_viewports()
+    if current and changes.relisted and not (by_frame or changes.new_file):
+        listing.refresh()  # Undo, or a move between collections, can change what is reviewed.
 
 
 _edits = Watcher(_on_change)

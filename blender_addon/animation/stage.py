@@ -177,6 +177,9 @@ class SceneStage(Stage):
     def owners(self) -> dict[str, int]:
         return {name: role.placement.owner for name, role in zip(self.names, self._roles, strict=True)}
 
+    def placements(self) -> dict[str, Placement]:
+        return {name: role.placement for name, role in zip(self.names, self._roles, strict=True)}
+
     def bodies(self) -> dict[str, Body]:
         """Every body that was seen, as it was first."""
         return {role.body.name: role.body for role in self._roles}

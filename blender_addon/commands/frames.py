@@ -4,12 +4,14 @@ import argparse
 import re
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 import bpy
 
 from ...core.jobs import Job
 from ...core.report.merging import merge_reports
 from ...core.report.report import Report
+from ..animation.pictures import draw_worst_moments
 from ..animation.scanning import scan_scene
 from ..animation.stage import Source
 from ..scene.bodies import read_bodies
@@ -17,6 +19,7 @@ from ..scene.objects import unique_name
 from ..scene.reading import Reading
 from .model import Model
 from .processes import scan_in_processes, split_range
+from .selection import Selection
 
 
 def add_frame_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,29 +50,37 @@ def _job_count(text: str) -> int:
     return int(text)
 
 
-def scan_range(options: argparse.Namespace, model: Model, settings: Report) -> Job[Report]:
+def scan_range(
+    options: argparse.Namespace, model: Model, settings: Report, selection: Selection
+) -> Job[Report]:
     """`settings` with what is found in the frames that the options name."""
     first, last = options.frames
+    source, lengths = _source(options, selection), (settings.tolerance, settings.clearance)
+    settings = replace(settings, draw_pictures=partial(draw_worst_moments, source.read))
     if len(ranges := split_range(first, last, options.jobs)) > 1:
-        return merge_reports((yield from scan_in_processes(options.arguments, ranges)))
-    source, lengths = _source(options), (settings.tolerance, settings.clearance)
+        whole = merge_reports((yield from scan_in_processes(options.arguments, ranges)))
+        return replace(whole, draw_pictures=settings.draw_pictures)
     take = yield from scan_scene(source, first, last, *lengths)
     onward = None
     if options.report or options.part:
         onward = (yield from scan_scene(source, last, last + 1, *lengths)).timeline
-    take = replace(take, skipped=sorted(take.skipped + model.missing))
+        onward = selection.checked_timeline(onward)
+    skipped = sorted(take.skipped + selection.among(model.missing))
+    take = replace(take, timeline=selection.checked_timeline(take.timeline), skipped=skipped)
     return replace(
         settings, findings=take.timeline.findings, skipped=take.skipped, animation=take.animation(onward)
     )
 
 
-def _source(options: argparse.Namespace) -> Source:
+def _source(options: argparse.Namespace, selection: Selection) -> Source:
     # `read_bodies` refuses a hollow name that it does not meet, and here it reads a few objects at a time.
     names = set(options.hollow) if options.shape != "physics" else set()
     objects = {obj.session_uid for obj in bpy.data.objects if unique_name(obj) in names}
 
     def read(owners: Collection[int] | None) -> Job[Reading]:
-        reading = yield from read_bodies(options.shape.upper(), parts=options.parts, owners=owners)
+        reading = yield from read_bodies(
+            options.shape.upper(), parts=options.parts, owners=owners, admits=selection.admits
+        )
         for row, placement in enumerate(reading.placements):
             if placement.name in names or objects & {placement.owner, placement.source}:
                 reading.bodies[row] = replace(reading.bodies[row], hollow=True)

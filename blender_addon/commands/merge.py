@@ -6,8 +6,10 @@ from pathlib import Path
 import bpy
 
 from ...core.report.files import RENDERERS, check_destination
-from ...core.report.merging import merge_reports, read_animated_report
+from ...core.report.json_reader import read_animated_report
+from ...core.report.merging import merge_reports
 from .. import units
+from .baseline import add_baseline_argument, read_baseline, with_baseline
 from .check import conclude
 from .model import Model
 from .terminal import say, silence
@@ -25,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PATH",
         help=f"write the joined report ({', '.join(RENDERERS)}); may be repeated",
     )
+    add_baseline_argument(parser)
     parser.epilog = (
         "The ranges may be 1-100 and 101-200, or may share frames. The exit status is as for check."
     )
@@ -34,6 +37,7 @@ def run(options: argparse.Namespace) -> int:
     for path in options.report:
         check_destination(path)
     report = merge_reports(list(map(read_animated_report, options.parts)))
+    report = with_baseline(report, read_baseline(options, report))
     with silence():  # A scene is needed only to show lengths in units.
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     assert bpy.context.scene

@@ -11,7 +11,7 @@ from pathlib import Path
 import bpy
 
 from ...core.jobs import Job, Progress
-from ...core.report.merging import read_animated_report
+from ...core.report.json_reader import read_animated_report
 from ...core.report.report import Report
 
 _POLL_SECONDS = 0.1

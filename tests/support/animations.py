@@ -1,12 +1,8 @@
-"""Small animations, and dense sampling as the oracle for their scans."""
+"""Small animations, and their scans as a script sees them."""
 
 import bpy
 import numpy as np
 
-from elbowroom import core
-from elbowroom.blender_addon.scene.bodies import read_bodies
-from elbowroom.core.clash.scanner import Scanner
-from elbowroom.core.jobs import finish
 from support.clash_scenes import add, cube, report
 
 CURVES = ["BEZIER", "LINEAR", "SINE", "CUBIC", "EXPO", "BACK", "BOUNCE", "ELASTIC", "CONSTANT"]
@@ -104,27 +100,3 @@ def intervals(document):
         for each in document["findings"]
         if each["frames"]
     }
-
-
-def sampled(frames, tolerance=0.001, clearance=0.0, view="MESH"):
-    """Each finding of a still scan at each of the frames, as (frame, names, finding)."""
-    scanner = Scanner()
-    for frame in frames:
-        bpy.context.scene.frame_set(int(np.floor(frame)), subframe=frame % 1)
-        for found in finish(scanner.scan(finish(read_bodies(view)).bodies, tolerance, clearance)):
-            yield frame, tuple(sorted((found.a, found.b))), found
-
-
-def missed(document, frames, tolerance=0.001):
-    """The clashes at these frames that no interval holds, and how many clashes there were."""
-    known = intervals(document)
-    clashes = [(frame, names) for frame, names, found in sampled(frames, tolerance) if found.is_clash]
-    return [
-        (at, names) for at, names in clashes if not any(a <= at <= b for a, b in known.get(names, ()))
-    ], len(clashes)
-
-
-def clash_at(frame, names, tolerance=0.001):
-    bpy.context.scene.frame_set(int(np.floor(frame)), subframe=frame % 1)
-    bodies = [body for body in finish(read_bodies()).bodies if body.name in names]
-    return any(found.is_clash for found in core.scan(bodies, tolerance))

@@ -10,16 +10,14 @@ from support.animations import (
     animate,
     ball,
     block,
-    clash_at,
     intervals,
-    missed,
     random_scene,
-    sampled,
     scan_animation,
     shot_through_wall,
     wall,
 )
 from support.clash_scenes import add, collection_of, cube, instance, scatter, select
+from support.sampling import clash_at, missed, sampled
 from support.shared import shared_file
 
 THROUGH = [[1.4945, 1.5055]]

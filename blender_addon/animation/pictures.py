@@ -1,0 +1,27 @@
+"""Pictures of animated clashes, each at its worst moment."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from ...core import Finding
+from ...core.jobs import Job, finish
+from ...core.motion.records import AnimatedFinding
+from ..clashes.pictures import draw_pictures
+from ..scene.reading import Reading
+from .frames import frame_restored, go_to, play_simulations
+
+
+def draw_worst_moments(
+    read: Callable[[Collection[int] | None], Job[Reading]], findings: Sequence[Finding]
+) -> dict[Finding, bytes]:
+    """However this ends, the scene is back at its frame."""
+    pictures: dict[Finding, bytes] = {}
+    animated = [finding for finding in findings if isinstance(finding, AnimatedFinding)]
+    if not animated:
+        return pictures
+    with frame_restored():
+        finish(play_simulations(int(max(finding.worst_frame for finding in animated)) + 1))
+        for finding in animated:
+            go_to(finding.worst_frame)
+            bodies = {body.name: body for body in finish(read(None)).bodies}
+            pictures |= draw_pictures(bodies.get, [finding])
+    return pictures
