@@ -157,12 +157,13 @@ class Attempt:
         amount = np.minimum(self.aim + distance, np.where(contacts.height < self.gap, np.inf, 0))
         demands = yield from self._demands(contacts.keep(chosen), direction[:, chosen], amount[chosen])
         if not (demands.amount > 0).any():
-            return np.zeros_like(self.offsets)
+            return np.zeros(self.offsets.shape)
         move = yield from smooth_move(self.points, self.freedom, demands, radius)
         # Demands that nearly oppose each other ask for a long slide, which their planes say little about.
         longest = max(1.5 * float(demands.amount.max()), self.aim)
         share = min(1.0, longest / max(float(norm(move).max()), TINY))
-        return move.take(self.first_copy, axis=1) * share
+        sewn: Floats = move[:, self.first_copy] * share
+        return sewn
 
     def _demands(self, contacts: Contacts, direction: Floats, amount: Floats) -> Steps[Demands]:
         face, weights = yield from self.survey.anchors(contacts)

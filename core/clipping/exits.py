@@ -39,7 +39,8 @@ def outward_sides(fabric: Fabric, contacts: Contacts, face: Ints) -> Floats:
 
     def mean(values: Floats, weight: Floats) -> Floats:
         total, turnout = (group_sums(patch, each, len(fabric.area)) for each in (values * weight, weight))
-        return total[..., patch] / np.maximum(turnout[patch], TINY)
+        means: Floats = total[..., patch] / np.maximum(turnout[patch], TINY)
+        return means
 
     vote = mean(dot(normals, contacts.outward), contacts.crossing + 1e-9 * fabric.size)
     middles, area = fabric.triangles[..., face].mean(axis=1), fabric.area[face]

@@ -42,4 +42,5 @@ def best_in_cells(points: Floats, size: float, priority: Floats, kind: Ints | in
     cells = np.floor((points - points.min(axis=1, keepdims=True)) / size)
     keys = np.vstack([cells, np.broadcast_to(kind, len(priority))])
     order = np.lexsort((-priority, *keys))
-    return order.compress(np.diff(keys[:, order], axis=1, prepend=-1).any(axis=0))
+    best: Ints = order[np.diff(keys[:, order], axis=1, prepend=-1).any(axis=0)]
+    return best

@@ -91,8 +91,8 @@ def shirt_from(body):
     cloth.normal_update()
     for vertex in cloth.verts:
         vertex.co += 0.012 * vertex.normal
-    hems = [((0, 0, 0.1), (0, 0, -1)), ((0, 0, 0.585), (0, -0.3, 1))]
-    for point, outward in hems + [((side * 0.27, 0, 0.4), (side, 0, -0.6)) for side in (-1, 1)]:
+    hems = [((0, 0, 0.1), (0, 0, -1)), ((0, 0, 0.615), (0, -0.3, 1))]
+    for point, outward in hems + [((side * 0.3, 0, 0.4), (side, 0, -0.4)) for side in (-1, 1)]:
         whole = [*cloth.verts, *cloth.edges, *cloth.faces]
         bmesh.ops.bisect_plane(cloth, geom=whole, plane_co=point, plane_no=outward, clear_outer=True)
     shirt = bpy.data.objects.new("Shirt", bpy.data.meshes.new("Shirt"))
@@ -108,13 +108,13 @@ def scenario_makehuman(ui):
     bpy.ops.import_scene.gltf(filepath=str(ui.shared_file("models/char_makehuman_shapekeys.glb")))
     body = next(obj for obj in bpy.data.objects if obj.type == "MESH")
     shirt = shirt_from(body)
-    shirt.location = (0.006, 0.019, 0)
+    shirt.location = (0.004, -0.016, -0.004)
     dress(ui, body, shirt)
     ui.area.spaces.active.overlay.show_overlays = False
-    yield from ui.look_at((0, -0.05, 0.36), 1.2, (0.35, -1, 0.1))
+    yield from ui.look_at((-0.25, 0, 0.42), 1.45, (0, 1, 0.1))
     yield from ui.redraw()
     ui.screenshot("before", ui.viewport)
-    assert skin_showing(ui, (0, -0.12, 0.25))
+    assert skin_showing(ui, (0.05, 0.08, 0.45))
     yield from fix(ui)
     ui.screenshot("after", ui.viewport)
-    assert not skin_showing(ui, (0, -0.12, 0.25))
+    assert not skin_showing(ui, (0.05, 0.08, 0.45))
