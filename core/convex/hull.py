@@ -6,14 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats, Ints, cross, dot, starts_of, unit
+from ..arrays import Bools, Floats, Ints, chunks, cross, dot, starts_of, unit
 from ..checks import checked_points
+from ..groups import group_sums
 from ..jobs import Job, Progress, finish
 from .lattice import REACH, planes_through
-from .quickhull import MARGIN, Quickhull
+from .quickhull import MARGIN, STAGE, Quickhull
 
 _THINNEST = 1e-12  # Of the cloud's length: anything thinner is flat.
 _SPARE_VERTICES = 0.02  # A hull is built again if a greater share of its vertices are not corners.
+_CHUNK = 2**16  # Points or triangles between pauses.
+_STARTING, _FINISHING = Progress(STAGE, 0.0), Progress(STAGE, 1.0)
 
 
 class Polytope(NamedTuple):
@@ -69,8 +72,8 @@ def _build(clouds: Sequence[Floats], doubtful: Sequence[Bools]) -> Job[list[tupl
     """Each hull, and which of its vertices may not be corners."""
     frames = []
     for cloud, doubts in zip(clouds, doubtful, strict=True):
-        frames.append(_fit_frame(cloud, doubts))
-        yield Progress("Convex hull", 0.0)
+        frames.append((yield from _fit_frame(cloud, doubts)))
+        yield _STARTING
     solid = [i for i, frame in enumerate(frames) if len(frame.simplex) == 4]
     built = {}
     if solid:
@@ -80,15 +83,30 @@ def _build(clouds: Sequence[Floats], doubtful: Sequence[Bools]) -> Job[list[tupl
         tetrahedra = np.array([frames[i].simplex for i in solid]) + starts[:, None]
         doubts = np.concatenate([np.resize(doubtful[i], n) for i, n in zip(solid, counts, strict=True)])
         triangles = yield from Quickhull(lattice, counts, tetrahedra, doubts).run()
-        spare = _may_not_be_corners(lattice, triangles)
-        triangles = triangles[np.argsort(triangles[:, 0], kind="stable")]
-        groups = np.split(triangles, np.searchsorted(triangles[:, 0], starts[1:]))
+        spare = yield from _may_not_be_corners(lattice, triangles)
+        groups = [triangles]
+        if len(solid) > 1:
+            owners = np.repeat(np.arange(len(solid), dtype=np.min_scalar_type(len(solid))), counts)
+            owners = owners[triangles[:, 0]]  # Narrow integers sort in linear time.
+            ends = np.cumsum(np.bincount(owners))
+            groups = np.split(triangles[np.argsort(owners, kind="stable")], ends[:-1])
         for i, start, group in zip(solid, starts, groups, strict=True):
-            group = group[group.max(axis=1) < start + len(clouds[i])] - start
-            picks, corners = np.unique(group, return_inverse=True)
-            hull = Polytope(picks, corners.reshape(-1, 3), frames[i].lattice[:, picks], frames[i].steps)
-            built[i] = hull, spare[start + picks]
+            yield _FINISHING
+            hull = yield from _polytope(frames[i], group - start, len(clouds[i]))
+            built[i] = hull, spare[start + hull.picks]
     return [built.get(i) or _ends_only(frame) for i, frame in enumerate(frames)]
+
+
+def _polytope(frame: _Frame, triangles: Ints, count: int) -> Job[Polytope]:
+    """Of triangles that index the frame, whose first `count` points are the cloud's."""
+    if frame.lattice.shape[1] > count:
+        triangles = triangles[(triangles < count).all(axis=1)]
+    used = np.zeros(count, bool)
+    used[triangles] = True
+    if count > _CHUNK:
+        yield _FINISHING
+    picks = np.flatnonzero(used)
+    return Polytope(picks, (np.cumsum(used) - 1)[triangles], frame.lattice.take(picks, axis=1), frame.steps)
 
 
 def _ends_only(frame: _Frame) -> tuple[Polytope, Bools]:
@@ -97,7 +115,7 @@ def _ends_only(frame: _Frame) -> tuple[Polytope, Bools]:
     return hull, np.zeros(len(picks), bool)
 
 
-def _fit_frame(cloud: Floats, doubtful: Bools) -> _Frame:
+def _fit_frame(cloud: Floats, doubtful: Bools) -> Job[_Frame]:
     """Find a large simplex, and stretch the cloud along its axes so that even a wafer becomes fat."""
     weights = 1.0 - 0.5 * doubtful
     offsets = np.subtract(cloud.T, cloud[0][:, None], order="C")
@@ -109,6 +127,8 @@ def _fit_frame(cloud: Floats, doubtful: Bools) -> _Frame:
     axes = np.zeros((3, 3))
     rest = offsets
     for axis in axes:
+        if len(cloud) > _CHUNK:
+            yield _STARTING
         squares = dot(rest, rest)
         if squares.max() <= noise**2:
             break
@@ -117,6 +137,8 @@ def _fit_frame(cloud: Floats, doubtful: Bools) -> _Frame:
         axis[:] = unit(leaning - axes.T @ (axes @ leaning))
         rest = rest - axis[:, None] * (axis @ rest)
 
+    if len(cloud) > _CHUNK:
+        yield _STARTING
     local = axes @ offsets
     low, high = local.min(axis=1), local.max(axis=1)
     middle, step = (low + high) / 2, np.where(high > low, high - low, 1.0) / (2 * REACH)
@@ -130,13 +152,18 @@ def _fit_frame(cloud: Floats, doubtful: Bools) -> _Frame:
     return _Frame(lattice, simplex, size * step[:, None] * axes)
 
 
-def _may_not_be_corners(lattice: Floats, triangles: Ints) -> Bools:
+def _may_not_be_corners(lattice: Floats, triangles: Ints) -> Job[Bools]:
     """Vertices that do not stand clear of all their neighbours along their mean normal."""
-    normals = planes_through(*lattice.take(triangles.T, axis=1).swapaxes(0, 1))[:3]
-    starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
-    sums = np.array([np.bincount(starts, row.repeat(3)) for row in normals], dtype=float)
-    outward = unit(sums.take(starts, axis=1))
-    level = dot(outward, lattice.take(starts, axis=1) - lattice.take(ends, axis=1)) < MARGIN
+    sums = np.zeros_like(lattice)
+    for part in chunks(len(triangles), _CHUNK):
+        normals = planes_through(*lattice.take(triangles[part].T, axis=1).swapaxes(0, 1))[:3]
+        sums += group_sums(triangles[part].ravel(), normals.repeat(3, axis=1), lattice.shape[1])
+        yield _FINISHING
     spare = np.zeros(lattice.shape[1], bool)
-    spare[starts[level]] = True
+    for part in chunks(len(triangles), _CHUNK):
+        starts, ends = triangles[part].ravel(), triangles[part][:, [1, 2, 0]].ravel()
+        outward = unit(sums.take(starts, axis=1))
+        level = dot(outward, lattice.take(starts, axis=1) - lattice.take(ends, axis=1)) < MARGIN
+        spare[starts[level]] = True
+        yield _FINISHING
     return spare

@@ -6,12 +6,12 @@ And each round inserts every point it can whose visible faces no other point of 
 Half-edge `3 * face + k` runs from corner k of the face to the next corner.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, dot, expand_ranges, starts_of
-from ..jobs import Job, Progress
+from ..arrays import ArrayT, Bools, Floats, Ints, chunks, dot, expand_ranges, starts_of
+from ..jobs import Job, Progress, finish
 from .lattice import is_above, planes_through
 
 MARGIN = 4.0  # A point must be this far outside to be inserted; less is the rounding to the lattice.
@@ -22,6 +22,8 @@ _TETRAHEDRON_TWINS = np.array([9, 6, 3, 2, 8, 10, 1, 11, 4, 0, 5, 7])
 _SIDES = np.arange(3)
 _NOBODY = np.iinfo(np.intp).max
 _CHUNK = 2**15  # Pairs of a point and a face.
+_MOST_EYES = 2**15  # In one round, whose flood cannot pause.
+STAGE = "Convex hull"
 
 
 class _Horizon(NamedTuple):
@@ -41,6 +43,7 @@ class Quickhull:
     def __init__(self, points: Floats, counts: Ints, tetrahedra: Ints, doubtful: Bools) -> None:
         self._points, self._counts, self._doubtful = points, counts, doubtful
         self._random = np.random.default_rng(0)
+        self._progress = Progress(STAGE, 0.0)
         self._used = 0
         self._corners: Ints = np.empty((0, 3), np.intp)
         self._twins: Ints = np.empty(0, np.intp)
@@ -51,7 +54,7 @@ class Quickhull:
         self._pending: Ints = np.empty(0, np.intp)  # Faces with points outside them.
         self._outside: Ints = np.empty(0, np.intp)
         self._homes: Ints = np.empty(0, np.intp)  # A face that each outside point sees.
-        self._add_faces(tetrahedra[:, TETRAHEDRON].reshape(-1, 3))
+        finish(self._add_faces(tetrahedra[:, TETRAHEDRON].reshape(-1, 3)))
         self._twins[: 3 * self._used] = (12 * np.arange(len(counts))[:, None] + _TETRAHEDRON_TWINS).ravel()
 
     def run(self) -> Job[Ints]:
@@ -60,27 +63,39 @@ class Quickhull:
         yield from self._assign(np.arange(len(clouds)), 4 * clouds, np.full(len(clouds), 4))
         while len(self._pending):
             horizon = self._clear_visible_faces()
+            yield from self._pause_if_large()
             first_faces = self._used + starts_of(horizon.counts)
-            self._raise_cones(horizon)
+            yield from self._raise_cones(horizon)
+            yield from self._pause_if_large()
             orphaned = ~self._alive[self._homes]
             orphans, cones = self._outside[orphaned], self._claims[self._homes[orphaned]]
             self._outside, self._homes = self._outside[~orphaned], self._homes[~orphaned]
             self._pending = self._pending[self._alive[self._pending]]
             yield from self._assign(orphans, first_faces[cones], horizon.counts[cones])
-        triangles: Ints = self._corners[: self._used][self._alive[: self._used]]
-        return triangles
+        kept = []
+        for part in chunks(self._used, 16 * _CHUNK):
+            kept.append(self._corners[part][self._alive[part]])
+            yield from self._pause_if_large()
+        return np.concatenate(kept)
 
-    def _add_faces(self, corners: Ints) -> Ints:
+    def _pause_if_large(self) -> Job[None]:
+        if len(self._doubtful) > _CHUNK:
+            yield self._progress
+
+    def _add_faces(self, corners: Ints) -> Job[Ints]:
         new = slice(self._used, self._used + len(corners))
         if new.stop > len(self._alive):
-            room = new.stop + 256
-            self._corners = np.concatenate([self._corners, np.empty((room, 3), np.intp)])
-            self._planes = np.concatenate([self._planes, np.empty((4, room))], axis=1)
-            self._twins = np.concatenate([self._twins, np.empty(3 * room, np.intp)])
-            self._alive = np.concatenate([self._alive, np.ones(room, bool)])
-            self._claims = np.concatenate([self._claims, np.full(room, _NOBODY)])
-            self._farthest = np.concatenate([self._farthest, np.empty(room, np.intp)])
-        self._corners[new] = corners
+            room = 2 * new.stop + 256
+            self._corners, self._alive = _grown(self._corners, room), _grown(self._alive, room)
+            yield from self._pause_if_large()
+            self._twins = _grown(self._twins, 3 * room)
+            yield from self._pause_if_large()
+            self._claims, self._farthest = _grown(self._claims, room), _grown(self._farthest, room)
+            yield from self._pause_if_large()
+            planes, self._planes = self._planes, np.empty((4, room))
+            self._planes[:, : new.start] = planes[:, : new.start]
+            yield from self._pause_if_large()
+        self._corners[new], self._alive[new], self._claims[new] = corners, True, _NOBODY
         self._planes[:, new] = planes_through(*self._points.take(corners.T, axis=1).swapaxes(0, 1))
         self._used = new.stop
         return np.arange(new.start, new.stop)
@@ -88,6 +103,7 @@ class Quickhull:
     def _assign(self, points: Ints, first_faces: Ints, counts: Ints) -> Job[None]:
         """Give each point to the face in its range that it is highest above, or drop it as inside."""
         heights, homes = np.empty(len(points)), np.empty(len(points), np.intp)
+        self._progress = Progress(STAGE, 1 - (len(self._outside) + len(points)) / len(self._doubtful))
         for part in chunks(len(points), 1 + _CHUNK * len(points) // max(counts.sum(), 1)):
             faces, owner = expand_ranges(first_faces[part], counts[part])
             planes = self._planes.take(faces, axis=1)
@@ -96,11 +112,18 @@ class Quickhull:
             heights[part] = np.maximum.reduceat(over, starts_of(counts[part]))
             highest = np.flatnonzero(over == heights[part][owner])
             homes[part][owner[highest]] = faces[highest]
-            yield Progress("Convex hull", 1 - (len(self._outside) + len(points)) / len(self._doubtful))
+            yield self._progress
         outside = np.flatnonzero(heights > MARGIN)
-        order = outside[np.argsort(heights[outside] - 2.0**40 * self._doubtful[points[outside]])]
-        points, homes = points[order], homes[order]
-        self._farthest[homes] = points  # The last write wins.
+        points, homes = points[outside], homes[outside]
+        heights = heights[outside] - 2.0**40 * self._doubtful[points]
+        records = np.full(self._used - first_faces.min(initial=self._used), -np.inf)
+        for part in chunks(len(points), 4 * _CHUNK):
+            rows = homes[part] - self._used  # Counted from the end: only new faces get points.
+            rising = np.flatnonzero(heights[part] > records[rows])
+            rising = rising[np.argsort(heights[part][rising])]
+            records[rows[rising]] = heights[part][rising]  # The last write wins.
+            self._farthest[homes[part][rising]] = points[part][rising]
+            yield from self._pause_if_large()
         self._pending = np.concatenate([self._pending, homes[self._farthest[homes] == points]])
         self._outside = np.concatenate([self._outside, points])
         self._homes = np.concatenate([self._homes, homes])
@@ -122,7 +145,10 @@ class Quickhull:
     def _nominate(self) -> Ints:
         """The faces whose farthest points compete in this round, in order of rank."""
         certain = self._pending[~self._doubtful[self._farthest[self._pending]]]
-        return self._random.permutation(certain if len(certain) else self._pending)
+        faces = certain if len(certain) else self._pending
+        if len(faces) > _MOST_EYES:
+            return self._random.choice(faces, _MOST_EYES, replace=False)
+        return self._random.permutation(faces)
 
     def _clear_visible_faces(self) -> _Horizon:
         """Flood the faces that each eye sees, where a better rank wins, and remove those of the winners."""
@@ -170,9 +196,9 @@ class Quickhull:
         kept = kept[np.argsort(ranks[kept])]
         return _Horizon(edges[kept], eyes[ranks[kept]], np.bincount(cones[ranks[kept]]))
 
-    def _raise_cones(self, horizon: _Horizon) -> None:
+    def _raise_cones(self, horizon: _Horizon) -> Job[None]:
         starts, ends = self._ends(horizon.edges)
-        bases = 3 * self._add_faces(np.stack([starts, ends, horizon.eyes], axis=1))
+        bases = 3 * (yield from self._add_faces(np.stack([starts, ends, horizon.eyes], axis=1)))
         twins = self._twins
         # In this order, so that two new cones that share a horizon edge find each other.
         twins[twins[horizon.edges]] = bases
@@ -180,3 +206,10 @@ class Quickhull:
         cone = horizon.eyes * len(self._doubtful)
         rising, falling = bases[np.argsort(cone + ends)] + 1, bases[np.argsort(cone + starts)] + 2
         twins[rising], twins[falling] = falling, rising
+
+
+def _grown(array: ArrayT, length: int) -> ArrayT:
+    """The new rows are left unwritten, so they cost nothing until they are used."""
+    grown = np.empty((length, *array.shape[1:]), array.dtype)
+    grown[: len(array)] = array
+    return cast(ArrayT, grown)

@@ -3,6 +3,7 @@ import pytest
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
+from elbowroom.core.convex import hull, quickhull
 from elbowroom.core.convex.hull import convex_hull, convex_hull_job, convex_hulls_job
 from elbowroom.core.convex.lattice import REACH, is_above
 from elbowroom.core.jobs import finish
@@ -80,6 +81,22 @@ def test_many_points_go_in_each_round():
     fractions = [progress.fraction for progress in convex_hull_job(BALL)]
     assert 5 < len(fractions) < 80
     assert fractions == sorted(fractions) and fractions[0] == 0 and 0.9 < fractions[-1] <= 1
+
+
+@pytest.mark.parametrize("name", SOLIDS)
+def test_slicing_the_work_finer_gives_the_same_hull(name, monkeypatch):
+    whole = signed_volume(*convex_hull(SOLIDS[name]))
+    for module, limit in (hull, "_CHUNK"), (quickhull, "_CHUNK"), (quickhull, "_MOST_EYES"):
+        monkeypatch.setattr(module, limit, 32)
+    vertices, triangles = convex_hull(SOLIDS[name])
+    assert is_closed_like_a_ball(vertices, triangles)
+    assert signed_volume(vertices, triangles) == pytest.approx(whole)
+
+
+def test_a_large_hull_pauses_while_it_starts_and_while_it_finishes(monkeypatch):
+    monkeypatch.setattr(hull, "_CHUNK", 100)
+    fractions = [progress.fraction for progress in convex_hull_job(BALL)]
+    assert fractions.count(0) > 4 and fractions.count(1) > 2 * len(BALL) / 100
 
 
 def test_orientation_is_exact_next_to_the_plane():
