@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, unit
 from ..sculpt.drag import Drag
 from ..sculpt.viewport import Viewport
 
@@ -32,7 +32,7 @@ class Steering:
 
     def press(self, event: bpy.types.Event, viewport: Viewport) -> bool:
         """Returns whether the key meant anything."""
-        if event.value == "PRESS" and event.type in ("X", "Y", "Z"):
+        if event.value == "PRESS" and event.type in ("X", "Y", "Z") and not (event.ctrl or event.oskey):
             self._plane = event.type if event.shift and self._plane != event.type else ""
             if event.shift:
                 self.drag.lock = self.drag.typed = ""
@@ -43,13 +43,13 @@ class Steering:
         move = self.drag.move(scene)
         if self.drag.axis is not None or not self._plane:
             return move
-        normal, sight = "XYZ".index(self._plane), viewport.axes[2]
+        normal = "XYZ".index(self._plane)
+        sight = to_start = viewport.axes[2]
         if viewport.camera.is_perspective:
-            eye = np.array(viewport.camera.view_matrix.inverted().translation)
-            sight = self._start + move - eye
-            if sight[normal] * (self._start - eye)[normal] <= 0:  # Above the horizon.
-                sight = np.zeros(3)
-        if abs(sight[normal]) <= _EDGE_ON * np.linalg.norm(sight):
+            to_start = self._start - np.array(viewport.camera.view_matrix.inverted().translation)
+            sight = to_start + move
+        sines = np.array([unit(to_start)[normal], unit(sight)[normal]])
+        if not ((sines > _EDGE_ON).all() or (sines < -_EDGE_ON).all()):  # Edge on, or over the horizon.
             return self.limit @ move
         on_plane: Floats = move - sight * move[normal] / sight[normal]
         return on_plane

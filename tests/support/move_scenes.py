@@ -1,9 +1,10 @@
 """Scenes for the tools that move objects, and what a fresh look at the scene says afterwards."""
 
+from itertools import pairwise
+
 import bpy
 import numpy as np
 
-from . import meshes
 from .clash_scenes import cube, link
 
 CLASHES = ("penetrating", "contained", "duplicate")
@@ -15,6 +16,24 @@ def mesh_object(name, mesh, location=(0, 0, 0)):
     obj = link(bpy.data.objects.new(name, data))
     obj.location = location
     return obj
+
+
+def turned(name, profile, location):
+    """(radius, z) points, spun about Z by a Screw modifier."""
+    data = bpy.data.meshes.new(name)
+    data.from_pydata([(radius, 0, z) for radius, z in profile], list(pairwise(range(len(profile)))), [])
+    obj = link(bpy.data.objects.new(name, data))
+    obj.location = location
+    screw = obj.modifiers.new("Screw", "SCREW")
+    screw.steps, screw.use_merge_vertices = 32, True
+    return obj
+
+
+def bowl(location):
+    """Of radius 1 and 0.05 thick, with its rim at the origin's height."""
+    angle = np.linspace(0, np.pi / 2, 12)
+    arc = np.column_stack([np.sin(angle), -np.cos(angle)])
+    return turned("Bowl", np.vstack([arc, 0.95 * arc[::-1]]), location)
 
 
 def slab(name, location, half_sizes):
@@ -43,35 +62,6 @@ def adopt(parent, child):
 def where(*objects):
     bpy.context.view_layer.update()
     return np.array([obj.matrix_world.translation for obj in objects]).squeeze()
-
-
-def concave_props():
-    """Each is 1 wide."""
-    bars = [meshes.box((1, 0.25, 0.25), (0, -0.375, 0)), meshes.box((0.25, 1, 0.25), (-0.375, 0, 0))]
-    vase = [(0, -0.5), (0.4, -0.5), (0.12, 0), (0.4, 0.5), (0, 0.5)]
-    return [
-        meshes.torus(0.38, 0.12, 16),
-        meshes.moved(meshes.bowl(0.5, 0.08, 16), meshes.pose((0, 0, 0.25))),
-        meshes.sleeve(0.25, 0.35, 1.0, 12),
-        meshes.joined(*bars),
-        meshes.lathe(vase, 12),
-    ]
-
-
-def volume(mesh):
-    return abs(np.linalg.det(np.asarray(mesh[0])[mesh[1]]).sum()) / 6
-
-
-def heap(count, seed=0, filled=0.1):
-    """Props at random in a cube that stands on z = 0, and fill this part of it."""
-    random, shapes = np.random.default_rng(seed), concave_props()
-    side = (count * np.mean([volume(shape) for shape in shapes]) / filled) ** (1 / 3)
-    props = []
-    for index in range(count):
-        place = random.uniform(0, side, 3) - (side / 2, side / 2, 0)
-        props.append(mesh_object(f"Prop {index}", shapes[index % len(shapes)], place))
-        props[-1].rotation_euler = random.uniform(0, 2 * np.pi, 3)
-    return props
 
 
 def clashing(document):

@@ -24,7 +24,8 @@ from support.clash_scenes import (
     select,
     verdicts,
 )
-from support.move_scenes import adopt, empty, floor, heap, mesh_object
+from support.heaps import heap
+from support.move_scenes import adopt, empty, floor, mesh_object
 
 
 def go_live(**arguments):

@@ -6,7 +6,8 @@ import pytest
 
 from support import meshes
 from support.clash_scenes import collection_of, cube, instance, report, room_with_doorway, select, verdicts
-from support.move_scenes import adopt, clashing, concave_props, empty, floor, mesh_object, slab, where
+from support.heaps import concave_props
+from support.move_scenes import adopt, clashing, empty, floor, mesh_object, slab, where
 
 
 def drop(*objects, **arguments):

@@ -23,7 +23,8 @@ from support.clash_scenes import (
     select,
     verdicts,
 )
-from support.move_scenes import adopt, clashing, empty, floor, heap, mesh_object, where
+from support.heaps import heap
+from support.move_scenes import adopt, clashing, empty, floor, mesh_object, where
 from support.shared import shared_file
 
 
