@@ -11,6 +11,7 @@ FEATURES: list[str] = [
     "live",
     "moves",
     "animation",
+    "review",
     "clipping",
     "bounds",
     "sculpt",

@@ -44,6 +44,7 @@ class Results:
         listed = self.standing.listed(findings, with_accepted)
         self.rows = [finding for finding in listed if finding.is_clash or self.request.clearance]
         self.chosen = self.rows.index(chosen) if chosen and chosen in self.rows else None
+        self.rows.sort(key=lambda finding: finding.verdict == "touching")  # Mostly things at rest.
         self.clashes = sum(finding.is_clash for finding in self.standing.listed(findings))
 
     @property

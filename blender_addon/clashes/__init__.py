@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import listing, operators, panels, scanning, session, settings
+from . import groups, listing, operators, panels, scanning, session, settings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [
@@ -10,6 +10,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         listing.ELBOWROOM_PG_clash_row,
         listing.ELBOWROOM_PG_clash_list,
         listing.ELBOWROOM_UL_clashes,
+        groups.ELBOWROOM_UL_clash_groups,
         scanning.ELBOWROOM_OT_scan,
         scanning.ELBOWROOM_OT_rescan,
         scanning.ELBOWROOM_OT_clear_findings,

@@ -57,11 +57,14 @@ def shape_edges(body: core.Body) -> Floats:
 
 
 def place_to_look(finding: core.Finding, body: BodyByName) -> tuple[Floats, float]:
+    return ball_round(finding, body, *finish(outlines([finding], body)))
+
+
+def ball_round(finding: core.Finding, body: BodyByName, segments: Floats) -> tuple[Floats, float]:
     """The centre and radius of a ball round the contact, with enough of the pair to recognise it."""
     points = [finding.point_a, finding.point_b]
     if finding.push is not None:
         points.append(finding.point_b + finding.push)
-    (segments,) = finish(outlines([finding], body))
     box = core.AABB.from_points(np.concatenate([points, segments.reshape(-1, 3)]))
     smaller = min(diagonal(body(finding.a)), diagonal(body(finding.b)))
     return box.center, max(float(np.linalg.norm(box.extents)), 0.25 * smaller)

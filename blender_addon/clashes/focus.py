@@ -4,7 +4,7 @@ import bpy
 
 from ...core.arrays import Floats
 from ..scene.objects import find_objects
-from . import contact
+from . import contact, isolation
 from .results import Pair, Results
 
 _BREATHING_ROOM = 1.3
@@ -13,7 +13,9 @@ _SENSOR_WIDTH = 72.0  # What the viewport's focal length is relative to, in mm.
 
 def select_pair(context: bpy.types.Context, current: Results, pair: Pair) -> None:
     """The body that would be pushed becomes active. An instance is selected through its instancer."""
-    select_objects(context, [current.placement(name).owner for name in pair])
+    owners = [current.placement(name).owner for name in pair]
+    isolation.show_only(context, owners)
+    select_objects(context, owners)
 
 
 def select_objects(context: bpy.types.Context, owners: list[int]) -> None:

@@ -5,6 +5,7 @@ import bpy
 from ...core.clash.records import CLASHES
 from ..units import format_length
 from .results import Results
+from .standing import Standing
 
 OUTDATED = "The scene has changed since this scan."
 
@@ -13,9 +14,14 @@ def counted(count: int, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
 
 
+def clashes_text(count: int, standing: Standing) -> str:
+    kind = "open " if standing.accepted or standing.ignored else ""
+    return counted(count, f"{kind}clash", f"{kind}clashes") if count else f"No {kind}clashes"
+
+
 def headline(current: Results) -> str:
     clashes = sum(current.counts[verdict] for verdict in CLASHES)
-    found = counted(clashes, "clash", "clashes") if clashes else "No clashes"
+    found = clashes_text(clashes, current.standing)
     request = current.request
     things = {"MESH": "parts" if request.parts else "objects", "HULL": "hulls", "PHYSICS": "collision shapes"}
     return f"{found} among {len(current.reading.bodies):,} {things[request.shape]}"
@@ -23,6 +29,8 @@ def headline(current: Results) -> str:
 
 def warnings(current: Results, scene: bpy.types.Scene) -> list[str]:
     texts = [current.nothing_to_check] if current.nothing_to_check else []
+    if current.standing.ledger.problem:
+        texts.append(current.standing.ledger.problem)
     if current.broken:
         texts.append(
             f"{counted(current.broken, 'object is', 'objects are')} broken and could not be checked."

@@ -1,5 +1,6 @@
 """The operators that act on findings."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +12,9 @@ from ...core.report.files import RENDERERS, write_report
 from ...core.report.report import Report
 from ..job_operator import Outcome
 from ..scene.objects import HOLLOW_MARK, find_objects
-from ..units import metres_per_unit
-from . import focus, notices, results
+from ..units import format_length, metres_per_unit
+from . import focus, listing, notices, results
+from .pictures import draw_pictures
 from .scanning import NeedsResults
 
 # From Blender 4.5, a path that starts with // draws a warning unless this is declared.
@@ -106,7 +108,7 @@ class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
 
 
 class ELBOWROOM_OT_export_report(NeedsResults):
-    """Save the last scan as a report, with the pairs that the list hides too"""
+    """Save the last scan as a report. End its name in .json, in .csv, or in .html for a page with pictures"""
 
     bl_idname = "elbowroom.export_report"
     bl_label = "Export Report"
@@ -151,6 +153,8 @@ class ELBOWROOM_OT_export_report(NeedsResults):
         current = results.latest()
         assert current and context.scene
         current.freshness.settle()
+        listing.refresh()  # A script may have changed what is reviewed.
+        standing = current.standing
         texts = notices.warnings(current, context.scene)
         if current.freshness.is_outdated:
             texts.append(notices.OUTDATED)
@@ -163,10 +167,13 @@ class ELBOWROOM_OT_export_report(NeedsResults):
             metres_per_unit=metres_per_unit(context.scene),
             tolerance=request.tolerance,
             clearance=request.clearance,
-            findings=sorted(current.findings.values(), key=worst_first),
+            findings=sorted(standing.listed(current.findings.values(), with_accepted=True), key=worst_first),
             skipped=current.reading.skipped,
             shape=request.shape.lower(),
-            notices=texts,
+            notices=list(dict.fromkeys(texts + standing.ledger.notices())),
+            review=standing.review,
+            format_length=partial(format_length, scene=context.scene),
+            draw_pictures=partial(draw_pictures, current.body),
         )
 
 

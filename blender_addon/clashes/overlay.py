@@ -10,7 +10,7 @@ from ...core import Body, Finding
 from ...core.arrays import Floats
 from ..drawing import Arrows, Item, Labels, Lines, Overlay, Points, colors
 from ..units import format_length
-from . import contact, results
+from . import contact, isolation, results
 from .background import BackgroundTask
 from .results import Pair, Results
 from .settings import settings_of
@@ -57,7 +57,7 @@ def compose(context: bpy.types.Context) -> list[Item]:
     if not current or not settings_of(context).show_overlay:
         return []
     assert context.scene
-    key = current.revision, current.freshness.revision, format_length(1.0, context.scene)
+    key = current.revision, current.freshness.revision, format_length(1.0, context.scene), isolation.is_on()
     if _picture.built_for != key:
         _picture.built_for, _picture.items = key, _build(current, context.scene)
         if not _tracing.is_running and _untraced(current):
@@ -68,6 +68,7 @@ def compose(context: bpy.types.Context) -> list[Item]:
 def _fresh_rows(current: Results, most: int) -> list[Pair]:
     """The chosen row, then those at the top of the list."""
     chosen = [current.chosen] if current.chosen else []
+    most = 0 if isolation.is_on() else most
     others = (pair for pair in islice(current.rows, most) if pair != current.chosen)
     return [pair for pair in (*chosen, *others) if not current.is_stale(pair)]
 

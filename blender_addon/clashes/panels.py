@@ -8,7 +8,7 @@ import numpy as np
 from ..scene.objects import HOLLOW_MARK
 from ..sidebar import SidebarPanel, draw_wrapped
 from ..units import format_length
-from . import contact, listing, notices, results
+from . import contact, listing, notices, results, review_rows
 from .results import Pair, Results
 from .settings import settings_of
 from .verdicts import LOOKS, sentence
@@ -97,8 +97,12 @@ class ELBOWROOM_PT_findings(SidebarPanel):
             box = layout.box()
             draw_wrapped(box, context, notices.OUTDATED)
             box.operator("elbowroom.rescan", icon="FILE_REFRESH")
+        review_rows.draw_way_back(layout)
         if current.chosen:
-            _draw_details(layout.box(), context, current, current.chosen)
+            box = layout.box()
+            _draw_details(box, context, current, current.chosen)
+            review_rows.draw_acceptance(box, context, current.standing, current.findings[current.chosen])
+        review_rows.draw_changes(layout, context, current.standing)
         if current.pushes_left:
             draw_wrapped(layout, context, notices.missing_pushes(current), "TIME")
 
@@ -135,15 +139,25 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
             row = counts.split(factor=0.88, align=True)
             row.prop(shown, f"show_{verdict}", text=f"{count:,} {look.label}", translate=False)
             row.label(icon=look.icon)
+    review_rows.draw_filters(counts, current.standing, shown)
     row = layout.row(align=True)
     row.prop(shown, "search", text="", icon="VIEWZOOM")
     row.prop(shown, "order", text="", icon_only=True)
+    row.prop(shown, "by_object", text="", icon="OUTLINER")
     if not current.rows:
         hint = (
             "No listed pair has such a name." if shown.search else "Tick a verdict above to list its pairs."
         )
         draw_wrapped(layout, context, hint, "INFO")
         return
+    if shown.by_object:
+        layout.template_list("ELBOWROOM_UL_clash_groups", "", shown, "groups", shown, "active_group", rows=4)
+        if current.chosen_group is None:
+            return
+        button: Any = layout.operator(
+            "elbowroom.accept_finding", text=f"Accept All {len(current.rows):,}…", icon="CHECKMARK"
+        )
+        button.all_listed = True
     layout.template_list(
         "ELBOWROOM_UL_clashes", "", shown, "rows", shown, "active", item_dyntip_propname="tooltip", rows=6
     )

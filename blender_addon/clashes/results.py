@@ -12,6 +12,7 @@ from ..scene.placements import Placement
 from ..scene.reading import Reading
 from .freshness import Freshness
 from .request import Request
+from .standing import Earlier, Standing
 
 Pair = tuple[str, str]
 
@@ -30,6 +31,10 @@ class Results:
         self.freshness = freshness
         self.rows: list[Pair] = []  # As the list shows them.
         self.chosen: Pair | None = None
+        self.groups: list[tuple[str, list[Finding]]] = []  # While the list is by object.
+        self.chosen_group: str | None = None
+        self.earlier: Earlier | None = None  # What the scan before found, if it was of the same request.
+        self.standing = Standing()  # Kept up to date with the rows, and so are `counts`.
         self.revision = 0  # Rises whenever there is something new to draw.
         self.take(reading, findings)
 

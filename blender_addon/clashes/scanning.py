@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
 from ...core.jobs import Job
 from ..job_operator import JobOperator, Outcome
-from . import notices, results, session
+from . import isolation, notices, results, session
 from .request import Request, resolve_scope
 from .settings import CLEARANCE, PARTS, SCOPE, SHAPE, TOLERANCE, settings_of
 
@@ -106,5 +106,6 @@ class ELBOWROOM_OT_clear_findings(NeedsResults):
     bl_label = "Clear Findings"
 
     def execute(self, context: bpy.types.Context) -> Outcome:
+        isolation.leave(context)
         session.clear()
         return {"FINISHED"}

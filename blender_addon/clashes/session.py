@@ -7,7 +7,8 @@ import bpy
 from ...core.jobs import Job, Progress
 from ..scene.changes import Changes, Watcher
 from ..scene.checker import Checker
-from . import listing, overlay, results
+from ..scene.ledger import read_ledger
+from . import isolation, listing, overlay, results, standing
 from .freshness import Freshness
 from .request import Request
 from .results import Results
@@ -67,6 +68,12 @@ def _fill_in_pushes(current: Results) -> Job[None]:
 def _show(current: Results) -> None:
     previous = results.latest()
     current.chosen = previous.chosen if previous else None
+    if previous and previous.request == current.request and results.shown_in(bpy.context):
+        assert bpy.context.scene
+        scanned = {placement.owner for placement in current.reading.placements}
+        found = previous.findings.values()
+        current.earlier = standing.remember(found, previous.placement, scanned, bpy.context.scene)
+        current.chosen_group = previous.chosen_group
     results.keep(current)
     if not previous or previous.request is not current.request:
         listing.reset_filters(with_touching=current.request.clearance > 0)
@@ -83,9 +90,13 @@ def clear() -> None:
 
 def _on_change(changes: Changes) -> None:
     if changes.new_file:
+        isolation.forget()
         clear()
     elif current := results.latest():
         current.freshness.note(changes)
+        scene = bpy.context.scene  # Undo, or a move between collections, can change what is reviewed.
+        if changes.relisted and scene and read_ledger(scene) != current.standing.ledger:
+            listing.refresh()
 
 
 _watcher = Watcher(_on_change)

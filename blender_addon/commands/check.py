@@ -3,19 +3,24 @@
 import argparse
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ...core.clash.records import Finding, worst_first
 from ...core.jobs import Job, Progress, finish
 from ...core.report.files import RENDERERS, check_destination, write_report
 from ...core.report.report import Report
+from ...core.report.review import Review
+from ..clashes.pictures import draw_pictures
 from ..scene.bodies import read_bodies
 from ..scene.checker import Checker
 from ..scene.reading import Reading
 from ..units import parse_length
 from . import check_output
+from .baseline import add_baseline_argument, read_baseline, with_baseline
 from .frames import add_frame_arguments, scan_range
 from .model import Model, add_model_arguments, checked_by, open_model
+from .selection import Selection, add_selection_arguments
 from .terminal import say, silence, with_progress_bar
 
 SUMMARY = "List the objects of a model that overlap, touch or come too close."
@@ -52,7 +57,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-push", action="store_true", help="save time by not finding how to part each clash"
     )
+    add_selection_arguments(parser)
     add_frame_arguments(parser)
+    add_baseline_argument(parser)
     parser.add_argument(
         "--report",
         type=Path,
@@ -75,11 +82,17 @@ def run(options: argparse.Namespace) -> int:
     model = open_model(options)
     tolerance = None if options.tolerance is None else model.parse_length(options.tolerance)
     clearance = model.parse_length(options.clearance)
+    selection = Selection(model.scene, options.collection, options.exclude)
     with silence():
-        reading = finish(read_bodies(options.shape.upper(), parts=options.parts, hollow=options.hollow))
-    reading.skipped += model.missing
+        reading = finish(
+            read_bodies(
+                options.shape.upper(), parts=options.parts, hollow=options.hollow, admits=selection.admits
+            )
+        )
+    reading.skipped += selection.among(model.missing)
+    notices = model.notices + selection.notices()
     if len(reading.bodies) < 2 and not options.frames:  # In an animation, more may come into view.
-        raise ValueError(_why_no_pair(reading, options))
+        raise ValueError(_why_no_pair(reading, options, selection))
 
     if reading.bodies:
         say(*check_output.opening(model, reading.bodies, options.shape, tolerance, clearance))
@@ -91,17 +104,23 @@ def run(options: argparse.Namespace) -> int:
         findings=[],
         skipped=reading.skipped,
         shape=options.shape,
-        notices=model.notices,
+        notices=notices,
+        review=Review(selection.ledger.accepted_by_name()),
+        draw_pictures=partial(draw_pictures, {body.name: body for body in reading.bodies}.get),
     )
+    baseline = read_baseline(options, report)
     if not options.frames:
-        findings = with_progress_bar(_scan(reading, tolerance, clearance, push=not options.no_push))
+        checker = Checker()
+        rough = selection.checked(with_progress_bar(checker.scan(reading, tolerance, clearance)))
+        findings = rough if options.no_push else with_progress_bar(_with_pushes(checker, rough))
+        report = with_baseline(replace(report, findings=findings), baseline, rough, selection.checks)
         broken = [skipped.name for skipped in reading.skipped if skipped.is_broken]
-        return conclude(options, model, replace(report, findings=findings), broken)
-    report = with_progress_bar(scan_range(options, model, report))
+        return conclude(options, model, report, broken)
+    report = with_progress_bar(scan_range(options, model, report, selection))
     if options.part:
         write_report(report, Path(options.part))
         return CLEAR
-    return conclude(options, model, report)
+    return conclude(options, model, with_baseline(report, baseline, was_checked=selection.checks))
 
 
 def conclude(options: argparse.Namespace, model: Model, report: Report, broken: Sequence[str] = ()) -> int:
@@ -109,11 +128,12 @@ def conclude(options: argparse.Namespace, model: Model, report: Report, broken: 
     if has_a_pair := not report.animation or report.animation.has_a_pair:
         say(*check_output.results(model, report))
     for path in options.report:
-        write_report(report, path)
+        with silence():  # Pictures of an animation change the frame, and Blender may comment.
+            write_report(replace(report, format_length=model.format_length), path)
 
     if not has_a_pair:
         raise ValueError(f"in these frames {model.name} does not have the two objects that a check needs")
-    if any(finding.is_clash or report.clearance > 0 for finding in report.findings):
+    if report.review.failures(report.findings, report.clearance):
         return FOUND
     names = set(report.animation.broken if report.animation else broken)
     if unchecked := [skipped for skipped in report.skipped if skipped.name in names]:
@@ -121,11 +141,9 @@ def conclude(options: argparse.Namespace, model: Model, report: Report, broken: 
     return CLEAR
 
 
-def _scan(reading: Reading, tolerance: float | None, clearance: float, push: bool) -> Job[list[Finding]]:
-    checker = Checker()
-    findings = yield from checker.scan(reading, tolerance, clearance)
+def _with_pushes(checker: Checker, findings: list[Finding]) -> Job[list[Finding]]:
     clashes = sum(finding.is_clash for finding in findings)
-    if not (push and clashes):
+    if not clashes:
         return findings
     refined: dict[tuple[str, str], Finding] = {}
     for finished in checker.refine(findings):
@@ -134,11 +152,13 @@ def _scan(reading: Reading, tolerance: float | None, clearance: float, push: boo
     return sorted((refined.get((finding.a, finding.b), finding) for finding in findings), key=worst_first)
 
 
-def _why_no_pair(reading: Reading, options: argparse.Namespace) -> str:
+def _why_no_pair(reading: Reading, options: argparse.Namespace, selection: Selection) -> str:
     noun = "rigid body" if options.shape == "physics" else "part" if options.parts else "object with faces"
     cause = f"{options.model} has {'only one' if reading.bodies else 'no'} visible {noun}"
     if reading.skipped:
         cause += f" that can be checked ({check_output.first_of(reading.skipped)})"
+    if selection.is_narrowed:
+        return f"{cause} besides what is left out or ignored, and a check needs two"
     if not reading.bodies and options.model.suffix.lower() != ".blend" and options.shape != "physics":
         return f"{cause}; is the file damaged?"
     if reading.bodies and not options.parts and options.shape != "physics":

@@ -11,12 +11,14 @@ from ...core.arrays import Floats
 from ...core.clash.records import Body, Finding, Verdict
 from ...core.motion.records import AnimatedFinding
 from ...core.report.report import Omission, Report
+from ...core.report.review import Review
 from ..animation.wording import frame_text, intervals_text, unproven_text
 from .model import Model
 from .terminal import table
 
 _SEEN_AS = {"mesh": "meshes", "hull": "convex hulls", "physics": "collision shapes"}
 _MOST_SKIPPED = 10
+_MOST_RESOLVED = 10
 _MOST_INTERVALS = 3
 
 
@@ -39,17 +41,22 @@ def opening(
 
 
 def results(model: Model, report: Report) -> list[str]:
-    """Touching pairs are only counted, unless a clearance makes them faults."""
-    listed = [finding for finding in report.findings if finding.is_clash or report.clearance]
-    lines = [*_findings_table(model, listed), ""] if listed else []
+    """What does not fail the check is only counted: accepted and known pairs, and mere contact."""
+    review = report.review
+    listed = review.failures(report.findings, report.clearance)
+    lines = [*_findings_table(model, listed, review), ""] if listed else []
+    resolved = review.resolved(report.findings, report.clearance)
+    lines += [f"Resolved: {a} and {b}" for a, b in resolved[:_MOST_RESOLVED]]
+    tally = review.tally(report.findings, report.clearance)
+    tally = tally and f": {tally}"
     lines += [f"Skipped: {skipped.name} {skipped.reason}" for skipped in report.skipped[:_MOST_SKIPPED]]
     if len(report.skipped) > _MOST_SKIPPED:
         lines.append(f"Skipped: {len(report.skipped) - _MOST_SKIPPED} more, which a report lists")
     lines += [f"Note: {note}" for note in (*report.notices, *_cautions(model, report.findings))]
     if not (animation := report.animation):
-        return [*lines, _summary(report.findings)]
+        return [*lines, _summary(report.findings) + tally]
     lines += [f"Note: {unproven_text(animation.unproven)}"] if animation.unproven else []
-    return [*lines, f"{_summary(report.findings)} in frames {animation.first} to {animation.last}"]
+    return [*lines, f"{_summary(report.findings)} in frames {animation.first} to {animation.last}{tally}"]
 
 
 def first_of(skipped: Sequence[Omission]) -> str:
@@ -57,13 +64,15 @@ def first_of(skipped: Sequence[Omission]) -> str:
     return f"{skipped[0].name} {skipped[0].reason}{others}"
 
 
-def _findings_table(model: Model, findings: list[Finding]) -> list[str]:
+def _findings_table(model: Model, findings: list[Finding], review: Review) -> list[str]:
     def row(finding: Finding) -> dict[str, str]:
         cells = {
             "Verdict": finding.verdict + (" (assumed)" if finding.assumed else ""),
             "A": finding.a,
             "B": finding.b,
         }
+        if (status := review.status(finding)) != "open":
+            cells["Status"] = status
         if finding.is_clash:
             cells["Intrusion"] = model.format_length(finding.intrusion)
         else:
@@ -81,7 +90,9 @@ def _findings_table(model: Model, findings: list[Finding]) -> list[str]:
         column for column in ("Intrusion", "Gap", "Push B by") if any(column in cells for cells in rows)
     ]
     columns = ["Verdict", "A", "B", *lengths, *(["Along"] if "Push B by" in lengths else [])]
-    columns += [column for column in ("Worst at", "Frames") if any(cells.get(column) for cells in rows)]
+    columns += [
+        column for column in ("Worst at", "Frames", "Status") if any(cells.get(column) for cells in rows)
+    ]
     body = [[cells.get(column, "") for column in columns] for cells in rows]
     return table([columns, *body], align_right=[columns.index(column) for column in lengths])
 

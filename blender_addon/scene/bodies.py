@@ -1,7 +1,9 @@
 """The displayed scene as core bodies, seen as meshes, hulls or collision shapes."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Literal
+
+import bpy
 
 from ...core.jobs import Job, Progress
 from .objects import HOLLOW_MARK, find_objects, helper_objects, marked, unique_name
@@ -21,8 +23,9 @@ def read_bodies(
     hollow: Collection[str] = (),
     owners: Collection[int] | None = None,
     chosen: Collection[int] = (),
+    admits: Callable[[Placement], bool] | None = None,
 ) -> Job[Reading]:
-    """Read what is displayed, or only what `owners` own.
+    """Read what is displayed, or only what `owners` own, and of that only what `admits` passes.
 
     `parts` makes each shell a body. `hollow` names objects or instances to treat as hollow, besides
     those marked so; an unknown name is a ValueError. Helper objects are left out unless `chosen`.
@@ -31,11 +34,16 @@ def read_bodies(
     placements = yield from read_placements(owners)
     hollow_names = set(hollow)
     hollow_objects = marked(HOLLOW_MARK) | _objects_named(hollow_names, placements)
+    taken = {placement.name for placement in placements}
+    if admits:
+        admitted = list(filter(admits, placements))
+        refused = {each.owner for each in placements} - {each.owner for each in admitted}
+        everyone = {obj.session_uid for obj in bpy.data.objects} if owners is None else set(owners)
+        placements, owners = admitted, everyone - refused
     if view == "PHYSICS":
         return (yield from read_rigid_bodies(placements, owners))
     left_out = helper_objects().difference(chosen)
     reading = Reading()
-    taken = {placement.name for placement in placements}
     for index, placement in enumerate(placements):
         if placement.owner in left_out or placement.source in left_out or not reading.admits(placement):
             continue

@@ -34,6 +34,7 @@ class Placement:
     geometry: Geometry
     matrix: Floats  # Local to world, (4, 4).
     is_instance: bool
+    suffix: str = ""  # What the name has after those of its objects: " #12".
 
     def matches(self, other: "Placement") -> bool:
         return self.geometry is other.geometry and self.matrix.tobytes() == other.matrix.tobytes()
@@ -137,10 +138,12 @@ def _name(placements: list[Placement], object_names: dict[int, str]) -> Job[None
             name = object_names[owner]
             if source != owner:
                 name += f" > {object_names[source]}"
+            stem = len(name)
             if placement.is_instance and totals[key] > 1:
                 numbers[key] += 1
                 name += f" #{numbers[key]}"
             placement.name = name if name == object_names[owner] else claim_name(name, taken)
+            placement.suffix = placement.name[stem:]
         yield Progress(STAGE, 1.0)
 
 

@@ -5,10 +5,16 @@ import uuid
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from .csv_format import render_csv
+from .html_format import render_html
 from .json_format import render_json
 from .report import Report
 
-RENDERERS: dict[str, Callable[[Report], str]] = {".json": render_json}
+RENDERERS: dict[str, Callable[[Report], str]] = {
+    ".json": render_json,
+    ".csv": render_csv,
+    ".html": render_html,
+}
 
 
 def write_report(report: Report, path: Path) -> None:

@@ -1,16 +1,19 @@
 """The JSON report, as docs/command-line.md describes it. Fields may be added, but never changed."""
 
 import json
+from functools import partial
 
 from ..arrays import Floats
 from ..clash.records import Finding
 from .animation import animated_fields, animation_fields
 from .report import Report
+from .review import Review
 
 FORMAT = 1
 
 
 def render_json(report: Report) -> str:
+    render = partial(_finding, report.review)
     return dump_json(
         {
             "format": FORMAT,
@@ -19,10 +22,11 @@ def render_json(report: Report) -> str:
             "tolerance": report.tolerance,
             "clearance": report.clearance,
             "shape": report.shape,
-            "findings": [_finding(finding) for finding in report.findings],
+            "findings": list(map(render, report.findings)),
             "skipped": [{"name": omission.name, "reason": omission.reason} for omission in report.skipped],
             "notices": list(report.notices),
-            **animation_fields(report.animation, report.clearance, _finding),
+            **_baseline_fields(report),
+            **animation_fields(report.animation, report.clearance, render),
         }
     )
 
@@ -32,7 +36,13 @@ def dump_json(document: dict[str, object]) -> str:
     return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
 
 
-def _finding(finding: Finding) -> dict[str, object]:
+def _baseline_fields(report: Report) -> dict[str, object]:
+    resolved = [{"a": a, "b": b} for a, b in report.review.resolved(report.findings, report.clearance)]
+    return {} if report.review.baseline is None else {"resolved": resolved}
+
+
+def _finding(review: Review, finding: Finding) -> dict[str, object]:
+    acceptance = review.acceptance(finding)
     return {
         "a": finding.a,
         "b": finding.b,
@@ -45,6 +55,8 @@ def _finding(finding: Finding) -> dict[str, object]:
         "assumed": bool(finding.assumed),
         "tolerance": float(finding.tolerance),
         "precision_limited": bool(finding.precision_limited),
+        "status": review.status(finding),
+        "accepted": acceptance and acceptance.fields(),
         **animated_fields(finding),
     }
 

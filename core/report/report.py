@@ -1,11 +1,12 @@
 """What a scan found, with the settings needed to read it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from ..clash.records import Finding
 from .animation import Animation
+from .review import Review
 
 
 class Omission(Protocol):
@@ -31,3 +32,7 @@ class Report:
     shape: str = "mesh"  # How objects were seen: "mesh", "hull" or "physics".
     notices: Sequence[str] = ()  # Sentences on what limits the result.
     animation: Animation | None = None  # For a scan of a range of frames.
+    review: Review = Review()
+    # How the HTML page is to show things. Whoever has the model sets these.
+    format_length: Callable[[float], str] = "{:.4g} units".format
+    draw_pictures: Callable[[Sequence[Finding]], Mapping[Finding, bytes]] | None = None  # PNGs.

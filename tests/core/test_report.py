@@ -52,6 +52,8 @@ def test_the_json_format(report, tmp_path):
         "assumed": False,
         "tolerance": 0.001,
         "precision_limited": False,
+        "status": "open",
+        "accepted": None,
     }
     assert os.listdir(tmp_path) == [path.name]
 

@@ -1,0 +1,40 @@
+"""`--baseline`, which `check` and `merge` both have."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ...core import Finding
+from ...core.report.baseline import baseline_levels, check_comparable
+from ...core.report.json_reader import read_report
+from ...core.report.report import Report
+
+
+def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--baseline",
+        type=Path,
+        metavar="OLD.json",
+        help="an earlier JSON report; only findings that are new or worse than in it fail",
+    )
+
+
+def read_baseline(options: argparse.Namespace, settings: Report) -> Report | None:
+    if not options.baseline:
+        return None
+    earlier = read_report(options.baseline)
+    check_comparable(earlier, settings)
+    return earlier
+
+
+def with_baseline(
+    report: Report,
+    earlier: Report | None,
+    unrefined: Sequence[Finding] = (),
+    was_checked: Callable[[str, str], bool] = lambda _a, _b: True,
+) -> Report:
+    if not earlier:
+        return report
+    levels = baseline_levels(earlier, report, unrefined, was_checked)
+    return replace(report, review=replace(report.review, baseline=levels))

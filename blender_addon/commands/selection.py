@@ -1,0 +1,122 @@
+"""What takes part in a check: `--collection`, `--exclude`, and what the .blend says to ignore."""
+
+import argparse
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any, TypeVar
+
+import bpy
+
+from ...core import Finding
+from ...core.motion.records import Timeline
+from ..scene.ledger import BodyKey, read_ledger
+from ..scene.objects import unique_name, with_metaball_families
+from ..scene.placements import Placement
+from ..scene.reading import Skipped
+
+F = TypeVar("F", bound=Finding)
+
+_PART = re.compile(r" \(part \d+\)'*$")
+
+
+def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--collection",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="check only the objects of this collection; may be repeated",
+    )
+    parser.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="leave out an object or a collection; * and ? are wildcards; may be repeated",
+    )
+
+
+class Selection:
+    """Pass `admits` to whatever reads the scene. It remembers what it was asked about."""
+
+    def __init__(self, scene: bpy.types.Scene, collections: Sequence[str], excluded: Sequence[str]) -> None:
+        self.ledger = read_ledger(scene)
+        self._collections, self._patterns = collections, excluded
+        self._only = _members(_named_collections(scene, collections)) if collections else None
+        self._left_out = set(self.ledger.objects)
+        self._matched: set[str] = set()
+        self._seen: dict[str, Placement] = {}
+        self._refused: set[str] = set()
+        self._left_out |= _members(each for each in bpy.data.collections if self._is_excluded(each.name))
+        for obj in [obj for obj in bpy.data.objects if self._is_excluded(unique_name(obj))]:
+            # Most formats have no collections, and group their objects under an empty.
+            group = obj.children_recursive if obj.type == "EMPTY" else []
+            self._left_out |= with_metaball_families([obj, *group])
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self._refused)
+
+    def admits(self, placement: Placement) -> bool:
+        objects = placement.owner, placement.source
+        self._seen[placement.name] = placement
+        is_out = self._is_excluded(placement.name) or not self._left_out.isdisjoint(objects)
+        if is_out or (self._only is not None and self._only.isdisjoint(objects)):
+            self._refused.add(placement.name)
+            return False
+        return True
+
+    def among(self, missing: Iterable[Skipped]) -> list[Skipped]:
+        return [each for each in missing if not self._is_excluded(each.name)]
+
+    def checks(self, a: str, b: str) -> bool:
+        """Whether a pair of bodies takes part. One that is not in the model is not left out."""
+        names = [name if name in self._seen else _PART.sub("", name) for name in (a, b)]
+        if not self._refused.isdisjoint(names):
+            return False
+        keys = [BodyKey.of(name, self._seen[name]) for name in names if name in self._seen]
+        return len(keys) < 2 or not self.ledger.ignores(*keys)
+
+    def checked(self, findings: Sequence[F]) -> list[F]:
+        if not self.ledger.collections:
+            return list(findings)
+        return [finding for finding in findings if self.checks(finding.a, finding.b)]
+
+    def checked_timeline(self, timeline: Timeline) -> Timeline:
+        return replace(
+            timeline,
+            findings=self.checked(timeline.findings),
+            distant={names: curve for names, curve in timeline.distant.items() if self.checks(*names)},
+            unproven=[names for names in timeline.unproven if self.checks(*names)],
+        )
+
+    def notices(self) -> list[str]:
+        """Call it once the scene has been read. A plain name that matches nothing is a ValueError."""
+        unmatched = [pattern for pattern in self._patterns if pattern not in self._matched]
+        if plain := [name for name in unmatched if not re.search(r"[*?]", name)]:
+            raise ValueError(f"no object or collection is named {plain[0]!r}, so it cannot be excluded")
+        texts = [f"Only these collections: {', '.join(self._collections)}."] if self._collections else []
+        if matched := [pattern for pattern in self._patterns if pattern in self._matched]:
+            texts.append(f"Excluded: {', '.join(matched)}.")
+        texts += [f"--exclude {pattern} matches nothing." for pattern in unmatched]
+        return texts + self.ledger.notices()
+
+    def _is_excluded(self, name: str) -> bool:
+        # Brackets are common in names, so they are not wildcards.
+        matches = {pattern for pattern in self._patterns if fnmatchcase(name, pattern.replace("[", "[[]"))}
+        self._matched |= matches
+        return bool(matches)
+
+
+def _named_collections(scene: Any, names: Sequence[str]) -> list[Any]:
+    known = [scene.collection, *bpy.data.collections]
+    if unknown := [name for name in names if all(each.name != name for each in known)]:
+        others = ", ".join(sorted(each.name for each in bpy.data.collections)[:10]) or "none"
+        raise ValueError(f"no collection is named {unknown[0]!r} (the model has: {others})")
+    return [each for each in known if each.name in names]
+
+
+def _members(collections: Iterable[Any]) -> frozenset[int]:
+    return with_metaball_families(obj for collection in collections for obj in collection.all_objects)
