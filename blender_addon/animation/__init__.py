@@ -29,6 +29,7 @@ def register() -> None:
     bpy.types.WindowManager.elbowroom_animation = rows  # type: ignore[attr-defined]
     radius = bpy.props.FloatProperty(**sight.RADIUS, update=sight.on_new_radius)
     bpy.types.Scene.elbowroom_sight_radius = radius  # type: ignore[attr-defined]
+    bpy.types.TimelineMarker.elbowroom_clash = bpy.props.BoolProperty()  # type: ignore[attr-defined]
 
 
 def unregister() -> None:
@@ -36,6 +37,7 @@ def unregister() -> None:
     sight.clear()
     del bpy.types.WindowManager.elbowroom_animation  # type: ignore[attr-defined]
     del bpy.types.Scene.elbowroom_sight_radius  # type: ignore[attr-defined]
+    del bpy.types.TimelineMarker.elbowroom_clash  # type: ignore[attr-defined]
     _unregister_classes()
 
 

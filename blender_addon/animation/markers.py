@@ -1,4 +1,4 @@
-"""Timeline markers at the clashes. Ours carry a custom property, so the user's own are never touched."""
+"""Timeline markers at the clashes. Ours carry a flag, so the user's own are never touched."""
 
 import math
 from collections import defaultdict
@@ -11,11 +11,9 @@ from ..job_operator import Outcome
 from . import results
 from .operators import NeedsAnimation
 
-_MARK = "elbowroom"
-
 
 def ours(scene: Any) -> list[Any]:
-    return [marker for marker in scene.timeline_markers if marker.get(_MARK)]
+    return [marker for marker in scene.timeline_markers if marker.elbowroom_clash]
 
 
 def _remove(scene: Any) -> None:
@@ -34,7 +32,7 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimation):
         current, scene = results.latest(), context.scene
         assert current and scene
         pairs: defaultdict[int, dict[str, None]] = defaultdict(dict)
-        for finding in current.rows:
+        for finding in (each for each in current.rows if each.verdict != "touching"):
             for moment in [start for start, _ in finding.frames] or [finding.worst_frame]:
                 pairs[math.floor(moment + 0.5)][f"{finding.b}, {finding.a}"] = None
         _remove(scene)
@@ -42,7 +40,7 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimation):
             marker: Any = scene.timeline_markers.new(
                 f"{worst} +{len(others)}" if others else worst, frame=frame
             )
-            marker[_MARK], marker.select = True, False
+            marker.elbowroom_clash, marker.select = True, False
         self.report({"INFO"}, f"Added {counted(len(pairs), 'marker', 'markers')}")
         _redraw(context)
         return {"FINISHED"}

@@ -51,7 +51,7 @@ class _Plot:
         self._finding, self._clearance = finding, clearance
         self._curve = np.array(finding.gap_curve)
         self._corner = np.array([left + _MARGIN + _LEFT, _MARGIN + _BELOW])
-        depth = min(self._curve[:, 1].min(), 0.0)
+        depth = -finding.intrusion
         # Each side of zero has its own scale, or a deep clash would flatten the gaps.
         self._zero = 0.0 if not depth else 0.3 if clearance else 0.85
         self._levels = [depth - TINY, 0.0, HORIZON * clearance + TINY]
@@ -67,7 +67,7 @@ class _Plot:
             self._text("or more", (-6, _HEIGHT - 16), _GREY, align=1)
             self._text(format_length(HORIZON * self._clearance, scene), (-6, _HEIGHT - 4), _GREY, align=1)
         if self._zero:
-            self._text(f"-{format_length(-self._levels[0], scene)}", (-6, -2), colors.RED, align=1)
+            self._text(f"-{format_length(finding.intrusion, scene)}", (-6, -2), colors.RED, align=1)
         if first <= (now := scene.frame_current + scene.frame_subframe) <= last:
             self._box((self._x(now) - 0.5, 0), (self._x(now) + 0.5, _HEIGHT), colors.BLUE)
         self._line(np.stack([self._x(self._curve[:, 0]), self._y(self._curve[:, 1])], axis=1))

@@ -43,8 +43,6 @@ class Sight:
     is_fresh: bool = False
 
     def follow(self) -> Job[None]:
-        scene = bpy.context.scene
-        assert scene
         reading = yield from read_bodies()
         found = find_objects(self.objects)
         if len(found) < 2:

@@ -25,6 +25,15 @@ def robot_cell():
     scene.frame_set(7)
 
 
+def unfold(ui):
+    """Open the panels that start closed."""
+    panels = ui.addon("blender_addon.animation.panels")
+    for panel in panels.ELBOWROOM_PT_animation, panels.ELBOWROOM_PT_line_of_sight:
+        bpy.utils.unregister_class(panel)
+        panel.bl_options = set()
+        bpy.utils.register_class(panel)
+
+
 def pixels(ui, color_name, name=None):
     ui.screenshot(name)
     return ui.count(
@@ -53,10 +62,10 @@ def scenario_scan_click_and_plot(ui):
     yield from ui.redraw()
     current = latest()
     assert scene.frame_current == 7 and not current.is_outdated
-    assert [(each.verdict, each.a, each.b) for each in current.rows[::2]] == [
+    assert [(each.verdict, each.a, each.b) for each in current.rows[:3]] == [
         ("penetrating", "Fence", "Arm"),
-        ("touching", "Floor", "Fence"),
         ("near", "Arm", "Post"),
+        ("touching", "Floor", "Base"),
     ]
     assert pixels(ui, "ORANGE", "list") < 20
 
@@ -67,7 +76,7 @@ def scenario_scan_click_and_plot(ui):
     assert start < scene.frame_current + scene.frame_subframe < end
     assert pixels(ui, "ORANGE", "clash") > 200 and pixels(ui, "RED") > 100
     with ui.in_viewport():
-        bpy.ops.elbowroom.show_moment(index=4)
+        bpy.ops.elbowroom.show_moment(index=1)
         bpy.ops.elbowroom.add_clash_markers()
     yield from ui.redraw()
     assert pixels(ui, "BLUE", "near") > 100 and not current.is_outdated
@@ -95,6 +104,7 @@ def scenario_escape_restores_the_frame(ui):
 
 def scenario_line_of_sight(ui):
     robot_cell()
+    unfold(ui)
     sight = ui.addon("blender_addon.animation.sight")
     eye = add(bpy.ops.object.empty_add, "Sensor", (-3, -2.5, 1.6))
     select(add(bpy.ops.object.empty_add, "Exit", (-2, 3, 1.6)), eye)
