@@ -70,10 +70,10 @@ def measure(label: str, spacing: float) -> None:
     def scan() -> None:
         bpy.ops.elbowroom.scan_animation(frame_start=1, frame_end=FRAMES)
         found[:] = [each.frames for each in results.latest().rows]
-        bpy.ops.elbowroom.clear_animation()  # So that the next turn starts cold.
+        bpy.ops.elbowroom.clear_animation()
 
     found: list[tuple] = []
-    ours, peer = best_times(scan, lambda: hits.update(whole_frame_script(movers)), turns=2)
+    ours, peer = best_times(scan, lambda: hits.update(whole_frame_script(movers)), turns=1)
     print(
         f"{label}: {ours:.1f} s for {len(found)} pairs in {sum(map(len, found))} intervals; "
         f"the script {peer:.1f} s for {len(hits)} pairs; ratio {ours / peer:.2f}"

@@ -38,7 +38,8 @@ class Passes:
 
     @property
     def size(self) -> Floats:
-        return self.tracks.diagonal.take(self.pair[1])
+        size: Floats = self.tracks.diagonal[self.pair[1]]
+        return size
 
     @property
     def unmatched(self) -> Bools:

@@ -36,7 +36,7 @@ def keep_apart(passes: Passes, distance: Floats) -> Steps[Bools]:
     )
     stretch = np.linalg.svd(views[..., :3, :3], compute_uv=False)  # Not 1 while the host changes size.
     distance = distance * np.where(distance > 0, stretch.max(axis=(0, 2)), stretch.min(axis=(0, 2)))
-    failed = np.zeros(len(passes), dtype=bool)
+    failed: Bools = np.zeros(len(passes), dtype=bool)
     descent = _Descent(passes, trees, host[:, :3, 0], guest, distance, failed)
     for found in descend(np.vstack([np.arange(len(passes)), trees.root[passes.pair]]), descent.step):
         for items in _few_first(found[0], failed):
@@ -48,7 +48,7 @@ def keep_apart(passes: Passes, distance: Floats) -> Steps[Bools]:
             failed[span[_may_meet(ours, theirs, distance[span], passes.stray[span])]] = True
             yield
         yield
-    return np.logical_not(failed)
+    return ~failed
 
 
 def _few_first(span: Ints, failed: Bools) -> Iterator[Ints]:
