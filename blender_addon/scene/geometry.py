@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from ... import core
 from ...core.arrays import Floats, Ints, read_only
-from ...core.mesh.parts import loose_parts
+from ...core.jobs import Job, finish
+from ...core.mesh.parts import loose_parts_job
+from .fields import read
 
 _NO_TRIANGLES = read_only(np.empty((0, 3), np.int32))
 
@@ -23,14 +25,21 @@ class Geometry:
         self.points = read_only(points)
         self.triangles = read_only(triangles)
         self.is_finite = bool(np.isfinite(points).all())
+        self._parts: list[core.Mesh] | None = None
 
     @cached_property
     def mesh(self) -> core.Mesh:
         return core.Mesh(self.points, self.triangles)
 
-    @cached_property
+    @property
     def parts(self) -> list[core.Mesh]:
-        return loose_parts(self.mesh)
+        return finish(self.parts_job())
+
+    def parts_job(self) -> Job[list[core.Mesh]]:
+        if self._parts is None:
+            found = yield from loose_parts_job(self.mesh)
+            self._parts = self._parts or found  # Another job may have finished first.
+        return self._parts
 
     @cached_property
     def hull(self) -> core.Hull:
@@ -65,11 +74,11 @@ def mesh_geometry(mesh: bpy.types.Mesh) -> Geometry:
     points = _positions(mesh)
     if not len(mesh.polygons):
         return _points_only(points)
-    corner_vertices = _read(mesh.attributes[".corner_vert"].data, "value", np.int32)  # type: ignore[attr-defined]
-    key = _digest(points, corner_vertices, _read(mesh.polygons, "loop_start", np.int32))
+    corner_vertices = read(mesh.attributes[".corner_vert"].data, "value", np.int32)  # type: ignore[attr-defined]
+    key = _digest(points, corner_vertices, read(mesh.polygons, "loop_start", np.int32))
     geometry = _cache.get(key)
     if geometry is None:
-        corners = _read(mesh.loop_triangles, "loops", np.int32, 3).reshape(-1, 3)
+        corners = read(mesh.loop_triangles, "loops", np.int32, 3)
         geometry = _cache[key] = Geometry(points, corner_vertices[corners])
     return geometry
 
@@ -88,13 +97,7 @@ def _positions(data: Any) -> Floats:
     attribute = data.attributes.get("position")
     if attribute is None:
         return np.empty((0, 3), np.float32)
-    return _read(attribute.data, "vector", np.float32, 3).reshape(-1, 3)
-
-
-def _read(items: Any, field: str, dtype: type, width: int = 1) -> NDArray[Any]:
-    values: NDArray[Any] = np.empty(len(items) * width, dtype)
-    items.foreach_get(field, values)
-    return values
+    return read(attribute.data, "vector", np.float32, 3)
 
 
 def _digest(*arrays: NDArray[Any]) -> bytes:
