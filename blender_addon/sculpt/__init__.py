@@ -18,6 +18,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         slider_operators.ELBOWROOM_OT_randomize_sliders,
         slider_operators.ELBOWROOM_OT_weld_seams,
         tool.ELBOWROOM_OT_mark_vertex,
+        panels.ELBOWROOM_MT_sliders,
         panels.ELBOWROOM_UL_sliders,
         panels.ELBOWROOM_PT_sculpt,
         panels.ELBOWROOM_PT_sliders,
@@ -45,12 +46,4 @@ def draw_menu(layout: bpy.types.UILayout) -> None:
     for name in "grab_vertex", "snap_cursor_to_vertex":
         layout.operator(f"elbowroom.{name}")
     panels.draw_poke_buttons(layout)
-    for name in (
-        "add_slider",
-        "sculpt_slider",
-        "reset_sliders",
-        "randomize_sliders",
-        "remove_slider",
-        "weld_seams",
-    ):
-        layout.operator(f"elbowroom.{name}")
+    layout.menu(panels.ELBOWROOM_MT_sliders.__name__)

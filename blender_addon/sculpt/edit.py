@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from . import keys, mesh_data
-from .custom_normals import turn_normals
+from .custom_normals import NewNormals, set_corner_normals, turn_normals
 from .mirror_planes import mirror_planes
 
 _MESH = ""  # Among the names of keys, the mesh's own vertices.
@@ -93,12 +93,7 @@ class Edit:
         return offsets
 
     def finish(self) -> None:
-        """Do what is too slow for every write."""
-        if not self.key_name and len(self.vertices):
-            with ExitStack() as undo:
-                undo.callback(self.cancel)
-                self._finish_mesh()
-                undo.pop_all()
+        finish_together([self])
 
     def cancel(self) -> None:
         if self._saved:
@@ -107,15 +102,21 @@ class Edit:
         self.vertices, self._saved = self.vertices[:0], {}
         self._undo.close()
 
-    def _finish_mesh(self) -> None:
+    def _turned_normals(self) -> NewNormals | None:
+        if self.key_name or not len(self.vertices):
+            return None
         basis = next(iter(self._layers))
         after = self._layers[basis]
         before = after.copy()
         before[self.vertices] = self._saved[basis]
         if basis != _MESH:  # Scripts can leave the two apart, and it is the basis that shows.
             mesh_data.set_positions(self._mesh, after)
-        if turn_normals(self._mesh, before, after, self.vertices):
+        return turn_normals(self._mesh, before, after, self.vertices)
+
+    def _set_normals(self, normals: NewNormals) -> None:
+        if not self._mesh.has_custom_normals:
             self.remarks.append(f"{self.obj.name} was given custom normals, to keep a split seam smooth")
+        set_corner_normals(self._mesh, *normals)
 
     def _open(self, name: str | None) -> str:
         obj, owner = self.obj, self._mesh.shape_keys
@@ -211,3 +212,15 @@ class Edit:
                 mesh_data.set_positions(self._mesh, points)
         if self.key_name:
             self._mesh.update_tag()
+
+
+def finish_together(edits: list[Edit]) -> None:
+    """Do what is too slow for every write. After an error, all the edits have been cancelled."""
+    with ExitStack() as undo:
+        for edit in edits:
+            undo.callback(edit.cancel)
+        # Normals cannot be put back exactly, so none are set until all are known.
+        for edit, normals in [(edit, edit._turned_normals()) for edit in edits]:
+            if normals:
+                edit._set_normals(normals)
+        undo.pop_all()

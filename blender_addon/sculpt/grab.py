@@ -13,7 +13,7 @@ from ...core.deform.influence import Brush, influences
 from ...core.deform.surface import Surface
 from . import keys, seams
 from .cage import Cage, Pick
-from .edit import Edit
+from .edit import Edit, finish_together
 
 _CORRECTIONS = 12
 _MOST_EFFORT = 10  # A correction may make a move at most this many times as long.
@@ -101,12 +101,12 @@ class Grab:
     def finish(self) -> None:
         with self._undo:
             leader = self.edit.key
+            finish_together([part.edit for part in self._parts if len(part.vertices)])
             for part in self._parts:
                 edit = part.edit
                 if not len(part.vertices):
                     edit.cancel()
                     continue
-                edit.finish()
                 self.warnings += edit.warnings
                 self.remarks += edit.remarks
                 if leader and edit.key and edit is not self.edit:

@@ -6,6 +6,7 @@ from typing import cast
 import bpy
 
 from . import mesh_data
+from .keyframes import remove_keyframes
 
 LONGEST_NAME = 63
 
@@ -49,12 +50,13 @@ def showing_key(obj: bpy.types.Object) -> bpy.types.ShapeKey | None:
 def add_slider(obj: bpy.types.Object, name: str) -> bpy.types.ShapeKey:
     """A new key, switched on and active, that holds no offsets whatever other keys are on."""
     mesh = mesh_data.mesh_of(obj)
+    rest = mesh_data.rest_points(mesh)
     if mesh.shape_keys is None:
         obj.shape_key_add(name="Basis", from_mix=False)
     elif not mesh.shape_keys.use_relative:
         raise ValueError(f"The shape keys of {obj.name} are absolute. Sliders need relative ones")
     key = obj.shape_key_add(name=name, from_mix=False)
-    mesh_data.set_key_points(key, mesh_data.rest_points(mesh))
+    mesh_data.set_key_points(key, rest)
     key.slider_min, key.value = -1.0, 1.0
     obj.active_shape_key_index = len(owner_of(key).key_blocks) - 1
     return key
@@ -74,6 +76,7 @@ def remove_slider(obj: bpy.types.Object, key: bpy.types.ShapeKey) -> None:
         assert keys
         doomed = keys.key_blocks[name]
         doomed.driver_remove("value")
+        remove_keyframes(keys, name)
         # Blender would hand the keys that are relative to this one to the basis, with its offsets in them.
         for each in keys.key_blocks[1:]:
             if each != doomed and each.relative_key == doomed:

@@ -5,22 +5,16 @@ from typing import Any
 
 import bpy
 import numpy as np
-from numpy.typing import NDArray
 
-from ...core.arrays import Bools, Floats, Ints
-from ...core.deform.faces import Faces, look_up, marks
+from ...core.arrays import Floats, Ints
+from ...core.deform.faces import Faces, marks
+from ..scene.fields import read as read
 
 
 def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
     if not isinstance(obj.data, bpy.types.Mesh):
         raise ValueError(f"{obj.name} is not a mesh")
     return obj.data
-
-
-def read(items: Any, field: str, dtype: type, width: int = 1) -> NDArray[Any]:
-    values: NDArray[Any] = np.empty(len(items) * width, dtype)
-    items.foreach_get(field, values)
-    return values.reshape(-1, width) if width > 1 else values
 
 
 def attribute_data(mesh: bpy.types.Mesh, name: str) -> Any:
@@ -57,8 +51,6 @@ def faces_of(mesh: bpy.types.Mesh) -> Faces:
     if not len(mesh.polygons):
         return Faces(np.empty(0, np.int32), np.empty(0, np.int32))
     corners = read(attribute_data(mesh, ".corner_vert"), "value", np.int32)
-    if len(corners) == 3 * len(mesh.polygons):
-        return Faces.of_triangles(corners)
     return Faces(corners, read(mesh.polygons, "loop_start", np.int32))
 
 
@@ -85,10 +77,8 @@ class Topology:
     def triangles_around(self, vertices: Ints) -> Ints:
         """A loose edge is given as (a, b, b)."""
         marked = marks(vertices, len(self._mesh.vertices))
-        near = self._quads_touching(marked)
-        if near is None:
-            touching = self.faces.touching(marked)
-            near, _ = self.faces.select(touching)
+        touching = self.faces.touching(marked)
+        near, _ = self.faces.select(touching)
         triangles = [near.small_triangles(self._rest)]
         if (near.sizes > 4).any():  # These may be concave, so they are left to Blender.
             corners = self._triangle_corners
@@ -98,19 +88,6 @@ class Topology:
             edges = _edges(self._mesh)
             triangles.append(edges[marked[edges].any(axis=1)][:, [0, 1, 1]])
         return np.concatenate(triangles)
-
-    def _quads_touching(self, marked: Bools) -> Faces | None:
-        """Where each face starts is slow to read. Take them all for quads, if those near prove to be so."""
-        mesh = self._mesh
-        if not len(mesh.loops) or len(mesh.loops) != 4 * len(mesh.polygons):
-            return None
-        corners = read(attribute_data(mesh, ".corner_vert"), "value", np.int32)
-        touching = np.flatnonzero(look_up(marked, corners).view(np.int32) != 0)  # Four marks at a time.
-        quads = corners.reshape(-1, 4).take(touching, axis=0)
-        sides = _edges(mesh).take(corner_edges(mesh).reshape(-1, 4)[touching], axis=0)
-        if (sides[..., 0] + sides[..., 1] != quads + np.roll(quads, -1, axis=1)).any():
-            return None
-        return Faces(quads.ravel(), np.arange(0, quads.size, 4))
 
     @cached_property
     def _triangle_corners(self) -> Ints:

@@ -97,6 +97,18 @@ class ELBOWROOM_PT_sliders(_Subpanel):
         row.operator("elbowroom.randomize_sliders", text="Randomize")
 
 
+class ELBOWROOM_MT_sliders(bpy.types.Menu):
+    bl_label = "Sliders"
+
+    def draw(self, context: bpy.types.Context | None) -> None:
+        assert self.layout
+        self.layout.operator_context = "INVOKE_REGION_WIN"
+        for name in "add_slider", "sculpt_slider", "reset_sliders", "randomize_sliders", "remove_slider":
+            self.layout.operator(f"elbowroom.{name}")
+        self.layout.separator()
+        self.layout.operator("elbowroom.weld_seams")
+
+
 class ELBOWROOM_PT_poke(_Subpanel):
     bl_label = "Poke"
     bl_options = {"DEFAULT_CLOSED"}

@@ -3,6 +3,7 @@
 import math
 import time
 from contextlib import ExitStack
+from itertools import count
 from typing import TYPE_CHECKING
 
 import bpy
@@ -13,7 +14,9 @@ from ..job_operator import Outcome, is_navigation
 from . import keys
 from .cage import Cage, Pick
 from .grab import Grab
+from .keyframes import animate, is_keyframed
 from .marker import marker
+from .mesh_data import mesh_of
 from .pointing import PointingOperator
 from .settings import (
     BRUSH_FIELDS,
@@ -77,9 +80,10 @@ class ELBOWROOM_OT_poke(PointingOperator, BrushProperties, PokeProperties):
             grab = Grab(cage, pick, brush_of(self), _unused_name(list(indices)), carried)
             undo.callback(grab.cancel)
             grab.land_on(grab.start + dent)
+            assert grab.edit.key
+            self._animate(grab.edit.key, context.scene, undo)
             outcome = self.finish(grab)
-        assert grab.edit.key
-        self._animate(grab.edit.key, context.scene)
+            undo.pop_all()
         for each, index in indices.items():  # The next grab is not meant for the poke's key.
             each.active_shape_key_index = index
         return outcome
@@ -133,15 +137,15 @@ class ELBOWROOM_OT_poke(PointingOperator, BrushProperties, PokeProperties):
         fade = min((_LONGEST_SECONDS - seconds) / _FADE_SECONDS, 1.0)
         return oscillator_step(self.stiffness, self.damping, seconds).offset[0] * fade
 
-    def _animate(self, key: bpy.types.ShapeKey, scene: bpy.types.Scene) -> None:
+    def _animate(self, key: bpy.types.ShapeKey, scene: bpy.types.Scene, undo: ExitStack) -> None:
         rate = scene.render.fps / scene.render.fps_base
         swings = [self._swing(frame / rate) for frame in range(math.ceil(self._duration() * rate))]
-        for frame, value in enumerate([0.0, *swings, 0.0], start=scene.frame_current - 1):
-            key.value = value
-            key.keyframe_insert("value", frame=frame)
+        animate(key, [0.0, *swings, 0.0], scene.frame_current - 1, undo)
         key.value = swings[0]
 
 
 def _unused_name(objects: list[bpy.types.Object]) -> str:
     taken = {key.name for obj in objects for key in keys.sliders(obj)}
-    return next(name for count in range(len(taken) + 1) if (name := f"Poke {count + 1}") not in taken)
+    owners = [mesh_of(obj).shape_keys for obj in objects]
+    free = (name for number in count(1) if (name := f"Poke {number}") not in taken)
+    return next(name for name in free if not any(is_keyframed(owner, name) for owner in owners))

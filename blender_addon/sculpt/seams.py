@@ -1,5 +1,7 @@
 """Welding split seams, so that a shape key can bend them without a crease."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bmesh
@@ -11,6 +13,7 @@ from ...core.deform.faces import Faces, marks
 from ...core.deform.normals import smooth_groups
 from ...core.deform.surface import Surface
 from ...core.mesh.welding import weld
+from ..scene.fields import read
 from . import mesh_data
 from .custom_normals import corner_normals, evened
 
@@ -55,7 +58,8 @@ def weld_seams(obj: bpy.types.Object) -> tuple[int, int]:
         _spare_doubled_faces(first, topology.faces)
     merged = int((first != index).sum())
     if merged:
-        _merge(mesh, first, topology.faces, layers)
+        with _restored_on_error(mesh, layers):
+            _merge(mesh, first, topology.faces, layers)
     else:
         _crossed.pop(mesh.session_uid, None)
     return merged, copies - merged
@@ -106,6 +110,28 @@ def _spare_doubled_faces(first: Ints, faces: Faces) -> None:
         first[spared] = np.flatnonzero(spared)
 
 
+@contextmanager
+def _restored_on_error(mesh: bpy.types.Mesh, layers: list[Floats]) -> Iterator[None]:
+    points, spare = mesh_data.positions(mesh), bmesh.new()
+    try:
+        spare.from_mesh(mesh)
+        try:
+            yield
+        except Exception:
+            spare.to_mesh(mesh)
+            _set_shapes(mesh, points, layers)
+            raise
+    finally:
+        spare.free()
+
+
+def _set_shapes(mesh: bpy.types.Mesh, points: Floats, layers: Iterable[Floats]) -> None:
+    """BMesh treats the active key specially, so every shape is written back after it."""
+    for key, layer in zip(mesh.shape_keys.key_blocks if mesh.shape_keys else (), layers, strict=True):
+        mesh_data.set_key_points(key, layer)
+    mesh_data.set_positions(mesh, points)
+
+
 def _merge(mesh: bpy.types.Mesh, first: Ints, faces: Faces, layers: list[Floats]) -> None:
     kept = np.flatnonzero(first == np.arange(len(first)))
     points = mesh_data.positions(mesh)
@@ -126,15 +152,12 @@ def _merge(mesh: bpy.types.Mesh, first: Ints, faces: Faces, layers: list[Floats]
             editable, targetmap=dict(zip(vertices[going], vertices[first[going]], strict=True))
         )
         editable.to_mesh(mesh)
-        origins = mesh_data.read(mesh_data.attribute_data(mesh, name), "value", np.int32)
+        origins = read(mesh_data.attribute_data(mesh, name), "value", np.int32)
     finally:
         editable.free()
         mesh.attributes.remove(mesh.attributes[name])
 
-    # BMesh treats the active key specially, so every shape is written back as it was.
-    for key, layer in zip(mesh.shape_keys.key_blocks if mesh.shape_keys else (), layers, strict=True):
-        mesh_data.set_key_points(key, layer[kept])
-    mesh_data.set_positions(mesh, points[kept])
+    _set_shapes(mesh, points[kept], (layer[kept] for layer in layers))
     _mark_joined_edges(mesh, old_edges[origins], by_angle=normals is None)
     if normals is not None:
         if (free := mesh.attributes.get("custom_normal")) and free.data_type == "FLOAT_VECTOR":
@@ -148,10 +171,10 @@ def _mark_joined_edges(mesh: bpy.types.Mesh, old_edges: Ints, by_angle: bool) ->
     other = np.zeros(len(mesh.edges), dtype=np.intp)
     other[edges] = np.arange(len(edges))
     joined = np.flatnonzero(old_edges != old_edges[other[edges]])
-    sharp = mesh_data.read(mesh.edges, "use_edge_sharp", np.bool_)
+    sharp = read(mesh.edges, "use_edge_sharp", np.bool_)
     if by_angle:
         owners = mesh_data.faces_of(mesh).owners
-        normals = mesh_data.read(mesh.polygon_normals, "vector", np.float32, 3)
+        normals = read(mesh.polygon_normals, "vector", np.float32, 3)
         cosines = (normals[owners[joined]] * normals[owners[other[edges[joined]]]]).sum(axis=1)
         sharp[edges[joined[cosines < np.cos(_HARD_EDGE)]]] = True
     else:

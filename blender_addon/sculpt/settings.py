@@ -6,18 +6,18 @@ import bpy
 
 from ...core.deform.influence import Brush
 
-_FALLOFF_ICONS = {
-    "SMOOTH": "SMOOTHCURVE",
-    "SPHERE": "SPHERECURVE",
-    "ROOT": "ROOTCURVE",
-    "INVERSE_SQUARE": "INVERSESQUARECURVE",
-    "SHARP": "SHARPCURVE",
-    "LINEAR": "LINCURVE",
-    "CONSTANT": "NOCURVE",
+_FALLOFF_LOOKS = {
+    "SMOOTH": ("SMOOTHCURVE", "A rounded hill that blends in at the rim"),
+    "SPHERE": ("SPHERECURVE", "A dome with a steep rim"),
+    "ROOT": ("ROOTCURVE", "A pointed dome with a steep rim"),
+    "INVERSE_SQUARE": ("INVERSESQUARECURVE", "A rounded hill with a crease at the rim"),
+    "SHARP": ("SHARPCURVE", "A spike that blends in at the rim"),
+    "LINEAR": ("LINCURVE", "A cone"),
+    "CONSTANT": ("NOCURVE", "Everything within the radius moves alike"),
 }
 _FALLOFF_ITEMS = [
-    (name, name.replace("_", " ").title(), "", icon, number)
-    for number, (name, icon) in enumerate(_FALLOFF_ICONS.items())
+    (name, name.replace("_", " ").title(), description, icon, number)
+    for number, (name, (icon, description)) in enumerate(_FALLOFF_LOOKS.items())
 ]
 _RADIUS: dict[str, Any] = {
     "name": "Radius",

@@ -22,8 +22,9 @@ class _MeshOperator(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         obj = active_object(context)
+        note = keys.sharing_note(obj)
         outcome = reporting(self, lambda: self.change(obj))
-        if "FINISHED" in outcome and (note := keys.sharing_note(obj)):
+        if "FINISHED" in outcome and note:
             self.report({"WARNING"}, note)
         return outcome
 
@@ -61,7 +62,11 @@ class ELBOWROOM_OT_add_slider(_MeshOperator):
 
     if not TYPE_CHECKING:
         name: bpy.props.StringProperty(
-            name="Name", default="Slider", maxlen=keys.LONGEST_NAME, options={"SKIP_SAVE"}
+            name="Name",
+            description="The name of the new shape key",
+            default="Slider",
+            maxlen=keys.LONGEST_NAME,
+            options={"SKIP_SAVE"},
         )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
@@ -117,7 +122,7 @@ class ELBOWROOM_OT_randomize_sliders(_SlidersOperator):
         seed: int
         amount: float
     else:
-        seed: bpy.props.IntProperty(name="Seed", min=0)
+        seed: bpy.props.IntProperty(name="Seed", description="Each seed gives another set of values", min=0)
         amount: bpy.props.FloatProperty(
             name="Amount",
             description="How much of each range is used",

@@ -12,6 +12,7 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Bools, Floats
+from ..scene.fields import read
 from . import mesh_data
 
 MOVING = {
@@ -108,7 +109,7 @@ class StandIn:
         left = np.zeros(count, dtype=bool)
         mesh = evaluated_mesh(self._copy)
         if len(mesh.vertices) and name in mesh.attributes:
-            found = mesh_data.read(mesh_data.attribute_data(mesh, name), "vector", np.float32, 2)
+            found = read(mesh_data.attribute_data(mesh, name), "vector", np.float32, 2)
             vertices = np.clip(found[:, 0].round().astype(int), 0, count - 1)
             left[vertices[(found == tags[vertices]).all(axis=1)]] = True
         return left

@@ -141,3 +141,40 @@ def test_a_poke_that_is_not_baked_leaves_nothing(parts):
     before = state(parts[0])
     bpy.ops.elbowroom.poke(radius=0.5)
     assert state(parts[0]) == before
+
+
+def bake_poke(**options):
+    bpy.ops.elbowroom.poke(location=(0, 0, 0), radius=0.5, bake=True, **options)
+
+
+def test_a_removed_slider_does_not_leave_its_keyframes_to_the_next():
+    face = mesh_object(*sheet(8))
+    bake_poke()
+    bake_poke()
+    bpy.ops.elbowroom.remove_slider(slider="Poke 1")
+    bpy.ops.elbowroom.add_slider(name="Poke 1")
+    bpy.context.scene.frame_set(500)
+    assert (key_of(face, "Poke 1").value, key_of(face, "Poke 2").value) == (1, 0)
+
+
+def test_keyframes_that_another_mesh_plays_are_kept():
+    face = mesh_object(*sheet(8))
+    bake_poke()
+    twin = mesh_object(*sheet(2), name="Twin")
+    twin.data = face.data.copy()
+    playing, animation = face.data.shape_keys.animation_data, twin.data.shape_keys.animation_data
+    animation.action = playing.action
+    activate(face)
+    bpy.ops.elbowroom.remove_slider(slider="Poke 1")
+    bpy.context.scene.frame_set(500)
+    assert key_of(twin, "Poke 1").value == 0
+
+
+def test_a_poke_does_not_inherit_the_keyframes_of_a_key_deleted_by_hand():
+    face = mesh_object(*sheet(8))
+    bake_poke()
+    face.shape_key_remove(key_of(face, "Poke 1"))
+    bpy.context.scene.frame_set(500)
+    bake_poke()
+    bpy.context.scene.frame_set(1)
+    assert not shown(face)[:, 2].any()
