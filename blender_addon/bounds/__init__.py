@@ -3,13 +3,13 @@
 import bpy
 
 from . import live, operators, panels, settings, switches
-from .kinds import LABELS
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [
         settings.ELBOWROOM_PG_bounds_settings,
         switches.ELBOWROOM_PG_bounds_switches,
         operators.ELBOWROOM_OT_add_bounds,
+        panels.ELBOWROOM_MT_show_bounds,
         panels.ELBOWROOM_PT_bounds,
         panels.ELBOWROOM_PT_bounds_of_active,
     ]
@@ -35,5 +35,4 @@ def unregister() -> None:
 
 def draw_menu(layout: bpy.types.UILayout) -> None:
     layout.operator_menu_enum("elbowroom.add_bounds", "kind")
-    for kind in settings.DESCRIPTIONS:
-        layout.prop(switches.switches_of(bpy.context), kind.lower(), text=f"Show Bounds: {LABELS[kind]}")
+    layout.menu(panels.ELBOWROOM_MT_show_bounds.__name__)

@@ -22,10 +22,11 @@ COLLECTION = "Bounds"
 _SAG: dict[Naming, float] = {"PLAIN": 0.01, "UNREAL": 0.04, "GODOT": 0.04}
 
 
-def add_objects(bounds: Sequence[tuple[bpy.types.Object, Bound]], naming: Naming) -> bpy.types.Collection:
+def add_objects(bounds: Sequence[tuple[bpy.types.Object, Bound]], naming: Naming) -> list[bpy.types.Object]:
     """Make an object of each bound, under its source. After an error, nothing has been added."""
     names = Names(naming, bounds[0][1].kind)
     made: list[bpy.types.ID] = []
+    added = []
     with ExitStack() as undo:
         undo.callback(bpy.data.batch_remove, made)
         collection = _collection(made)
@@ -36,8 +37,9 @@ def add_objects(bounds: Sequence[tuple[bpy.types.Object, Bound]], naming: Naming
             obj.display_type, obj.hide_render, obj[BOUNDS_MARK] = "WIRE", True, bound.kind
             _shape_and_place(obj, source, bound, naming)
             collection.objects.link(obj)
+            added.append(obj)
         undo.pop_all()
-    return collection
+    return added
 
 
 def can_be_parent(obj: bpy.types.Object) -> bool:
@@ -109,7 +111,7 @@ def _fill(mesh: Any, vertices: Floats, triangles: Ints) -> None:
         mesh.loops.add(triangles.size)
         mesh.polygons.add(len(triangles))
         mesh.attributes[".corner_vert"].data.foreach_set("value", triangles.astype(np.int32).ravel())
-        mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.int32))
+        mesh.polygons.foreach_set("loop_start", np.arange(0, triangles.size, 3, dtype=np.uint32))
         mesh.shade_flat()
     elif len(vertices) == 2:
         mesh.edges.add(1)

@@ -32,7 +32,7 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
     bl_label = "Add Bounds"
     bl_options = {"REGISTER", "UNDO"}
 
-    kind: EnumProperty(name="Kind", items=_KINDS, default="AABB")  # type: ignore[valid-type]
+    kind: EnumProperty(name="Kind", description="The shape of the bounds", items=_KINDS, default="AABB")  # type: ignore[valid-type]
     group: EnumProperty(**GROUP, options={"SKIP_SAVE"})  # type: ignore[valid-type]
     naming: EnumProperty(**NAMING, options={"SKIP_SAVE"})  # type: ignore[valid-type]
     hull_limit: EnumProperty(**HULL_LIMIT, options={"SKIP_SAVE"})  # type: ignore[valid-type]
@@ -40,13 +40,9 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if context.mode != "OBJECT":
-            cls.poll_message_set("Switch to Object Mode")
-        elif not _sources(context):
-            cls.poll_message_set("Select the objects to enclose")
-        else:
-            return True
-        return False
+        if reason := refusal(context):
+            cls.poll_message_set(reason)
+        return not reason
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         self._cap_if_asked()
@@ -74,16 +70,21 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
             found = {uid: found[uid] for uid in parents}
         if not found:
             cause = f"{skipped[0].name} {skipped[0].reason}" if skipped else "the selection has no geometry"
+            if not skipped and any(obj.children for obj in sources):  # As the root of an import does.
+                cause += " of its own. Select its children too, with Select > Select Grouped > Children"
             raise ValueError(f"Nothing to enclose: {cause}")
         subjects = yield from subjects_job(found, self.group, "")
         fitted = yield from bounds_job(subjects, [self.kind], max_vertices_of(self))
 
         objects, bounds = find_objects(parents), [each[self.kind] for each in fitted]
         owners = parents[:1] if self.group == "WHOLE" else [subject.owner for subject in subjects]
-        collection = add_objects(
-            [(objects[uid], b) for uid, b in zip(owners, bounds, strict=True)], self.naming
-        )
-        self.report({"INFO"}, f"Added {len(bounds)} to the collection {collection.name}")
+        added = add_objects([(objects[uid], b) for uid, b in zip(owners, bounds, strict=True)], self.naming)
+        what = added[0].name if len(added) == 1 else f"{len(added):,} bounds"
+        news = f"Added {what} to the collection {added[0].users_collection[0].name}"
+        if added[0].visible_get():
+            self.report({"INFO"}, news)
+        else:
+            self.report({"WARNING"}, f"{news}, which is hidden")
         if skipped:
             others = f", and {len(skipped) - 1} more" if len(skipped) > 1 else ""
             self.report({"WARNING"}, f"Left out {skipped[0].name}, which {skipped[0].reason}{others}")
@@ -97,6 +98,14 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
             "hull_limit"
         ):
             self.hull_limit = "CUSTOM"
+
+
+def refusal(context: bpy.types.Context) -> str:
+    """Why bounds cannot be added now, or nothing if they can."""
+    if context.mode != "OBJECT":
+        return "Switch to Object Mode"
+    can_enclose = any(not obj.get(BOUNDS_MARK) for obj in context.selected_objects or ())
+    return "" if can_enclose else "Select the objects to enclose"
 
 
 def _sources(context: bpy.types.Context) -> list[bpy.types.Object]:

@@ -8,9 +8,19 @@ from ..sidebar import SidebarPanel, draw_wrapped
 from ..units import format_length, format_volume
 from . import live
 from .kinds import LABELS, Bound, excess_of, without_noise
+from .operators import refusal
 from .settings import DESCRIPTIONS, draw_hull_limit, settings_of
 from .switches import switches_of
 from .tracker import ACTIVE
+
+
+class ELBOWROOM_MT_show_bounds(bpy.types.Menu):
+    bl_label = "Show Bounds"
+
+    def draw(self, context: bpy.types.Context | None) -> None:
+        assert self.layout and context
+        for kind in DESCRIPTIONS:
+            self.layout.prop(switches_of(context), kind.lower())
 
 
 class ELBOWROOM_PT_bounds(SidebarPanel):
@@ -29,7 +39,11 @@ class ELBOWROOM_PT_bounds(SidebarPanel):
         column.prop(settings, "show_sizes")
         column.separator()
         column.prop(settings, "naming")
-        self.layout.operator_menu_enum("elbowroom.add_bounds", "kind", icon="ADD")
+        row, reason = self.layout.row(), refusal(context)
+        row.enabled = not reason
+        row.operator_menu_enum("elbowroom.add_bounds", "kind", icon="ADD")
+        if reason:
+            draw_wrapped(self.layout, context, f"{reason}.", "INFO")
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
         assert self.layout

@@ -1,7 +1,7 @@
 """The things that get a bound each: an object with its instances, a loose part, or the whole selection."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,8 @@ from .arrangement import Arrangement, Piece, arrangement_of, box_around, by_piec
 from .kinds import WORLD_ALIGNED, Bound, Kind, box_bound
 
 Grouping = Literal["OBJECT", "PART", "WHOLE"]
+
+_PREPARING = Progress("Preparing shapes", 0.0)
 
 
 class Subject:
@@ -111,18 +113,21 @@ def subject_of(name: str, placements: Sequence[Placement], earlier: Subject | No
     return Subject(name, placements[0].owner, pieces, matrices, earlier)
 
 
-def parts_of(placements: Iterable[Placement], earlier: Iterable[Subject] = ()) -> Iterator[Subject]:
+def parts_job(placements: Iterable[Placement], earlier: Iterable[Subject] = ()) -> Job[list[Subject]]:
     """Geometry with no faces is one part."""
-    before = iter(earlier)
+    before, subjects = iter(earlier), []
     for placement in placements:
         geometry = placement.geometry
-        parts = geometry.parts if len(geometry.triangles) else []
+        parts = (yield from geometry.parts_job()) if len(geometry.triangles) else []
         if len(parts) < 2:
-            yield subject_of(placement.name, [placement], next(before, None))
+            subjects.append(subject_of(placement.name, [placement], next(before, None)))
+            yield _PREPARING
             continue
         for number, part in enumerate(parts, 1):
-            name = f"{placement.name} (part {number})"
-            yield Subject(name, placement.owner, [piece_of(part)], placement.matrix[None], next(before, None))
+            name, matrices = f"{placement.name} (part {number})", placement.matrix[None]
+            subjects.append(Subject(name, placement.owner, [piece_of(part)], matrices, next(before, None)))
+            yield _PREPARING
+    return subjects
 
 
 def subjects_job(
@@ -131,12 +136,13 @@ def subjects_job(
     everything = [placement for placements in found.values() for placement in placements]
     if grouping == "WHOLE":
         return [subject_of(whole_name, everything)] if everything else []
+    if grouping == "PART":
+        return (yield from parts_job(everything))
     names = {uid: unique_name(obj) for uid, obj in find_objects(found).items()}
-    by_object = (subject_of(names[uid], placements) for uid, placements in found.items())
     subjects = []
-    for subject in parts_of(everything) if grouping == "PART" else by_object:
-        subjects.append(subject)
-        yield Progress("Preparing shapes", 0.0)
+    for uid, placements in found.items():
+        subjects.append(subject_of(names[uid], placements))
+        yield _PREPARING
     return subjects
 
 

@@ -14,7 +14,7 @@ from ..scene.changes import Changes
 from ..scene.objects import BOUNDS_MARK, helper_objects
 from ..scene.placements import Placement
 from .kinds import LABELS, WORLD_ALIGNED, Bound, Kind
-from .subjects import Grouping, Subject, parts_of, read_measurable, subject_of
+from .subjects import Grouping, Subject, parts_job, read_measurable, subject_of
 
 WHOLE, ACTIVE = -1, -2  # Keys of `Tracker.entries`, beside the `session_uid` of objects.
 
@@ -162,9 +162,7 @@ class Tracker:
     def _renew(self, key: int, placements: list[Placement], by_part: bool) -> Iterator[object]:
         old, entry = self.entries.get(key, Entry([])), Entry([])
         if by_part:
-            for subject in parts_of(placements, old.subjects):
-                entry.subjects.append(subject)
-                yield None
+            entry.subjects += yield from parts_job(placements, old.subjects)
         elif placements:
             entry.subjects.append(subject_of("", placements, *old.subjects[:1]))
         missing: deque[tuple[int, Kind]] = deque()

@@ -187,3 +187,19 @@ def test_a_failure_half_way_adds_nothing():
     with pytest.raises(RuntimeError, match="too long"):
         add_bounds(*sources, naming="UNREAL")
     assert (len(bpy.data.objects), len(bpy.data.meshes), len(bpy.data.collections)) == (2, 2, 0)
+
+
+def test_the_empty_root_of_an_import_gets_a_hint():
+    cube("Part").parent = root = add(bpy.ops.object.empty_add, "Root")
+    with pytest.raises(RuntimeError, match="Select its children"):
+        add_bounds(root)
+
+
+@pytest.mark.parametrize("switch", ["exclude", "hide_viewport"])
+def test_bounds_that_go_into_a_hidden_collection_are_pointed_out(switch, capfd):
+    source = cube("Crate")
+    add_bounds(source)
+    setattr(bpy.context.view_layer.layer_collection.children["Bounds"], switch, True)
+    assert "hidden" not in capfd.readouterr().out
+    add_bounds(source, kind="OBB")
+    assert "Added Crate_OBB to the collection Bounds, which is hidden" in capfd.readouterr().out
