@@ -86,6 +86,8 @@ class Follower(Freshness):
                 self._is_late = True
                 self._redraw()
             yield progress
+            if not self._is_in_scene():  # What it would read now is another scene's.
+                return
         self._taken, self._is_late, self.failure = Changes(), False, ""
         self._redraw()
 

@@ -256,6 +256,21 @@ def test_a_failure_is_never_shown_as_current_and_live_recovers():
     assert verdicts(report()) == {("A", "B"): "touching"} and not report()["notices"]
 
 
+def test_an_update_is_dropped_when_another_scene_is_shown(scene):
+    cube("A")
+    box = cube("B", (1.7, 0, 0))
+    go_live()
+    box.modifiers.new("Bevel", "BEVEL")
+    box.location.x = 2
+    steps = follower_of(bpy.context)._check()
+    next(steps)
+    bpy.context.window.scene = bpy.data.scenes.new("Other")
+    list(steps)
+    assert results.latest().freshness.is_behind
+    bpy.context.window.scene = scene
+    assert verdicts(report()) == {("A", "B"): "touching"}
+
+
 def test_it_toggles_outlives_a_scan_and_leaves_nothing_running():
     cube("A")
     box = cube("B", (1.7, 0, 0))

@@ -100,6 +100,23 @@ def scenario_slide_takes_locks_and_a_distance(ui):
     assert bpy.data.objects["Box"].location.z == 1 and has_ended(ui)
 
 
+def scenario_slide_from_the_sidebar_waits_for_a_heavy_scene(ui):
+    display = ui.addon("blender_addon.moves.display")
+    yield from corridor(ui)
+    add(bpy.ops.mesh.primitive_grid_add, "Heavy", (0, 40, 0), x_subdivisions=300, y_subdivisions=300)
+    select(bpy.data.objects["Box"])
+    yield from ui.open_sidebar()
+    yield from ui.move(ui.pixel_of((0, 0, 1)))
+    with bpy.context.temp_override(window=ui.window, area=ui.area, region=ui.sidebar):
+        assert bpy.ops.elbowroom.slide("INVOKE_REGION_WIN") == {"RUNNING_MODAL"}
+    assert not display.is_on()
+    yield from ui.until(display.is_on, seconds=60)
+    yield from ui.move(ui.pixel_of((0, 0, 1)))
+    yield from ui.move(ui.pixel_of((4, 0, 2)))
+    yield from ui.key("RET")
+    assert box_is_at(2, 0, 2) and has_ended(ui)
+
+
 def scenario_separate_can_be_canceled_and_undone(ui):
     bpy.data.batch_remove(list(bpy.data.objects))
     floor()
