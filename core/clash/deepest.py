@@ -52,14 +52,16 @@ def surface_fronts(pairs: Pairs, crossing: Crossings) -> Floats:
     return unit(total) * (norm(total) > 0.3 * np.bincount(crossing.pair, minlength=len(pairs)))
 
 
-def deepen(pairs: Pairs, deepest: Witnesses, crossing: Crossings) -> Steps[None]:
-    """Measure points near the crossings and over each guest, then climb from the best few."""
+def deepen(pairs: Pairs, deepest: Witnesses, crossing: Crossings, thorough: bool = True) -> Steps[None]:
+    """Measure points near the crossings and over each guest. If `thorough`, climb from the best few."""
     found_so_far = np.arange(2 * len(pairs)), deepest.points.transpose(1, 2, 0).reshape(3, -1)
     sorts = found_so_far, *_below_crossings(pairs, crossing), (yield from _spread_over_guests(pairs))
     side, seeds = (np.concatenate(column, axis=-1) for column in zip(*sorts, strict=True))
     hosted = pairs.placed.solid[pairs.host(side)] != 0
     side, seeds = side[hosted], seeds[:, hosted]
     depth, _ = yield from measure(pairs, deepest, side, seeds)
+    if not thorough:
+        return
     yield from _try_vertices(pairs, deepest)
     stride = np.maximum(deepest.length, 2 * pairs.tolerance)
     starts = []

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, dot, norm, unit
+from ..groups import group_argmax
 from ..jobs import Steps
 from .directions import spread_directions
-from .gliding import glide
+from .gliding import Glide
 from .obstruction import SLACK, Obstruction
 
 BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as far.
-_SURVEYS = ((160, 1.25), (160, 1.08))  # Samples, and how far out they go as a share of the best so far.
+_SURVEYS = ((48, 1.0), (176, 1.12))  # Samples, and how far out they go as a share of the best so far.
 _SEEDS = 4
 _SECTIONS = 7
 
@@ -63,32 +64,21 @@ def shortest_escapes(escapes: Escapes, obstruction: Obstruction, surveys: int = 
     mover, seeds, free = yield from _first_free(escapes)
     if not len(mover):
         return best
-    found = mover
-    best[:, mover] = yield from _best_from(escapes, obstruction, mover, seeds, free, 2)
-    for turn, (count, extent) in enumerate(_SURVEYS[:surveys]):
-        cost = escapes.cost(mover, best[:, None, mover])[0]
-        hopeful = cost > 1.03 * escapes.at_least[mover] + escapes.tolerance[mover]
-        mover, cost = mover[hopeful], cost[hopeful]
-        if not len(mover):
-            break
-        seeds = _survey(escapes, mover, count + turn) * (extent * cost)
-        # The hollow that holds the best so far is known already.
-        seeds *= (norm(seeds - best[:, None, mover]) > 0.3 * cost) | (escapes.cost(mover, seeds) < cost)
-        free = yield from escapes.free(mover, seeds)
-        rivals = free.any(axis=0)
-        rival = yield from _best_from(
-            escapes, obstruction, mover[rivals], seeds[..., rivals], free[:, rivals], _SEEDS
+    for count, extent in _SURVEYS[:surveys]:
+        cost = np.where(free, escapes.cost(mover, seeds), np.inf).min(axis=0)
+        hopeful = cost > 1.03 * escapes.at_least[mover] + 2 * escapes.tolerance[mover]
+        samples = _survey(escapes, mover, count) * (extent * cost * hopeful)
+        seeds, free = (
+            np.hstack([seeds, samples]),
+            np.vstack([free, (yield from escapes.free(mover, samples))]),
         )
-        wins = (
-            escapes.cost(mover[rivals], rival[:, None])[0]
-            < cost[rivals] - escapes.tolerance[mover[rivals]] / 10
-        )
-        best[:, mover[rivals][wins]] = rival[:, wins]
-    precision = escapes.tolerance[found] / 100
-    best[:, found] = yield from glide(
-        obstruction, found, best[:, found], escapes.freedom[..., found], precision, 16
+    glide = yield from _best_from(escapes, obstruction, mover, seeds, free)
+    tolerance = escapes.tolerance[mover]
+    yield from glide.run(tolerance / 20, 16)
+    yield from glide.settle(tolerance / 1000, tolerance)
+    best[:, mover] = yield from _until_touching(
+        escapes, mover, (yield from _straightened(escapes, mover, glide.shifts))
     )
-    best[:, found] = yield from _until_touching(escapes, found, best[:, found])
     return best
 
 
@@ -127,20 +117,32 @@ def _survey(escapes: Escapes, mover: Ints, count: int) -> Floats:
 
 
 def _best_from(
-    escapes: Escapes, obstruction: Obstruction, mover: Ints, seeds: Floats, free: Bools, count: int
-) -> Steps[Floats]:
+    escapes: Escapes, obstruction: Obstruction, mover: Ints, seeds: Floats, free: Bools
+) -> Steps[Glide]:
     """Glide roughly from the cheapest few free seeds that are well apart, and keep each mover's best."""
     each = np.arange(len(mover))
     cost = np.where(free, escapes.cost(mover, seeds), np.inf)
-    starts, valid = np.zeros((3, count, len(mover))), np.zeros((count, len(mover)), dtype=bool)
-    for turn in range(count):
+    starts, valid = np.zeros((3, len(mover), _SEEDS)), np.zeros((len(mover), _SEEDS), dtype=bool)
+    cost[cost > 1.5 * cost.min(axis=0)] = np.inf
+    for turn in range(_SEEDS):
         pick = cost.argmin(axis=0)
-        starts[:, turn], valid[turn] = seeds[:, pick, each], np.isfinite(cost[pick, each])
-        cost[norm(seeds - starts[:, turn, None]) <= 0.5 * norm(starts[:, turn])] = np.inf
-    owner, shifts = mover[np.nonzero(valid)[1]], starts[:, valid]
-    precision = 0.004 * norm(shifts)
-    starts[:, valid] = yield from glide(obstruction, owner, shifts, escapes.freedom[..., owner], precision, 7)
-    return starts[:, np.where(valid, escapes.cost(mover, starts), np.inf).argmin(axis=0), each]
+        starts[..., turn], valid[:, turn] = seeds[:, pick, each], np.isfinite(cost[pick, each])
+        cost[norm(seeds - starts[:, None, :, turn]) <= 0.5 * norm(starts[..., turn])] = np.inf
+    search = np.nonzero(valid)[0]
+    glide = Glide.of(obstruction, mover[search], starts[:, valid], escapes.freedom[..., mover[search]])
+    yield from glide.run(0.004 * norm(glide.shifts), 6)
+    return glide.keep(group_argmax(search, -escapes.cost(glide.mover, glide.shifts[:, None])[0], len(mover)))
+
+
+def _straightened(escapes: Escapes, mover: Ints, shifts: Floats) -> Steps[Floats]:
+    """Gliding leaves a little drift, which costs almost no length. But a peg should come straight out."""
+    hints = unit(escapes.allowed(mover, unit(escapes.hints[..., mover])))
+    straight = hints * dot(hints, shifts[:, None])
+    drift = norm(straight - shifts[:, None]) / np.maximum(norm(shifts), 1e-100)
+    free = yield from escapes.free(mover, straight * ((drift > 1e-9) & (drift < 0.05)))
+    return np.where(
+        free.any(axis=0), straight[:, np.where(free, drift, 0).argmax(axis=0), np.arange(len(mover))], shifts
+    )
 
 
 def _until_touching(escapes: Escapes, mover: Ints, shifts: Floats) -> Steps[Floats]:

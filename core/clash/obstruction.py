@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, norm, starts_of
+from ..arrays import Bools, Floats, Ints, chunks, dot, norm, starts_of
 from ..groups import group_any
 from ..jobs import Steps
 from ..mesh.face_pairs import face_pairs
@@ -23,7 +23,7 @@ from .pairs import Pairs
 
 SLACK = 0.25  # Of the tolerance. Movers are shrunk by this much, so that flush faces can slide.
 _MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.
-_BEAMS = (12, 96)
+_BEAMS, _BEAMS_TO_EXPLAIN = (12, 96, 0), (192, 0)  # The last is the full search.
 
 
 class Meetings(NamedTuple):
@@ -100,11 +100,12 @@ class Obstruction:
 
         return (yield from cls.of(pairs.placed, pairs.bodies[1], meetings, gap))
 
-    def margin(self, snags: Snags) -> Floats:
-        """How far apart these faces are when the bodies just touch, or just keep the gap."""
-        margin: Floats = self.gap + SLACK * snags.tolerance * np.where(
-            self.is_shrunk[snags.bodies[1]], 1.0, 0.02
-        )
+    def margin(self, snags: Snags, away: Floats) -> Floats:
+        """How far apart `triangles` are, along `away`, when the bodies just touch or keep the gap."""
+        _, shrunken = self.triangles(snags, np.zeros_like(away))
+        whole = self.placed.triangles(snags.bodies[1], snags.faces[1])
+        shrinkage = dot(shrunken, away[:, None]).min(axis=0) - dot(whole, away[:, None]).min(axis=0)
+        margin: Floats = self.gap + np.maximum(shrinkage, 0.005 * snags.tolerance)
         return margin
 
     def triangles(self, snags: Snags, shifts: Floats) -> tuple[Floats, Floats]:
@@ -123,12 +124,11 @@ class Obstruction:
         everything = self.meetings(mover, shifts)
         for part in chunks(len(everything.pose), CHUNK // 2):
             met = everything.keep(part)
-            dense = self.placed.face_count(met.bodies).min(axis=0)
             # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
-            for beam in () if explain else _BEAMS:
-                yield from self._cross(met, np.flatnonzero(dense > 8 * beam), shifts, blocked, beam)
-            found = yield from self._cross(met, np.arange(len(met.pose)), shifts, blocked, 0)
-            snags += found if explain else []
+            unsure = met
+            for beam in _BEAMS_TO_EXPLAIN if explain else _BEAMS:
+                found, unsure = yield from self._cross(unsure, shifts, blocked, beam)
+                snags += found if explain else []
             yield from self._swallow(met, shifts, blocked)
         return blocked, Snags.joined(snags)
 
@@ -136,20 +136,22 @@ class Obstruction:
         return Pairs(self.placed, met.bodies, met.tolerance).pushed(shifts.take(met.pose, axis=1))
 
     def _cross(
-        self, met: Meetings, tried: Ints, shifts: Floats, blocked: Bools, beam: int
-    ) -> Steps[list[Snags]]:
-        met = met.keep(tried[~blocked[met.pose[tried]]])
+        self, met: Meetings, shifts: Floats, blocked: Bools, beam: int
+    ) -> Steps[tuple[list[Snags], Meetings]]:
+        """Marks blocked poses. Returns what blocks them, and the meetings that the beam cut short."""
+        met = met.keep(~blocked[met.pose])
         if not len(met.pose):
-            return []
+            return [], met
         pairs, snags = self._posed(met, shifts), []
-        reach = self.gap + MOST * SLACK * met.tolerance
-        for found in face_pairs(pairs.placed, pairs.bodies, reach, beam=beam):
-            near = met.snags(pairs.only_present(found))
-            snags.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
-            blocked[snags[-1].pose] = True
-            reach[blocked.take(met.pose)] = -1
+        reach, thinned = self.gap + MOST * SLACK * met.tolerance, np.zeros(len(pairs), dtype=bool)
+        for found in face_pairs(pairs.placed, pairs.bodies, reach, beam=beam, thinned=thinned):
+            if found.shape[1]:
+                near = met.snags(pairs.only_present(found))
+                snags.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
+                blocked[snags[-1].pose] = True
+                reach[blocked.take(met.pose)] = -1
             yield
-        return snags
+        return snags, met.keep(thinned)
 
     def _too_close(self, near: Snags, shifts: Floats) -> Ints:
         still, moving = self.triangles(near, shifts)

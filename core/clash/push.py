@@ -65,8 +65,9 @@ def find_pushes(
     deepest: Witnesses,
     freedom: Floats | None = None,
     gap: float = 0.0,
+    refine: bool = True,
 ) -> _Work:
-    """Translations of each pair's second body, (3, n). `deepest` is refined in place on the way.
+    """Translations of each pair's second body, (3, n). With `refine`, `deepest` is refined in place.
 
     `freedom` is a 3x3 projection onto the directions allowed.
     """
@@ -75,14 +76,14 @@ def find_pushes(
         pushes[:, convex] = yield from _convex_pushes(layout, pairs[:, convex], tolerance[convex], gap)
     for searched in False, True:
         chosen = np.flatnonzero(np.isnan(pushes[0]) == searched)
-        if not len(chosen):
+        if not len(chosen) or not (searched or refine):
             continue
         meshes, error = yield from layout.mesh_pairs(pairs[:, chosen], tolerance[chosen], coarse=not searched)
         for part in chunks_by_weight(meshes.placed.face_count(meshes.bodies[1]), _BATCH_FACES):
             batch, which = meshes.keep(np.arange(part.start, part.stop)), chosen[part]
             found = deepest.keep(which)
             crossing = yield from sample_crossings(batch)
-            yield from deepen(batch, found, crossing)
+            yield from deepen(batch, found, crossing, thorough=refine)
             deepest.length[which], deepest.points[..., which] = found.length, found.points
             if searched:
                 front = surface_fronts(batch, crossing)

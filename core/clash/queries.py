@@ -53,5 +53,7 @@ def push_out(
         return np.zeros(3)
     layout, pair_tolerance = finish(Layout.of(bodies)), np.array([findings[0].tolerance])
     return finish(
-        find_pushes(layout, np.array([[0], [1]]), pair_tolerance, witnesses_of(findings), freedom, gap)
+        find_pushes(
+            layout, np.array([[0], [1]]), pair_tolerance, witnesses_of(findings), freedom, gap, refine=False
+        )
     )[:, 0]

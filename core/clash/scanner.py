@@ -53,7 +53,7 @@ class Scanner:
         clearance = checked_length(clearance, "clearance")
         layout = yield from Layout.of(bodies)
         pairs = yield from close_pairs(layout, layout.most_tolerance(tolerance) + clearance / 2, wanted)
-        pairs = _as_a_and_b(layout, pairs, movable)
+        pairs = as_a_and_b(layout, pairs, movable)
         yield _FINDING_PAIRS
         pairs = pairs[:, np.argsort(keys := pairs[0] * len(bodies) + pairs[1])]
         scan = _Scan((tolerance, clearance), layout, index, np.sort(keys), np.full(len(keys), None))
@@ -122,7 +122,7 @@ def close_pairs(layout: Layout, margin: Floats, wanted: PairRule | None = None) 
     return np.concatenate(parts, axis=1)
 
 
-def _as_a_and_b(layout: Layout, pairs: Ints, movable: Bools | None) -> Ints:
+def as_a_and_b(layout: Layout, pairs: Ints, movable: Bools | None) -> Ints:
     """`b` is the movable body, else the one with the smaller diagonal, else the one with the later name."""
     names = [body.name for body in layout.bodies]
     rank = np.argsort(sorted(range(len(names)), key=names.__getitem__))

@@ -9,7 +9,7 @@ from ..checks import checked_length
 from ..groups import group_any
 from ..jobs import Job, Progress, Steps, reporting
 from .evasion import evade
-from .gliding import glide
+from .gliding import Glide
 from .movers import Movers, Moves, in_conflict
 from .records import Body
 from .scanner import PairRule
@@ -92,15 +92,11 @@ def _draw_back(movers: Movers, mover: Ints, freedom: Floats, gap: float) -> Step
     yield from movers.stand_in_the_way(np.ones(movers.count, dtype=bool))
     obstruction = yield from movers.obstruction(mover, gap)
     shifts = before[:, mover]
-    movers.shifts[:, mover] = yield from glide(
-        obstruction,
-        np.arange(len(mover)),
-        shifts,
-        freedom[..., mover],
-        0.01 * norm(shifts),
-        8,
-        origin=-shifts,
-    )
+    glide = Glide.of(obstruction, np.arange(len(mover)), shifts, freedom[..., mover], origin=-shifts)
+    yield from glide.run(0.01 * norm(shifts), 8)
+    # Spreading is exact for flat faces, and gliding would only use up their slack.
+    mover = mover[gained := norm(glide.shifts) < 0.99 * norm(shifts)]
+    movers.shifts[:, mover] = glide.shifts[:, gained]
     while len(mover):
         ends = yield from _conflicts(movers, mover, gap)
         undone = np.isin(mover, ends)

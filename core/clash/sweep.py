@@ -92,12 +92,11 @@ def _undo_shrinking(
     obstruction: Obstruction, snags: Snags, start: Floats, motion: Floats, impacts: Impacts
 ) -> None:
     """The faces that met were shrunken, so the real ones met a little earlier."""
-    pose, placed = snags.pose, obstruction.placed
-    still, shrunken = obstruction.triangles(snags, start + motion * impacts.time[pose])
-    impacts.point[:, pose], _ = closest_pairs(still, shrunken)
-    normal = impacts.normal[:, pose]
-    whole = placed.triangles(snags.bodies[1], snags.faces[1]) + (start + motion * impacts.time[pose])[:, None]
-    sunk = dot(shrunken, normal[:, None]).min(axis=0) - dot(whole, normal[:, None]).min(axis=0)
-    early = np.maximum(sunk, 0) / np.maximum(-dot(normal, motion), 1e-100)
+    pose, normal = snags.pose, impacts.normal[:, snags.pose]
+    impacts.point[:, pose], _ = closest_pairs(
+        *obstruction.triangles(snags, start + motion * impacts.time[pose])
+    )
+    sunk = obstruction.margin(snags, normal) * obstruction.is_shrunk[snags.bodies[1]]
+    early = sunk / np.maximum(-dot(normal, motion), 1e-100)
     most = 2 * SLACK * snags.tolerance / np.maximum(norm(motion), 1e-100)
     impacts.time[pose] = np.maximum(impacts.time[pose] - np.minimum(early, most), 0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, dot, norm, scatter
+from ..arrays import Bools, Floats, Ints, cross, dot, norm, scatter
 from ..groups import group_ranks
 from .placed import REAL, Placed
 from .tree import CHUNK, WIDTH, children, descend
@@ -20,13 +20,19 @@ _SCATTER = scatter(CHUNK * WIDTH)
 
 
 def face_pairs(
-    placed: Placed, bodies: Ints, reach: Floats, closest_only: bool = False, beam: int = 0
+    placed: Placed,
+    bodies: Ints,
+    reach: Floats,
+    closest_only: bool = False,
+    beam: int = 0,
+    thinned: Bools | None = None,
 ) -> Iterator[Ints]:
     """Batches of (pair, first face, second face) that may be within `reach`, for the (2, pairs) bodies.
 
     Between batches the caller may lower a pair's `reach`, or make it negative to stop that pair.
     With `closest_only` the search lowers it too, to any distance it finds between the surfaces.
-    A `beam` thins each pair's front to about that many items: a quick, incomplete look.
+    A `beam` thins each pair's front to about that many items: a quick, incomplete look. The
+    pairs for which it left anything out are marked in `thinned`.
     """
     sides, tree = _Sides(placed, bodies), placed.forest.tree
 
@@ -44,17 +50,19 @@ def face_pairs(
         gaps -= view.boxes[3:]
         gaps -= view.half[:, None]
         gaps = np.maximum(gaps, 0, out=gaps) * view.rows[:, 7:]
-        passed = dot(gaps, gaps) <= limit * limit
+        passed = np.einsum("ikn,ikn->kn", gaps, gaps) <= limit * limit
         # The box of a long or slanted triangle is mostly empty, so there the triangle itself is tried.
-        loose = np.flatnonzero((tree.size.take(other) < 0) & (view.half.sum(axis=0) > tree.size.take(node)))
-        if len(loose) > _WORTH_A_TEST:
+        if len(side) > _WORTH_A_TEST and len(loose := sides.loose_leaves(view, node, other)) > _WORTH_A_TEST:
             apart = sides.slab_gaps(view, loose, tree.face.take(other.take(loose)))
             passed[:, loose] &= apart <= (limit + 2 * rounding).take(loose)
         item, child = children(view.family, passed)
-        if beam:
+        if 0 < beam < len(item):
             pair = side.take(item) >> 1
-            kept = np.flatnonzero(np.bincount(pair).take(pair) * _SCATTER[: len(pair)] < beam)
-            item, child = item.take(kept), child.take(kept)
+            if (crowded := np.bincount(pair).take(pair) > beam).any():
+                kept = ~crowded | _beam(view, pair, item, child, beam)
+                item, child = item[kept], child[kept]
+                if thinned is not None:
+                    thinned[pair[~kept]] = True
         return sides.larger_first(side.take(item), child, other.take(item))
 
     return sides.descend(step)
@@ -107,6 +115,16 @@ class _View(NamedTuple):
     half: Floats
 
 
+def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int) -> Bools:
+    """A sample of about `width` children for each pair. Boxes that share a centre are favoured."""
+    boxes = view.boxes.reshape(6, -1).take(child % WIDTH * len(view.family) + item, axis=1)
+    offset = np.abs(boxes[:3] - view.centre.take(item, axis=1)).sum(axis=0)
+    size = boxes[3:].sum(axis=0) + view.half.sum(axis=0).take(item)
+    weight = np.exp(-10 * offset / np.maximum(np.maximum(size, offset), np.float32(1e-30)))
+    is_drawn: Bools = np.bincount(pair, weight).take(pair) * _SCATTER[: len(pair)] < width * weight
+    return is_drawn
+
+
 class _Sides:
     def __init__(self, placed: Placed, bodies: Ints) -> None:
         self.placed, self.tree, self.bodies = placed, placed.forest.tree, bodies
@@ -116,7 +134,8 @@ class _Sides:
         span = placed.half_size(here) + (stretch * placed.half_size(there)).sum(axis=1)
         self.rounding = (5e-7 * norm((span + np.abs(relative[:, 3])) * scale)).astype(np.float32)
         self.table = np.concatenate([relative, stretch, scale[:, None]], axis=1).astype(np.float32)
-        self.weight = scale.sum(axis=0).astype(np.float32)
+        weight = scale.sum(axis=0).reshape(-1, 2)
+        self.other_weight = (weight[:, ::-1] / weight).ravel()
 
     def descend(self, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[Ints]:
         roots = self.tree.roots(self.placed.mesh[self.bodies])
@@ -132,8 +151,8 @@ class _Sides:
 
     def view(self, side: Ints, node: Ints, other: Ints) -> _View:
         rows, box = self.table.take(side, axis=2), self.tree.boxes.take(other, axis=0).T.copy()
-        centre = rows[:, 0] * box[0] + rows[:, 1] * box[1] + rows[:, 2] * box[2] + rows[:, 3]
-        half = rows[:, 4] * box[3] + rows[:, 5] * box[4] + rows[:, 6] * box[5]
+        centre = np.einsum("ijn,jn->in", rows[:, :3], box[:3]) + rows[:, 3]
+        half = np.einsum("ijn,jn->in", rows[:, 4:7], box[3:])
         family = self.tree.family.take(node)
         return _View(rows, family, self.tree.child_boxes(family), centre, half)
 
@@ -141,11 +160,12 @@ class _Sides:
         """The next front, and the pairs of leaves."""
         size, other_size = self.tree.size.take(node), self.tree.size.take(other)
         are_leaves = np.maximum(size, other_size) < 0
-        swap = other_size * self.weight.take(side ^ 1) > size * self.weight.take(side)
-        swap = np.where(are_leaves, side & 1, swap)
+        swap = other_size * self.other_weight.take(side) > size
+        if any_leaves := are_leaves.any():
+            swap = np.where(are_leaves, side & 1, swap)
         exchange = (node ^ other) * swap
         front = np.array([side ^ swap, node ^ exchange, other ^ exchange])
-        if not are_leaves.any():
+        if not any_leaves:
             return front, front[:, :0]
         side, node, other = front.compress(are_leaves, axis=1)
         leaves = np.array([side >> 1, self.tree.face.take(node), self.tree.face.take(other)])
@@ -159,6 +179,10 @@ class _Sides:
         return np.where(
             placed.is_of(REAL, face) & placed.is_of(REAL, other_face), norm(ours - theirs), np.inf
         )
+
+    def loose_leaves(self, view: _View, node: Ints, other: Ints) -> Ints:
+        size = self.tree.size
+        return np.flatnonzero((size.take(other) < 0) & (view.half.sum(axis=0) > size.take(node)))
 
     def slab_gaps(self, view: _View, items: Ints, face: Ints) -> Floats:
         """How far the children keep from a face along its normal, or in its plane across its longest edge."""

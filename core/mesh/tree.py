@@ -39,14 +39,14 @@ class Tree:
         """The children that passed a test, as a front of (query, family) and leaves of (query, face)."""
         item, node = children(family, passed)
         query, below = query.take(item), self.family.take(node)
-        inner, leaf = np.flatnonzero(below >= 0), np.flatnonzero(below < 0)
+        (inner,), (leaf,) = (below >= 0).nonzero(), (below < 0).nonzero()
         front = np.array([query.take(inner), below.take(inner)])
         return front, np.array([query.take(leaf), self.face.take(node.take(leaf))])
 
 
 def children(family: Ints, passed: Bools) -> tuple[Ints, Ints]:
     """For each child that passed a (WIDTH, n) test: its place in the front, in order, and its node."""
-    slots = np.flatnonzero(passed.T)
+    (slots,) = passed.T.ravel().nonzero()
     item = slots >> 2
     return item, family.take(item) * WIDTH + (slots & 3)
 

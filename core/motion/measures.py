@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats, Ints, chunks, read_only, unit
 from ..clash.layout import Layout
 from ..clash.narrow_phase import judge_pairs
 from ..clash.records import Body, Finding
-from ..clash.scanner import _as_a_and_b
+from ..clash.scanner import as_a_and_b
 from ..clash.verdicts import APART, DUPLICATE, NEAR, PENETRATING, TOUCHING, VERDICTS, Verdicts, by_gap
 from ..jobs import Steps, reporting
 from .depths import find_depths
@@ -94,7 +94,7 @@ class Gauge:
         stage, layout = self.samples.stage, (yield from reporting(Layout.of(bodies), None))
         actor = np.zeros(len(bodies), dtype=np.intp)
         actor[pairs] = actors
-        pairs = _as_a_and_b(layout, pairs, stage.movable(actor))
+        pairs = as_a_and_b(layout, pairs, stage.movable(actor))
         margins = np.array([stage.margins(*actor[pairs]), stage.margins(*actor[pairs[::-1]])])
         tolerance, limited = layout.tolerances(pairs, self.tolerance)
         reach = self.horizon + (margins.sum(axis=0) + tolerance * margins.any(axis=0)).max()
