@@ -33,7 +33,7 @@ _LENGTH = re.compile(r"""((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-zµ]+|["'])?"
 def metres_per_unit(scene: bpy.types.Scene) -> float:
     settings = scene.unit_settings
     assert settings
-    return 1.0 if settings.system == "NONE" else _without_float32_noise(settings.scale_length)
+    return 1.0 if settings.system == "NONE" else as_typed(settings.scale_length)
 
 
 def set_unit(scene: bpy.types.Scene, metres: float) -> None:
@@ -67,7 +67,7 @@ def metres_in(unit: str) -> float:
     # Blender runs its input as Python, and prints a traceback when that fails.
     if unit.isalpha() or unit in ("'", '"'):
         with contextlib.suppress(ValueError), contextlib.redirect_stderr(io.StringIO()):
-            return _without_float32_noise(bpy.utils.units.to_value("METRIC", "LENGTH", f"1 {unit}"))
+            return as_typed(bpy.utils.units.to_value("METRIC", "LENGTH", f"1 {unit}"))
     raise ValueError(f"{unit!r} is not a unit of length, such as mm, cm, m, in or ft")
 
 
@@ -95,5 +95,6 @@ def _number(value: float) -> str:
     return np.format_float_positional(value + 0.0, precision=_DIGITS, fractional=False, trim="-")
 
 
-def _without_float32_noise(value: float) -> float:
+def as_typed(value: float) -> float:
+    """Blender stores 0.3 as 0.30000001."""
     return float(f"{value:.7g}")

@@ -3,11 +3,11 @@
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
 from ...core.jobs import Job
 from ..job_operator import JobOperator, Outcome
+from ..units import as_typed
 from . import isolation, notices, results, session
 from .request import Request, resolve_scope
 from .settings import CLEARANCE, PARTS, SCOPE, SHAPE, TOLERANCE, settings_of
@@ -22,11 +22,6 @@ class NeedsResults(bpy.types.Operator):
             return True
         cls.poll_message_set("Scan this scene first")
         return False
-
-
-def _as_typed(length: float) -> float:
-    """Blender stores 0.3 as 0.30000001."""
-    return float(str(np.float32(length)))
 
 
 def _run(operator: JobOperator, context: bpy.types.Context, request: Request) -> Job[None]:
@@ -62,8 +57,8 @@ class ScanOperator(JobOperator):
         return Request(
             resolve_scope(context, self.scope, collections),
             self.shape,
-            _as_typed(self.tolerance) if self.properties.is_property_set("tolerance") else None,
-            _as_typed(self.clearance),
+            as_typed(self.tolerance) if self.properties.is_property_set("tolerance") else None,
+            as_typed(self.clearance),
             self.parts,
         )
 

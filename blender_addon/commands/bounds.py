@@ -1,7 +1,6 @@
 """`elbowroom bounds`: print each object's bounds, and write them as JSON."""
 
 import argparse
-from pathlib import Path
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from ..bounds.kinds import BOXES, LABELS, UNITY_VERTICES, Bound, Kind, excess_of
 from ..bounds.subjects import bounds_job, read_measurable, subjects_job
 from ..units import format_volume
 from .check_output import first_of
-from .model import Model, add_model_arguments, checked_by, open_model
+from .model import Model, add_model_arguments, add_report_argument, checked_by, open_model
 from .terminal import say, silence, table, with_progress_bar
 
 SUMMARY = "Print the tight box, smallest box, sphere, capsule and hull of each object of a model."
@@ -38,14 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"simplify hulls to this many vertices; {UNITY_VERTICES} keeps within Unity's 255 triangles",
     )
-    parser.add_argument(
-        "--report",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="PATH",
-        help="also write the bounds to a .json file; may be repeated",
-    )
+    add_report_argument(parser, "also write the bounds", [".json"])
     parser.epilog = "Exit status: 0 measured, 2 could not measure the model, or some of it."
 
 

@@ -19,7 +19,7 @@ from ..units import parse_length
 from . import check_output
 from .baseline import add_baseline_argument, read_baseline, with_baseline
 from .frames import add_frame_arguments, scan_range
-from .model import Model, add_model_arguments, checked_by, open_model
+from .model import Model, add_model_arguments, add_report_argument, checked_by, open_model
 from .selection import Selection, add_selection_arguments
 from .terminal import say, silence, with_progress_bar
 
@@ -60,14 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection_arguments(parser)
     add_frame_arguments(parser)
     add_baseline_argument(parser)
-    parser.add_argument(
-        "--report",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="PATH",
-        help=f"also write a report ({', '.join(RENDERERS)}); may be repeated",
-    )
+    add_report_argument(parser, "also write a report", RENDERERS)
     parser.epilog = (
         "A length L is a number of model units, or has a unit, as in 2mm. Exit status: 0 clear, "
         "1 a clash or a pair closer than the clearance, 2 could not check."

@@ -11,7 +11,7 @@ from ...core.report.merging import merge_reports
 from .. import units
 from .baseline import add_baseline_argument, read_baseline, with_baseline
 from .check import conclude
-from .model import Model
+from .model import Model, add_report_argument
 from .terminal import say, silence
 
 SUMMARY = "Join the JSON reports that check --frames wrote for parts of one animation."
@@ -19,14 +19,7 @@ SUMMARY = "Join the JSON reports that check --frames wrote for parts of one anim
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("parts", type=Path, nargs="+", metavar="PART.json", help="the reports, in any order")
-    parser.add_argument(
-        "--report",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="PATH",
-        help=f"write the joined report ({', '.join(RENDERERS)}); may be repeated",
-    )
+    add_report_argument(parser, "write the joined report", RENDERERS)
     add_baseline_argument(parser)
     parser.epilog = (
         "The ranges may be 1-100 and 101-200, or may share frames. The exit status is as for check."

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,6 +38,17 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         "--unit",
         type=checked_by(units.metres_in),
         help="what one unit of the model is, such as mm or in (default: a .blend's own scale, else m)",
+    )
+
+
+def add_report_argument(parser: argparse.ArgumentParser, purpose: str, suffixes: Iterable[str]) -> None:
+    parser.add_argument(
+        "--report",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="PATH",
+        help=f"{purpose} ({', '.join(suffixes)}); may be repeated",
     )
 
 

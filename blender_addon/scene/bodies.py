@@ -53,10 +53,11 @@ def read_bodies(
             or placement.source in hollow_objects
         )
         geometry = placement.geometry
-        if view == "HULL":
-            shapes: Sequence[Shape] = geometry.part_hulls if parts else [geometry.hull]
+        shapes: Sequence[Shape]
+        if parts:
+            shapes = yield from geometry.part_hulls_job() if view == "HULL" else geometry.parts_job()
         else:
-            shapes = geometry.parts if parts else [geometry.mesh]
+            shapes = [geometry.hull if view == "HULL" else geometry.mesh]
         for number, shape in enumerate(shapes, 1):
             name = placement.name
             if len(shapes) > 1:

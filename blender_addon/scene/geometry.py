@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ... import core
 from ...core.arrays import Floats, Ints, read_only
-from ...core.jobs import Job, finish
+from ...core.jobs import Job, Progress
 from ...core.mesh.parts import loose_parts_job
 from .fields import read
 
@@ -26,14 +26,11 @@ class Geometry:
         self.triangles = read_only(triangles)
         self.is_finite = bool(np.isfinite(points).all())
         self._parts: list[core.Mesh] | None = None
+        self._part_hulls: list[core.Hull] = []
 
     @cached_property
     def mesh(self) -> core.Mesh:
         return core.Mesh(self.points, self.triangles)
-
-    @property
-    def parts(self) -> list[core.Mesh]:
-        return finish(self.parts_job())
 
     def parts_job(self) -> Job[list[core.Mesh]]:
         if self._parts is None:
@@ -45,9 +42,12 @@ class Geometry:
     def hull(self) -> core.Hull:
         return _hull_of(self.mesh)
 
-    @cached_property
-    def part_hulls(self) -> list[core.Hull]:
-        return [_hull_of(part) for part in self.parts]
+    def part_hulls_job(self) -> Job[list[core.Hull]]:
+        parts = yield from self.parts_job()
+        while (done := len(self._part_hulls)) < len(parts):
+            self._part_hulls.append(_hull_of(parts[done]))
+            yield Progress("Preparing hulls", done / len(parts))
+        return self._part_hulls
 
 
 _cache: WeakValueDictionary[bytes, Geometry] = WeakValueDictionary()

@@ -34,6 +34,18 @@ def test_equal_geometry_is_one_shape_until_it_changes(view, parts):
     assert after["A"] is after["B"] is before["A"] is not after["C"]
 
 
+@pytest.mark.parametrize("view", ["MESH", "HULL"])
+def test_loose_parts_are_found_in_slices_and_a_canceled_search_is_not_kept(view):
+    row = cube("Row", size=0.777).modifiers.new("Array", "ARRAY")
+    row.count, row.relative_offset_displace = 12, (2, 0, 0)
+    _kept = finish(read_placements())
+    job = read_bodies(view, parts=True)
+    stage = "Finding loose parts" if view == "MESH" else "Preparing hulls"
+    assert any(progress.stage == stage and progress.fraction > 0.5 for progress in job)
+    job.close()
+    assert len(shapes(view, parts=True)[1]) == 12
+
+
 def test_new_faces_on_the_same_points_are_noticed():
     obj = cube("A")
     _kept, before = shapes()
