@@ -34,7 +34,7 @@ def is_on() -> bool:
 
 
 def enter(context: Any, owners: Collection[int]) -> None:
-    """The objects must be selected, and the context must be a viewport's."""
+    """The context must be a viewport's. Unless that is in local view, something must be selected."""
     global _way_back
     space = context.space_data
     view = {name: getattr(space.region_3d, name) for name in _VIEW}

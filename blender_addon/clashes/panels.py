@@ -148,6 +148,10 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
         hint = (
             "No listed pair has such a name." if shown.search else "Tick a verdict above to list its pairs."
         )
+        if not current.counts:
+            hint = "All that was found is accepted or ignored."
+        elif shown.only_new and not shown.search:
+            hint = "No listed pair is new or worse."
         draw_wrapped(layout, context, hint, "INFO")
         return
     if shown.by_object:

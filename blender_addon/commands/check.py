@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ...core.clash.records import Finding, worst_first
 from ...core.jobs import Job, Progress, finish
+from ...core.report.baseline import needing_depths
 from ...core.report.files import RENDERERS, check_destination, write_report
 from ...core.report.report import Report
 from ...core.report.review import Review
@@ -105,7 +106,8 @@ def run(options: argparse.Namespace) -> int:
     if not options.frames:
         checker = Checker()
         rough = selection.checked(with_progress_bar(checker.scan(reading, tolerance, clearance)))
-        findings = rough if options.no_push else with_progress_bar(_with_pushes(checker, rough))
+        wanted = needing_depths(rough, report.review, baseline) if options.no_push else rough
+        findings = with_progress_bar(_with_pushes(checker, rough, wanted))
         report = with_baseline(replace(report, findings=findings), baseline, rough, selection.checks)
         broken = [skipped.name for skipped in reading.skipped if skipped.is_broken]
         return conclude(options, model, report, broken)
@@ -134,12 +136,12 @@ def conclude(options: argparse.Namespace, model: Model, report: Report, broken: 
     return CLEAR
 
 
-def _with_pushes(checker: Checker, findings: list[Finding]) -> Job[list[Finding]]:
-    clashes = sum(finding.is_clash for finding in findings)
+def _with_pushes(checker: Checker, findings: list[Finding], wanted: list[Finding]) -> Job[list[Finding]]:
+    clashes = sum(finding.is_clash for finding in wanted)
     if not clashes:
         return findings
     refined: dict[tuple[str, str], Finding] = {}
-    for finished in checker.refine(findings):
+    for finished in checker.refine(wanted):
         refined.update(((finding.a, finding.b), finding) for finding in finished)
         yield Progress("Finding pushes", len(refined) / clashes)
     return sorted((refined.get((finding.a, finding.b), finding) for finding in findings), key=worst_first)

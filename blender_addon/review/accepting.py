@@ -98,8 +98,10 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
         accepted = dict(ledger.accepted)
         for finding in findings:
             key = key_of(finding, placement)
-            keeps_note = key in accepted and not self.properties.is_property_set("note")
-            accepted[key] = Acceptance(Level.of(finding), accepted[key].note if keeps_note else self.note)
+            level, note = accepted.get(key) or Acceptance(Level.of(finding), "")
+            if level.is_exceeded_by(finding):  # To edit a note must not move what "worse" is measured from.
+                level = Level.of(finding)
+            accepted[key] = Acceptance(level, self.note if self.properties.is_property_set("note") else note)
         return replace(ledger, accepted=accepted)
 
 

@@ -30,10 +30,11 @@ class ELBOWROOM_OT_isolate_pair(bpy.types.Operator):
         else:
             assert current and current.chosen
             focus.select_pair(context, current, current.chosen)
-            if not context.selected_objects:
+            if not (context.selected_objects or getattr(context.space_data, "local_view", None)):
                 self.report({"ERROR"}, "The pair is hidden, deleted or cannot be selected")
                 return {"CANCELLED"}
             isolation.enter(context, [current.placement(name).owner for name in current.chosen])
+            focus.select_pair(context, current, current.chosen)  # It may have been outside a local view.
             focus.frame_pair(context, current, current.chosen)
         if current:
             current.redraw()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from ..clash.records import Finding
 from ..motion.records import Names, names_of
 from .report import Report
-from .review import Level
+from .review import Level, Review
 
 
 def check_comparable(earlier: Report, report: Report) -> None:
@@ -39,6 +39,14 @@ def baseline_levels(
         if names in refined or (skipped.isdisjoint(names) and was_checked(*names)):
             levels[names] = level
     return levels
+
+
+def needing_depths(findings: Sequence[Finding], review: Review, earlier: Report | None) -> list[Finding]:
+    """Those to be compared with a refined depth. Left rough, they could grow worse unseen."""
+    refined = _by_names([each for each in earlier.findings if each.push is not None] if earlier else [])
+    return [
+        each for names, each in _by_names(findings).items() if names in refined or names in review.accepted
+    ]
 
 
 def _by_names(findings: Sequence[Finding]) -> dict[Names, Finding]:

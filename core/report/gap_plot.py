@@ -12,8 +12,6 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 84, 350, 10, 140
 
 
 def gap_plot(finding: AnimatedFinding, clearance: float, format_length: Callable[[float], str]) -> str:
-    if not finding.gap_curve:
-        return ""
     frames, gaps = np.array(finding.gap_curve).T
     first, last, depth = frames[0], frames[-1], min(gaps.min(), 0.0)
     # Each side of zero has its own scale, or a deep clash would flatten the gaps.

@@ -98,7 +98,7 @@ def _figures(report: Report) -> list[str]:
     failures = set(report.review.failures(report.findings, report.clearance))
     ranked = sorted(faults(report.findings, report.clearance), key=lambda finding: finding not in failures)
     clashes = [finding for finding in ranked if finding.is_clash][:MOST_PICTURES]
-    animated = [finding for finding in ranked if isinstance(finding, AnimatedFinding)][:MOST_PLOTS]
+    animated = [each for each in ranked if isinstance(each, AnimatedFinding) and _varies(each)][:MOST_PLOTS]
 
     def section(title: str, legend: str, contents: dict[Finding, str]) -> str:
         figures = "\n".join(
@@ -111,7 +111,7 @@ def _figures(report: Report) -> list[str]:
     return [
         section(
             "Worst clashes",
-            "Red marks where the two surfaces cross, or boxes a body that is hidden in the other.",
+            "Red marks where the two meet, or boxes a body that is hidden in the other.",
             {finding: _image(png) for finding, png in pictures.items()},
         ),
         section(
@@ -120,6 +120,10 @@ def _figures(report: Report) -> list[str]:
             {finding: gap_plot(finding, report.clearance, report.format_length) for finding in animated},
         ),
     ]
+
+
+def _varies(finding: AnimatedFinding) -> bool:
+    return len({gap for _, gap in finding.gap_curve}) > 1
 
 
 def _image(png: bytes) -> str:

@@ -1,4 +1,4 @@
-"""A picture of one clash. Both bodies are see-through, since the place that matters is inside them."""
+"""A picture of one clash. One body shows through the other, since the place that matters is inside them."""
 
 from typing import NamedTuple
 
@@ -14,8 +14,9 @@ WIDTH, HEIGHT = 560, 420
 COLOR_A, COLOR_B, COLOR_OUTLINE = (0.42, 0.6, 0.82), (0.98, 0.7, 0.25), (0.85, 0.05, 0.1)
 
 _BACKGROUND = 0.98
-_OPACITY = 0.62
-_BREATHING_ROOM = 1.7
+_OPACITY = 0.8
+_HIDDEN = 0.68  # How much of that is left to the smaller body where it is behind the other.
+_BREATHING_ROOM = 1.4
 _LIGHT = np.array([-0.35, -0.6, -0.72])  # From the upper left, in the camera's axes.
 _CREASE = 0.87  # The cosine of the angle between faces from which their edge is drawn.
 _MOST_SEGMENTS = 20_000
@@ -58,9 +59,10 @@ def draw_clash(a: Body, b: Body, outline: Floats, centre: Floats, radius: float)
     cameras = [_Camera.along(direction, centre, radius) for direction in _DIRECTIONS]
     camera = max(cameras, key=lambda each: _openness(each.project(outline)))
     one, other = _layer(a, camera, COLOR_A), _layer(b, camera, COLOR_B)
-    # Faces in one plane must not flicker between the two.
-    a_in_front = (one.depths < other.depths - 0.01)[..., None]
-    image = np.where(a_in_front, _over(one, _over(other, _BACKGROUND)), _over(other, _over(one, _BACKGROUND)))
+    small, large = sorted((other, one), key=lambda layer: np.count_nonzero(layer.opacity))
+    is_hidden = large.depths < small.depths - 0.01  # Faces in one plane must not flicker between the two.
+    small = small._replace(opacity=small.opacity * np.where(is_hidden, _HIDDEN, 1.0)[..., None])
+    image = _over(small, _over(large, _BACKGROUND))
     image[_stroke(camera.project(outline))] = COLOR_OUTLINE
     return encode_png(image)
 
