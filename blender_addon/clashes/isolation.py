@@ -41,7 +41,10 @@ def enter(context: Any, owners: Collection[int]) -> None:
     view = {name: value.copy() if hasattr(value, "copy") else value for name, value in view.items()}
     local = None
     if space.local_view:
-        local = frozenset(obj.session_uid for obj in context.view_layer.objects if obj.local_view_get(space))
+        # `local_view_get` lags until an object is next evaluated.
+        local = frozenset(
+            obj.session_uid for obj in context.view_layer.objects if obj.visible_get(viewport=space)
+        )
     else:
         bpy.ops.view3d.localview(frame_selected=False)
     _way_back = _WayBack(space.as_pointer(), local, view)

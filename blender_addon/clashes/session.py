@@ -5,6 +5,7 @@ from collections.abc import Callable
 import bpy
 
 from ...core.jobs import Job, Progress
+from ...core.report.review import faults
 from ..scene.changes import Changes, Watcher
 from ..scene.checker import Checker
 from ..scene.ledger import read_ledger
@@ -71,7 +72,7 @@ def _show(current: Results) -> None:
     if previous and previous.request == current.request and results.shown_in(bpy.context):
         assert bpy.context.scene
         scanned = {placement.owner for placement in current.reading.placements}
-        found = previous.findings.values()
+        found = faults(previous.findings.values(), current.request.clearance)
         current.earlier = standing.remember(found, previous.placement, scanned, bpy.context.scene)
         current.chosen_group = previous.chosen_group
     results.keep(current)

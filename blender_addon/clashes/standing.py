@@ -60,8 +60,8 @@ class Standing(NamedTuple):
         ledger: Ledger,
         earlier: Earlier | None = None,
     ) -> "Standing":
-        if earlier is None and not (ledger.accepted or ledger.objects or ledger.collections):
-            return cls(ledger)
+        if not (ledger.accepted or ledger.objects or ledger.collections):
+            findings = [] if earlier is None else faults(findings, clearance)  # Live comes here at each move.
         by_key = {key_of(finding, placement): finding for finding in findings}
         names = {key: names_of(finding.a, finding.b) for key, finding in by_key.items()}
         ignored = frozenset(names[key] for key in by_key if ledger.ignores(*key))

@@ -26,13 +26,17 @@ def read_report(path: Path) -> Report:
     try:
         document = json.loads(path.read_bytes())
         if document["format"] != FORMAT:
-            raise ValueError(f"it has format {document['format']}, and this version reads format {FORMAT}")
+            raise ValueError(f"it has format {document['format']!r}, and this version reads format {FORMAT}")
         return _report(document)
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeError as error:
         raise ValueError(f"cannot read {path}: it is not a JSON report in UTF-8 ({error})") from error
-    except (AttributeError, KeyError, TypeError, IndexError, json.JSONDecodeError) as error:
+    except KeyError as error:
+        raise ValueError(
+            f"cannot read {path}: it is not a JSON report (the field {error} is missing)"
+        ) from error
+    except (AttributeError, TypeError, IndexError, json.JSONDecodeError) as error:
         raise ValueError(f"cannot read {path}: it is not a JSON report ({error})") from error
     except ValueError as error:
         raise ValueError(f"cannot read {path}: {error}") from error

@@ -96,10 +96,12 @@ def scenario_isolate_and_come_back(ui):
     select(bpy.data.objects["Tank"])
     with ui.in_viewport():
         bpy.ops.view3d.localview(frame_selected=False)
+    assert shown(ui) == {"Tank"}
     yield from run(ui, "Isolate Pair")
     assert shown(ui) == set(latest(ui).chosen)
     yield from run(ui, "Clear Findings")
-    assert shown(ui) == {"Tank"}, "the user's own local view is back"
+    assert not latest(ui)
+    assert shown(ui) == {"Tank"}, f"the earlier local view is not back: {shown(ui)}"
 
 
 def scenario_ignore(ui):
