@@ -58,7 +58,12 @@ class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
     bl_label = "Treat as Hollow"
     bl_options = {"UNDO"}
 
-    hollow: BoolProperty(name="Hollow", default=True, options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    hollow: BoolProperty(  # type: ignore[valid-type]
+        name="Hollow",
+        description="Turn this off to treat it as solid again",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
     body: StringProperty(  # type: ignore[valid-type]
         name="Body", description="A name from the last scan, in place of the selection", options={"SKIP_SAVE"}
     )
@@ -113,7 +118,12 @@ class ELBOWROOM_OT_export_report(NeedsResults):
     bl_idname = "elbowroom.export_report"
     bl_label = "Export Report"
 
-    filepath: StringProperty(name="File Path", subtype="FILE_PATH", options=_PATH_OPTIONS)  # type: ignore[valid-type]
+    filepath: StringProperty(  # type: ignore[valid-type]
+        name="File Path",
+        description="Its ending chooses the format",
+        subtype="FILE_PATH",
+        options=_PATH_OPTIONS,
+    )
     check_existing: BoolProperty(default=True, options={"HIDDEN"})  # type: ignore[valid-type]
     filter_glob: StringProperty(  # type: ignore[valid-type]
         default=";".join(f"*{suffix}" for suffix in RENDERERS), options={"HIDDEN"}

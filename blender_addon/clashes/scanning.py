@@ -41,8 +41,12 @@ class ScanOperator(JobOperator):
     tolerance: FloatProperty(**TOLERANCE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
     clearance: FloatProperty(**CLEARANCE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
     parts: BoolProperty(**PARTS, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
-    collection_a: StringProperty(name="Check", options=_NOT_REMEMBERED)  # type: ignore[valid-type]
-    collection_b: StringProperty(name="Against", options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+    collection_a: StringProperty(  # type: ignore[valid-type]
+        name="Check", description="The collection to check", options=_NOT_REMEMBERED
+    )
+    collection_b: StringProperty(  # type: ignore[valid-type]
+        name="Against", description="The collection to check it against", options=_NOT_REMEMBERED
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         """From the interface, the panel's settings stand in for arguments that were left out."""
