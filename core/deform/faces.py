@@ -35,7 +35,7 @@ class Faces:
 
     def touching(self, marked: Bools) -> Ints:
         """The faces that have a marked vertex."""
-        corners = np.flatnonzero(look_up(marked, self.corners)).astype(self.starts.dtype)
+        corners = _places_of_marked(marked, self.corners).astype(self.starts.dtype)
         faces: Ints = np.searchsorted(self.starts, corners, side="right") - 1
         return faces[np.diff(faces, prepend=-1) > 0]
 
@@ -64,12 +64,16 @@ def sum_by(groups: Ints, vectors: Floats, count: int) -> Floats:
     return np.array([np.bincount(groups, row, minlength=count) for row in vectors], dtype=np.float64)
 
 
-def look_up(marked: Bools, indices: Ints) -> Bools:
-    """`marked[indices]`, in pieces: NumPy first widens 32-bit indices, which is slow beyond the cache."""
-    found = np.empty(len(indices), dtype=bool)
-    for part in chunks(len(indices), 1 << 15):
-        marked.take(indices[part], out=found[part], mode="clip")
-    return found
+def _places_of_marked(marked: Bools, indices: Ints) -> Ints:
+    """`flatnonzero(marked[indices])`. Most pieces of a large mesh use no index that is near a marked one."""
+    wanted = np.flatnonzero(marked)
+    low, high = wanted.min(initial=len(marked)), wanted.max(initial=-1)
+    places = [np.empty(0, np.intp)]
+    for part in chunks(len(indices), 1 << 16):
+        piece = indices[part]
+        if piece.max() >= low and piece.min() <= high:
+            places.append(part.start + np.flatnonzero(marked.take(piece, mode="clip")))
+    return np.concatenate(places)
 
 
 def marks(indices: Ints, count: int) -> Bools:

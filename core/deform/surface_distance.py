@@ -30,7 +30,7 @@ def surface_distances(points: Floats, triangles: Ints, source: int, limit: float
     straight = np.linalg.norm(points - points[source], axis=1)
     distances = np.full(len(points), np.inf)
     distances[source] = 0.0
-    front = np.array([source])
+    front, latest = np.array([source]), np.empty(len(points), np.intp)
     while len(front):
         places, hub = expand_ranges(starts[front], counts[front])
         wedges = by_hub[places]
@@ -41,7 +41,10 @@ def surface_distances(points: Floats, triangles: Ints, source: int, limit: float
         better = offers < known * _PROGRESS
         targets, offers = targets[better], offers[better]
         np.minimum.at(distances, targets, offers)
-        front = np.unique(targets[offers <= limit])
+        targets = targets[offers <= limit]
+        order = np.arange(len(targets))
+        latest[targets] = order  # Picks each vertex once, without a sort.
+        front = targets[latest[targets] == order]
     return distances
 
 
