@@ -109,10 +109,11 @@ class Grab:
                     continue
                 self.warnings += edit.warnings
                 self.remarks += edit.remarks
-                if leader and edit.key and edit is not self.edit:
-                    keys.follow(edit.key, leader)
                 if edit.key and part.crosses_seam:
                     self.warnings.append(seams.note_crossing(edit.obj, edit.key_name))
+            for part in self._parts[1:]:  # Last, since cancelling does not remove drivers.
+                if leader and len(part.vertices) and part.edit.key:
+                    keys.follow(part.edit.key, leader)
             self._undo.pop_all()
 
     def cancel(self) -> None:

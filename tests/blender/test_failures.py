@@ -1,13 +1,14 @@
 """An error in the middle of Scan, Add Bounds or a sculpting operator leaves the file as it was."""
 
 import gc
+from collections import Counter
 
 import bmesh
 import bpy
 import pytest
 
 from support.clash_scenes import add, select
-from support.faults import failing_at, file_state, watching_calls
+from support.faults import failing_in, file_state, watching_calls
 
 OPS = bpy.ops.elbowroom
 BRUSH = {"location": (0, 0, 1), "radius": 1.5, "carry": True}
@@ -69,12 +70,13 @@ def test_an_error_in_any_module_changes_nothing(case):
         return calls
 
     calls_made()  # Does what is done only once, so that the calls are the same from here on.
-    last_calls = {module: number for number, module in enumerate(calls_made())}
-    modules = [module for module in last_calls if module.rpartition(".")[2] not in UNGUARDED]
+    counts = Counter(calls_made())
+    modules = [module for module in counts if module.rpartition(".")[2] not in UNGUARDED]
     assert len(modules) > 5
     for module in modules[:: 5 if case == "scan" else 1]:
+        number = 0 if case == "scan" else counts[module] - 1  # A scan's later calls depend on the clock.
         start_afresh()
         before = file_state()
-        with pytest.raises(RuntimeError, match="on purpose"), failing_at(last_calls[module]):
+        with pytest.raises(RuntimeError, match="on purpose"), failing_in(module, number):
             operate()
         assert file_state() == before, module

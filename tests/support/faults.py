@@ -30,12 +30,12 @@ def watching_calls(note):
         sys.settrace(before)
 
 
-def failing_at(number):
-    """The call with this number, from 0, runs out of memory."""
+def failing_in(module, number):
+    """The call into the module that has this number, from 0, runs out of memory."""
     calls = iter(range(number))
 
-    def note(_):
-        if next(calls, None) is None:
+    def note(called):
+        if called == module and next(calls, None) is None:
             raise MemoryError("on purpose")
 
     return watching_calls(note)
