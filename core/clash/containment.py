@@ -21,6 +21,8 @@ def contained(pairs: Pairs) -> Steps[Bools]:
     held = group_any(side, 2 * len(pairs))
     held[sides[placed.box_gap(pairs.host(sides), outermost) > pairs.tolerance[sides >> 1]]] = False
     yield from _release(pairs, held, sides, outermost)
+    if not held.any():
+        return held[::2]
     for sides, _, on_skin, _ in shell_probes(pairs, np.flatnonzero(held)):
         yield from _release(pairs, held, sides, on_skin)
     # A cavity of the host may lie wholly inside the guest.
@@ -62,6 +64,8 @@ def _grown_skin(pairs: Pairs, contacts: Contacts, held: Bools) -> Steps[Skin]:
 
 def _release(pairs: Pairs, held: Bools, side: Ints, points: Floats) -> Steps[None]:
     """Mark the sides whose guest has one of these points outside the host."""
+    if not held[side].any():
+        return
     side, points = side[held[side]], points[:, held[side]]
     outside = ~(yield from inside(pairs.placed, pairs.host(side), points))
     side, host = side[outside], pairs.host(side[outside])

@@ -8,7 +8,7 @@ from ..arrays import Bools, Floats, Ints, norm, unit
 from ..groups import group_argmax, improve
 from ..jobs import Steps
 from ..mesh.placed import REAL
-from ..mesh.point_queries import inside, nearest
+from ..mesh.point_queries import Nearest, inside, nearest
 from .directions import spread_directions
 from .pairs import Pairs
 
@@ -38,13 +38,20 @@ class Witnesses:
 
 def measure(pairs: Pairs, deepest: Witnesses, side: Ints, points: Floats) -> Steps[tuple[Floats, Floats]]:
     """Depths in the host of points of the guest, 0 outside it, and the nearest points on the host's skin."""
-    host = pairs.host(side)
-    held = np.flatnonzero((yield from inside(pairs.placed, host, points)))
-    found = yield from nearest(pairs.placed, host[held], points[:, held], pairs.placed.solid[host[held]])
-    deepest.deepen(side[held], found.distance, points[:, held], found.points)
+    held = np.flatnonzero((yield from inside(pairs.placed, pairs.host(side), points)))
+    found = yield from measure_inside(pairs, deepest, side[held], points[:, held])
     depth, exits = np.zeros(len(side)), points.copy()
     depth[held], exits[:, held] = found.distance, found.points
     return depth, exits
+
+
+def measure_inside(pairs: Pairs, deepest: Witnesses, side: Ints, points: Floats) -> Steps[Nearest]:
+    """For points known to be in both bodies."""
+    host = pairs.host(side)
+    found = yield from nearest(pairs.placed, host, points, pairs.placed.solid[host])
+    if len(side):
+        deepest.deepen(side, found.distance, points, found.points)
+    return found
 
 
 def onto_guest(pairs: Pairs, side: Ints, points: Floats) -> Steps[Floats]:

@@ -16,6 +16,8 @@ _CLOSE_ENOUGH = 0.01  # Of the tolerance. Flush faces tie by the thousand, diffe
 
 def close_in(pairs: Pairs, closest: Witnesses, contacts: Contacts, limit: Floats) -> Steps[None]:
     """Lower each pair's gap to that of its closest contact, if that is within `limit`."""
+    if not len(contacts):
+        return
     contacts = contacts.keep(contacts.real(pairs.placed).all(axis=0))
     at_least = np.maximum(contacts.plane_gap, 0)
 

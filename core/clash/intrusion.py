@@ -15,7 +15,7 @@ from ..jobs import Steps
 from ..mesh.point_queries import inside
 from ..mesh.tree import CHUNK
 from ..mesh.triangles import area_vectors
-from .depth import Witnesses, climb, measure
+from .depth import Witnesses, climb, measure, measure_inside
 from .pairs import Contacts, Pairs
 from .skins import Skin
 
@@ -47,11 +47,14 @@ def probe_shells(pairs: Pairs, deepest: Witnesses, wanted: Bools) -> Steps[None]
             np.hstack([(on_skin - SHRINK * outward)[:, solid], centroids]),
             np.tile(sides[solid], 2),
         )
-        shared = np.flatnonzero((yield from inside(placed, pairs.host(within_side), within)))
-        shared = shared[(yield from inside(placed, pairs.guest(within_side[shared]), within[:, shared]))]
-        within, within_side = within[:, shared], within_side[shared]
-        probed = np.concatenate([sides, within_side, within_side ^ 1])
-        yield from measure(pairs, deepest, probed, np.hstack([on_skin, within, within]))
+        # An inner point counts, for both bodies, if it is in both.
+        asked, points = (
+            np.concatenate([sides, within_side, within_side ^ 1]),
+            np.hstack([on_skin, within, within]),
+        )
+        held = yield from inside(placed, pairs.host(asked), points)
+        held[len(sides) :] = np.tile(held[len(sides) :].reshape(2, -1).all(axis=0), 2)
+        yield from measure_inside(pairs, deepest, asked[held], points[:, held])
 
 
 def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -> Steps[None]:

@@ -129,7 +129,7 @@ class Movers:
         progress = Progress("Checking pairs", 0.0)
         yield from reporting(self.stand_in_the_way(np.ones(self.count, dtype=bool)), progress)
         pairs = self.pairs_round(np.arange(self.count))
-        pairs = pairs.keep((self.home.solid[pairs.bodies] & GUESSED).any(axis=0))
+        pairs = pairs.keep(pairs.have_guesses())
         found = yield from judge_in_batches(pairs, np.zeros(len(pairs)))
         host, guest = pairs.bodies.ravel(), pairs.bodies[::-1].ravel()
         surrounds = yield from reporting(inside(self.home, host, self.layout.centre[:, guest]), progress)
@@ -147,7 +147,7 @@ def in_conflict(pairs: Pairs, gap: float = 0.0) -> Steps[tuple[Pairs, Witnesses]
     deepest = Witnesses.none(len(pairs))
     if not len(pairs):
         return pairs, deepest
-    conflict, _ = yield from find_clashes(pairs, deepest, (yield from duplicates(pairs)))
+    conflict = (yield from find_clashes(pairs, deepest, (yield from duplicates(pairs)))).clash
     if gap:
         obstruction = yield from Obstruction.within(pairs, gap)
         rest = np.flatnonzero(~conflict)

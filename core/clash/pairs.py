@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats, Ints
 from ..groups import group_any
 from ..jobs import Steps
 from ..mesh.face_pairs import face_pairs, too_tangled
-from ..mesh.placed import REAL, Placed
+from ..mesh.placed import GUESSED, REAL, Placed
 from ..mesh.triangles import heights, plane_gap
 
 MARGIN = 2.0  # Of the tolerance: faces further apart than this play no part in a verdict.
@@ -34,6 +34,10 @@ class Pairs:
 
     def without_guesses(self) -> "Pairs":
         return replace(self, placed=self.placed.without_guesses())
+
+    def have_guesses(self) -> Bools:
+        guessed: Bools = (self.placed.solid[self.bodies] & GUESSED).any(axis=0)
+        return guessed
 
     def pushed(self, shifts: Floats) -> "Pairs":
         """With each pair's second body translated by its column."""
@@ -114,6 +118,8 @@ def contacts_among(pairs: Pairs, found: Ints, reach: Floats) -> Contacts:
 
 def find_contacts(pairs: Pairs, wanted: Bools, beam: int = 0) -> Steps[Contacts]:
     chosen, reach = np.flatnonzero(wanted), MARGIN * pairs.tolerance
+    if not len(chosen):
+        return Contacts(chosen, np.zeros((2, 0), np.intp), np.zeros((2, 0)), np.zeros((2, 0)))
     parts, counts = [], np.zeros(len(pairs), dtype=np.intp)
     for found in face_pairs(pairs.placed, pairs.bodies[:, chosen], reach[chosen], beam=beam):
         found[0] = chosen.take(found[0])

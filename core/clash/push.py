@@ -135,7 +135,7 @@ def face_directions(placed: Placed, bodies: Ints) -> Floats:
 def still_clash(pairs: Pairs) -> Steps[Bools]:
     """Stricter than a scan, so that no rounding of the pushed body's position can undo the answer."""
     same = yield from duplicates(replace(pairs, tolerance=2 * pairs.tolerance))
-    clash, _ = yield from find_clashes(
+    found = yield from find_clashes(
         replace(pairs, tolerance=0.7 * pairs.tolerance), Witnesses.none(len(pairs)), same
     )
-    return clash
+    return found.clash

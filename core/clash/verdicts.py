@@ -1,13 +1,12 @@
 """The verdict on each of a batch of mesh pairs."""
 
 from dataclasses import dataclass
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..jobs import Steps
-from ..mesh.placed import GUESSED
 from .containment import contained, enters_by_a_hole
 from .depth import Witnesses
 from .duplicates import duplicates
@@ -60,7 +59,7 @@ def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
     deepest = Witnesses.none(len(pairs))
     for side, _, on_skin, _ in shell_probes(pairs, 2 * np.flatnonzero(same)):
         deepest.points[..., side >> 1] = on_skin  # Copies of a surface have no depth to point at.
-    clash, contacts = yield from find_clashes(pairs, deepest, known=same)
+    clash, certain, contacts = yield from find_clashes(pairs, deepest, known=same)
 
     closest = Witnesses.none(len(pairs), np.inf)
     yield from close_in(pairs, closest, contacts.keep(~clash[contacts.pair]), MARGIN * pairs.tolerance)
@@ -76,42 +75,45 @@ def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
     verdict[same] = DUPLICATE
     others = np.flatnonzero(clash & ~same)
     if len(others):
-        verdict[others], assumed[others] = yield from _kind_of_clash(pairs.keep(others))
+        verdict[others], assumed[others] = yield from _kind_of_clash(pairs.keep(others), certain[others])
     points = np.where(clash, deepest.points, closest.points)
     return Verdicts(verdict, np.where(clash, 0.0, closest.length), deepest.length, points, assumed)
 
 
-def find_clashes(
-    pairs: Pairs, deepest: Witnesses, known: Bools | None = None
-) -> Steps[tuple[Bools, Contacts]]:
-    """Which pairs clash, copies of a surface aside. Also the others' contacts, where boxes overlap."""
-    overlap = pairs.box_overlap() > pairs.tolerance / 2
-    yield from probe_shells(pairs, deepest, overlap)
+class Clashes(NamedTuple):
+    clash: Bools  # Copies of a surface aside.
+    certain: Bools  # Seen to clash with no guess about holes. Others may be so too.
+    contacts: Contacts  # Of the pairs that do not clash, where their boxes overlap.
+
+
+def find_clashes(pairs: Pairs, deepest: Witnesses, known: Bools | None = None) -> Steps[Clashes]:
     clash = np.zeros(len(pairs), dtype=bool) if known is None else known.copy()
-    yield from quick_look(pairs, deepest, overlap & ~clash & (deepest.length <= pairs.tolerance))
+    overlap, guessed = pairs.box_overlap() > pairs.tolerance / 2, pairs.have_guesses()
+    yield from probe_shells(pairs, deepest, overlap)
+    certain = yield from quick_look(
+        pairs, deepest, overlap & ~clash & (guessed | (deepest.length <= pairs.tolerance))
+    )
     clash |= deepest.length > pairs.tolerance
     contacts = yield from find_contacts(pairs, overlap & ~clash)
-    yield from cross_shrunken_skins(pairs, deepest, contacts)
+    if len(contacts):
+        yield from cross_shrunken_skins(pairs, deepest, contacts)
     clash |= deepest.length > PROOF * pairs.tolerance
     contacts = contacts.keep(~clash.take(contacts.pair))
-    yield from probe_joints(pairs, deepest, contacts)
-    clash |= yield from cross_surfaces(pairs, deepest, contacts)
-    clash |= deepest.length > pairs.tolerance
-    return clash, contacts
+    if len(contacts):
+        yield from probe_joints(pairs, deepest, contacts)
+        clash |= (yield from cross_surfaces(pairs, deepest, contacts)) | (deepest.length > pairs.tolerance)
+    return Clashes(clash, certain | ~guessed, contacts)
 
 
-def _kind_of_clash(pairs: Pairs) -> Steps[tuple[Ints, Bools]]:
+def _kind_of_clash(pairs: Pairs, certain: Bools) -> Steps[tuple[Ints, Bools]]:
     """Contained or penetrating, and whether that would change if no shell with holes were taken for solid."""
     inner = yield from contained(pairs)
     assumed = np.zeros(len(pairs), dtype=bool)
-    guessed = (pairs.placed.solid[pairs.bodies] & GUESSED).any(axis=0)
-    if len(held := np.flatnonzero(guessed & inner)):
+    if len(held := np.flatnonzero(pairs.have_guesses() & inner)):
         assumed[held] = ~(yield from contained(pairs.keep(held).without_guesses()))
-    if len(crossing := np.flatnonzero(guessed & ~inner)):
-        certain, _ = yield from find_clashes(
-            pairs.keep(crossing).without_guesses(), Witnesses.none(len(crossing))
-        )
-        assumed[crossing] = ~certain
-        if not certain.all():
-            inner[crossing[~certain]] = yield from enters_by_a_hole(pairs.keep(crossing[~certain]))
+    if len(crossing := np.flatnonzero(~certain & ~inner)):
+        found = yield from find_clashes(pairs.keep(crossing).without_guesses(), Witnesses.none(len(crossing)))
+        if len(doubted := crossing[~found.clash]):
+            assumed[doubted] = True
+            inner[doubted] = yield from enters_by_a_hole(pairs.keep(doubted))
     return np.where(inner, CONTAINED, PENETRATING), assumed

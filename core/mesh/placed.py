@@ -96,7 +96,7 @@ class Placed:
         return self.world(body, self.forest.outermost[self.mesh[body]].T)
 
     def half_size(self, body: Ints) -> Floats:
-        return np.moveaxis(self.forest.half_size.take(self.mesh.take(body), axis=0), -1, 0)
+        return self.forest.half_size.T[:, self.mesh.take(body)]
 
     def diagonal(self, body: Ints) -> Floats:
         return 2 * norm(norm(self.to_world[:, :3].take(body, axis=2)) * self.half_size(body))
