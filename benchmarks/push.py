@@ -19,7 +19,7 @@ from elbowroom import core
 from elbowroom.core.arrays import Floats
 from elbowroom.core.clash.directions import spread_directions
 from elbowroom.core.clash.layout import Layout
-from elbowroom.core.clash.obstruction import Obstruction
+from elbowroom.core.clash.pushing.obstruction import Obstruction
 from elbowroom.core.jobs import finish
 
 

@@ -1,9 +1,52 @@
-"""Geometry without Blender. The names in `__all__` are the public interface; submodules are not."""
+"""Geometry without Blender. The names in `__all__` are the public interface; other modules may change."""
 
-from . import transforms  # noqa: F401
-from .bounds import *  # noqa: F403
-from .clash import *  # noqa: F403
-from .convex import *  # noqa: F403
-from .deform import *  # noqa: F403
-from .mesh import *  # noqa: F403
-from .motion import *  # noqa: F403
+from . import transforms
+from .bounds import (
+    AABB,
+    OBB,
+    BoundingCapsule,
+    BoundingHull,
+    BoundingSphere,
+    bounding_capsule,
+    bounding_hull,
+    bounding_sphere,
+    oriented_bounds,
+    world_bounds,
+)
+from .clash import Body, Finding, push_out, scan
+from .convex import Box, Capsule, Cone, Cylinder, Ellipsoid, Hull, Separation, Sphere, separation
+from .deform import Deformer, Springs
+from .mesh import Mesh
+from .motion import FirstContact, first_contact
+
+__all__ = [
+    "AABB",
+    "Body",
+    "BoundingCapsule",
+    "BoundingHull",
+    "BoundingSphere",
+    "Box",
+    "Capsule",
+    "Cone",
+    "Cylinder",
+    "Deformer",
+    "Ellipsoid",
+    "Finding",
+    "FirstContact",
+    "Hull",
+    "Mesh",
+    "OBB",
+    "Separation",
+    "Sphere",
+    "Springs",
+    "bounding_capsule",
+    "bounding_hull",
+    "bounding_sphere",
+    "first_contact",
+    "oriented_bounds",
+    "push_out",
+    "scan",
+    "separation",
+    "transforms",
+    "world_bounds",
+]

@@ -12,7 +12,7 @@ from mathutils import Vector
 from ...core.arrays import Floats
 from ...core.checks import checked_vector
 from ...core.clash.layout import Layout
-from ...core.clash.sliding import Slide
+from ...core.clash.moving.sliding import Slide
 from ...core.jobs import Job
 from ..clashes.request import Request
 from ..job_operator import Outcome, is_navigation

@@ -13,7 +13,7 @@ from ..jobs import Job, Progress
 from ..mesh.forest import Forest, gather, prepare
 from ..mesh.mesh import Mesh
 from ..mesh.placed import Placed
-from .pairs import Pairs
+from .judging.pairs import Pairs
 from .records import Body
 from .stand_ins import as_convex, as_mesh
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, chunks_by_weight
 from ..jobs import Job, Progress, reporting
+from .judging.pairs import MARGIN, Pairs
+from .judging.verdicts import APART, PENETRATING, Verdicts, by_gap, judge
 from .layout import Layout
-from .pairs import MARGIN, Pairs
-from .verdicts import APART, PENETRATING, Verdicts, by_gap, judge
 
 _BATCH = 600_000  # Triangles of the smaller body of each pair, plus the next for each pair.
 _PAIR_WEIGHT = 150

@@ -11,7 +11,7 @@ from ..checks import checked_length
 from ..jobs import finish
 from .directions import allowed_directions
 from .layout import Layout
-from .push import find_pushes, witnesses_of
+from .pushing.push import find_pushes, witnesses_of
 from .records import Body, Finding, worst_first
 from .scanner import Scanner, index_by_name
 

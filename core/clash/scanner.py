@@ -11,11 +11,11 @@ from ..arrays import Bools, Floats, Ints, chunks, read_only
 from ..checks import checked_length
 from ..jobs import Job, Progress, reporting
 from .broad_phase import BoxIndex
+from .judging.verdicts import APART, VERDICTS, Verdicts
 from .layout import Layout
 from .narrow_phase import judge_pairs
-from .push import resolve
+from .pushing.push import resolve
 from .records import Body, Finding, worst_first
-from .verdicts import APART, VERDICTS, Verdicts
 
 MOST_PAIRS = 2_000_000  # Whose boxes overlap.
 _FINDING_PAIRS = Progress("Finding pairs", 0.0)

@@ -6,8 +6,8 @@ That is what lets a shot be cut into ranges anywhere and still give the same wor
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, dot, norm, starts_of
-from ..clash.depth import Witnesses, climb, measure, onto_guest
-from ..clash.pairs import Pairs
+from ..clash.judging.depth import Witnesses, climb, measure, onto_guest
+from ..clash.judging.pairs import Pairs
 from ..groups import group_argmax
 from ..jobs import Steps
 from ..mesh.face_pairs import face_pairs

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, chunks, read_only, unit
+from ..clash.judging.verdicts import APART, DUPLICATE, NEAR, PENETRATING, TOUCHING, VERDICTS, Verdicts, by_gap
 from ..clash.layout import Layout
 from ..clash.narrow_phase import judge_pairs
 from ..clash.records import Body, Finding
 from ..clash.scanner import as_a_and_b
-from ..clash.verdicts import APART, DUPLICATE, NEAR, PENETRATING, TOUCHING, VERDICTS, Verdicts, by_gap
 from ..jobs import Steps, reporting
 from .depths import find_depths
 from .records import HORIZON, Names, names_of

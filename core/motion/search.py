@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints, chunks_by_weight
-from ..clash.verdicts import TOUCHING
+from ..clash.judging.verdicts import TOUCHING
 from ..groups import improve
 from ..jobs import Steps
 from .envelope import sample_frames

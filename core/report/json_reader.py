@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..checks import checked_array, checked_length, checked_vector
+from ..clash.judging.verdicts import VERDICTS
 from ..clash.records import Finding
-from ..clash.verdicts import VERDICTS
 from ..motion.records import AnimatedFinding, Timeline, names_of
 from .animation import Animation
 from .json_format import FORMAT

@@ -5,9 +5,9 @@ import pytest
 
 from elbowroom import core
 from elbowroom.core.clash.directions import allowed_directions
-from elbowroom.core.clash.dropping import drop
-from elbowroom.core.clash.separating import separate
-from elbowroom.core.clash.sliding import Slide
+from elbowroom.core.clash.moving.dropping import drop
+from elbowroom.core.clash.moving.separating import separate
+from elbowroom.core.clash.moving.sliding import Slide
 from elbowroom.core.jobs import finish
 from support import meshes
 from support.meshes import body, box, grid, pose, pushed, random_pose

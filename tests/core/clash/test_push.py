@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.clash.half_spaces import nearest_feasible
+from elbowroom.core.clash.pushing.half_spaces import nearest_feasible
 from support import meshes
 from support.meshes import body, box, pose, pushed
 from support.shared import shared_file

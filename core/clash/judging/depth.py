@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, norm, unit
-from ..groups import group_argmax, improve
-from ..jobs import Steps
-from ..mesh.placed import REAL
-from ..mesh.point_queries import Nearest, inside, nearest
-from .directions import spread_directions
+from ...arrays import Bools, Floats, Ints, norm, unit
+from ...groups import group_argmax, improve
+from ...jobs import Steps
+from ...mesh.placed import REAL
+from ...mesh.point_queries import Nearest, inside, nearest
+from ..directions import spread_directions
 from .pairs import Pairs
 
 _TRIALS = 6  # Round each climber, each round.

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, chunks, dot, norm, unit
-from ..groups import improve
-from ..jobs import Steps
-from ..mesh.face_pairs import swept_face_pairs
-from ..mesh.offsets import MOST
-from ..mesh.triangles import area_vectors, closest_pairs, separating_axes
-from .obstruction import SLACK, Meetings, Obstruction, Snags
-from .pairs import Pairs
+from ...arrays import TINY, Bools, Floats, chunks, dot, norm, unit
+from ...groups import improve
+from ...jobs import Steps
+from ...mesh.face_pairs import swept_face_pairs
+from ...mesh.offsets import MOST
+from ...mesh.triangles import area_vectors, closest_pairs, separating_axes
+from ..judging.pairs import Pairs
+from ..pushing.obstruction import SLACK, Meetings, Obstruction, Snags
 
 _GRAZE = 0.75  # Of the tolerance: faces that overlap by no more, and get no deeper, pass each other.
 _BEAM = 48

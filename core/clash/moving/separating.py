@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, norm
-from ..checks import checked_length
-from ..groups import group_any
-from ..jobs import Job, Progress, Steps, reporting
+from ...arrays import Bools, Floats, Ints, norm
+from ...checks import checked_length
+from ...groups import group_any
+from ...jobs import Job, Progress, Steps, reporting
+from ..pushing.gliding import Glide
+from ..records import Body
+from ..scanner import PairRule
 from .evasion import evade
-from .gliding import Glide
 from .movers import Movers, Moves, in_conflict
-from .records import Body
-from .scanner import PairRule
 from .spreading import spread
 
 _AT_ONCE = 128

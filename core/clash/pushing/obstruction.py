@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, dot, norm, starts_of
-from ..groups import group_any
-from ..jobs import Steps
-from ..mesh.face_pairs import face_pairs
-from ..mesh.offsets import MOST, corner_offsets
-from ..mesh.placed import Placed
-from ..mesh.point_queries import inside, nearest
-from ..mesh.tree import CHUNK
-from ..mesh.triangles import closest_pairs, crossings, heights, plane_gap
-from .intrusion import shell_probes
-from .pairs import Pairs
+from ...arrays import Bools, Floats, Ints, chunks, dot, norm, starts_of
+from ...groups import group_any
+from ...jobs import Steps
+from ...mesh.face_pairs import face_pairs
+from ...mesh.offsets import MOST, corner_offsets
+from ...mesh.placed import Placed
+from ...mesh.point_queries import inside, nearest
+from ...mesh.tree import CHUNK
+from ...mesh.triangles import closest_pairs, crossings, heights, plane_gap
+from ..judging.intrusion import shell_probes
+from ..judging.pairs import Pairs
 
 SLACK = 0.25  # Of the tolerance. Movers are shrunk by this much, so that flush faces can slide.
 _MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.

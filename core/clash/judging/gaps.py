@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, norm
-from ..groups import best_first, improve
-from ..jobs import Steps
-from ..mesh.face_pairs import face_pairs
-from ..mesh.triangles import closest_pairs
+from ...arrays import Bools, Floats, Ints, norm
+from ...groups import best_first, improve
+from ...jobs import Steps
+from ...mesh.face_pairs import face_pairs
+from ...mesh.triangles import closest_pairs
 from .depth import Witnesses
 from .pairs import Contacts, Pairs, contacts_among
 

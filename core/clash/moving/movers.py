@@ -5,22 +5,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, expand_ranges, starts_of
-from ..checks import checked_length
-from ..groups import group_any
-from ..jobs import Job, Progress, Steps, reporting
-from ..mesh.placed import CERTAIN, GUESSED, Placed
-from ..mesh.point_queries import inside
-from .broad_phase import BoxIndex
-from .depth import Witnesses
-from .duplicates import duplicates
-from .layout import Layout
-from .narrow_phase import judge_in_batches
-from .obstruction import Meetings, Obstruction
-from .pairs import Pairs
-from .records import Body
-from .scanner import PairRule
-from .verdicts import find_clashes
+from ...arrays import Bools, Floats, Ints, expand_ranges, starts_of
+from ...checks import checked_length
+from ...groups import group_any
+from ...jobs import Job, Progress, Steps, reporting
+from ...mesh.placed import CERTAIN, GUESSED, Placed
+from ...mesh.point_queries import inside
+from ..broad_phase import BoxIndex
+from ..judging.depth import Witnesses
+from ..judging.duplicates import duplicates
+from ..judging.pairs import Pairs
+from ..judging.verdicts import find_clashes
+from ..layout import Layout
+from ..narrow_phase import judge_in_batches
+from ..pushing.obstruction import Meetings, Obstruction
+from ..records import Body
+from ..scanner import PairRule
 
 _ROOMY = 3.0  # A shell with holes this many times a mover's size, and round its middle, is a room.
 

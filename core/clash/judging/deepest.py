@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, chunks, chunks_by_weight, dot, expand_ranges, norm, scatter, unit
-from ..groups import group_argmax, group_ranks, group_sums
-from ..jobs import Steps
-from ..mesh.face_pairs import face_pairs
-from ..mesh.placed import REAL
-from ..mesh.point_queries import inside, nearest
-from ..mesh.tree import CHUNK
-from ..mesh.triangles import area_vectors, crossings
+from ...arrays import Floats, Ints, chunks, chunks_by_weight, dot, expand_ranges, norm, scatter, unit
+from ...groups import group_argmax, group_ranks, group_sums
+from ...jobs import Steps
+from ...mesh.face_pairs import face_pairs
+from ...mesh.placed import REAL
+from ...mesh.point_queries import inside, nearest
+from ...mesh.tree import CHUNK
+from ...mesh.triangles import area_vectors, crossings
 from .depth import Witnesses, climb, measure, onto_guest
 from .pairs import Pairs
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, dot, norm, scatter, unit
-from ..groups import group_any, group_ranks
-from ..jobs import Steps
-from ..mesh.triangles import closest_pairs
+from ...arrays import Floats, Ints, dot, norm, scatter, unit
+from ...groups import group_any, group_ranks
+from ...jobs import Steps
+from ...mesh.triangles import closest_pairs
 from .half_spaces import nearest_feasible
 from .obstruction import Obstruction, Snags
 

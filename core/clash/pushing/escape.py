@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, dot, norm, unit
-from ..groups import group_argmax
-from ..jobs import Steps
-from .directions import spread_directions
+from ...arrays import Bools, Floats, Ints, dot, norm, unit
+from ...groups import group_argmax
+from ...jobs import Steps
+from ..directions import spread_directions
 from .gliding import Glide
 from .obstruction import SLACK, Obstruction
 

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, chunks_by_weight, read_only
-from ..jobs import Steps, reporting
-from ..mesh.placed import Placed
-from .deepest import deepen, sample_crossings, surface_fronts
-from .depth import Witnesses
-from .duplicates import duplicates
+from ...arrays import Bools, Floats, Ints, chunks, chunks_by_weight, read_only
+from ...jobs import Steps, reporting
+from ...mesh.placed import Placed
+from ..judging.deepest import deepen, sample_crossings, surface_fronts
+from ..judging.depth import Witnesses
+from ..judging.duplicates import duplicates
+from ..judging.pairs import Pairs
+from ..judging.verdicts import find_clashes
+from ..layout import Layout
+from ..records import Finding
 from .escape import Escapes, shortest_escapes, straight_escapes
-from .layout import Layout
 from .obstruction import Obstruction
-from .pairs import Pairs
-from .records import Finding
-from .verdicts import find_clashes
 
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256  # Pairs. The worst few come back at once.
 _BATCH_FACES = 300_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, cross, dot
+from ...arrays import Floats, cross, dot
 
 _ROUNDS = 12
 # Of the three planes that held the last answer, the ones that join the new plane; 3 stands for none.

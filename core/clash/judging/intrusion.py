@@ -9,12 +9,12 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, chunks_by_weight, dot, unit
-from ..groups import best_first, group_ranks
-from ..jobs import Steps
-from ..mesh.point_queries import inside
-from ..mesh.tree import CHUNK
-from ..mesh.triangles import area_vectors
+from ...arrays import Bools, Floats, Ints, chunks, chunks_by_weight, dot, unit
+from ...groups import best_first, group_ranks
+from ...jobs import Steps
+from ...mesh.point_queries import inside
+from ...mesh.tree import CHUNK
+from ...mesh.triangles import area_vectors
 from .depth import Witnesses, climb, measure, measure_inside
 from .pairs import Contacts, Pairs
 from .skins import Skin

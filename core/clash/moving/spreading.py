@@ -6,12 +6,12 @@ squares within all bounds are found, and the clashes that remain there add more 
 
 import numpy as np
 
-from ..arrays import Floats, Ints, dot, norm, unit
-from ..groups import group_any, group_sums
-from ..jobs import Job, Progress, reporting
+from ...arrays import Floats, Ints, dot, norm, unit
+from ...groups import group_any, group_sums
+from ...jobs import Job, Progress, reporting
+from ..pushing.push import mesh_pushes
 from .evasion import fronts
 from .movers import Movers, in_conflict
-from .push import mesh_pushes
 
 _ROUNDS = 8
 _MOST_NEIGHBOURS = 12  # A mover in more clashes than this is in a pile that bounds cannot describe.

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Bools
-from ..groups import group_ranks
-from ..jobs import Steps
-from ..mesh.placed import GUESSED
-from ..mesh.triangles import crossings
+from ...arrays import Bools
+from ...groups import group_ranks
+from ...jobs import Steps
+from ...mesh.placed import GUESSED
+from ...mesh.triangles import crossings
 from .depth import Witnesses, measure
 from .intrusion import points_below
 from .pairs import Pairs, find_contacts

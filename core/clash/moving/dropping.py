@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, dot, norm, unit
-from ..checks import checked_array
-from ..groups import group_any
-from ..jobs import Job, Progress, Steps, reporting
-from .broad_phase import BoxIndex
+from ...arrays import Bools, Floats, Ints, dot, norm, unit
+from ...checks import checked_array
+from ...groups import group_any
+from ...jobs import Job, Progress, Steps, reporting
+from ..broad_phase import BoxIndex
+from ..records import Body
+from ..scanner import PairRule
 from .evasion import evade
 from .movers import Movers, Moves, in_conflict
-from .records import Body
-from .scanner import PairRule
 from .sweep import sweep
 
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Bools, Floats, norm
-from ..jobs import Job, Progress, finish, reporting
-from .half_spaces import nearest_feasible
+from ...arrays import Bools, Floats, norm
+from ...jobs import Job, Progress, finish, reporting
+from ..judging.pairs import Pairs
+from ..pushing.half_spaces import nearest_feasible
+from ..pushing.obstruction import Meetings, Obstruction
+from ..records import Body
+from ..scanner import PairRule
 from .movers import Movers, in_conflict
-from .obstruction import Meetings, Obstruction
-from .pairs import Pairs
-from .records import Body
-from .scanner import PairRule
 from .sweep import sweep
 
 _TURNS = 10  # Changes of direction in one call.

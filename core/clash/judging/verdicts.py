@@ -5,8 +5,9 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..jobs import Steps
+from ...arrays import Bools, Floats, Ints
+from ...jobs import Steps
+from ..records import Verdict
 from .containment import contained, enters_by_a_hole
 from .depth import Witnesses
 from .duplicates import duplicates
@@ -15,7 +16,6 @@ from .intrusion import PROOF, cross_shrunken_skins, probe_shells, shell_probes
 from .joints import probe_joints
 from .pairs import CROWDED, MARGIN, Contacts, Pairs, find_contacts
 from .quick_look import quick_look
-from .records import Verdict
 from .surfaces import cross_surfaces
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, chunks_by_weight, norm
-from ..jobs import Steps
-from ..mesh.placed import REAL
-from ..mesh.point_queries import nearest
-from ..mesh.tree import CHUNK
+from ...arrays import Bools, Floats, Ints, chunks, chunks_by_weight, norm
+from ...jobs import Steps
+from ...mesh.placed import REAL
+from ...mesh.point_queries import nearest
+from ...mesh.tree import CHUNK
 from .pairs import Pairs, sides_of
 
 # Barycentric weights of the points tried on each face. On a dense mesh, neighbours share the work.

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks
-from ..groups import best_first, group_any
-from ..jobs import Steps
-from ..mesh.placed import REAL
-from ..mesh.point_queries import inside, nearest
-from ..mesh.tree import CHUNK
+from ...arrays import Bools, Floats, Ints, chunks
+from ...groups import best_first, group_any
+from ...jobs import Steps
+from ...mesh.placed import REAL
+from ...mesh.point_queries import inside, nearest
+from ...mesh.tree import CHUNK
 from .intrusion import PROOF, SHRINK, shell_probes
 from .pairs import Contacts, Pairs, find_contacts
 from .skins import Skin

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..arrays import dot, norm, unit
-from ..groups import group_any
-from ..jobs import Steps
-from ..mesh.placed import REAL
-from ..mesh.point_queries import inside
-from ..mesh.triangles import area_vectors, closest_points
+from ...arrays import dot, norm, unit
+from ...groups import group_any
+from ...jobs import Steps
+from ...mesh.placed import REAL
+from ...mesh.point_queries import inside
+from ...mesh.triangles import area_vectors, closest_points
+from ..directions import spread_directions
 from .depth import Witnesses
-from .directions import spread_directions
 from .intrusion import SHRINK
 from .pairs import MARGIN, Contacts, Pairs
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..groups import group_any
-from ..jobs import Steps
-from ..mesh.offsets import corner_offsets
-from ..mesh.triangles import crossings
+from ...arrays import Bools, Floats, Ints
+from ...groups import group_any
+from ...jobs import Steps
+from ...mesh.offsets import corner_offsets
+from ...mesh.triangles import crossings
 from .pairs import Contacts, Pairs
 
 

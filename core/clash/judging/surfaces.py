@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, unit
-from ..groups import best_first, group_any, improve
-from ..jobs import Steps
-from ..mesh.tree import CHUNK
-from ..mesh.triangles import area_vectors, closest_pairs, crossings, overlap_depth
+from ...arrays import Bools, Floats, Ints, chunks, unit
+from ...groups import best_first, group_any, improve
+from ...jobs import Steps
+from ...mesh.tree import CHUNK
+from ...mesh.triangles import area_vectors, closest_pairs, crossings, overlap_depth
+from ..directions import spread_directions
 from .depth import Witnesses
-from .directions import spread_directions
 from .pairs import Contacts, Pairs
 from .skins import Skin
 

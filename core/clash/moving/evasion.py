@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, unit
-from ..groups import group_argmax, group_sums
-from ..jobs import Steps
-from .deepest import sample_crossings, surface_fronts
-from .escape import Escapes, shortest_escapes
+from ...arrays import Bools, Floats, Ints, unit
+from ...groups import group_argmax, group_sums
+from ...jobs import Steps
+from ..judging.deepest import sample_crossings, surface_fronts
+from ..judging.pairs import Pairs
+from ..pushing.escape import Escapes, shortest_escapes
+from ..pushing.obstruction import Obstruction
+from ..pushing.push import face_directions
 from .movers import Movers, in_conflict
-from .obstruction import Obstruction
-from .pairs import Pairs
-from .push import face_directions
 from .sweep import sweep
 
 

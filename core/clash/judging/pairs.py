@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..groups import group_any
-from ..jobs import Steps
-from ..mesh.face_pairs import face_pairs, too_tangled
-from ..mesh.placed import GUESSED, REAL, Placed
-from ..mesh.triangles import heights, plane_gap
+from ...arrays import Bools, Floats, Ints
+from ...groups import group_any
+from ...jobs import Steps
+from ...mesh.face_pairs import face_pairs, too_tangled
+from ...mesh.placed import GUESSED, REAL, Placed
+from ...mesh.triangles import heights, plane_gap
 
 MARGIN = 2.0  # Of the tolerance: faces further apart than this play no part in a verdict.
 CROWDED = 100_000  # Contacts of one pair, beyond which flush ones are not all listed.

@@ -1,0 +1,1 @@
+"""Which verdict a pair of meshes gets, and why."""

@@ -1,0 +1,1 @@
+"""Separate, Drop and Slide."""
