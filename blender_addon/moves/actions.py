@@ -11,7 +11,7 @@ from typing import Any
 
 from ...core import Finding
 from ...core.arrays import Bools, Floats, Ints
-from ...core.clash import dropping, separating
+from ...core.clash.moving import dropping, separating
 from ...core.jobs import Job
 from ..clashes.request import Request
 from ..scene.checker import Checker

@@ -8,7 +8,7 @@ from bpy.props import IntProperty
 
 from ...core import Finding
 from ...core.arrays import Floats
-from ...core.clash import separating
+from ...core.clash.moving import separating
 from ...core.jobs import Job
 from ..clashes import results
 from ..clashes.notices import counted
