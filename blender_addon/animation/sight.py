@@ -12,7 +12,7 @@ from ...core import AABB, world_bounds
 from ...core.arrays import Floats
 from ...core.jobs import Job
 from ...core.motion.sight import Blocker, find_blockers
-from ..clashes.background import BackgroundTask
+from ..background import BackgroundTask
 from ..drawing import Item, Overlay, redraw_viewports
 from ..job_operator import JobOperator, Outcome
 from ..scene.bodies import read_bodies

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..clashes.background import BackgroundTask
+from ..background import BackgroundTask
 from ..drawing import Item, Overlay, redraw_viewports
 from ..drawing.view import View
 from ..scene.changes import Changes, Watcher

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import bpy
 
 from ...core.jobs import Job
+from ..background import BackgroundTask
 from ..drawing import redraw_viewports
 from ..scene.changes import Changes
 from ..scene.reading import Reading
-from .background import BackgroundTask
 from .snapshot import Snapshot, is_same_body, merged
 
 _STILL_SECONDS = 0.25

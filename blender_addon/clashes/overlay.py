@@ -8,10 +8,10 @@ import numpy as np
 
 from ...core import Body, Finding
 from ...core.arrays import Floats
+from ..background import BackgroundTask
 from ..drawing import Arrows, Item, Labels, Lines, Overlay, Points, colors
 from ..units import format_length
 from . import contact, isolation, results
-from .background import BackgroundTask
 from .results import Pair, Results
 from .settings import settings_of
 from .verdicts import LOOKS

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core import Finding
 from ...core.jobs import Job
-from ..clashes.background import BackgroundTask
+from ..background import BackgroundTask
 from ..clashes.request import Request, Scope
 from ..clashes.snapshot import Snapshot, merged
 from ..clashes.verdicts import LOOKS
