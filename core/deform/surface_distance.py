@@ -2,7 +2,8 @@
 
 A circular front is unfolded through each triangle, after Novotni and Klein, "Computing geodesic distances
 on triangular meshes" (2002). That is exact on a flat mesh. In place of their heap, every vertex whose
-distance has just fallen is relaxed at once, which also copes with obtuse triangles.
+distance has just fallen is relaxed at once, which also copes with obtuse triangles. Where that proves
+to revise the same vertices over and over, as on bumps, only those in a band behind the nearest go at once.
 """
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ..arrays import TINY, Floats, Ints, expand_ranges, norm, starts_of
 
 _PROGRESS = 1 - 1e-5  # A smaller gain is not passed on.
+_BAND = 1.5  # Mean edges.
 
 
 def surface_distances(points: Floats, triangles: Ints, source: int, limit: float = np.inf) -> Floats:
@@ -31,7 +33,17 @@ def surface_distances(points: Floats, triangles: Ints, source: int, limit: float
     distances = np.full(len(points), np.inf)
     distances[source] = 0.0
     front, latest = np.array([source]), np.empty(len(points), np.intp)
+    waiting, band = front[:0], np.inf
+    visited, revisits, visits = np.zeros(len(points), bool), 0, 0
     while len(front):
+        if band < np.inf:
+            due = distances[front] <= distances[front].min() + band
+            front, waiting = front[due], front[~due]
+        else:
+            revisits, visits = revisits + np.count_nonzero(visited[front]), visits + len(front)
+            visited[front] = True
+            if revisits > 200 + visits / 3:
+                band = _BAND * float(sides.mean())
         places, hub = expand_ranges(starts[front], counts[front])
         wedges = by_hub[places]
         targets, length = rims.take(wedges, axis=1), lengths.take(wedges, axis=1)
@@ -41,7 +53,7 @@ def surface_distances(points: Floats, triangles: Ints, source: int, limit: float
         better = offers < known * _PROGRESS
         targets, offers = targets[better], offers[better]
         np.minimum.at(distances, targets, offers)
-        targets = targets[offers <= limit]
+        targets = np.concatenate([waiting, targets[offers <= limit]])
         order = np.arange(len(targets))
         latest[targets] = order  # Picks each vertex once, without a sort.
         front = targets[latest[targets] == order]
