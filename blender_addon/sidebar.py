@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # In pixels at a UI scale of 1.
 _MARGINS = 62  # The tabs, the panel's edges and a box round the text.
-_ICON = 22
+_ICON = 26
 
 
 class SidebarPanel(bpy.types.Panel):
