@@ -24,6 +24,13 @@ def grid(size=10.0, cells=1, height=lambda x, y: 0 * x):
     return np.column_stack([x, y, height(x, y)]), _quads(quads)
 
 
+def fan(slivers):
+    """A flat disc of long thin triangles."""
+    angle, rim = np.arange(slivers) * 2 * np.pi / slivers, np.arange(slivers)
+    vertices = np.vstack([np.column_stack([np.cos(angle), np.sin(angle), 0 * angle]), np.zeros(3)])
+    return vertices, np.column_stack([np.full(slivers, slivers), rim, (rim + 1) % slivers])
+
+
 def lathe(profile, segments=32, loop=False):
     """(radius, z) points turned about Z. A radius of 0 makes a pole of coincident vertices."""
     radius, z = np.asarray(profile, dtype=float).T[..., None]
