@@ -15,7 +15,7 @@ from ..mesh.mesh import Mesh
 from ..mesh.placed import Placed
 from .judging.pairs import Pairs
 from .records import Body
-from .stand_ins import as_convex, as_mesh
+from .stand_ins import as_convex, as_mesh, mesh_hulls
 
 DEFAULT_TOLERANCE = 1e-4  # Of the smaller body's diagonal.
 _ROUNDING = 2 * float(
@@ -99,11 +99,12 @@ class Layout:
         _, distinct, like = np.unique(a * len(used) + b, return_index=True, return_inverse=True)
         return np.sort(distinct), np.argsort(np.argsort(distinct))[like]
 
-    def are_convex(self, pairs: Ints) -> Bools:
+    def are_convex(self, pairs: Ints) -> Job[Bools]:
         used, place = np.unique(self.shape[pairs].ravel(), return_inverse=True)
-        convex = np.array(
-            [as_convex(self.shapes[number]) is not None for number in used.tolist()], dtype=bool
-        )
+        convex = np.zeros(len(used), dtype=bool)
+        for row, number in enumerate(used.tolist()):
+            convex[row] = as_convex(self.shapes[number]) is not None
+            yield _PLACING
         both: Bools = (convex[place].reshape(2, -1) & ~self.hollow[pairs]).all(axis=0)
         return both
 
@@ -122,6 +123,9 @@ class Layout:
             shape for number in used[used >= 0].tolist() if isinstance(shape := self.shapes[number], Mesh)
         ]
         mesh -= not is_mesh.all()
+        yield from mesh_hulls(
+            [self.shapes[number] for number in np.unique(self.shape[bodies[~is_mesh]]).tolist()]
+        )
         for row in np.flatnonzero(~is_mesh).tolist():
             stand_in, matrices[row], reached[row] = as_mesh(
                 self.shapes[self.shape[bodies[row]]], matrices[row], error[row]

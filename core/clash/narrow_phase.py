@@ -43,7 +43,7 @@ def _judge_convex(
     """GJK gives the gap. EPA's depth bounds the intrusion from above, so it can only clear a pair."""
     # Finding out whether two meshes are convex pays only if there is a gap to measure.
     asked = np.flatnonzero(~layout.is_mesh[pairs].all(axis=0) | (clearance > MARGIN * tolerance))
-    convex = asked[layout.are_convex(pairs[:, asked])]
+    convex = asked[(yield from layout.are_convex(pairs[:, asked]))]
     if not len(convex):
         return
     found = yield from layout.separations(pairs[:, convex])

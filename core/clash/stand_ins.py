@@ -1,17 +1,18 @@
 """Meshes that stand in for convex shapes, and hulls that stand in for convex meshes."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats, chunks, dot, norm, unit
-from ..convex.hull import convex_hull
+from ..arrays import Floats, Ints, chunks, dot, norm, unit
+from ..convex.hull import convex_hull, convex_hulls_job
 from ..convex.shapes import Box, Capsule, Cone, ConvexShape, Cylinder, Ellipsoid, Hull, Sphere
 from ..convex.tessellation import tessellate
-from ..jobs import finish
+from ..jobs import Job, finish
 from ..mesh.forest import prepare
 from ..mesh.mesh import Mesh
 from ..mesh.shells import SOLID
@@ -48,8 +49,17 @@ def as_mesh(shape: Mesh | ConvexShape, matrix: Floats, error: float) -> StandIn:
         share = 4.0 ** math.floor(math.log2(wanted) / 2)
     levels = _meshes.setdefault(shape, {})
     if share not in levels:
-        levels[share] = _tessellated(shape, share * getattr(shape, "radius", 0.0))
+        levels[share] = _with_faces(*tessellate(shape, share * getattr(shape, "radius", 0.0)))
     return StandIn(levels[share], matrix, share * radius)
+
+
+def mesh_hulls(shapes: Sequence[Mesh | ConvexShape]) -> Job[None]:
+    """Make ready what `as_mesh` needs for the hulls among these, which is far quicker together."""
+    hulls = [shape for shape in shapes if isinstance(shape, Hull) and shape not in _meshes]
+    for part in chunks(len(hulls), 256):
+        surfaces = yield from convex_hulls_job([hull.points for hull in hulls[part]])
+        for hull, surface in zip(hulls[part], surfaces, strict=True):
+            _meshes[hull] = {0.0: _with_faces(*surface)}
 
 
 def as_convex(shape: Mesh | ConvexShape) -> ConvexShape | None:
@@ -85,8 +95,7 @@ def _unit_capsule(half_height: float) -> Capsule:
     return Capsule(1.0, half_height)
 
 
-def _tessellated(shape: ConvexShape, error: float) -> Mesh:
-    vertices, triangles = tessellate(shape, error)
+def _with_faces(vertices: Floats, triangles: Ints) -> Mesh:
     if not area_vectors(vertices[triangles].transpose(2, 1, 0)).any():
         # A line or a point has no face to cross another, so it gets a hair's width.
         hair = 1e-7 * (np.ptp(vertices, axis=0).max() or 1e-3) * np.vstack([np.zeros(3), np.eye(3)])

@@ -72,7 +72,7 @@ def find_pushes(
     `freedom` is a 3x3 projection onto the directions allowed.
     """
     pushes = np.full((3, len(tolerance)), np.nan)
-    if freedom is None and len(convex := np.flatnonzero(layout.are_convex(pairs))):
+    if freedom is None and len(convex := np.flatnonzero((yield from layout.are_convex(pairs)))):
         pushes[:, convex] = yield from _convex_pushes(layout, pairs[:, convex], tolerance[convex], gap)
     for searched in False, True:
         chosen = np.flatnonzero(np.isnan(pushes[0]) == searched)
