@@ -1,15 +1,17 @@
 """The curve along which two surfaces cross."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Floats
-from ..jobs import Job, Progress, finish
+from ..jobs import Job, Progress, finish, reporting
 from ..mesh.face_pairs import face_pairs
 from ..mesh.placed import REAL
 from ..mesh.triangles import crossings
 from .layout import Layout
+from .pushing.obstruction import Meetings, Obstruction
 from .records import Body
 
 
@@ -26,13 +28,18 @@ def outlines(body_pairs: Sequence[tuple[Body, Body]]) -> Job[list[Floats]]:
     bodies = np.arange(2 * len(body_pairs)).reshape(-1, 2).T
     # Fine enough to draw.
     pairs, _ = yield from layout.mesh_pairs(bodies, 4e-3 * layout.diagonal[bodies].min(axis=0))
+    pairs = replace(pairs, tolerance=layout.tolerances(bodies, None)[0])
+    # The second body is shrunk a little, or walls that overlap with their sides flush would show nothing.
+    progress = Progress("Tracing crossings", 0.0)
+    shrunken = yield from reporting(Obstruction.within(pairs, 0.0), progress)
+    met = Meetings(np.arange(len(pairs)), pairs.bodies, pairs.tolerance)
     owners, segments = [], []
-    for found in face_pairs(pairs.placed, pairs.bodies, np.zeros(len(pairs))):
-        found = found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)]
-        crossed, ends = crossings(*pairs.triangles(found[0], found[1:]))
-        owners.append(found[0, crossed])
+    for found in face_pairs(pairs.placed, pairs.bodies, pairs.tolerance):
+        near = met.snags(found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)])
+        crossed, ends = crossings(*shrunken.triangles(near, np.zeros((3, 1))))
+        owners.append(near.pose[crossed])
         segments.append(ends.T)
-        yield Progress("Tracing crossings", 0.0)
+        yield progress
     owner = np.concatenate(owners)
     ordered = np.concatenate(segments)[np.argsort(owner, kind="stable")]
     return np.split(ordered, np.cumsum(np.bincount(owner, minlength=len(pairs)))[:-1])

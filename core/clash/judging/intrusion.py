@@ -21,6 +21,7 @@ from .skins import Skin
 
 SHRINK = 1.1  # Of the tolerance. Corners then move by just under twice it, so nothing deeper is missed.
 PROOF = 0.75  # A measured depth over this share of the tolerance is a clash.
+SHARES = np.array([0.0, 0.06, 0.35, 1.0])
 _CLIMBERS = 3  # Per side.
 
 
@@ -85,7 +86,7 @@ def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -
             side = skin.side[crossed[best]]
             hosts = placed.triangles(pairs.host(side), skin.host_face[crossed[best]])
             points = points_below(middles[:, best], guests[..., best], hosts)
-            depth, _ = yield from measure(pairs, deepest, np.tile(side, 3), points.reshape(3, -1))
+            depth, _ = yield from measure(pairs, deepest, np.tile(side, len(SHARES)), points.reshape(3, -1))
             doubts.append((side, middles[:, best], depth[: len(side)]))
     if doubts:
         sides, points, depths = (np.concatenate(column, axis=-1) for column in zip(*doubts, strict=True))
@@ -93,10 +94,11 @@ def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -
 
 
 def points_below(middles: Floats, guests: Floats, hosts: Floats) -> Floats:
-    """(axis, 3, n): each crossing's middle, the guest face's lowest corner, and a point between them."""
+    """(axis, SHARES, n): points on the way from each crossing's middle to the guest face's lowest corner."""
     corner = dot(guests, area_vectors(hosts)[:, None]).argmin(axis=0)
     lowest = guests[:, corner, np.arange(len(corner))]
-    return np.stack([middles, lowest, middles + 0.3 * (lowest - middles)], axis=1)
+    points: Floats = middles[:, None] + (lowest - middles)[:, None] * SHARES[:, None]
+    return points
 
 
 def _look_closer(pairs: Pairs, deepest: Witnesses, side: Ints, points: Floats, depth: Floats) -> Steps[None]:

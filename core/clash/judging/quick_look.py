@@ -8,7 +8,7 @@ from ...jobs import Steps
 from ...mesh.placed import GUESSED
 from ...mesh.triangles import crossings
 from .depth import Witnesses, measure
-from .intrusion import points_below
+from .intrusion import SHARES, points_below
 from .pairs import Pairs, find_contacts
 from .surfaces import between_surfaces, entangled_faces, record_crossing
 
@@ -40,7 +40,7 @@ def quick_look(pairs: Pairs, deepest: Witnesses, wanted: Bools) -> Steps[Bools]:
     points = np.concatenate(
         [points_below(middles, first, second), points_below(middles, second, first)], axis=1
     )
-    side = 2 * contacts.pair[crossed] + np.repeat([0, 1], 3)[:, None]
+    side = 2 * contacts.pair[crossed] + np.repeat([0, 1], len(SHARES))[:, None]
     side = side.ravel()
     depth, _ = yield from measure(pairs, deepest, side, points.reshape(3, -1))
     certain[

@@ -137,6 +137,12 @@ def test_many_copies_at_one_spot_are_all_duplicates():
     assert {(f.verdict, round(float(np.linalg.norm(f.push)), 6)) for f in findings} == {("duplicate", 2.0)}
 
 
+def test_cubes_that_overlap_with_flush_sides_have_an_outline():
+    segments = crossing_segments(cube("a"), cube("b", (1.5, 0, 0)))
+    assert np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1).sum() == pytest.approx(8, rel=1e-3)
+    assert segments[..., 0] == pytest.approx(1)
+
+
 def test_too_many_close_pairs_are_refused(monkeypatch):
     monkeypatch.setattr(scanner, "MOST_PAIRS", 100)
     with pytest.raises(ValueError, match="over 100 pairs lie close together"):
@@ -145,7 +151,7 @@ def test_too_many_close_pairs_are_refused(monkeypatch):
 
 def test_the_outline_is_the_curve_where_surfaces_cross():
     segments = crossing_segments(body("ground", meshes.grid(cells=7)), cube("cube", (0, 0, 0.5)))
-    assert np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1).sum() == pytest.approx(8)
+    assert np.linalg.norm(segments[:, 1] - segments[:, 0], axis=1).sum() == pytest.approx(8, rel=1e-3)
     assert np.abs(segments[..., 2]).max() < 1e-12
     assert crossing_segments(cube("a"), cube("b", (5, 0, 0))).shape == (0, 2, 3)
 
