@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints, chunks
-from ...groups import best_first, group_any
+from ...groups import best_first
 from ...jobs import Steps
 from ...mesh.placed import REAL
 from ...mesh.point_queries import inside, nearest
@@ -16,11 +16,9 @@ from .skins import Skin
 def contained(pairs: Pairs) -> Steps[Bools]:
     """It does unless a point of it is found over the tolerance outside. The cheap points go first."""
     placed, side = pairs.placed, np.arange(2 * len(pairs))
-    side = side[placed.solid[pairs.host(side)] != 0]
-    outermost, sides = placed.outermost(pairs.guest(side)).reshape(3, -1), np.tile(side, 6)
-    held = group_any(side, 2 * len(pairs))
-    held[sides[placed.box_gap(pairs.host(sides), outermost) > pairs.tolerance[sides >> 1]]] = False
-    yield from _release(pairs, held, sides, outermost)
+    held = (placed.solid[pairs.host(side)] != 0) & pairs.within_box(side, pairs.tolerance)
+    outermost = placed.outermost(pairs.guest(side[held])).reshape(3, -1)
+    yield from _release(pairs, held, np.tile(side[held], 6), outermost)
     if not held.any():
         return held[::2]
     for sides, _, on_skin, _ in shell_probes(pairs, np.flatnonzero(held)):

@@ -19,15 +19,13 @@ _DENSE = 20_000
 
 def duplicates(pairs: Pairs) -> Steps[Bools]:
     placed = pairs.placed
-    side = np.tile(np.arange(2 * len(pairs)), 6)
-    outermost = placed.outermost(pairs.guest(side[: 2 * len(pairs)])).reshape(3, -1)
-    alike = np.ones(len(pairs), dtype=bool)
-    alike[side[placed.box_gap(pairs.host(side), outermost) > pairs.tolerance[side >> 1]] >> 1] = False
+    side = np.arange(2 * len(pairs))
+    alike: Bools = pairs.within_box(side, pairs.tolerance).reshape(-1, 2).all(axis=1)
     if not alike.any():
         return alike
     copies = yield from _match_face_for_face(pairs, alike)
     alike &= ~copies
-    yield from _rule_out(pairs, alike, side, outermost)
+    yield from _rule_out(pairs, alike, np.tile(side, 6), placed.outermost(pairs.guest(side)).reshape(3, -1))
     for spots, most_faces in (_CENTRE, np.inf), (_ALL_ROUND, _DENSE):
         sides = sides_of(np.flatnonzero(alike))
         sides = sides[placed.face_count(pairs.guest(sides)) <= most_faces]

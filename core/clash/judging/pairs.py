@@ -53,6 +53,13 @@ class Pairs:
         least: Floats = overlap.reshape(6, -1).min(axis=0)
         return least
 
+    def within_box(self, side: Ints, slack: Floats) -> Bools:
+        """Whether the guest's outermost points are all within the host's box, grown by each pair's slack."""
+        outermost = self.placed.outermost(self.guest(side)).reshape(3, -1)
+        gaps = self.placed.box_gap(np.tile(self.host(side), 6), outermost).reshape(6, -1)
+        within: Bools = gaps.max(axis=0) <= slack[side >> 1]
+        return within
+
     def guest(self, side: Ints) -> Ints:
         return self.bodies.T.take(side)
 

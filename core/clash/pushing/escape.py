@@ -14,6 +14,7 @@ from .obstruction import SLACK, Obstruction
 
 BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as far.
 _SURVEYS = ((48, 1.0), (176, 1.12))  # Samples, and how far out they go as a share of the best so far.
+_GROWTH = 2.0
 _SEEDS = 4
 _SECTIONS = 7
 
@@ -52,6 +53,8 @@ class Escapes:
     def free(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
         """Which of the (3, k, len(mover)) shifts are free. Those of no length are not tried."""
         sample, column = np.nonzero(shifts.any(axis=0))
+        if not len(sample):
+            return np.zeros(shifts.shape[1:], dtype=bool)
         blocked = yield from self.blocked(mover[column], shifts[:, sample, column])
         free = np.zeros(shifts.shape[1:], dtype=bool)
         free[sample, column] = ~blocked
@@ -74,11 +77,11 @@ def shortest_escapes(escapes: Escapes, obstruction: Obstruction, surveys: int = 
         )
     glide = yield from _best_from(escapes, obstruction, mover, seeds, free)
     tolerance = escapes.tolerance[mover]
-    yield from glide.run(tolerance / 20, 16)
-    yield from glide.settle(tolerance / 1000, tolerance)
-    best[:, mover] = yield from _until_touching(
-        escapes, mover, (yield from _straightened(escapes, mover, glide.shifts))
-    )
+    yield from glide.run(tolerance / 4, 16)
+    slack = yield from glide.settle(tolerance / 1000, tolerance)
+    best[:, mover] = shifts = yield from _straightened(escapes, mover, glide.shifts)
+    loose = slack + norm(shifts - glide.shifts) > tolerance / 4
+    best[:, mover[loose]] = yield from _until_touching(escapes, mover[loose], shifts[:, loose])
     return best
 
 
@@ -94,7 +97,7 @@ def straight_escapes(escapes: Escapes) -> Steps[Floats]:
 
 
 def _first_free(escapes: Escapes) -> Steps[tuple[Ints, Floats, Bools]]:
-    """Double the reach until a direction is free. Gives the movers, their last tries, and which are free."""
+    """Grow the reach until a direction is free. Gives the movers, their last tries, and which are free."""
     everyone = np.arange(len(escapes.tolerance))
     spread = np.broadcast_to(spread_directions(12)[..., None], (3, 12, len(everyone)))
     directions = escapes.allowed(everyone, np.concatenate([unit(escapes.hints), spread], axis=1))
@@ -103,7 +106,7 @@ def _first_free(escapes: Escapes) -> Steps[tuple[Ints, Floats, Bools]]:
     while len(mover):
         free[:, mover] = yield from escapes.free(mover, directions[..., mover] * reach[mover])
         mover = mover[~free[:, mover].any(axis=0) & (reach[mover] < BACK_COST * escapes.at_most[mover])]
-        reach[mover] *= 2
+        reach[mover] *= _GROWTH
     mover = np.flatnonzero(free.any(axis=0))
     return mover, (directions * reach)[..., mover], free[:, mover]
 

@@ -82,12 +82,18 @@ class Glide:
             self.walls = Snags.joined([self.walls, snags._replace(pose=owner[snags.pose])])
         self.walls = Snags.joined([self.walls, *resting])
 
-    def settle(self, precision: Floats, most_loss: Floats) -> Steps[None]:
-        """Go to where the real faces just touch, even if a little further. For flat ones that is exact."""
+    def settle(self, precision: Floats, most_loss: Floats) -> Steps[Floats]:
+        """Go to where the real faces just touch, even if a little further. For flat ones that is exact.
+
+        Returns how far each is, at most, from touching.
+        """
         aims = self._aims(precision, may_retreat=True)
         tried = np.flatnonzero(aims.any(axis=0) & (norm(aims) <= norm(self.shifts) + most_loss))
         blocked = yield from self.obstruction.blocked(self.mover[tried], (self.origin + aims)[:, tried])
-        self.shifts[:, tried[~blocked]] = aims[:, tried[~blocked]]
+        moved, slack = tried[~blocked], np.full(len(self.mover), np.inf)
+        slack[moved] = 2 * norm(aims - self.shifts)[moved]
+        self.shifts[:, moved] = aims[:, moved]
+        return slack
 
     def _aims(self, precision: Floats, may_retreat: bool = False) -> Floats:
         """The least translations within the walls as seen from here. The slackest walls are dropped."""

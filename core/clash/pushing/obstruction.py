@@ -23,7 +23,8 @@ from ..judging.pairs import Pairs
 
 SLACK = 0.25  # Of the tolerance. Movers are shrunk by this much, so that flush faces can slide.
 _MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.
-_BEAMS, _BEAMS_TO_EXPLAIN = (12, 96, 0), (192, 0)  # The last is the full search.
+_FEW = 16  # Meetings for which a thinner first beam would cost more than it saves.
+_BEAMS, _WIDE_BEAMS = (12, 96, 0), (80, 0)  # The last is the full search.
 
 
 class Meetings(NamedTuple):
@@ -126,7 +127,7 @@ class Obstruction:
             met = everything.keep(part)
             # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
             unsure = met
-            for beam in _BEAMS_TO_EXPLAIN if explain else _BEAMS:
+            for beam in _WIDE_BEAMS if explain or len(met.pose) < _FEW else _BEAMS:
                 found, unsure = yield from self._cross(unsure, shifts, blocked, beam)
                 snags += found if explain else []
             yield from self._swallow(met, shifts, blocked)
@@ -172,7 +173,11 @@ class Obstruction:
         met = met.keep(tried)
         pairs, side = self._posed(met, shifts), np.arange(met.bodies.size)
         placed = pairs.placed
-        for sides, shell, on_skin, outward in shell_probes(pairs, side[placed.solid[pairs.host(side)] != 0]):
+        # A body of one shell can only be inside another if it is within that one's box.
+        may_fit = (placed.shell_count(pairs.guest(side)) > 1) | pairs.within_box(side, 2 * pairs.tolerance)
+        for sides, shell, on_skin, outward in shell_probes(
+            pairs, side[may_fit & (placed.solid[pairs.host(side)] != 0)]
+        ):
             is_solid = placed.bounds_inside(pairs.guest(sides), placed.forest.shell_face[shell])
             points = on_skin - 3 * SLACK * outward * is_solid
             held = yield from inside(placed, pairs.host(sides), points)
