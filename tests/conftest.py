@@ -7,7 +7,9 @@ import pytest
 from support.shared import SHARED
 
 # Other skips, such as for a feature that one Blender version lacks, are left alone.
-MISSING_BED = re.compile(r"needs ELBOWROOM_|needs Chromium|could not import" + (r"|needs \.\./shared" * SHARED.exists()))
+MISSING_BED = re.compile(
+    r"needs ELBOWROOM_|needs Chromium|could not import" + (r"|needs \.\./shared" * SHARED.exists())
+)
 
 
 def pytest_addoption(parser):

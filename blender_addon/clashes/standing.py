@@ -67,7 +67,8 @@ class Standing(NamedTuple):
         ignored = frozenset(names[key] for key in by_key if ledger.ignores(*key))
         kept = [finding for key, finding in by_key.items() if names[key] not in ignored]
         review = Review({names[key]: each for key, each in ledger.accepted.items() if key in names})
-        standing = cls(ledger, review, ignored, *(_having(review, s, kept) for s in ("accepted", "worse")))
+        accepted, worse = (_having(review, status, kept) for status in ("accepted", "worse"))
+        standing = cls(ledger, review, ignored, accepted, worse)
         if earlier is None:
             return standing
         levels = {

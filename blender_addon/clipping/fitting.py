@@ -8,6 +8,7 @@ import numpy as np
 from ...core import Mesh
 from ...core.arrays import Floats
 from ...core.clipping.garment import Garment
+from ..scene.fields import read
 from ..scene.geometry import geometry_of
 from ..sculpt import keys, mesh_data
 from ..sculpt.cage import Cage
@@ -30,7 +31,7 @@ def default_key(obj: bpy.types.Object) -> str:
 def as_garment(edit: Edit) -> Garment:
     obj, gain = edit.obj, edit.gain()
     cage, mesh = Cage(obj), mesh_data.mesh_of(obj)
-    triangles = mesh_data.read(mesh.loop_triangles, "vertices", np.int32, 3)
+    triangles = read(mesh.loop_triangles, "vertices", np.int32, 3)
     images = np.array([cage.world_points(image) for image in range(len(cage.images))])
     if not len(triangles):
         raise ValueError(f"{obj.name} has no faces of its own to reshape")

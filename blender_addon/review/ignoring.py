@@ -42,8 +42,8 @@ class ELBOWROOM_OT_ignore_collections(LedgerOperator):
     bl_idname = "elbowroom.ignore_collections"
     bl_label = "Ignore Pair of Collections"
 
-    collection_a: StringProperty(name="Ignore", options=NOT_REMEMBERED)  # type: ignore[valid-type]
-    collection_b: StringProperty(name="Against", options=NOT_REMEMBERED)  # type: ignore[valid-type]
+    collection_a: StringProperty(name="Ignore", description="One collection", options=NOT_REMEMBERED)  # type: ignore[valid-type]
+    collection_b: StringProperty(name="Against", description="The other collection", options=NOT_REMEMBERED)  # type: ignore[valid-type]
     ignore: BoolProperty(default=True, options=UNSEEN)  # type: ignore[valid-type]
 
     @classmethod

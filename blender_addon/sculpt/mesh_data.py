@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.deform.faces import Faces, marks
-from ..scene.fields import read as read
+from ..scene.fields import read
 
 
 def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:

@@ -75,7 +75,7 @@ class Layout:
         """For (2, n) pairs: the tolerance, and whether rounding raised it."""
         wanted = DEFAULT_TOLERANCE * self.diagonal[pairs].min(axis=0) if asked is None else asked
         rounding = self.rounding[pairs].max(axis=0)
-        return np.maximum(wanted, rounding), rounding > wanted
+        return np.maximum(wanted, rounding), (rounding > wanted) & (wanted > 0)
 
     def most_tolerance(self, asked: float | None) -> Floats:
         """Per body. The sum for two bodies is at least their pair's tolerance."""

@@ -106,7 +106,8 @@ def _edges(facing: Floats, depths: Floats) -> Bools:
 
 
 def _over(layer: _Layer, behind: Floats | float) -> Floats:
-    return layer.opacity * layer.colors + (1 - layer.opacity) * behind
+    blended: Floats = layer.opacity * layer.colors + (1 - layer.opacity) * behind
+    return blended
 
 
 def _stroke(segments: Floats) -> Bools:

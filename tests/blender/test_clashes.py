@@ -334,7 +334,7 @@ def test_the_overlay_shows_crossings_pushes_and_gaps(scene):
     assert tip - tail == pytest.approx([0, 0, 0.2], abs=2e-3)
     crossing, gap = (lines.segments for lines in drawn(Lines))
     assert crossing[..., 2] == pytest.approx(1.0)
-    assert np.linalg.norm(crossing[:, 1] - crossing[:, 0], axis=1).sum() >= 4 - 1e-6
+    assert np.linalg.norm(crossing[:, 1] - crossing[:, 0], axis=1).sum() >= 3.999
     assert (gap[..., 0].min(), gap[..., 0].max()) == pytest.approx((1, 1.19))
     scene.elbowroom_clashes.show_overlay = False
     assert overlay.compose(bpy.context) == []

@@ -2,7 +2,21 @@
 
 import bpy
 
-WITH_OPTIONS = ("scan", "treat_", "export_", "add_", "grab_", "snap_", "poke", "randomize_")
+WITH_OPTIONS = (
+    "separate",
+    "drop",
+    "fix_",
+    "ignore_",
+    "accept_",
+    "scan",
+    "treat_",
+    "export_",
+    "add_",
+    "grab_",
+    "snap_",
+    "poke",
+    "randomize_",
+)
 
 
 def unexplained(owner, properties):

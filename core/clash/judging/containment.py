@@ -16,7 +16,7 @@ from .skins import Skin
 def contained(pairs: Pairs) -> Steps[Bools]:
     """It does unless a point of it is found over the tolerance outside. The cheap points go first."""
     placed, side = pairs.placed, np.arange(2 * len(pairs))
-    held = (placed.solid[pairs.host(side)] != 0) & pairs.within_box(side, pairs.tolerance)
+    held: Bools = (placed.solid[pairs.host(side)] != 0) & pairs.within_box(side, pairs.tolerance)
     outermost = placed.outermost(pairs.guest(side[held])).reshape(3, -1)
     yield from _release(pairs, held, np.tile(side[held], 6), outermost)
     if not held.any():
