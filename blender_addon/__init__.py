@@ -39,7 +39,7 @@ def register() -> None:
         undo.callback(overlay.hide_all)
         undo.callback(job_operator.stop_all)
         _registered.push(undo.pop_all())
-    if bpy.app.version < (4, 5):
+    if bpy.app.version < (5, 0):
         _clear_at_exit(__name__)
 
 
@@ -48,7 +48,7 @@ def unregister() -> None:
 
 
 def _clear_at_exit(package: str) -> None:
-    """Keep the `bpy` module of Blender 4.2 from crashing as Python exits.
+    """Keep the `bpy` module of Blender 4 from crashing or hanging as Python exits.
 
     It leaks each property's callbacks, and with them a package's globals, which hold `bpy` past its own
     clean-up. Python empties the globals of modules that still exist, so those must refer to their module.

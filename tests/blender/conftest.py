@@ -19,7 +19,7 @@ def addon():
     elbowroom.register()
     yield
     elbowroom.unregister()  # Blender crashes or hangs at exit if a class is still registered.
-    if bpy.app.version < (4, 5):
+    if bpy.app.version < (5, 0):
         elbowroom.blender_addon._clear_at_exit("io_scene_gltf2")  # Its exporter has the same leak.
 
 

@@ -1,5 +1,6 @@
 """Enabling the add-on only registers it."""
 
+import subprocess
 import sys
 from collections import Counter
 
@@ -71,3 +72,15 @@ def test_disabling_stops_what_was_started():
     assert our_handlers() and overlay._shown and started(starting)
     elbowroom.unregister()
     assert not our_handlers() and not overlay._shown
+
+
+def test_a_script_that_never_disables_it_exits_cleanly(tmp_path):
+    script = f"""
+import bpy, elbowroom
+elbowroom.register()
+bpy.ops.mesh.primitive_cube_add(location=(1, 0, 0))
+bpy.ops.wm.save_as_mainfile(filepath={str(tmp_path / "two.blend")!r})
+bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+assert bpy.ops.elbowroom.scan() == {{"FINISHED"}}
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
