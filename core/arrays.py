@@ -19,12 +19,23 @@ TINY = 1e-300  # Keeps a zero denominator from becoming NaN.
 
 
 def dot(u: Floats, v: Floats) -> Floats:
-    product: Floats = u[0] * v[0] + u[1] * v[1] + u[2] * v[2]
+    product: Floats = u[0] * v[0]
+    product += u[1] * v[1]
+    product += u[2] * v[2]
     return product
 
 
 def cross(u: Floats, v: Floats) -> Floats:
     return np.array([u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]])
+
+
+def inverted(affine: Floats) -> tuple[Floats, Floats]:
+    """The inverses of (3, 4, n) maps, and their determinants. LAPACK would wake its threads for each one."""
+    x, y, z, shift = affine.swapaxes(0, 1)
+    rows = np.array([cross(y, z), cross(z, x), cross(x, y)])
+    volume = dot(rows[0], x)
+    rows /= volume
+    return np.concatenate([rows, -dot(rows.swapaxes(0, 1), shift[:, None])[:, None]], axis=1), volume
 
 
 def norm(v: Floats) -> Floats:

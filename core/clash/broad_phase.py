@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..jobs import Steps
-from ..mesh.tree import WIDTH, Tree, box_trees, descend
+from ..mesh.tree import Tree, box_trees
 
 
 @dataclass(frozen=True)
@@ -39,10 +39,7 @@ class BoxIndex:
             apart = np.abs(boxes[:3] - box[:3]) - np.float32(1.00001) * (boxes[3:] + box[3:])
             return tree.enter(front[0], front[1], (apart <= 0).all(axis=0))
 
-        count = centre.shape[1]
-        for found in descend(
-            np.array([np.arange(count), tree.roots(np.zeros(count, np.intp)) // WIDTH]), step
-        ):
+        for found in tree.search(np.zeros(centre.shape[1], np.intp), step):
             offset = np.abs(centre.take(found[0], axis=1) - self.centre.take(found[1], axis=1))
             yield found[
                 :, (offset <= half.take(found[0], axis=1) + self.half.take(found[1], axis=1)).all(axis=0)

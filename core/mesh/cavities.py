@@ -7,7 +7,7 @@ from ..groups import group_any, group_argmax, group_sums
 from ..jobs import Steps
 from .piercing import pierce
 from .soup import Soup, points_at
-from .tree import WIDTH, box_trees, build_trees, descend
+from .tree import box_trees, build_trees
 
 
 def find_cavities(
@@ -68,8 +68,7 @@ def _nesting(soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats) -> Steps[
 def _boxes_within(low: Floats, high: Floats, mesh: Ints) -> Steps[Ints]:
     """The (2, n) pairs of a box and one of the same mesh that holds it."""
     tree = yield from box_trees(low.astype(np.float32), high.astype(np.float32), np.bincount(mesh))
-    roots = tree.roots(mesh)
-    slack = 1e-5 * (np.abs(tree.boxes[roots]).sum(axis=1))
+    slack = 1e-5 * (np.abs(tree.boxes[tree.roots(mesh)]).sum(axis=1))
     asked = np.vstack([(low + high) / 2, (high - low) / 2 - slack])
 
     def step(front: Ints) -> tuple[Ints, Ints]:
@@ -78,4 +77,4 @@ def _boxes_within(low: Floats, high: Floats, mesh: Ints) -> Steps[Ints]:
             front[0], front[1], (np.abs(boxes[:3] - box[:3]) + box[3:] <= boxes[3:]).all(axis=0)
         )
 
-    return np.concatenate(list(descend(np.array([np.arange(len(mesh)), roots // WIDTH]), step)), axis=1)
+    return np.concatenate(list(tree.search(mesh, step)), axis=1)

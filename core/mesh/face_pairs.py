@@ -4,7 +4,8 @@ An item of the front is (side, node, other node), where side `2 * pair + k` has 
 The larger node is split, and the smaller one's box is carried into its frame.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,35 +13,35 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, cross, dot, norm, scatter
 from ..groups import group_ranks
 from .placed import REAL, Placed
-from .tree import CHUNK, WIDTH, children, descend
+from .tree import CHUNK, THIN, WIDTH, children, descend
 
 MOST_FACE_PAIRS = 30_000_000  # For one pair of bodies.
 _WORTH_A_TEST = 256
+_FIRST_SLOT = np.arange(WIDTH) == 0
 _SCATTER = scatter(CHUNK * WIDTH)
 
 
 def face_pairs(
-    placed: Placed,
-    bodies: Ints,
-    reach: Floats,
-    closest_only: bool = False,
-    beam: int = 0,
-    thinned: Bools | None = None,
+    placed: Placed, bodies: Ints, reach: Floats, closest_only: bool = False, beams: Sequence[int] = (0,)
 ) -> Iterator[Ints]:
     """Batches of (pair, first face, second face) that may be within `reach`, for the (2, pairs) bodies.
 
     Between batches the caller may lower a pair's `reach`, or make it negative to stop that pair.
     With `closest_only` the search lowers it too, to any distance it finds between the surfaces.
-    A `beam` thins each pair's front to about that many items: a quick, incomplete look. The
-    pairs for which it left anything out are marked in `thinned`.
+    Each of the `beams` thins each pair's front to about that many items, and leaves the others to
+    the next. The search is complete if the last is 0, which thins nothing.
     """
     sides, tree = _Sides(placed, bodies), placed.forest.tree
 
-    def step(front: Ints) -> tuple[Ints, Ints]:
+    put_off: list[Ints] = []
+
+    def step(beam: int, front: Ints) -> tuple[Ints, Ints]:
         if closest_only:
             np.minimum.at(reach, front[0] >> 1, sides.some_distance(*front))
+        elif front.shape[1] < THIN:
+            front = sides.widened(front)
         limit = reach.take(front[0] >> 1)
-        if (limit < 0).any():
+        if limit.min() < 0:
             front, limit = front.compress(limit >= 0, axis=1), limit[limit >= 0]
         side, node, other = front
         rounding = sides.rounding.take(side)
@@ -56,16 +57,19 @@ def face_pairs(
             apart = sides.slab_gaps(view, loose, tree.face.take(other.take(loose)))
             passed[:, loose] &= apart <= (limit + 2 * rounding).take(loose)
         item, child = children(view.family, passed)
-        if 0 < beam < len(item):
-            pair = side.take(item) >> 1
-            if (crowded := np.bincount(pair).take(pair) > beam).any():
-                kept = ~crowded | _beam(view, pair, item, child, beam)
-                item, child = item[kept], child[kept]
-                if thinned is not None:
-                    thinned[pair[~kept]] = True
-        return sides.larger_first(side.take(item), child, other.take(item))
+        front = front.take(item, axis=1)
+        front[1] = child
+        if 0 < beam < len(item) and (counts := np.bincount(pair := front[0] >> 1)).max() > beam:
+            kept = (counts <= beam).take(pair) | _beam(view, pair, item, child, beam)
+            put_off.append(front.compress(~kept, axis=1))
+            front = front.compress(kept, axis=1)
+        return sides.larger_first(*front)
 
-    return sides.descend(step)
+    put_off.append(sides.roots())
+    for beam in beams:
+        start = np.concatenate(put_off, axis=1)
+        put_off[:] = [start[:, :0]]
+        yield from sides.descend(start.compress(reach.take(start[0] >> 1) >= 0, axis=1), partial(step, beam))
 
 
 def swept_face_pairs(
@@ -94,7 +98,7 @@ def swept_face_pairs(
             item, child = item[kept], child[kept]
         return sides.larger_first(side.take(item), child, other.take(item))
 
-    return sides.descend(step)
+    return sides.descend(sides.roots(), step)
 
 
 def too_tangled(placed: Placed, bodies: Ints, limit: int) -> ValueError:
@@ -137,17 +141,34 @@ class _Sides:
         weight = scale.sum(axis=0).reshape(-1, 2)
         self.other_weight = (weight[:, ::-1] / weight).ravel()
 
-    def descend(self, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[Ints]:
-        roots = self.tree.roots(self.placed.mesh[self.bodies])
-        front, leaves = self.larger_first(2 * np.arange(self.bodies.shape[1]), *roots)
+    def roots(self) -> Ints:
+        return np.array(
+            [2 * np.arange(self.bodies.shape[1]), *self.tree.roots(self.placed.mesh[self.bodies])]
+        )
+
+    def descend(self, start: Ints, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[Ints]:
+        front, leaves = self.larger_first(*start)
         if leaves.shape[1]:
             yield leaves
+        if not front.shape[1]:
+            return
         counts = np.zeros(self.bodies.shape[1], dtype=np.intp)
         for leaves in descend(front, step):
             counts += np.bincount(leaves[0], minlength=len(counts))
             if counts.max(initial=0) > MOST_FACE_PAIRS:
                 raise too_tangled(self.placed, self.bodies[:, counts.argmax()], MOST_FACE_PAIRS)
             yield leaves
+
+    def widened(self, front: Ints) -> Ints:
+        """With the other node split too, untested, where it would be the next to be split."""
+        side, node, other = front
+        size = self.tree.size
+        is_due = size.take(other) * self.other_weight.take(side) > 0.3 * size.take(node)
+        item, slot = (is_due[:, None] | _FIRST_SLOT).nonzero()
+        wider: Ints = front.take(item, axis=1)
+        first = np.where(is_due, self.tree.family.take(other) * WIDTH, other)
+        wider[2] = first.take(item) + slot
+        return wider
 
     def view(self, side: Ints, node: Ints, other: Ints) -> _View:
         rows, box = self.table.take(side, axis=2), self.tree.boxes.take(other, axis=0).T.copy()

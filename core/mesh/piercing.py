@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .tree import WIDTH, Tree, descend
+from .tree import Tree
 
 # Lines are nudged by this share of the mesh's size, so that none runs exactly along an edge or a face.
 _NUDGE = np.array([[0.7548776662], [0.5698402910], [0.4301597090]]) * 1e-9
@@ -27,8 +27,7 @@ def pierce(
     The two faces at an edge compute the same number for it with opposite signs, so no line leaks between.
     """
     u, v = (axis + 1) % 3, (axis + 2) % 3
-    roots = tree.roots(mesh)
-    root_boxes = tree.boxes.take(roots, axis=0).T
+    root_boxes = tree.boxes.take(tree.roots(mesh), axis=0).T
     size = (np.abs(root_boxes[:3]) + root_boxes[3:]).sum(axis=0)
     points = points + _NUDGE * size
     rough = np.vstack([points, 1e-6 * size]).astype(np.float32)
@@ -43,7 +42,7 @@ def pierce(
             outside = np.maximum(outside, point[axis] - boxes[axis] - boxes[3 + axis])
         return tree.enter(line, family, outside <= point[3])
 
-    for line, face in descend(np.array([np.arange(len(mesh)), roots // WIDTH]), step):
+    for line, face in tree.search(mesh, step):
         corners = vertices.take(faces.take(face, axis=0), axis=0).T - points.take(line, axis=1)[:, None]
         x, y = corners[u], corners[v]
         weights = x[[1, 2, 0]] * y[[2, 0, 1]] - y[[1, 2, 0]] * x[[2, 0, 1]]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, dot, expand_ranges, norm
+from ..arrays import Bools, Floats, Ints, expand_ranges, inverted, norm
 from .forest import Forest
 from .shells import ASSUMED, CAP, SOLID, SURFACE
 
@@ -42,8 +42,9 @@ class Placed:
         solid = np.where(kinds & CERTAIN, CERTAIN, 0) | np.where(has_guess, GUESSED, 0)
         # Hollow overrides the guess. Where nothing was guessed, it can only mean the closed shells.
         solid = np.where(hollow, np.where(has_guess, solid & CERTAIN, 0), solid)
-        to_world, to_local = (m[:, :3].transpose(1, 2, 0).copy() for m in (matrices, np.linalg.inv(matrices)))
-        return cls(forest, mesh, to_world, to_local, lengths.T.copy(), np.linalg.det(directions) < 0, solid)
+        to_world = matrices[:, :3].transpose(1, 2, 0).copy()
+        to_local, volume = inverted(to_world)
+        return cls(forest, mesh, to_world, to_local, lengths.T.copy(), volume < 0, solid)
 
     @classmethod
     def joined(cls, parts: Sequence["Placed"]) -> "Placed":
@@ -134,7 +135,12 @@ class Placed:
 
 
 def _apply(affine: Floats, points: Floats) -> Floats:
-    return np.array([dot(row, points) + row[3] for row in affine])
+    columns = affine if points.ndim == 2 else affine[:, :, None]
+    moved: Floats = columns[:, 0] * points[0]
+    moved += columns[:, 1] * points[1]
+    moved += columns[:, 2] * points[2]
+    moved += columns[:, 3]
+    return moved
 
 
 def _members(starts: Ints, mesh: Ints) -> tuple[Ints, Ints]:

@@ -9,7 +9,7 @@ from ..groups import improve
 from ..jobs import Steps
 from .piercing import pierce
 from .placed import Placed
-from .tree import WIDTH, descend
+from .tree import WIDTH
 from .triangles import closest_points
 
 
@@ -67,7 +67,7 @@ def nearest(
         np.minimum.at(bound, query, np.where(placed.is_of(kinds.take(query), face), distance, np.inf))
         return tree.enter(query, family, squared <= (bound.take(query) + rounding.take(query)) ** 2)
 
-    for query, face in descend(np.array([np.arange(count), tree.roots(placed.mesh[body]) // WIDTH]), step):
+    for query, face in tree.search(placed.mesh[body], step):
         counted = placed.is_of(kinds.take(query), face)
         query, face = query[counted], face[counted]
         asked = points.take(query, axis=1)

@@ -15,6 +15,7 @@ from .soup import Soup
 
 WIDTH = 4
 CHUNK = 8192  # Items of a front stepped at once; their temporaries stay in cache.
+THIN = 128  # A front this small costs NumPy's overhead alone, so one round may as well take several levels.
 _BITS = 14
 
 
@@ -34,6 +35,22 @@ class Tree:
     def child_boxes(self, family: Ints) -> Floats:
         """Shape (6, WIDTH, n)."""
         return np.ascontiguousarray(self.boxes.reshape(-1, WIDTH, 6).take(family, axis=0).T)
+
+    def search(self, mesh: Ints, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[Ints]:
+        """`descend` for one query in each of these meshes. The front is (query, family)."""
+        front = np.array([np.arange(len(mesh)), self.roots(mesh) // WIDTH])
+        return descend(front, lambda front: step(self._widened(front)))
+
+    def _widened(self, front: Ints) -> Ints:
+        while front.shape[1] < THIN:
+            below = self.family.reshape(-1, WIDTH).take(front[1], axis=0)
+            (lowest,) = (below[:, 0] < 0).nonzero()  # A family is all leaves, or has none.
+            if len(lowest) == len(below):
+                break
+            below[lowest, 0] = front[1].take(lowest)
+            item, slot = (below >= 0).nonzero()
+            front = np.array([front[0].take(item), below[item, slot]])
+        return front
 
     def enter(self, query: Ints, family: Ints, passed: Bools) -> tuple[Ints, Ints]:
         """The children that passed a test, as a front of (query, family) and leaves of (query, face)."""
@@ -116,6 +133,8 @@ def descend(front: Ints, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[
 
 
 def _curve_order(points: Floats, counts: Ints) -> Ints:
+    if counts.max() <= WIDTH**2:  # No order could save as much as it costs.
+        return np.arange(points.shape[1])
     points = points - np.repeat(np.minimum.reduceat(points, starts_of(counts), 1), counts, axis=1)
     span = np.maximum.reduceat(points, starts_of(counts), 1).max(axis=0)
     cells = (points * np.repeat((2**_BITS - 1) / np.maximum(span, np.float32(1e-30)), counts)).astype(

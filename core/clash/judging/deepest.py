@@ -30,7 +30,7 @@ class Crossings(NamedTuple):
 def sample_crossings(pairs: Pairs) -> Steps[Crossings]:
     """A spread of the places where each pair's own faces cross, favouring the long crossings."""
     parts = []
-    for found in face_pairs(pairs.placed, pairs.bodies, np.zeros(len(pairs)), beam=2048):
+    for found in face_pairs(pairs.placed, pairs.bodies, np.zeros(len(pairs)), beams=[2048]):
         found = found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)]
         crossed, segments = crossings(*pairs.triangles(found[0], found[1:]))
         parts.append((found[:, crossed], segments))

@@ -36,7 +36,7 @@ def find_gaps(pairs: Pairs, limit: Floats) -> Steps[Witnesses]:
     closest, reach = Witnesses.none(len(pairs), np.inf), limit.copy()
     # A beam first: for bodies that touch, it mostly finds all there is to know.
     for beam in _BEAM, 0:
-        for found in face_pairs(pairs.placed, pairs.bodies, reach, closest_only=not beam, beam=beam):
+        for found in face_pairs(pairs.placed, pairs.bodies, reach, closest_only=not beam, beams=[beam]):
             slightly_more = reach * (1 + 1e-6)  # Plane heights are single precision.
             yield from close_in(pairs, closest, contacts_among(pairs, found, slightly_more), slightly_more)
             np.minimum(reach, _worth_beating(pairs, closest, limit), out=reach)

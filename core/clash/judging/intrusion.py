@@ -85,7 +85,7 @@ def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -
         ):
             side = skin.side[crossed[best]]
             hosts = placed.triangles(pairs.host(side), skin.host_face[crossed[best]])
-            points = points_below(middles[:, best], guests[..., best], hosts)
+            points = points_below(middles[:, best], guests[..., best], hosts, SHARES)
             depth, _ = yield from measure(pairs, deepest, np.tile(side, len(SHARES)), points.reshape(3, -1))
             doubts.append((side, middles[:, best], depth[: len(side)]))
     if doubts:
@@ -93,11 +93,11 @@ def cross_shrunken_skins(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -
         yield from _look_closer(pairs, deepest, sides, points, depths)
 
 
-def points_below(middles: Floats, guests: Floats, hosts: Floats) -> Floats:
-    """(axis, SHARES, n): points on the way from each crossing's middle to the guest face's lowest corner."""
+def points_below(middles: Floats, guests: Floats, hosts: Floats, shares: Floats) -> Floats:
+    """(axis, share, n): points on the way from each crossing's middle to the guest face's lowest corner."""
     corner = dot(guests, area_vectors(hosts)[:, None]).argmin(axis=0)
     lowest = guests[:, corner, np.arange(len(corner))]
-    points: Floats = middles[:, None] + (lowest - middles)[:, None] * SHARES[:, None]
+    points: Floats = middles[:, None] + (lowest - middles)[:, None] * shares[:, None]
     return points
 
 

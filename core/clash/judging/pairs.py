@@ -128,7 +128,7 @@ def find_contacts(pairs: Pairs, wanted: Bools, beam: int = 0) -> Steps[Contacts]
     if not len(chosen):
         return Contacts(chosen, np.zeros((2, 0), np.intp), np.zeros((2, 0)), np.zeros((2, 0)))
     parts, counts = [], np.zeros(len(pairs), dtype=np.intp)
-    for found in face_pairs(pairs.placed, pairs.bodies[:, chosen], reach[chosen], beam=beam):
+    for found in face_pairs(pairs.placed, pairs.bodies[:, chosen], reach[chosen], beams=[beam]):
         found[0] = chosen.take(found[0])
         contacts = contacts_among(pairs, found, reach)
         if counts.max(initial=0) > CROWDED:

@@ -15,6 +15,7 @@ from .surfaces import between_surfaces, entangled_faces, record_crossing
 _DENSE = 400  # Faces of the smaller mesh.
 _BEAM = 64
 _TRIED = 3  # Crossings per pair.
+_SHARES = SHARES[1:]  # A crossing of the real faces has no depth itself.
 
 
 def quick_look(pairs: Pairs, deepest: Witnesses, wanted: Bools) -> Steps[Bools]:
@@ -38,9 +39,9 @@ def quick_look(pairs: Pairs, deepest: Witnesses, wanted: Bools) -> Steps[Bools]:
     crossed, middles = crossed[best], segments[..., best].mean(axis=1)
     first, second = (each[..., crossed] for each in triangles)
     points = np.concatenate(
-        [points_below(middles, first, second), points_below(middles, second, first)], axis=1
+        [points_below(middles, first, second, _SHARES), points_below(middles, second, first, _SHARES)], axis=1
     )
-    side = 2 * contacts.pair[crossed] + np.repeat([0, 1], len(SHARES))[:, None]
+    side = 2 * contacts.pair[crossed] + np.repeat([0, 1], len(_SHARES))[:, None]
     side = side.ravel()
     depth, _ = yield from measure(pairs, deepest, side, points.reshape(3, -1))
     certain[

@@ -3,7 +3,7 @@
 A *mover* is one body or several that go together. A *pose* is a mover with a translation.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -126,10 +126,9 @@ class Obstruction:
         for part in chunks(len(everything.pose), CHUNK // 2):
             met = everything.keep(part)
             # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
-            unsure = met
-            for beam in _WIDE_BEAMS if explain or len(met.pose) < _FEW else _BEAMS:
-                found, unsure = yield from self._cross(unsure, shifts, blocked, beam)
-                snags += found if explain else []
+            beams = _WIDE_BEAMS if explain or len(met.pose) < _FEW else _BEAMS
+            found = yield from self._cross(met, shifts, blocked, beams)
+            snags += found if explain else []
             yield from self._swallow(met, shifts, blocked)
         return blocked, Snags.joined(snags)
 
@@ -137,22 +136,22 @@ class Obstruction:
         return Pairs(self.placed, met.bodies, met.tolerance).pushed(shifts.take(met.pose, axis=1))
 
     def _cross(
-        self, met: Meetings, shifts: Floats, blocked: Bools, beam: int
-    ) -> Steps[tuple[list[Snags], Meetings]]:
-        """Marks blocked poses. Returns what blocks them, and the meetings that the beam cut short."""
+        self, met: Meetings, shifts: Floats, blocked: Bools, beams: Sequence[int]
+    ) -> Steps[list[Snags]]:
+        """Marks blocked poses, and returns what blocks them."""
         met = met.keep(~blocked[met.pose])
         if not len(met.pose):
-            return [], met
+            return []
         pairs, snags = self._posed(met, shifts), []
-        reach, thinned = self.gap + MOST * SLACK * met.tolerance, np.zeros(len(pairs), dtype=bool)
-        for found in face_pairs(pairs.placed, pairs.bodies, reach, beam=beam, thinned=thinned):
+        reach = self.gap + MOST * SLACK * met.tolerance
+        for found in face_pairs(pairs.placed, pairs.bodies, reach, beams=beams):
             if found.shape[1]:
                 near = met.snags(pairs.only_present(found))
                 snags.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
                 blocked[snags[-1].pose] = True
                 reach[blocked.take(met.pose)] = -1
             yield
-        return snags, met.keep(thinned)
+        return snags
 
     def _too_close(self, near: Snags, shifts: Floats) -> Ints:
         still, moving = self.triangles(near, shifts)
