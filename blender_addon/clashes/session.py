@@ -62,8 +62,10 @@ def _fill_in_pushes(current: Results) -> Job[None]:
     finally:
         if current.reading is reading:  # Or else Live has taken over.
             current.is_refining = False
-        if results.latest() is current:
+        if results.latest() is current and current.pushes_left != total:
             listing.refresh()
+        else:
+            current.redraw()
 
 
 def _show(current: Results) -> None:

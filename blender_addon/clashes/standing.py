@@ -1,6 +1,7 @@
 """How a scan's findings stand: accepted, ignored, or changed since the scan before."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
@@ -8,7 +9,7 @@ import bpy
 
 from ...core import Finding
 from ...core.motion.records import Names, names_of
-from ...core.report.review import Level, Review, faults
+from ...core.report.review import Level, Review, Status, faults
 from ..scene.ledger import BodyKey, Ledger, PairKey, pair_key
 from ..scene.placements import Placement
 
@@ -18,7 +19,8 @@ Earlier = Mapping[PairKey, tuple[Names, Level]]
 
 
 def key_of(finding: Finding, placement: PlacementOf) -> PairKey:
-    return pair_key(*(BodyKey.of(name, placement(name)) for name in (finding.a, finding.b)))
+    a, b = finding.a, finding.b
+    return pair_key(BodyKey.of(a, placement(a)), BodyKey.of(b, placement(b)))
 
 
 def remember(
@@ -67,18 +69,19 @@ class Standing(NamedTuple):
         ignored = frozenset(names[key] for key in by_key if ledger.ignores(*key))
         kept = [finding for key, finding in by_key.items() if names[key] not in ignored]
         review = Review({names[key]: each for key, each in ledger.accepted.items() if key in names})
-        accepted, worse = (_having(review, status, kept) for status in ("accepted", "worse"))
-        standing = cls(ledger, review, ignored, accepted, worse)
+        reviewed = _by_status(review, kept if review.accepted else ())
+        standing = cls(ledger, review, ignored, frozenset(reviewed["accepted"]), frozenset(reviewed["worse"]))
         if earlier is None:
             return standing
         levels = {
             names.get(key, old): level for key, (old, level) in earlier.items() if not ledger.ignores(*key)
         }
-        since, still_open = Review(baseline=levels), standing.listed(faults(kept, clearance))
+        since = Review(baseline=levels)
+        still_open = _by_status(since, standing.listed(faults(kept, clearance)))
         return standing._replace(
             has_earlier=True,
-            new=_having(since, "new", still_open),
-            worse=_having(since, "worse", still_open),
+            new=frozenset(still_open["new"]),
+            worse=frozenset(still_open["worse"]),
             resolved=tuple(since.resolved(kept, clearance)),
         )
 
@@ -96,5 +99,8 @@ class Standing(NamedTuple):
         )
 
 
-def _having(review: Review, status: str, findings: Iterable[Finding]) -> frozenset[Names]:
-    return frozenset(names_of(each.a, each.b) for each in findings if review.status(each) == status)
+def _by_status(review: Review, findings: Iterable[Finding]) -> defaultdict[Status, list[Names]]:
+    pairs: defaultdict[Status, list[Names]] = defaultdict(list)
+    for finding in findings:
+        pairs[review.status(finding)].append(names_of(finding.a, finding.b))
+    return pairs

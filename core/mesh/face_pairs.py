@@ -38,7 +38,7 @@ def face_pairs(
     def step(beam: int, front: Ints) -> tuple[Ints, Ints]:
         if closest_only:
             np.minimum.at(reach, front[0] >> 1, sides.some_distance(*front))
-        elif front.shape[1] < THIN:
+        elif front.shape[1] < 2 * THIN:
             front = sides.widened(front)
         limit = reach.take(front[0] >> 1)
         if limit.min() < 0:

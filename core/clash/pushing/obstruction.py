@@ -23,8 +23,8 @@ from ..judging.pairs import Pairs
 
 SLACK = 0.25  # Of the tolerance. Movers are shrunk by this much, so that flush faces can slide.
 _MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.
-_FEW = 16  # Meetings for which a thinner first beam would cost more than it saves.
-_BEAMS, _WIDE_BEAMS = (12, 96, 0), (80, 0)  # The last is the full search.
+_FEW = 32  # Meetings for which a thinner first beam would cost more than it saves.
+_BEAMS, _WIDE_BEAMS = (28, 224, 0), (80, 0)  # The last is the full search.
 
 
 class Meetings(NamedTuple):
