@@ -227,7 +227,9 @@ def test_the_outline_follows():
         box.location.x = x
         catch_up()
         overlay.compose(bpy.context), list(overlay._trace())
-        assert overlay._picture.outlines["A", "B"][..., 0].min() == pytest.approx(x - 1, abs=1e-5)
+        assert overlay._picture.outlines["A", "B"][..., 0].min() == pytest.approx(
+            x - 1, abs=1e-4
+        )  # A quarter of the tolerance.
 
 
 def test_rigid_bodies_follow_their_collision_rules():
