@@ -9,6 +9,8 @@ from ..arrays import Floats, Ints
 from ..jobs import Steps
 from ..mesh.tree import Tree, box_trees
 
+_FEW = 100  # Boxes for which trying all pairs is quicker than building the tree.
+
 
 @dataclass(frozen=True)
 class BoxIndex:
@@ -44,6 +46,15 @@ class BoxIndex:
             yield found[
                 :, (offset <= half.take(found[0], axis=1) + self.half.take(found[1], axis=1)).all(axis=0)
             ]
+
+
+def overlaps_among(centre: Floats, half: Floats) -> Steps[Iterator[Ints]]:
+    """Batches of the (2, n) pairs of these boxes that overlap, each with its lower index first."""
+    if centre.shape[1] <= _FEW:
+        meet = (np.abs(centre[:, None] - centre[..., None]) <= half[:, None] + half[..., None]).all(axis=0)
+        return iter([np.array(np.triu(meet, 1).nonzero())])
+    boxes = yield from BoxIndex.of(centre, half)
+    return (found[:, found[0] < found[1]] for found in boxes.overlaps(centre, half))
 
 
 def _rough(centre: Floats, half: Floats) -> tuple[Floats, Floats]:

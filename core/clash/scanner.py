@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..arrays import Bools, Floats, Ints, chunks, read_only
 from ..checks import checked_length
 from ..jobs import Job, Progress, reporting
-from .broad_phase import BoxIndex
+from .broad_phase import overlaps_among
 from .judging.verdicts import APART, VERDICTS, Verdicts
 from .layout import Layout
 from .narrow_phase import judge_pairs
@@ -107,11 +107,7 @@ def index_by_name(bodies: Sequence[Body]) -> dict[str, int]:
 def close_pairs(layout: Layout, margin: Floats, wanted: PairRule | None = None) -> Job[Ints]:
     """The (2, n) pairs whose boxes, each grown by its margin, overlap."""
     parts, count = [np.zeros((2, 0), dtype=np.int64)], 0
-    if len(layout.bodies) < 2:
-        return parts[0]
-    boxes = yield from reporting(BoxIndex.of(layout.centre, layout.half + margin), _FINDING_PAIRS)
-    for found in boxes.overlaps(boxes.centre, boxes.half):
-        found = found[:, found[0] < found[1]]
+    for found in (yield from reporting(overlaps_among(layout.centre, layout.half + margin), _FINDING_PAIRS)):
         parts.append(found if wanted is None else found[:, wanted(*found)])
         count += parts[-1].shape[1]
         if count > MOST_PAIRS:

@@ -96,17 +96,18 @@ def test_a_line_through_a_solid_penetrates():
     assert meshes.verdict(cube("cube"), line) == "penetrating"
 
 
-def test_the_broad_phase_finds_exactly_the_boxes_that_overlap():
+@pytest.mark.parametrize(("count", "spread"), [(60, 6), (600, 20)])
+def test_the_broad_phase_finds_exactly_the_boxes_that_overlap(count, spread):
     random = np.random.default_rng(0)
     bodies = [
-        core.Body(str(k), CUBE, random_pose(random, 20) @ pose(scale=random.uniform(0.1, 2)))
-        for k in range(600)
+        core.Body(str(k), CUBE, random_pose(random, spread) @ pose(scale=random.uniform(0.1, 2)))
+        for k in range(count)
     ]
     layout = finish(Layout.of([*bodies, cube("floor", scale=np.array([900, 900, 0.1]))]))
     centre, half = layout.centre.T, layout.half.T
     expected = np.argwhere(np.triu((abs(centre[:, None] - centre) <= half[:, None] + half).all(axis=2), 1))
     found = finish(scanner.close_pairs(layout, np.zeros(len(centre))))
-    assert len(expected) > 300
+    assert len(expected) > count / 2
     assert sorted(found.T.tolist()) == expected.tolist()
 
 
