@@ -4,14 +4,13 @@ Needs `pip install trimesh scipy`. Run: python benchmarks/bounds.py
 The six parts are read from ../shared/cases/parts.npz, and are left out where that is absent.
 """
 
-import time
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
-from timing import best_times
+from timing import best_times, clock
 
 from elbowroom import core
 from elbowroom.core.arrays import Floats
@@ -81,7 +80,7 @@ def million_points() -> None:
     for title, points in ("bumpy", turned(bumpy)), ("smooth, all on the hull", turned(smooth)):
         print(f"\nA million points, {title}:")
         for name, job in jobs.items():
-            times = [time.process_time(), *(time.process_time() for _ in job(points)), time.process_time()]
+            times = [clock(), *(clock() for _ in job(points)), clock()]
             total, longest = times[-1] - times[0], np.diff(times).max()
             print(f"  {name:12} {total:6.2f} s, longest step {longest * 1e3:4.0f} ms")
 

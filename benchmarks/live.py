@@ -3,12 +3,10 @@
 python benchmarks/live.py
 """
 
-import time
-
 import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
-from timing import best_times
+from timing import best_times, clock
 
 import elbowroom
 from elbowroom.blender_addon.clashes import results, session
@@ -67,9 +65,9 @@ def tree_from_bmesh(obj):
 def seconds_of(work):
     """For work that can be done only once. The dependency graph is brought up to date first."""
     bpy.context.view_layer.update()
-    start = time.process_time()
+    start = clock()
     work()
-    return time.process_time() - start
+    return clock() - start
 
 
 def verdicts_of(findings):

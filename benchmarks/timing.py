@@ -1,7 +1,10 @@
-"""How every benchmark measures: CPU time, the best of a few turns, taken in alternation."""
+"""How every benchmark measures: the best of a few turns, taken in alternation."""
 
 import time
 from collections.abc import Callable
+
+# Not CPU time, which would charge Blender's trees for their idle threads. So keep the machine quiet.
+clock = time.perf_counter
 
 
 def best_times(*works: Callable[[], object], turns: int = 5) -> list[float]:
@@ -9,7 +12,7 @@ def best_times(*works: Callable[[], object], turns: int = 5) -> list[float]:
     best = [float("inf")] * len(works)
     for _ in range(turns):
         for index, work in enumerate(works):
-            start = time.process_time()
+            start = clock()
             work()
-            best[index] = min(best[index], time.process_time() - start)
+            best[index] = min(best[index], clock() - start)
     return best

@@ -6,11 +6,11 @@ Run: python benchmarks/worst_cases.py
 import resource
 import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from timing import clock
 
 from elbowroom import core
 
@@ -45,13 +45,13 @@ def run(scene: str) -> None:
     resource.setrlimit(resource.RLIMIT_AS, (GIGABYTES << 30,) * 2)
     resource.setrlimit(resource.RLIMIT_CPU, (SECONDS,) * 2)
     bodies, clearance = SCENES[scene]()
-    start = time.process_time()
+    start = clock()
     try:
         outcome = str(dict(Counter(finding.verdict for finding in core.scan(bodies, clearance=clearance))))
     except ValueError as error:
         outcome = f"refused: {error}"
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
-    print(f"{scene:28} {time.process_time() - start:5.1f}s {megabytes:5} MB  {outcome}")
+    print(f"{scene:28} {clock() - start:5.1f}s {megabytes:5} MB  {outcome}")
 
 
 if __name__ == "__main__":
