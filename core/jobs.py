@@ -1,6 +1,7 @@
 """Long work is a generator that yields its progress, so a caller can pause or cancel it."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Iterable
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 T = TypeVar("T")
@@ -25,6 +26,17 @@ def reporting(steps: Generator[object, None, T], progress: P) -> Generator[P, No
             result: T = stop.value
             return result
         yield progress
+
+
+def paced(function: Callable[[P], T], items: Iterable[P], size: int = 2048) -> Steps[list[T]]:
+    """`list(map(function, items))`, with a pause after every `size` items."""
+    results: list[T] = []
+    remaining = map(function, items)
+    while True:
+        results += (some := list(islice(remaining, size)))
+        if len(some) < size:
+            return results
+        yield
 
 
 def finish(job: Generator[object, None, T]) -> T:

@@ -24,17 +24,12 @@ class Source(NamedTuple):
     """How to read the scene, and which pairs to check."""
 
     read: Callable[[Collection[int] | None], Job[Reading]]  # All, or what these objects own.
-    sides: Callable[[Reading], tuple[Bools, Bools]] | None = (
-        None  # Each of one side is checked against the other.
-    )
+    sides: Callable[[Reading], tuple[Bools, Bools]] | None = None  # One is checked against the other.
     first_side_moves: bool = False
 
 
 class _Role(NamedTuple):
     placement: Placement
-    on_first_side: bool
-    on_second_side: bool
-    margin: float
     body: Body  # As first seen.
 
 
@@ -45,6 +40,7 @@ class SceneStage(Stage):
         self.names, self.rest = [], []
         self._source = source
         self._roles: list[_Role] = []
+        self._sides, self._margins = np.zeros((2, 0), dtype=bool), np.zeros(0)  # By actor.
         self._actors: dict[str, int] = {}
         self._owned: dict[int, list[int]] = {}
         self._filters: list[tuple[PairFilter, dict[int, int]]] = []
@@ -61,9 +57,7 @@ class SceneStage(Stage):
         }
         self._instancers = _instancers()
         self._touched: set[int] = set()
-        self._carried: dict[
-            int, Any
-        ] = {}  # Plain objects that only move. Their matrices are all that is read.
+        self._carried: dict[int, Any] = {}  # Plain objects that only move. Only their matrices are read.
         self._reread: set[int] = set()
 
     def note(self, changes: Changes) -> None:
@@ -111,7 +105,7 @@ class SceneStage(Stage):
         return step
 
     def wanted(self, pairs: Ints) -> Bools:
-        first, second = np.array([role[1:3] for role in self._roles], dtype=bool).reshape(-1, 2).T[:, pairs]
+        first, second = self._sides[:, pairs]
         wanted: Bools = first[0] & second[1] | second[0] & first[1]
         for can_collide, places in self._filters:
             place = np.array([places.get(actor, -1) for actor in range(len(self.names))])[pairs]
@@ -122,10 +116,11 @@ class SceneStage(Stage):
     def movable(self, actor: Ints) -> Bools:
         if not self._source.first_side_moves:
             return super().movable(actor)
-        return np.array([role.on_first_side for role in self._roles], dtype=bool)[actor]
+        on_first_side: Bools = self._sides[0, actor]
+        return on_first_side
 
     def margins(self, actor: Ints, against: Ints | None = None) -> Floats:
-        margins: Floats = np.array([role.margin for role in self._roles])[actor]
+        margins: Floats = self._margins[actor]
         if against is not None and margins.any():  # As in a still scan, a sphere ignores a mesh's margin.
             is_mesh, is_sphere = np.array(
                 [[isinstance(role.body.shape, kind) for role in self._roles] for kind in (Mesh, Sphere)]
@@ -150,13 +145,16 @@ class SceneStage(Stage):
 
     def _enlist(self, reading: Reading) -> None:
         new = [row for row, body in enumerate(reading.bodies) if body.name not in self._actors]
-        sides = self._source.sides(reading) if new and self._source.sides else None
+        if not new:
+            return
+        sides = self._source.sides(reading) if self._source.sides else np.ones((2, len(reading.bodies)), bool)
+        self._sides = np.hstack([self._sides, np.array(sides)[:, new]])
+        self._margins = np.append(self._margins, np.array(reading.margins)[new])
         for row in new:
             body, owner = reading.bodies[row], reading.placements[row].owner
-            first, second = (bool(side[row]) for side in sides) if sides else (True, True)
             self._actors[body.name] = len(self.names)
             self._owned.setdefault(owner, []).append(len(self.names))
-            self._roles.append(_Role(reading.placements[row], first, second, reading.margins[row], body))
+            self._roles.append(_Role(reading.placements[row], body))
             self.names.append(body.name)
             self.rest.append(None)
 
@@ -171,8 +169,7 @@ class SceneStage(Stage):
                 self._skipped[each.name] = each
 
     def has_a_pair(self) -> bool:
-        roles = [role for role in self._roles if role.on_first_side or role.on_second_side]
-        return len(roles) > 1 and any(r.on_first_side for r in roles) and any(r.on_second_side for r in roles)
+        return bool(self._sides.any(axis=0).sum() > 1 and self._sides.any(axis=1).all())
 
     def owners(self) -> dict[str, int]:
         return {name: role.placement.owner for name, role in zip(self.names, self._roles, strict=True)}

@@ -142,8 +142,19 @@ def _join(runs: list[tuple[Forest, int, int]]) -> Steps[Forest]:
         yield
     joined = []
     for pieces in zip(*columns, strict=True):
-        joined.append(np.concatenate(pieces))
-        yield
+        joined.append((yield from _concatenated(pieces)))
     boxes, family, faces, size, *rest, starts = joined
     node_starts, *other_starts = np.vstack([starts, filled]).T.copy()
     return Forest(Tree(boxes, family, faces, size, node_starts), *rest, *other_starts)
+
+
+def _concatenated(pieces: Sequence[NDArray[Any]]) -> Steps[NDArray[Any]]:
+    """In slices, since filling fresh memory takes a tenth of a second for every hundred megabytes."""
+    sizes = np.array([len(piece) for piece in pieces])
+    if sizes.sum() <= _BATCH:
+        return np.concatenate(pieces)
+    whole = np.empty((sizes.sum(), *pieces[0].shape[1:]), np.result_type(*{each.dtype for each in pieces}))
+    for piece, start in zip(pieces, starts_of(sizes).tolist(), strict=True):
+        whole[start : start + len(piece)] = piece
+        yield
+    return whole

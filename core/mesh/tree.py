@@ -86,9 +86,8 @@ def box_trees(low: Floats, high: Floats, box_counts: Ints) -> Steps[Tree]:
     starts = np.concatenate([[0], np.cumsum(slots.sum(axis=0))])
     level_starts = starts[:-1] + np.cumsum(slots, axis=0) - slots
 
-    limits = np.full(
-        (6, starts[-1]), np.nan, dtype=np.float32
-    )  # Low and minus high: one minimum merges both.
+    # Low and minus high: one minimum merges both.
+    limits = np.full((6, starts[-1]), np.nan, dtype=np.float32)
     family = np.full(starts[-1], -1, dtype=np.int32)
     face = np.zeros(starts[-1], dtype=np.int32)
     leaves, _ = expand_ranges(level_starts[0], counts[0])

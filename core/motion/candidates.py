@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, chunks
 from ..clash.broad_phase import BoxIndex
 from ..clash.layout import DEFAULT_TOLERANCE
 from ..clash.scanner import MOST_PAIRS
@@ -46,7 +46,7 @@ class Sieve:
         actor, span = np.tile(movers, len(frames)), np.repeat(np.arange(len(frames)), len(movers))
         tracks, place = yield from Tracks.of(samples, actor, moments[:, span])
         actor, span, place = actor[place >= 0], span[place >= 0], place[place >= 0]
-        centre, half = self._boxes(tracks, place, actor)
+        centre, half = yield from self._boxes(tracks, place, actor)
         if length:
             keys = zip(actor.tolist(), frames[span].tolist(), strict=True)
             samples.fits = dict(zip(keys, map(tracks.fits().__getitem__, place.tolist()), strict=True))
@@ -60,6 +60,7 @@ class Sieve:
                 ours, theirs = rows[(yield from _overlaps(index, index.centre, index.half))]
                 found.append(np.array([actor[ours], actor[theirs], span[ours]])[:, ours < theirs])
         columns = np.hstack(found)
+        yield
         columns = columns[:, self._stage.wanted(columns[:2])]
         moving = self._by_name(columns[:2])
         deforming = sum(points.shape[1] for points in tracks.points.values())
@@ -67,21 +68,22 @@ class Sieve:
 
     def _index_stills(self, stills: Ints, frame: float) -> Steps[None]:
         tracks, place = yield from Tracks.of(self._gauge.samples, stills, np.full((3, len(stills)), frame))
-        self._stills, self._index, self._still_pairs = (
-            stills[place >= 0],
-            None,
-            np.zeros((2, 0), dtype=np.intp),
-        )
+        self._stills, self._index = stills[place >= 0], None
+        self._still_pairs = np.zeros((2, 0), dtype=np.intp)
         if len(self._stills):
-            centre, half = self._boxes(tracks, place[place >= 0], self._stills)
+            centre, half = yield from self._boxes(tracks, place[place >= 0], self._stills)
             self._index = yield from BoxIndex.of(centre, half)
             pairs = self._stills[(yield from _overlaps(self._index, centre, half))]
             pairs = pairs[:, pairs[0] < pairs[1]]
             self._still_pairs = self._by_name(pairs[:, self._stage.wanted(pairs)])
+            yield
 
-    def _boxes(self, tracks: Tracks, place: Ints, actor: Ints) -> tuple[Floats, Floats]:
+    def _boxes(self, tracks: Tracks, place: Ints, actor: Ints) -> Steps[tuple[Floats, Floats]]:
         """Grown so that those of any close pair overlap."""
-        centre, half = (each[:, place] for each in tracks.swept_boxes())
+        centre, half = np.empty((2, 3, len(place)))
+        for part in chunks(len(place), 8192):
+            centre[:, part], half[:, part] = tracks.swept_boxes(place[part])
+            yield
         tolerance = self._gauge.tolerance or 2 * DEFAULT_TOLERANCE * tracks.diagonal[place]
         half += self._gauge.horizon / 2 + tolerance + self._stage.margins(actor)
         return centre, half + 1e-6 * (np.abs(centre) + half).max(axis=0)

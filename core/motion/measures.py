@@ -12,7 +12,7 @@ from ..clash.layout import Layout
 from ..clash.narrow_phase import judge_pairs
 from ..clash.records import Body, Finding
 from ..clash.scanner import as_a_and_b
-from ..jobs import Steps, reporting
+from ..jobs import Steps, paced, reporting
 from .depths import find_depths
 from .records import HORIZON, Names, names_of
 from .stage import Samples, pose_key
@@ -57,7 +57,7 @@ class Gauge:
     ) -> Steps[Measures]:
         """Of (2, n) pairs of actors, each at its frame. Where there is a `guess`, it is a clash's gap."""
         yield from self.samples.read(frame, fitted)
-        bodies, pose = self.samples.bodies(actors, frame, fitted)
+        bodies, pose = yield from self.samples.bodies(actors, frame, fitted)
         count = len(frame)
         guessed = np.broadcast_to(~np.isnan(guess), count)
         measures = Measures(np.full(count, APART), np.full(count, self.horizon), np.full(count, np.inf))
@@ -78,26 +78,32 @@ class Gauge:
     def measure_still(self, actors: Ints, frame: float) -> Steps[Measures]:
         """The same for pairs that are likely to be as they were in the last such call."""
         frames = np.full(actors.shape[1], frame)
-        bodies, pose = self.samples.bodies(actors, frames)
-        poses = list(map(pose_key, bodies))
-        keys = [(poses[a], poses[b]) for a, b in pose.T.tolist()]
+        bodies, pose = yield from self.samples.bodies(actors, frames)
+        poses = yield from paced(pose_key, bodies)
+        keys = yield from paced(
+            lambda pair: (poses[pair[0]], poses[pair[1]]), zip(*pose.tolist(), strict=True)
+        )
         new = [row for row, key in enumerate(keys) if key not in self._remembered]
         found = yield from self.measure(actors[:, new], frames[new])
         rows = zip(*(column.tolist() for column in vars(found).values()), strict=True)
         self._remembered.update(zip((keys[row] for row in new), rows, strict=True))
-        verdict, gap, tolerance = np.array([self._remembered[key] for key in keys]).reshape(-1, 3).T
+        yield
+        known = yield from paced(self._remembered.__getitem__, keys)
+        verdict, gap, tolerance = np.array(known).reshape(-1, 3).T
         return Measures(verdict.astype(np.intp), gap, tolerance)
 
     def _judge(
         self, bodies: list[Body], pairs: Ints, actors: Ints, frame: Floats, guessed: Bools
     ) -> Steps[Measures]:
         stage, layout = self.samples.stage, (yield from reporting(Layout.of(bodies), None))
+        yield
         actor = np.zeros(len(bodies), dtype=np.intp)
         actor[pairs] = actors
         pairs = as_a_and_b(layout, pairs, stage.movable(actor))
         margins = np.array([stage.margins(*actor[pairs]), stage.margins(*actor[pairs[::-1]])])
         tolerance, limited = layout.tolerances(pairs, self.tolerance)
         reach = self.horizon + (margins.sum(axis=0) + tolerance * margins.any(axis=0)).max()
+        yield
         found = yield from reporting(judge_pairs(layout, pairs, tolerance, reach), None)
 
         gap = np.where(found.verdict == APART, np.inf, found.gap)
@@ -115,7 +121,8 @@ class Gauge:
         listed = np.flatnonzero((verdict != APART) & ~guessed)
         listed = listed[np.lexsort((frame[listed], measures.gap[listed]))]
         pair = actors[0, listed] * np.int64(len(stage.names)) + actors[1, listed]
-        for row in listed[np.unique(pair, return_index=True)[1]].tolist():
+
+        def keep_if_worst(row: int) -> None:
             a, b = bodies[pairs[0, row]], bodies[pairs[1, row]]
             names, rank = names_of(a.name, b.name), (float(measures.gap[row]), float(frame[row]))
             if names not in self.worst or rank < self.worst[names][:2]:
@@ -135,6 +142,8 @@ class Gauge:
                     precision_limited=bool(limited[row]),
                 )
                 self.worst[names] = Worst(*rank, finding, (a, b), float(margins[:, row].sum()))
+
+        yield from paced(keep_if_worst, listed[np.unique(pair, return_index=True)[1]].tolist())
         return measures
 
 

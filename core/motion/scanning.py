@@ -1,17 +1,17 @@
 """A scan of a range of frames: a search of each block of them, and the record that they add up to."""
 
-from collections import defaultdict
+from itertools import compress
 
 import numpy as np
 
-from ..arrays import Floats, Ints
 from ..checks import checked_length
-from ..clash.records import worst_first
-from ..jobs import Job, Progress, Steps, reporting
+from ..clash.records import Finding, worst_first
+from ..jobs import Job, Progress, Steps, paced, reporting
 from .candidates import Sieve
 from .joining import as_curve, united
+from .log import Log
 from .measures import Gauge, Measures, refined
-from .records import AnimatedFinding, Interval, Names, Timeline
+from .records import AnimatedFinding, Curve, Names, Timeline, names_of
 from .search import Search
 from .stage import Samples, Stage
 
@@ -28,7 +28,7 @@ def scan_frames(
         raise ValueError(f"the range ends at frame {last}, before it starts at frame {first}")
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
     gauge = Gauge(Samples(stage), tolerance, checked_length(clearance, "clearance"))
-    sieve, log = Sieve(gauge), _Log(stage.names)
+    sieve, log = Sieve(gauge), Log(stage.names)
     start, count = first, 2
     while True:
         end = min(start + count, last)
@@ -38,74 +38,50 @@ def scan_frames(
             break
         start, count = end, min(max(_BLOCK // weight, 1), 4 * count, _MOST_FRAMES)
 
-    worst = list(gauge.worst.values())
-    findings = yield from reporting(refined(worst), Progress("Measuring depths", 1.0))
-    curves = {names: as_curve(log.points[names], first, last, gauge.horizon) for names in sorted(log.points)}
-    animated = [
-        AnimatedFinding(
+    findings = yield from reporting(refined(list(gauge.worst.values())), Progress("Measuring depths", 1.0))
+    listing = _timeline(gauge, log, findings, first, last)
+    return (yield from reporting(listing, Progress("Listing findings", 1.0)))
+
+
+def _timeline(gauge: Gauge, log: Log, findings: list[Finding], first: int, last: int) -> Steps[Timeline]:
+    def curve_of(names: Names) -> Curve:
+        return as_curve(log.points[names], first, last, gauge.horizon)
+
+    def comes_close(names: Names) -> bool:
+        return any(gap < gauge.horizon for _, gap in curve_of(names))
+
+    def over_time(finding: Finding) -> AnimatedFinding:
+        names = names_of(finding.a, finding.b)
+        return AnimatedFinding(
             **vars(finding),
             frames=united(log.intervals[names]),
-            worst_frame=each.frame,
-            gap_curve=curves.pop(names),
+            worst_frame=gauge.worst[names].frame,
+            gap_curve=curve_of(names),
         )
-        for names, each, finding in zip(gauge.worst, worst, findings, strict=True)
-    ]
-    distant = {
-        names: curve for names, curve in curves.items() if min(gap for _, gap in curve) < gauge.horizon
-    }
+
+    yield from log.flush()
+    animated = yield from paced(over_time, findings)
+    others = [names for names in log.points if names not in gauge.worst]
+    close = sorted(compress(others, (yield from paced(comes_close, others))))
+    distant = dict(zip(close, (yield from paced(curve_of, close)), strict=True))
     return Timeline(first, last, sorted(animated, key=worst_first), distant, sorted(log.unproven))
 
 
-def _scan_block(gauge: Gauge, sieve: Sieve, log: "_Log", start: int, end: int) -> Steps[int]:
+def _scan_block(gauge: Gauge, sieve: Sieve, log: Log, start: int, end: int) -> Steps[int]:
     """Returns the weight of a frame."""
     close = yield from sieve.candidates(
         np.arange(start, max(end, start + 1), dtype=float), min(end - start, 1)
     )
     movers = len(gauge.samples.movers())
     still = close.still if end > start else np.hstack([close.still, close.moving])
-    found, cell = (yield from gauge.measure_still(still, start)), np.tile(np.arange(still.shape[1]), 2)
-    log.add(still, cell, np.repeat([float(start), float(end)], still.shape[1]), found.keep(cell))
+    if not log.prolong(still, end):
+        yield from log.add_still(still, (yield from gauge.measure_still(still, start)), start, end)
     if end > start and len(close.frame):
         search = Search(gauge, close.moving, close.frame, close.deforming)
         yield from search.run(PRECISION)
         cells, frames, measures = zip(*search.seen, strict=True)
         found = Measures(*map(np.concatenate, zip(*(vars(each).values() for each in measures), strict=True)))
-        log.add(close.moving, np.concatenate(cells), np.concatenate(frames), found)
+        yield from log.add(close.moving, np.concatenate(cells), np.concatenate(frames), found)
         log.unproven.update(map(log.names_of, close.moving[:, search.unproven].T.tolist()))
     gauge.samples.keep_only(np.array([float(end)]))
     return 1 + close.deforming + _PAIR_WEIGHT * (movers + len(close.frame))
-
-
-class _Log:
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
-        self.points: defaultdict[Names, list[tuple[float, float]]] = defaultdict(list)
-        self.intervals: defaultdict[Names, list[Interval]] = defaultdict(list)
-        self.unproven: set[Names] = set()
-
-    def names_of(self, pair: list[int]) -> Names:
-        return self._names[pair[0]], self._names[pair[1]]
-
-    def add(self, actors: Ints, cell: Ints, frame: Floats, found: Measures) -> None:
-        """Take in all that was measured of some cells, whose pairs are the columns of `actors`."""
-        order = np.lexsort((frame, cell))
-        cell, frame, found = cell[order], frame[order], found.keep(order)
-        # An interval reaches to the clear moments on either side, unless it ends on a whole frame.
-        whole = frame == np.floor(frame)
-        same_cell = np.diff(cell, prepend=-1, append=-1) == 0
-        goes_on = same_cell & np.r_[False, found.clash] & np.r_[found.clash, False]
-        opens, closes = (
-            np.flatnonzero(found.clash & ~goes_on[:-1]),
-            np.flatnonzero(found.clash & ~goes_on[1:]),
-        )
-        starts, ends = frame[opens - ~whole[opens]], frame[closes + ~whole[closes]]
-        for pair, start, end in zip(
-            actors.T[cell[opens]].tolist(), starts.tolist(), ends.tolist(), strict=True
-        ):
-            self.intervals[self.names_of(pair)].append((start, end))
-        pairs, pair = np.unique(actors, axis=1, return_inverse=True)
-        pair = pair.ravel()[cell]
-        order = np.argsort(pair, kind="stable")
-        points = np.split(np.array([frame, found.gap]).T[order], np.flatnonzero(np.diff(pair[order])) + 1)
-        for each, some in zip(pairs.T.tolist(), points, strict=False):
-            self.points[self.names_of(each)] += map(tuple, some.tolist())

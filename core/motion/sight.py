@@ -81,9 +81,8 @@ def _ray_hits(triangles: Floats, length: float, _radius: float, graze: float) ->
     passes = (np.minimum(at_start, at_end) < -graze) & (np.maximum(at_start, at_end) > graze)
     point = _on_path(length * np.abs(at_start) / np.maximum(np.abs(at_start) + np.abs(at_end), TINY))
     inward = cross(normal[:, None], unit(edges(triangles)))
-    within = (dot(point[:, None] - triangles, inward) >= -1e-6 * graze).all(
-        axis=0
-    )  # No slipping between faces.
+    # No slipping between faces.
+    within = (dot(point[:, None] - triangles, inward) >= -1e-6 * graze).all(axis=0)
     return np.vstack([point[0], point])[:, passes & within]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..clash.records import Body
-from ..jobs import Steps
+from ..jobs import Steps, paced
 
 Moment = Mapping[int, Body | None]  # The actors that may differ from their rest. None is not there.
 
@@ -84,7 +84,9 @@ class Samples:
     def movers(self) -> Ints:
         return np.array(sorted(set().union(*self._moments.values())), dtype=np.intp)
 
-    def bodies(self, actor: Ints, frame: Floats, fitted: Bools | bool = False) -> tuple[list[Body], Ints]:
+    def bodies(
+        self, actor: Ints, frame: Floats, fitted: Bools | bool = False
+    ) -> Steps[tuple[list[Body], Ints]]:
         """The distinct poses of actors at frames, and the place of each among them, or -1 if not there."""
         actor, frame, fitted = np.broadcast_arrays(actor, frame, fitted)
         frames, moment = np.unique(frame.ravel(), return_inverse=True)
@@ -103,7 +105,7 @@ class Samples:
             return found
 
         poses = map(self._body, (kind >> 1).tolist(), frames[when].tolist(), (kind & 1).tolist())
-        return bodies, np.array(list(map(number, poses)), dtype=np.intp)[place].reshape(actor.shape)
+        return bodies, np.array((yield from paced(number, poses)), dtype=np.intp)[place].reshape(actor.shape)
 
     def _body(self, actor: int, frame: float, fitted: bool) -> Body | None:
         whole, share = divmod(frame, 1)

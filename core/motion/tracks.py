@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats, Ints
 from ..bounds import world_bounds
 from ..clash.records import Body
 from ..convex.shapes import ConvexShape
-from ..jobs import Steps
+from ..jobs import Steps, paced
 from ..mesh.mesh import Mesh
 from .envelope import DISTRUST, even, limits, quartic, surprises
 from .stage import Fit, Samples
@@ -36,7 +36,7 @@ class Tracks:
         cls, samples: Samples, actor: Ints, frames: Floats, fitted: Bools | bool = False
     ) -> Steps[tuple["Tracks", Ints]]:
         """The distinct tracks of actors at (samples, n) frames, and each one's place, or -1 if absent."""
-        poses, pose = samples.bodies(actor, frames, fitted)
+        poses, pose = yield from samples.bodies(actor, frames, fitted)
         there = (pose >= 0).any(axis=0)
         place = np.full(len(actor), -1)
         pose = pose[:, there]
@@ -49,7 +49,8 @@ class Tracks:
         numbers: dict[Mesh | ConvexShape, int] = {}
         shape = np.array([numbers.setdefault(body.shape, len(numbers)) for body in poses], np.intp)[pose]
         shapes, middle = list(numbers), len(even(frames)) // 2
-        boxes = np.array([box_of(each) for each in shapes]).reshape(-1, 2, 3)[shape]
+        boxes = np.array((yield from paced(box_of, shapes, 256))).reshape(-1, 2, 3)[shape]
+        yield
         tracks = cls(
             [poses[each] for each in pose[middle].tolist()],
             np.array([body.matrix for body in poses]).reshape(-1, 4, 4)[pose],
@@ -103,12 +104,13 @@ class Tracks:
         error[self.unmatched] = error[list(self.points)] = np.inf
         return list(map(Fit, self.bodies, quartic(self.matrices).swapaxes(0, 1), error.tolist()))
 
-    def swept_boxes(self) -> tuple[Floats, Floats]:
-        """World boxes that hold each track throughout, as centres and half sizes, (3, n)."""
-        corners = self.corners(slice(None), self.matrices)
+    def swept_boxes(self, track: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
+        """World boxes that hold the tracks throughout, as centres and half sizes, (3, n)."""
+        corners = self.corners(track, self.matrices[:, track])
         low, high = limits(corners)
         low, high = low.min(axis=1).T, high.max(axis=1).T
-        return (low + high) / 2, (high - low) / 2 + DISTRUST * (largest_surprise(corners) + self.surprise)
+        doubt = DISTRUST * (largest_surprise(corners) + self.surprise[track])
+        return (low + high) / 2, (high - low) / 2 + doubt
 
 
 def path_length(points: Floats) -> Floats:

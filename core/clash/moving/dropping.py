@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, dot, norm, unit
+from ...arrays import Bools, Floats, Ints, chunks, dot, norm, unit
 from ...checks import checked_array
 from ...groups import group_any
 from ...jobs import Job, Progress, Steps, reporting
@@ -47,10 +47,12 @@ def _order(movers: Movers, motion: Floats) -> Steps[Ints]:
     """Pairs of movers whose ways may meet, the lower one first."""
     body, placed = movers.moving, movers.home
     vertex, owner = placed.vertices_of(body)
-    mover = movers.mover[body]
+    mover, down = movers.mover[body], unit(motion)
     depth = np.full(movers.count, -np.inf)
-    corners = placed.world(body[owner], placed.forest.vertices[vertex].T)
-    np.maximum.at(depth, mover[owner], dot(corners, unit(motion)[:, mover[owner]]))
+    for part in chunks(len(vertex), 100_000):
+        corners = placed.world(body[owner[part]], placed.forest.vertices[vertex[part]].T)
+        np.maximum.at(depth, mover[owner[part]], dot(corners, down[:, mover[owner[part]]]))
+        yield
     rank = np.argsort(np.argsort(-depth, kind="stable"))
     ways = yield from BoxIndex.of(
         movers.layout.centre[:, body], movers.layout.half[:, body] + np.abs(motion[:, mover])

@@ -227,9 +227,8 @@ def test_the_outline_follows():
         box.location.x = x
         catch_up()
         overlay.compose(bpy.context), list(overlay._trace())
-        assert overlay._picture.outlines["A", "B"][..., 0].min() == pytest.approx(
-            x - 1, abs=1e-4
-        )  # A quarter of the tolerance.
+        # A quarter of the tolerance.
+        assert overlay._picture.outlines["A", "B"][..., 0].min() == pytest.approx(x - 1, abs=1e-4)
 
 
 def test_rigid_bodies_follow_their_collision_rules():
