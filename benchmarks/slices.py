@@ -6,6 +6,7 @@ later steps are like the earlier ones. Needs bpy and ../shared/models. Run: pyth
 
 import subprocess
 import sys
+import tempfile
 from functools import partial
 
 import bpy
@@ -47,7 +48,7 @@ def select(objects):
     bpy.context.view_layer.update()
 
 
-def measure(scene):
+def measure(scene, folder):
     bpy.ops.wm.read_homefile(use_empty=True)
     BUILDERS[scene]()
     # An instanced child is the pattern of ten thousand bodies, so one more object is moved instead.
@@ -62,6 +63,7 @@ def measure(scene):
     operators = bpy.ops.elbowroom
     for name, objects, operator in [
         ("Scan", chosen, operators.scan),
+        ("Export HTML", chosen, partial(operators.export_report, filepath=f"{folder}/report.html")),
         ("Scan Animation", chosen, partial(operators.scan_animation, frame_start=1, frame_end=10)),
         ("Separate", chosen, operators.separate),
         ("Drop", chosen, operators.drop),
@@ -75,7 +77,8 @@ def measure(scene):
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         elbowroom.register()
-        measure(sys.argv[1])
+        with tempfile.TemporaryDirectory() as folder:
+            measure(sys.argv[1], folder)
         elbowroom.unregister()
     else:
         for scene in BUILDERS:

@@ -57,6 +57,9 @@ class JobOperator(bpy.types.Operator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if bpy.app.background or not context.window:
             return self.execute(context)
+        return self.run_in_slices(context)
+
+    def run_in_slices(self, context: bpy.types.Context) -> Outcome:
         assert context.window_manager
         _stop(self.bl_idname)
         self._run = _Run(self.bl_idname, self.bl_label, context)

@@ -3,25 +3,27 @@
 from collections.abc import Callable, Collection, Sequence
 
 from ...core import Finding
-from ...core.jobs import Job, finish
+from ...core.jobs import Job, reporting
 from ...core.motion.records import AnimatedFinding
-from ..clashes.pictures import draw_pictures
+from ..clashes.pictures import draw_pictures, drawing
 from ..scene.reading import Reading
 from .frames import frame_restored, go_to, play_simulations
 
 
 def draw_worst_moments(
     read: Callable[[Collection[int] | None], Job[Reading]], findings: Sequence[Finding]
-) -> dict[Finding, bytes]:
+) -> Job[dict[Finding, bytes]]:
     """However this ends, the scene is back at its frame."""
     pictures: dict[Finding, bytes] = {}
     animated = [finding for finding in findings if isinstance(finding, AnimatedFinding)]
     if not animated:
         return pictures
     with frame_restored():
-        finish(play_simulations(int(max(finding.worst_frame for finding in animated)) + 1))
-        for finding in animated:
+        last = int(max(finding.worst_frame for finding in animated)) + 1
+        yield from play_simulations(last)
+        for done, finding in enumerate(animated):
+            progress = drawing(done / len(animated))
             go_to(finding.worst_frame)
-            bodies = {body.name: body for body in finish(read(None)).bodies}
-            pictures |= draw_pictures(bodies.get, [finding])
+            bodies = {body.name: body for body in (yield from reporting(read(None), progress)).bodies}
+            pictures |= yield from reporting(draw_pictures(bodies.get, [finding]), progress)
     return pictures

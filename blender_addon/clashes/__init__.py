@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import groups, listing, operators, panels, scanning, session, settings
+from . import exporting, groups, listing, operators, panels, scanning, session, settings
 
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
     [
@@ -16,7 +16,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         scanning.ELBOWROOM_OT_clear_findings,
         operators.ELBOWROOM_OT_show_finding,
         operators.ELBOWROOM_OT_treat_as_hollow,
-        operators.ELBOWROOM_OT_export_report,
+        exporting.ELBOWROOM_OT_export_report,
         panels.ELBOWROOM_PT_clashes,
         panels.ELBOWROOM_PT_clash_options,
         panels.ELBOWROOM_PT_findings,

@@ -5,8 +5,9 @@ import uuid
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from ..jobs import Job, finish
 from .csv_format import render_csv
-from .html_format import render_html
+from .html_format import illustrated, render_html
 from .json_format import render_json
 from .report import Report
 
@@ -19,8 +20,13 @@ RENDERERS: dict[str, Callable[[Report], str]] = {
 
 def write_report(report: Report, path: Path) -> None:
     """Write in the format that the path's suffix names."""
+    finish(write_report_job(report, path))
+
+
+def write_report_job(report: Report, path: Path) -> Job[None]:
     check_destination(path)
-    write_whole(path, RENDERERS[path.suffix.lower()](report))
+    render = RENDERERS[path.suffix.lower()]
+    write_whole(path, render((yield from illustrated(report)) if render is render_html else report))
 
 
 def check_destination(path: Path, suffixes: Collection[str] = RENDERERS) -> None:

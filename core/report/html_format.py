@@ -4,9 +4,11 @@ import hashlib
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 
 from ..clash.records import Finding
+from ..jobs import Job
 from ..motion.records import AnimatedFinding
 from .gap_plot import gap_plot
 from .html_assets import SCRIPT, STYLE
@@ -17,6 +19,14 @@ from .review import faults
 
 MOST_PICTURES = 12
 MOST_PLOTS = 48
+
+
+def illustrated(report: Report) -> Job[Report]:
+    """With the pictures that its page is to show."""
+    if not report.draw_pictures:
+        return report
+    clashes = [finding for finding in _ranked(report) if finding.is_clash][:MOST_PICTURES]
+    return replace(report, pictures=(yield from report.draw_pictures(clashes)))
 
 
 def render_html(report: Report) -> str:
@@ -92,12 +102,15 @@ def _list(title: str, items: Sequence[str]) -> str:
     return f"<h2>{title}</h2><ul>{''.join(f'<li>{item}</li>' for item in items)}</ul>" if items else ""
 
 
-def _figures(report: Report) -> list[str]:
+def _ranked(report: Report) -> list[Finding]:
     """What fails the check comes before what is accepted or known."""
-    numbers = {finding: number for number, finding in enumerate(report.findings, 1)}
     failures = set(report.review.failures(report.findings, report.clearance))
-    ranked = sorted(faults(report.findings, report.clearance), key=lambda finding: finding not in failures)
-    clashes = [finding for finding in ranked if finding.is_clash][:MOST_PICTURES]
+    return sorted(faults(report.findings, report.clearance), key=lambda finding: finding not in failures)
+
+
+def _figures(report: Report) -> list[str]:
+    numbers = {finding: number for number, finding in enumerate(report.findings, 1)}
+    ranked = _ranked(report)
     animated = [each for each in ranked if isinstance(each, AnimatedFinding) and _varies(each)][:MOST_PLOTS]
 
     def section(title: str, legend: str, contents: dict[Finding, str]) -> str:
@@ -107,12 +120,11 @@ def _figures(report: Report) -> list[str]:
         )
         return figures and f'<h2>{title}</h2><p class="quiet">{legend}</p><div class="cards">{figures}</div>'
 
-    pictures = report.draw_pictures(clashes) if report.draw_pictures else {}
     return [
         section(
             "Worst clashes",
             "Red marks where the two meet, or boxes a body that is hidden in the other.",
-            {finding: _image(png) for finding, png in pictures.items()},
+            {finding: _image(png) for finding, png in report.pictures.items()},
         ),
         section(
             "Gaps over time",

@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import TINY, Bools, Floats
 from ..clash.records import Body
 from ..convex.tessellation import tessellate
+from ..jobs import Steps
 from ..mesh.mesh import Mesh
 from .raster import encode_png, rasterize
 
@@ -54,11 +55,14 @@ class _Layer(NamedTuple):
     opacity: Floats
 
 
-def draw_clash(a: Body, b: Body, outline: Floats, centre: Floats, radius: float) -> bytes:
+def draw_clash(a: Body, b: Body, outline: Floats, centre: Floats, radius: float) -> Steps[bytes]:
     """A PNG of the ball about `centre`. `outline` is segments (n, 2, 3), which nothing hides."""
     cameras = [_Camera.along(direction, centre, radius) for direction in _DIRECTIONS]
     camera = max(cameras, key=lambda each: _openness(each.project(outline)))
-    one, other = _layer(a, camera, COLOR_A), _layer(b, camera, COLOR_B)
+    one = _layer(a, camera, COLOR_A)
+    yield
+    other = _layer(b, camera, COLOR_B)
+    yield
     small, large = sorted((other, one), key=lambda layer: np.count_nonzero(layer.opacity))
     is_hidden = large.depths < small.depths - 0.01  # Faces in one plane must not flicker between the two.
     small = small._replace(opacity=small.opacity * np.where(is_hidden, _HIDDEN, 1.0)[..., None])

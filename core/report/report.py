@@ -1,12 +1,15 @@
 """What a scan found, with the settings needed to read it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from ..clash.records import Finding
+from ..jobs import Job
 from .animation import Animation
 from .review import Review
+
+Pictures = Mapping[Finding, bytes]  # PNGs.
 
 
 class Omission(Protocol):
@@ -35,4 +38,5 @@ class Report:
     review: Review = Review()
     # How the HTML page is to show things. Whoever has the model sets these.
     format_length: Callable[[float], str] = "{:.4g} units".format
-    draw_pictures: Callable[[Sequence[Finding]], Mapping[Finding, bytes]] | None = None  # PNGs.
+    draw_pictures: Callable[[Sequence[Finding]], Job[Pictures]] | None = None
+    pictures: Pictures = field(default_factory=dict)  # Those drawn so far.

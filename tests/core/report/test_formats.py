@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from elbowroom import core
+from elbowroom.core.jobs import finish
 from elbowroom.core.motion.records import AnimatedFinding, names_of
 from elbowroom.core.report import pictures, raster
 from elbowroom.core.report.files import write_report
@@ -36,7 +37,7 @@ def hostile():
     return Report(
         *("</title>" + MARKUP[0], 1.0, None, 0.0, findings, skipped, "mesh", NAMES),
         review=Review(accepted, gone),
-        draw_pictures=lambda _: dict.fromkeys(findings, image),
+        pictures=dict.fromkeys(findings, image),
     )
 
 
@@ -92,7 +93,7 @@ def test_a_picture_has_z_up_and_shows_a_hidden_body(scale):
 
     floor, ball = body("Floor", core.Box((900, 900, 5)), -5), body("Ball", core.Sphere(0.3), -0.8)
     outline = scale * np.array([[(0, 0, 0.4), (0, 0, 0.9)]])
-    png = pictures.draw_clash(floor, ball, outline, np.zeros(3), scale)
+    png = finish(pictures.draw_clash(floor, ball, outline, np.zeros(3), scale))
     blue, orange, red = tints(np.asarray(Image.open(io.BytesIO(png))).astype(int))
     assert np.nonzero(red)[0].max() < pictures.HEIGHT / 2 < np.nonzero(~blue & ~red)[0].min()
     assert (~blue & ~red).sum() == pytest.approx(np.pi * (0.3 * pictures.HEIGHT / 2.8) ** 2, rel=0.1)

@@ -1,5 +1,7 @@
 """Accepting, grouping and isolating in the real window."""
 
+from pathlib import Path
+
 import bpy
 
 from support.clash_scenes import collection_of, cube, select
@@ -123,3 +125,29 @@ def scenario_ignore(ui):
     yield from ui.redraw()
     ui.screenshot("ignored", ui.sidebar)
     assert not latest(ui).rows
+
+
+def export_page(ui, name):
+    """Returns once the file browser has closed, with the pictures still being drawn."""
+    windows = bpy.context.window_manager.windows
+    yield from ui.move(ui.center)
+    yield from ui.search("Export Report")
+    yield from ui.until(lambda: len(windows) == 2, seconds=20)
+    with bpy.context.temp_override(window=windows[1], area=windows[1].screen.areas[0]):
+        browser = bpy.context.space_data.params
+        browser.directory, browser.filename = b"/tmp/work/", name
+        bpy.ops.file.execute()
+    yield from ui.until(lambda: len(windows) == 1 and ui.window.modal_operators, seconds=20)
+
+
+def scenario_a_page_is_drawn_in_slices_and_can_be_cancelled(ui):
+    yield from start(ui)
+    ui.addon("blender_addon.job_operator").SLICE_SECONDS = 0
+    yield from export_page(ui, "cancelled.html")
+    yield from ui.key("ESC")
+    yield from ui.until(lambda: not ui.window.modal_operators)
+    yield from export_page(ui, "whole.html")
+    ui.screenshot("drawing")
+    yield from ui.until(lambda: not ui.window.modal_operators)
+    assert [page.name for page in Path("/tmp/work").glob("*.html")] == ["whole.html"]
+    assert Path("/tmp/work/whole.html").read_text().count("<img") == 9
