@@ -4,7 +4,7 @@ Vectors here are axis-first, shape (3, ...), so that each coordinate is one cont
 """
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,11 @@ def unit(v: Floats) -> Floats:
 def read_only(array: ArrayT) -> ArrayT:
     array.flags.writeable = False
     return array
+
+
+def picked(array: ArrayT, index: Ints) -> ArrayT:
+    """`array[..., index]` for the innermost loops. With no bounds to report, it takes half the time."""
+    return cast(ArrayT, array.take(index, axis=-1, mode="wrap"))
 
 
 def chunks(count: int, size: int) -> Iterator[slice]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot, norm, scatter
+from ..arrays import Bools, Floats, Ints, cross, dot, norm, picked, scatter
 from ..groups import group_ranks
 from .placed import REAL, Placed
 from .tree import CHUNK, THIN, WIDTH, children, descend
@@ -57,7 +57,7 @@ def face_pairs(
             apart = sides.slab_gaps(view, loose, tree.face.take(other.take(loose)))
             passed[:, loose] &= apart <= (limit + 2 * rounding).take(loose)
         item, child = children(view.family, passed)
-        front = front.take(item, axis=1)
+        front = picked(front, item)
         front[1] = child
         if 0 < beam < len(item) and (counts := np.bincount(pair := front[0] >> 1)).max() > beam:
             kept = (counts <= beam).take(pair) | _beam(view, pair, item, child, beam)
@@ -88,9 +88,9 @@ def swept_face_pairs(
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         side, node, other = front
-        view, pace = sides.view(side, node, other), slowness.take(side, axis=1)[:, None]
+        view, pace = sides.view(side, node, other), picked(slowness, side)[:, None]
         meet = (view.boxes[:3] - view.centre[:, None]) * pace
-        spread = (view.boxes[3:] + (view.half + slack.take(side, axis=1))[:, None]) * np.abs(pace)
+        spread = (view.boxes[3:] + (view.half + picked(slack, side))[:, None]) * np.abs(pace)
         enter, leave = np.maximum((meet - spread).max(axis=0), 0), (meet + spread).min(axis=0)
         item, child = children(view.family, enter <= np.minimum(leave, until.take(side >> 1)))
         if beam:
@@ -122,7 +122,7 @@ class _View(NamedTuple):
 def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int) -> Bools:
     """A sample of about `width` children for each pair. Boxes that share a centre are favoured."""
     boxes = view.boxes.reshape(6, -1).take(child % WIDTH * len(view.family) + item, axis=1)
-    offset = np.abs(boxes[:3] - view.centre.take(item, axis=1)).sum(axis=0)
+    offset = np.abs(boxes[:3] - picked(view.centre, item)).sum(axis=0)
     size = boxes[3:].sum(axis=0) + view.half.sum(axis=0).take(item)
     weight = np.exp(-10 * offset / np.maximum(np.maximum(size, offset), np.float32(1e-30)))
     is_drawn: Bools = np.bincount(pair, weight).take(pair) * _SCATTER[: len(pair)] < width * weight
@@ -134,7 +134,7 @@ class _Sides:
         self.placed, self.tree, self.bodies = placed, placed.forest.tree, bodies
         self.here, self.there = here, there = bodies.T.ravel(), bodies[::-1].T.ravel()
         relative = placed.relative(here, there)
-        scale, stretch = placed.scale.take(here, axis=1), np.abs(relative[:, :3])
+        scale, stretch = picked(placed.scale, here), np.abs(relative[:, :3])
         span = placed.half_size(here) + (stretch * placed.half_size(there)).sum(axis=1)
         self.rounding = (5e-7 * norm((span + np.abs(relative[:, 3])) * scale)).astype(np.float32)
         self.table = np.concatenate([relative, stretch, scale[:, None]], axis=1).astype(np.float32)
@@ -165,13 +165,13 @@ class _Sides:
         size = self.tree.size
         is_due = size.take(other) * self.other_weight.take(side) > 0.3 * size.take(node)
         item, slot = (is_due[:, None] | _FIRST_SLOT).nonzero()
-        wider: Ints = front.take(item, axis=1)
+        wider: Ints = picked(front, item)
         first = np.where(is_due, self.tree.family.take(other) * WIDTH, other)
         wider[2] = first.take(item) + slot
         return wider
 
     def view(self, side: Ints, node: Ints, other: Ints) -> _View:
-        rows, box = self.table.take(side, axis=2), self.tree.boxes.take(other, axis=0).T.copy()
+        rows, box = picked(self.table, side), self.tree.boxes.take(other, axis=0).T.copy()
         centre = np.einsum("ijn,jn->in", rows[:, :3], box[:3]) + rows[:, 3]
         half = np.einsum("ijn,jn->in", rows[:, 4:7], box[3:])
         family = self.tree.family.take(node)
@@ -209,8 +209,8 @@ class _Sides:
         """How far the children keep from a face along its normal, or in its plane across its longest edge."""
         forest, rows, boxes = (
             self.placed.forest,
-            view.rows.take(items, axis=2),
-            view.boxes.take(items, axis=2),
+            picked(view.rows, items),
+            picked(view.boxes, items),
         )
         x, y, z = forest.vertices.take(forest.faces.take(face, axis=0), axis=0).T.astype(
             np.float32, order="C"

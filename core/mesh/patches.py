@@ -69,7 +69,7 @@ def _pair_up(soup: Soup, twin: Ints, halves: Ints | None) -> None:
         (soup.faces.ravel(), soup.faces[[1, 2, 0]].ravel()) if halves is None else _ends(soup, halves)
     )
     key = np.minimum(tail, head).astype(np.int64) * soup.vertices.shape[1] + np.maximum(tail, head)
-    order = np.argsort(key)
+    order = np.argsort(key, kind="stable")  # Quicker on keys that come in runs, as a mesh's do.
     key = key.take(order)
     same = np.concatenate([[False], key[1:] == key[:-1], [False]])
     first = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, picked
 from .tree import Tree
 
 # Lines are nudged by this share of the mesh's size, so that none runs exactly along an edge or a face.
@@ -34,7 +34,7 @@ def pierce(
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         line, family = front
-        boxes, point = tree.child_boxes(family), rough.take(line, axis=1)
+        boxes, point = tree.child_boxes(family), picked(rough, line)
         outside = np.maximum(
             np.abs(boxes[u] - point[u]) - boxes[3 + u], np.abs(boxes[v] - point[v]) - boxes[3 + v]
         )
@@ -43,7 +43,7 @@ def pierce(
         return tree.enter(line, family, outside <= point[3])
 
     for line, face in tree.search(mesh, step):
-        corners = vertices.take(faces.take(face, axis=0), axis=0).T - points.take(line, axis=1)[:, None]
+        corners = vertices.take(faces.take(face, axis=0), axis=0).T - picked(points, line)[:, None]
         x, y = corners[u], corners[v]
         weights = x[[1, 2, 0]] * y[[2, 0, 1]] - y[[1, 2, 0]] * x[[2, 0, 1]]
         hit = np.flatnonzero((weights > 0).all(axis=0) | (weights < 0).all(axis=0))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, expand_ranges, inverted, norm
+from ..arrays import Bools, Floats, Ints, expand_ranges, inverted, norm, picked
 from .forest import Forest
 from .shells import ASSUMED, CAP, SOLID, SURFACE
 
@@ -54,25 +54,25 @@ class Placed:
 
     def copies(self, body: Ints, shift: Floats | float = 0.0) -> "Placed":
         """These bodies, which may repeat, each translated by its column of `shift`."""
-        to_world, to_local = self.to_world.take(body, axis=2), self.to_local.take(body, axis=2)
+        to_world, to_local = picked(self.to_world, body), picked(self.to_local, body)
         to_world[:, 3] += shift
         to_local[:, 3] -= (to_local[:, :3] * shift).sum(axis=1)
-        scale, mirrored = self.scale.take(body, axis=1), self.mirrored[body]
+        scale, mirrored = picked(self.scale, body), self.mirrored[body]
         return Placed(self.forest, self.mesh[body], to_world, to_local, scale, mirrored, self.solid[body])
 
     def without_guesses(self) -> "Placed":
         return replace(self, solid=self.solid & CERTAIN)
 
     def world(self, body: Ints, points: Floats) -> Floats:
-        return _apply(self.to_world.take(body, axis=2), points)
+        return _apply(picked(self.to_world, body), points)
 
     def local(self, body: Ints, points: Floats) -> Floats:
-        return _apply(self.to_local.take(body, axis=2), points)
+        return _apply(picked(self.to_local, body), points)
 
     def relative(self, here: Ints, there: Ints) -> Floats:
         """Matrices, (3, 4, n), from each frame `there` to the one `here`."""
-        to_local = self.to_local.take(here, axis=2)
-        matrices: Floats = np.einsum("ijn,jkn->ikn", to_local[:, :3], self.to_world.take(there, axis=2))
+        to_local = picked(self.to_local, here)
+        matrices: Floats = np.einsum("ijn,jkn->ikn", to_local[:, :3], picked(self.to_world, there))
         matrices[:, 3] += to_local[:, 3]
         return matrices
 
@@ -105,7 +105,7 @@ class Placed:
     def box_gap(self, body: Ints, points: Floats) -> Floats:
         """A lower bound on each point's distance from the body."""
         outside = np.maximum(np.abs(self.local(body, points)) - self.half_size(body), 0)
-        return norm(outside * self.scale.take(body, axis=1))
+        return norm(outside * picked(self.scale, body))
 
     def is_of(self, kinds: Ints | int, face: Ints) -> Bools:
         return (kinds >> self.forest.face_kind.take(face) & 1).astype(bool)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, dot, norm
+from ..arrays import Bools, Floats, Ints, dot, norm, picked
 from ..groups import improve
 from ..jobs import Steps
 from .piercing import pierce
@@ -17,6 +17,12 @@ class Nearest(NamedTuple):
     distance: Floats  # Infinite where nothing is within reach.
     points: Floats
     face: Ints
+
+
+def in_box(placed: Placed, body: Ints, points: Floats) -> Bools:
+    """The quick test that a point must pass to be `inside`."""
+    within: Bools = (np.abs(placed.local(body, points)) <= placed.half_size(body)).all(axis=0)
+    return within
 
 
 def inside(placed: Placed, body: Ints, points: Floats) -> Steps[Bools]:
@@ -52,25 +58,25 @@ def nearest(
     if not count:
         return found
     kinds, bound = np.broadcast_to(kinds, count), np.full(count, reach, dtype=float)
-    local, scale = placed.local(body, points), placed.scale.take(body, axis=1)
+    local, scale = placed.local(body, points), picked(placed.scale, body)
     rounding = 1e-6 * norm((np.abs(local) + placed.half_size(body)) * scale)
     rough = np.vstack([local, scale]).astype(np.float32)
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         query, family = front if beyond is None else front.compress((bound > beyond).take(front[0]), axis=1)
-        boxes, point = tree.child_boxes(family), rough.take(query, axis=1)[:, None]
+        boxes, point = tree.child_boxes(family), picked(rough, query)[:, None]
         gaps = np.maximum(np.abs(boxes[:3] - point[:3]) - boxes[3:], 0) * point[3:]
         squared = dot(gaps, gaps)
         # A point of the nearest child's surface bounds the answer long before any leaf is reached.
         face = tree.face.take(family * WIDTH + np.fmin(squared, np.inf).argmin(axis=0))
-        distance = norm(placed.point_below(body.take(query), face) - points.take(query, axis=1))
+        distance = norm(placed.point_below(body.take(query), face) - picked(points, query))
         np.minimum.at(bound, query, np.where(placed.is_of(kinds.take(query), face), distance, np.inf))
         return tree.enter(query, family, squared <= (bound.take(query) + rounding.take(query)) ** 2)
 
     for query, face in tree.search(placed.mesh[body], step):
         counted = placed.is_of(kinds.take(query), face)
         query, face = query[counted], face[counted]
-        asked = points.take(query, axis=1)
+        asked = picked(points, query)
         closest = closest_points(placed.triangles(body.take(query), face), asked)
         best = improve(found.distance, query, norm(closest - asked))
         found.points[:, query[best]], found.face[query[best]] = closest[:, best], face[best]
