@@ -17,7 +17,7 @@ from .shells import find_shells
 from .soup import Soup, points_at
 from .tree import WIDTH, Tree, build_trees
 
-_BATCH = 50_000  # Triangles prepared at once.
+_BATCH = 100_000  # Triangles prepared at once.
 
 
 @dataclass(frozen=True)
