@@ -15,6 +15,12 @@ def spread_directions(count: int) -> Floats:
     return np.array([np.sqrt(1 - z * z) * np.cos(angle), np.sqrt(1 - z * z) * np.sin(angle), z])
 
 
+def fill_ball(count: int, power: float = 1 / 3) -> Floats:
+    """Points, (3, count), evenly through the unit ball. A lower `power` draws them towards its rim."""
+    points: Floats = spread_directions(count) * (1 - np.arange(count) * 0.7548776662 % 1) ** power
+    return points
+
+
 def checked_direction(value: ArrayLike, name: str) -> Floats:
     vector = checked_vector(value, name)
     if not vector.any():

@@ -8,13 +8,17 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints, dot, norm, unit
 from ...groups import group_argmax
 from ...jobs import Steps
-from ..directions import spread_directions
+from ...mesh.placed import Placed
+from ..directions import fill_ball, spread_directions
 from .gliding import Glide
 from .obstruction import SLACK, Obstruction
+from .pockets import guess_pockets, have_volume
 
 BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as far.
 _SURVEYS = ((48, 1.0), (176, 1.12))  # Samples, and how far out they go as a share of the best so far.
 _GROWTH = 2.0
+_BETWEEN = np.array([1.1, 1.22, 1.4, 1.65])  # The best hint is tried at these too, not to overshoot a socket.
+_HOOKED = 2.0  # A way out that is this many times the depth suggests shapes that interlock.
 _SEEDS = 4
 _SECTIONS = 7
 
@@ -24,7 +28,7 @@ class Escapes:
     """One search for each mover. Each array's last axis runs over the movers."""
 
     blocked: Callable[[Ints, Floats], Steps[Bools]]  # From movers and their translations.
-    hints: Floats  # (3, k, n): directions worth trying first.
+    hints: Floats  # (3, k, n): directions worth trying first, led by the best.
     freedom: Floats  # (3, 3, n): projects onto the directions allowed.
     front: Floats  # Of the surface in the way, or zero.
     at_least: Floats  # No shorter translation can be free.
@@ -61,8 +65,13 @@ class Escapes:
         return free
 
 
-def shortest_escapes(escapes: Escapes, obstruction: Obstruction, surveys: int = 2) -> Steps[Floats]:
-    """Shape (3, movers). NaN where no free place was found."""
+def shortest_escapes(
+    escapes: Escapes, obstruction: Obstruction, surveys: int = 2, pairs: Ints | None = None
+) -> Steps[Floats]:
+    """Shape (3, movers). NaN where no free place was found.
+
+    If each mover is the second body of one of the (2, n) `pairs`, pockets are sought too.
+    """
     best = np.full((3, len(escapes.tolerance)), np.nan)
     mover, seeds, free = yield from _first_free(escapes)
     if not len(mover):
@@ -71,6 +80,8 @@ def shortest_escapes(escapes: Escapes, obstruction: Obstruction, surveys: int = 
         cost = np.where(free, escapes.cost(mover, seeds), np.inf).min(axis=0)
         hopeful = cost > 1.03 * escapes.at_least[mover] + 2 * escapes.tolerance[mover]
         samples = _survey(escapes, mover, count) * (extent * cost * hopeful)
+        if pairs is not None and (count, extent) == _SURVEYS[-1] and not obstruction.gap:
+            yield from _aim_at_pockets(escapes, obstruction.placed, pairs, mover, cost * hopeful, samples)
         seeds, free = (
             np.hstack([seeds, samples]),
             np.vstack([free, (yield from escapes.free(mover, samples))]),
@@ -101,6 +112,7 @@ def _first_free(escapes: Escapes) -> Steps[tuple[Ints, Floats, Bools]]:
     everyone = np.arange(len(escapes.tolerance))
     spread = np.broadcast_to(spread_directions(12)[..., None], (3, 12, len(everyone)))
     directions = escapes.allowed(everyone, np.concatenate([unit(escapes.hints), spread], axis=1))
+    directions = np.concatenate([directions, directions[:, :1] * _BETWEEN[:, None]], axis=1)
     reach = 1.02 * escapes.at_least + escapes.tolerance
     free, mover = np.zeros(directions.shape[1:], dtype=bool), everyone
     while len(mover):
@@ -113,10 +125,22 @@ def _first_free(escapes: Escapes) -> Steps[tuple[Ints, Floats, Bools]]:
 
 def _survey(escapes: Escapes, mover: Ints, count: int) -> Floats:
     """Translations that fill the ball of cost 1, more densely near its rim, and the hints on that rim."""
-    radii = (1 - np.arange(count) * 0.7548776662 % 1) ** 0.2
-    spread = np.broadcast_to(spread_directions(count)[..., None], (3, count, len(mover)))
+    spread = np.broadcast_to(fill_ball(count, 0.2)[..., None], (3, count, len(mover)))
     hints = escapes.allowed(mover, unit(escapes.hints[..., mover]))
-    return np.concatenate([escapes.allowed(mover, spread) * radii[:, None], hints * 0.9], axis=1)
+    return np.concatenate([escapes.allowed(mover, spread) * norm(spread), hints * 0.9], axis=1)
+
+
+def _aim_at_pockets(
+    escapes: Escapes, placed: Placed, pairs: Ints, mover: Ints, cost: Floats, samples: Floats
+) -> Steps[None]:
+    """For solids that are hooked together, put guesses in place of most of a survey's samples."""
+    is_unbound = np.trace(escapes.freedom)[mover] > 2.5
+    hooked = (cost > _HOOKED * escapes.at_least[mover]) & is_unbound & have_volume(placed, pairs[:, mover])
+    if hooked.any():
+        guesses = yield from guess_pockets(placed, pairs[:, mover[hooked]], 0.92 * cost[hooked])
+        fewer = np.hstack([guesses, samples[:, ::5, hooked]])  # Those serve walls too thin for voxels.
+        samples[..., hooked] = 0
+        samples[:, : fewer.shape[1], hooked] = fewer
 
 
 def _best_from(

@@ -113,7 +113,7 @@ def mesh_pushes(
     escapes = Escapes(
         obstruction.blocked, hints, freedom, front, deepest.length, clear_of_all, pairs.tolerance
     )
-    pushes = yield from shortest_escapes(escapes, obstruction, surveys)
+    pushes = yield from shortest_escapes(escapes, obstruction, surveys, pairs.bodies)
 
     # Copies of one surface clash though no faces cross. Such pairs are searched again, by their verdicts.
     failed = np.flatnonzero((yield from still_clash(pairs.pushed(np.nan_to_num(pushes)))))
