@@ -65,7 +65,7 @@ def main(fresh_poses: int) -> None:
     ours, peer = np.array(times).T
     print(f"Medians: {np.median(ours):.3f}s, peer {np.median(peer):.4f}s, ratio {np.median(ours / peer):.1f}")
 
-    random, lengths = np.random.default_rng(0), []
+    random, lengths = np.random.default_rng(2), []
     while len(lengths) < fresh_poses:
         a, b = (parts[name] for name in random.choice(names, 2))
         matrix = core.transforms.compose(

@@ -18,7 +18,7 @@ BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as
 _SURVEYS = ((48, 1.0), (176, 1.12))  # Samples, and how far out they go as a share of the best so far.
 _GROWTH = 2.0
 _BETWEEN = np.array([1.1, 1.22, 1.4, 1.65])  # The best hint is tried at these too, not to overshoot a socket.
-_HOOKED = 2.0  # A way out that is this many times the depth suggests shapes that interlock.
+HOOKED = 2.0  # A way out that is this many times the depth suggests shapes that interlock.
 _SEEDS = 4
 _SECTIONS = 7
 
@@ -87,13 +87,19 @@ def shortest_escapes(
             np.vstack([free, (yield from escapes.free(mover, samples))]),
         )
     glide = yield from _best_from(escapes, obstruction, mover, seeds, free)
-    tolerance = escapes.tolerance[mover]
+    best[:, mover] = yield from polished(escapes, glide)
+    return best
+
+
+def polished(escapes: Escapes, glide: Glide) -> Steps[Floats]:
+    """Finish a glide of one translation for each of its movers, so that they end just touching."""
+    mover, tolerance = glide.mover, escapes.tolerance[glide.mover]
     yield from glide.run(tolerance / 4, 16)
     slack = yield from glide.settle(tolerance / 1000, tolerance)
-    best[:, mover] = shifts = yield from _straightened(escapes, mover, glide.shifts)
+    shifts = yield from _straightened(escapes, mover, glide.shifts)
     loose = slack + norm(shifts - glide.shifts) > tolerance / 4
-    best[:, mover[loose]] = yield from _until_touching(escapes, mover[loose], shifts[:, loose])
-    return best
+    shifts[:, loose] = yield from _until_touching(escapes, mover[loose], shifts[:, loose])
+    return shifts
 
 
 def straight_escapes(escapes: Escapes) -> Steps[Floats]:
@@ -135,7 +141,7 @@ def _aim_at_pockets(
 ) -> Steps[None]:
     """For solids that are hooked together, put guesses in place of most of a survey's samples."""
     is_unbound = np.trace(escapes.freedom)[mover] > 2.5
-    hooked = (cost > _HOOKED * escapes.at_least[mover]) & is_unbound & have_volume(placed, pairs[:, mover])
+    hooked = (cost > HOOKED * escapes.at_least[mover]) & is_unbound & have_volume(placed, pairs[:, mover])
     if hooked.any():
         guesses = yield from guess_pockets(placed, pairs[:, mover[hooked]], 0.92 * cost[hooked])
         fewer = np.hstack([guesses, samples[:, ::5, hooked]])  # Those serve walls too thin for voxels.

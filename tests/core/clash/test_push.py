@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 
 from elbowroom import core
+from elbowroom.core.arrays import unit
+from elbowroom.core.clash.layout import Layout
 from elbowroom.core.clash.pushing.half_spaces import nearest_feasible
+from elbowroom.core.clash.pushing.pockets import guess_pockets
+from elbowroom.core.jobs import finish
 from support import meshes
 from support.meshes import body, box, pose, pushed
 from support.shared import shared_file
@@ -53,6 +57,32 @@ def test_a_gap_opens_a_pair_that_only_touches():
 
 def test_the_second_body_moves_even_if_it_is_the_larger():
     assert core.push_out(body("a", box(1, (0, 0, 2.3))), body("b", box(4))) == pytest.approx([0, 0, -0.2])
+
+
+def block_with(cavity):
+    return meshes.joined(box(4), meshes.inside_out(cavity))
+
+
+@pytest.mark.parametrize("room", [0.0, 0.01])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_box_goes_back_into_its_snug_socket(seed, room):
+    random = np.random.default_rng(seed)
+    offset, placement = random.uniform(-0.2, 0.2, 3), meshes.random_pose(random, 3)
+    block = body("block", block_with(box(1 + 2 * room)), placement)
+    push = core.push_out(block, body("b", box(1), placement @ pose(offset)))
+    assert placement[:3, :3].T @ push == pytest.approx(np.clip(offset, -room, room) - offset, abs=2e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pocket_is_guessed_where_no_hint_leads_to_it(seed):
+    """The cavity leaves the ball 0.15 of play: a thousandth of the volume that is searched."""
+    random = np.random.default_rng(seed)
+    centre = 0.9 * unit(random.normal(size=3))
+    cavity = meshes.moved(meshes.ball(0.65, 32), pose(centre))
+    layout = finish(Layout.of([body("block", block_with(cavity)), body("ball", meshes.ball(0.5, 32))]))
+    pairs, _ = finish(layout.mesh_pairs(np.array([[0], [1]]), np.array([1e-4])))
+    guesses = finish(guess_pockets(pairs.placed, pairs.bodies, np.array([1.5])))[..., 0]
+    assert np.linalg.norm(guesses.T - centre, axis=1).min() < 0.14
 
 
 def test_the_nearest_point_of_half_spaces_meets_the_optimality_conditions():

@@ -1,0 +1,48 @@
+"""Easing a part back into a snug socket, which is far too small a target for samples to hit."""
+
+import numpy as np
+
+from ...arrays import Floats, dot, norm, unit
+from ...groups import group_any
+from ...jobs import Steps
+from ..judging.deepest import deepen, sample_crossings
+from ..judging.depth import Witnesses
+from ..judging.pairs import Pairs
+
+_ROUNDS = 10
+
+
+def seat(pairs: Pairs, deepest: Witnesses, freedom: Floats, budget: Floats) -> Steps[Floats]:
+    """Take the deepest point out of the other body, again and again, going no further than `budget`.
+
+    The translations are not checked. They are zero where the clash did not end.
+    """
+    shifts, seated = np.zeros((3, len(pairs))), np.zeros(len(pairs), dtype=bool)
+    going, step = np.arange(len(pairs)), _way_out(deepest, freedom)
+    for _ in range(_ROUNDS):
+        shifts[:, going] += step + unit(step) * pairs.tolerance[going] / 20
+        found = yield from _deepest(pairs.keep(going).pushed(shifts[:, going]))
+        seated[going] = found.length < pairs.tolerance[going] / 8
+        last, step = step, _way_out(found, freedom[..., going])
+        budget = budget - norm(last)
+        # A part that is too large for its socket is thrown from side to side.
+        bounces = dot(step, last) <= -0.5 * dot(last, last)
+        goes_on = ~seated[going] & ~bounces & (found.length < budget)
+        going, step, budget = going[goes_on], step[:, goes_on], budget[goes_on]
+        if not len(going):
+            break
+    return np.where(seated, shifts, 0.0)
+
+
+def _way_out(deepest: Witnesses, freedom: Floats) -> Floats:
+    step: Floats = (freedom * np.subtract(*deepest.points)).sum(axis=1)
+    return step
+
+
+def _deepest(pairs: Pairs) -> Steps[Witnesses]:
+    """Of no depth where no faces cross."""
+    crossing, found = (yield from sample_crossings(pairs)), Witnesses.none(len(pairs))
+    found.points[..., crossing.pair] = crossing.points
+    yield from deepen(pairs, found, crossing, thorough=False)
+    found.length[~group_any(crossing.pair, len(pairs))] = 0
+    return found
