@@ -1,4 +1,4 @@
-"""The manual's examples run as they are written. Those that mention `bpy` need a scene, and are left out."""
+"""The manual's links lead somewhere, and its examples run. Those that mention `bpy` are left out."""
 
 import re
 
@@ -16,7 +16,8 @@ def examples(page):
     return ["\n" * text.count("\n", 0, block.start(1)) + block[1] for block in blocks]
 
 
-PAGES = [page for page in [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))] if examples(page)]
+MANUAL = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+PAGES = [page for page in MANUAL if examples(page)]
 
 
 def test_examples_are_found():
@@ -29,3 +30,13 @@ def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     names = {}
     for example in examples(page):
         exec(compile(example, page, "exec"), names)
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_links_lead_to_a_file_and_a_heading(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.is_file()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
