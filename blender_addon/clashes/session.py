@@ -77,9 +77,10 @@ def _show(current: Results) -> None:
         found = faults(previous.findings.values(), current.request.clearance)
         current.earlier = standing.remember(found, previous.placement, scanned, bpy.context.scene)
         current.chosen_group = previous.chosen_group
-    results.keep(current)
     if not previous or previous.request is not current.request:
+        results.keep(None)  # Or a filter's callback would list the rows, where Blender swallows any error.
         listing.reset_filters(with_touching=current.request.clearance > 0)
+    results.keep(current)
     listing.refresh()
     _watcher.start()
     overlay.show()
