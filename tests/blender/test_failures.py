@@ -73,7 +73,7 @@ def test_an_error_in_any_module_changes_nothing(case):
     counts = Counter(calls_made())
     modules = [module for module in counts if module.rpartition(".")[2] not in UNGUARDED]
     assert len(modules) > 5
-    for module in modules[:: 5 if case == "scan" else 1]:
+    for module in modules:
         number = 0 if case == "scan" else counts[module] - 1  # A scan's later calls depend on the clock.
         start_afresh()
         before = file_state()
