@@ -19,12 +19,6 @@ class Nearest(NamedTuple):
     face: Ints
 
 
-def in_box(placed: Placed, body: Ints, points: Floats) -> Bools:
-    """The quick test that a point must pass to be `inside`."""
-    within: Bools = (np.abs(placed.local(body, points)) <= placed.half_size(body)).all(axis=0)
-    return within
-
-
 def inside(placed: Placed, body: Ints, points: Floats) -> Steps[Bools]:
     """By the signed count of faces that a ray leaves through, so shells that overlap unite."""
     forest = placed.forest

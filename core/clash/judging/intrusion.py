@@ -12,7 +12,7 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints, chunks, chunks_by_weight, dot, unit
 from ...groups import best_first, group_ranks
 from ...jobs import Steps
-from ...mesh.point_queries import in_box, inside
+from ...mesh.point_queries import inside
 from ...mesh.tree import CHUNK
 from ...mesh.triangles import area_vectors
 from .depth import Witnesses, climb, measure, measure_inside
@@ -49,7 +49,7 @@ def probe_shells(pairs: Pairs, deepest: Witnesses, wanted: Bools) -> Steps[None]
             np.tile(sides[solid], 2),
         )
         # An inner point counts, for both bodies, if it is in both. Most are nowhere near the host.
-        near = in_box(placed, pairs.host(within_side), within)
+        near = placed.box_gap(pairs.host(within_side), within) == 0
         within, within_side = within[:, near], within_side[near]
         asked, points = (
             np.concatenate([sides, within_side, within_side ^ 1]),
