@@ -12,13 +12,12 @@ from ...mesh.placed import Placed
 from ..directions import fill_ball, spread_directions
 from .gliding import Glide
 from .obstruction import SLACK, Obstruction
-from .pockets import guess_pockets, have_volume
+from .pockets import are_hooked, guess_pockets
 
 BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as far.
 _SURVEYS = ((48, 1.0), (176, 1.12))  # Samples, and how far out they go as a share of the best so far.
 _GROWTH = 2.0
 _BETWEEN = np.array([1.1, 1.22, 1.4, 1.65])  # The best hint is tried at these too, not to overshoot a socket.
-HOOKED = 2.0  # A way out that is this many times the depth suggests shapes that interlock.
 _SEEDS = 4
 _SECTIONS = 7
 
@@ -141,7 +140,7 @@ def _aim_at_pockets(
 ) -> Steps[None]:
     """For solids that are hooked together, put guesses in place of most of a survey's samples."""
     is_unbound = np.trace(escapes.freedom)[mover] > 2.5
-    hooked = (cost > HOOKED * escapes.at_least[mover]) & is_unbound & have_volume(placed, pairs[:, mover])
+    hooked = is_unbound & are_hooked(placed, pairs[:, mover], cost, escapes.at_least[mover])
     if hooked.any():
         guesses = yield from guess_pockets(placed, pairs[:, mover[hooked]], 0.92 * cost[hooked])
         fewer = np.hstack([guesses, samples[:, ::5, hooked]])  # Those serve walls too thin for voxels.

@@ -14,6 +14,7 @@ from ...mesh.piercing import pierce
 from ...mesh.placed import Placed
 from ..directions import fill_ball, spread_directions
 
+_HOOKED = 2.0  # A way out that is this many times the depth suggests shapes that interlock.
 _GUESSES = 32
 _CELLS = 36  # Along each axis.
 _TOGETHER = 4  # Pairs.
@@ -39,14 +40,14 @@ class _Voxels(NamedTuple):
         return np.take_along_axis(shifts, order[:, None, :kept], axis=2)
 
 
-def have_volume(placed: Placed, bodies: Ints) -> Bools:
-    """Which (2, n) pairs are solid throughout. Voxels do not see a surface."""
+def are_hooked(placed: Placed, bodies: Ints, way_out: Floats, depth: Floats) -> Bools:
+    """Which (2, n) pairs seem to interlock, and are solid throughout. Voxels do not see a surface."""
     solid: Bools = (placed.forest.kinds[placed.mesh[bodies]] & ~placed.solid[bodies] == 0).all(axis=0)
-    return solid
+    return solid & (way_out > _HOOKED * depth)
 
 
 def guess_pockets(placed: Placed, bodies: Ints, reach: Floats) -> Steps[Floats]:
-    """For (2, n) pairs that `have_volume`: (3, k, n) translations, within `reach`, that may be free."""
+    """For (2, n) pairs that `are_hooked`: (3, k, n) translations, within `reach`, that may be free."""
     guesses, finalists = np.empty((3, _GUESSES, len(reach))), _ROUNDS[-1][1]
     nudges = _NUDGE * spread_directions(_COPIES * finalists)[:, np.argsort(scatter(_COPIES * finalists))]
     nudges[:, :finalists] = 0

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, chunks, chunks_by_weight, norm, read_only
+from ...arrays import Bools, Floats, Ints, chunks, chunks_by_weight, read_only
 from ...jobs import Steps, reporting
 from ...mesh.placed import Placed
 from ..judging.deepest import deepen, sample_crossings, surface_fronts
@@ -15,11 +15,9 @@ from ..judging.pairs import Pairs
 from ..judging.verdicts import find_clashes
 from ..layout import Layout
 from ..records import Finding
-from .escape import HOOKED, Escapes, polished, shortest_escapes, straight_escapes
-from .gliding import Glide
+from .escape import Escapes, shortest_escapes, straight_escapes
 from .obstruction import Obstruction
-from .pockets import have_volume
-from .seating import seat
+from .seating import shorten_by_seating
 
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256  # Pairs. The worst few come back at once.
 _BATCH_FACES = 300_000
@@ -117,17 +115,8 @@ def mesh_pushes(
         obstruction.blocked, hints, freedom, front, deepest.length, clear_of_all, pairs.tolerance
     )
     pushes = yield from shortest_escapes(escapes, obstruction, surveys, pairs.bodies)
-    length = np.nan_to_num(norm(pushes), nan=np.inf)
-    is_hooked = (length > HOOKED * deepest.length) & have_volume(placed, pairs.bodies)
-    if not gap and len(mover := np.flatnonzero(is_hooked)):
-        seats = yield from seat(
-            pairs.keep(mover), deepest.keep(mover), freedom[..., mover], 0.6 * length[mover]
-        )
-        seats *= norm(seats) < length[mover]
-        (free,) = yield from escapes.free(mover, seats[:, None])
-        if len(mover := mover[free]):
-            glide = Glide.of(obstruction, mover, seats[:, free], freedom[..., mover])
-            pushes[:, mover] = yield from polished(escapes, glide)
+    if not gap:
+        yield from shorten_by_seating(pushes, pairs, deepest, escapes, obstruction)
 
     # Copies of one surface clash though no faces cross. Such pairs are searched again, by their verdicts.
     failed = np.flatnonzero((yield from still_clash(pairs.pushed(np.nan_to_num(pushes)))))

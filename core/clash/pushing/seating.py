@@ -8,11 +8,31 @@ from ...jobs import Steps
 from ..judging.deepest import deepen, sample_crossings
 from ..judging.depth import Witnesses
 from ..judging.pairs import Pairs
+from .escape import Escapes, polished
+from .gliding import Glide
+from .obstruction import Obstruction
+from .pockets import are_hooked
 
 _ROUNDS = 10
 
 
-def seat(pairs: Pairs, deepest: Witnesses, freedom: Floats, budget: Floats) -> Steps[Floats]:
+def shorten_by_seating(
+    pushes: Floats, pairs: Pairs, deepest: Witnesses, escapes: Escapes, obstruction: Obstruction
+) -> Steps[None]:
+    """Replace each push of a hooked pair that has a free seat nearer by."""
+    length, freedom = np.nan_to_num(norm(pushes), nan=np.inf), escapes.freedom
+    mover = np.flatnonzero(are_hooked(pairs.placed, pairs.bodies, length, deepest.length))
+    if not len(mover):
+        return
+    seats = yield from _seat(pairs.keep(mover), deepest.keep(mover), freedom[..., mover], 0.6 * length[mover])
+    seats *= norm(seats) < length[mover]
+    (free,) = yield from escapes.free(mover, seats[:, None])
+    if len(mover := mover[free]):
+        glide = Glide.of(obstruction, mover, seats[:, free], freedom[..., mover])
+        pushes[:, mover] = yield from polished(escapes, glide)
+
+
+def _seat(pairs: Pairs, deepest: Witnesses, freedom: Floats, budget: Floats) -> Steps[Floats]:
     """Take the deepest point out of the other body, again and again, going no further than `budget`.
 
     The translations are not checked. They are zero where the clash did not end.
