@@ -18,6 +18,8 @@ from .records import Body
 from .stand_ins import as_convex, as_mesh, mesh_hulls
 
 DEFAULT_TOLERANCE = 1e-4  # Of the smaller body's diagonal.
+_THIN_TOLERANCE = 0.1  # Of the thinner body's thickness, where that is less.
+_UNDECIDED = 0.02  # Rounding above this share of a pair's thickness could hide a real clash.
 _ROUNDING = 2 * float(
     np.finfo(np.float32).eps
 )  # Of the largest coordinate: each body is rounded on three axes.
@@ -38,13 +40,14 @@ class Layout:
     centre: Floats  # (3, n), of a box in the world.
     half: Floats
     diagonal: Floats  # Of the box in the body's own frame, so turning the body does not change it.
+    chords: Floats  # (2, n): the thickness and the width of the body's thinnest shell.
     rounding: Floats
 
     @classmethod
     def of(cls, bodies: Sequence[Body]) -> Job["Layout"]:
         numbers: dict[Mesh | ConvexShape, int] = {}
         shape = np.array([numbers.setdefault(body.shape, len(numbers)) for body in bodies], dtype=np.intp)
-        frames, half_sizes = yield from _shape_boxes(list(numbers))
+        frames, half_sizes, chords = yield from _shape_boxes(list(numbers))
         matrices = np.array([body.matrix for body in bodies]).reshape(-1, 4, 4)
         placed = matrices @ frames[shape]
         edges = placed[:, :3, :3] * half_sizes[shape, None]
@@ -57,6 +60,7 @@ class Layout:
         hollow = np.array([body.hollow for body in bodies], dtype=bool)
         is_mesh = np.array([isinstance(each, Mesh) for each in numbers], dtype=bool)[shape]
         diagonal = 2 * np.sqrt((edges * edges).sum(axis=(1, 2)))
+        chords = np.sort(chords[shape] * np.linalg.norm(placed[:, :3, :3], axis=1), axis=1)[:, :2].T.copy()
         rounding = np.maximum(_ROUNDING * farthest, 1e-30)
         return cls(
             bodies,
@@ -68,18 +72,36 @@ class Layout:
             centre.T.copy(),
             half.T.copy(),
             diagonal,
+            chords,
             rounding,
         )
 
     def tolerances(self, pairs: Ints, asked: float | None) -> tuple[Floats, Bools]:
         """For (2, n) pairs: the tolerance, and whether rounding raised it."""
-        wanted = DEFAULT_TOLERANCE * self.diagonal[pairs].min(axis=0) if asked is None else asked
+        wanted = self._wanted(asked)[pairs].min(axis=0)
         rounding = self.rounding[pairs].max(axis=0)
         return np.maximum(wanted, rounding), (rounding > wanted) & (wanted > 0)
 
+    def too_coarse(self, pairs: Ints, asked: float | None) -> Bools:
+        """Whether rounding has raised the tolerance so far that "touching" could be a real clash.
+
+        A foil on a thick slab is not so, since it would reach deep into the slab.
+        """
+        thickness, width = self.chords[:, pairs]
+        least = _UNDECIDED * np.minimum(thickness.max(axis=0), width.min(axis=0))
+        coarse: Bools = self.rounding[pairs].max(axis=0) > np.maximum(
+            least, self._wanted(asked)[pairs].min(axis=0)
+        )
+        return coarse
+
+    def _wanted(self, asked: float | None) -> Floats:
+        if asked is not None:
+            return np.full(len(self.diagonal), asked)
+        return np.minimum(DEFAULT_TOLERANCE * self.diagonal, _THIN_TOLERANCE * self.chords[0])
+
     def most_tolerance(self, asked: float | None) -> Floats:
         """Per body. The sum for two bodies is at least their pair's tolerance."""
-        return np.maximum(DEFAULT_TOLERANCE * self.diagonal if asked is None else asked, self.rounding)
+        return np.maximum(self._wanted(asked), self.rounding)
 
     def distinct_placements(self, pairs: Ints) -> tuple[Ints, Ints]:
         """The first of each set of pairs that are alike in all but name, and each pair's place among those.
@@ -151,8 +173,9 @@ class Layout:
         return Pairs(placed, place, tolerance), reached[place].sum(axis=0)
 
 
-def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats]]:
-    """Each shape's box: a frame at its centre, and its half size."""
+def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats, Floats]]:
+    """Each shape's box, as a frame at its centre and a half size, and its mean chords along its axes."""
+    chords = np.empty((len(shapes), 3))
     frames, half_sizes = np.tile(np.eye(4), (len(shapes), 1, 1)), np.empty((len(shapes), 3))
     meshes = {number: shape for number, shape in enumerate(shapes) if isinstance(shape, Mesh)}
     members: dict[int, tuple[Forest, list[int], list[int]]] = {}
@@ -162,11 +185,13 @@ def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats]]
         indices.append(index)
     for forest, numbers, indices in members.values():
         frames[numbers], half_sizes[numbers] = forest.frame[indices], forest.half_size[indices]
+        chords[numbers] = forest.chords[indices]
     for number, shape in enumerate(shapes):
         if isinstance(shape, ConvexShape):
             high, low = (shape.support(_AXES) * np.abs(_AXES)).sum(axis=0).reshape(2, 3)
             frames[number, :3, 3], half_sizes[number] = (high + low) / 2, (high - low) / 2
-    return frames, half_sizes
+            chords[number] = np.where(high > low, high - low, np.inf)
+    return frames, half_sizes, chords
 
 
 def _content(shape: Mesh | ConvexShape) -> Hashable:

@@ -62,6 +62,7 @@ class Finding:
     assumed: bool = False  # The verdict rests on taking a shell with holes for a solid.
     tolerance: float = 0.0  # As applied to this pair.
     precision_limited: bool = False  # Single-precision coordinates raised that tolerance.
+    undecided: bool = False  # It reads as touching, but that tolerance is coarse enough to hide a clash.
 
     @property
     def is_clash(self) -> bool:

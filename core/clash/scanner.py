@@ -11,7 +11,7 @@ from ..arrays import Bools, Floats, Ints, chunks, read_only
 from ..checks import checked_length
 from ..jobs import Job, Progress, reporting
 from .broad_phase import overlaps_among
-from .judging.verdicts import APART, VERDICTS, Verdicts
+from .judging.verdicts import APART, TOUCHING, VERDICTS, Verdicts
 from .layout import Layout
 from .narrow_phase import judge_pairs
 from .pushing.push import resolve
@@ -137,18 +137,19 @@ def _find(layout: Layout, pairs: Ints, asked: float | None, clearance: float) ->
     distinct, like = layout.distinct_placements(pairs)
     yield _FINDING_PAIRS
     verdicts = (yield from judge_pairs(layout, pairs[:, distinct], tolerance[distinct], clearance)).keep(like)
+    precision = np.array([limited, layout.too_coarse(pairs, asked) & (verdicts.verdict == TOUCHING)])
     findings: list[Finding | None] = []
     for part in chunks(len(like), 8192):
-        findings += _records(layout, pairs[:, part], verdicts.keep(part), tolerance[part], limited[part])
+        findings += _records(layout, pairs[:, part], verdicts.keep(part), tolerance[part], precision[:, part])
         yield Progress("Listing findings", part.stop / len(like))
     return findings
 
 
 def _records(
-    layout: Layout, pairs: Ints, found: Verdicts, tolerance: Floats, limited: Bools
+    layout: Layout, pairs: Ints, found: Verdicts, tolerance: Floats, precision: Bools
 ) -> list[Finding | None]:
     points = read_only(found.points.transpose(2, 0, 1).copy())
-    columns = (*pairs, found.verdict, found.gap, found.intrusion, found.assumed, tolerance, limited)
+    columns = (*pairs, found.verdict, found.gap, found.intrusion, found.assumed, tolerance, *precision)
     bodies = layout.bodies
     return [
         None

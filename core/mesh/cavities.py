@@ -5,18 +5,23 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, starts_of
 from ..groups import group_any, group_argmax, group_sums
 from ..jobs import Steps
-from .piercing import pierce
+from .patches import SEAM
+from .rays import AXES, ray_cast
 from .soup import Soup, points_at
 from .tree import box_trees, build_trees
 
+_SAME = 0.02  # Of the volume, which changes a little when warped quads are cut along the other diagonal.
+
 
 def find_cavities(
-    soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats, winding: Floats
-) -> Steps[tuple[Ints, Bools]]:
-    """Per shell: the shell that it is a cavity of, or else itself, and whether it is a cavity.
+    soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats, winding: Floats, two_sided: Bools
+) -> Steps[tuple[Ints, Bools, Bools]]:
+    """Per shell: the shell that it is a cavity of, or else itself; whether it is a cavity; and whether
+    it is only the back of a copy that is wound the other way.
 
     `volume` is 0 for a surface. `winding` is 1 for a shell wound outward and -1 for inward. Where
-    it is too mixed to tell it is 0, and a shell inside another is taken for its cavity.
+    it is too mixed to tell it is 0, and a shell inside another is taken for its cavity. But a
+    `two_sided` shell inside a one-sided one is a cavity and the insert that fills it.
     """
     owner, is_cavity = np.arange(len(mesh)), np.zeros(len(mesh), dtype=bool)
     winding = winding * (volume > 0)
@@ -24,31 +29,42 @@ def find_cavities(
     doubtful = (solids > 1) & (np.abs(group_sums(mesh, winding, soup.mesh_count)) < solids)
     faces = np.flatnonzero((doubtful[mesh] & (volume > 0)).take(face_shell))
     if not len(faces):
-        return owner, is_cavity
-    inner, outer = yield from _nesting(soup.keep(faces), face_shell[faces], mesh, volume)
-    closest = group_argmax(inner, -volume[outer], len(mesh))
+        return owner, is_cavity, is_cavity
+    (inner, outer), (back, front) = yield from _nesting(soup.keep(faces), face_shell[faces], mesh, volume)
+    back, front = (each[(winding[back] < 0) & (winding[front] > 0)] for each in (back, front))
+    has_front, has_back = group_any(back, len(mesh)), group_any(front, len(mesh))
+    closest = group_argmax(inner, -volume[outer] * (1 + _SAME * has_front[outer]), len(mesh))
     inner, outer = inner[closest[closest >= 0]], outer[closest[closest >= 0]]
-    opposed = winding[inner] * winding[outer] <= 0
+    is_doubled = (has_front | has_back) & ~group_any(inner, len(mesh))
     while len(inner):  # From the outermost shells in.
         due = ~group_any(inner, len(mesh))[outer]
-        is_cavity[inner[due]] = is_cavity[outer[due]] ^ opposed[due]
-        owner[inner[due]] = np.where(is_cavity[inner[due]], owner[outer[due]], inner[due])
-        inner, outer, opposed = inner[~due], outer[~due], opposed[~due]
-    return owner, is_cavity
+        within, around = inner[due], outer[due]
+        unclear = is_doubled[around] | (winding[around] == 0)
+        is_doubled[within] = (has_front | has_back)[within] & unclear
+        opposed = unclear | (winding[within] * winding[around] <= 0) & ~two_sided[within]
+        is_cavity[within] = is_cavity[around] ^ opposed
+        owner[within] = np.where(is_cavity[within], owner[around], within)
+        inner, outer = inner[~due], outer[~due]
+    return owner, is_cavity, is_doubled & has_front
 
 
 def _nesting(soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats) -> Steps[tuple[Ints, Ints]]:
-    """Pairs of a shell and a larger one that holds its six outermost vertices."""
+    """The (2, n) pairs of a shell and a larger one that holds its six outermost vertices, and of copies."""
     order = np.argsort(face_shell, kind="stable")
     shells, shell, counts = np.unique(face_shell[order], return_inverse=True, return_counts=True)
     soup = soup.keep(order)
     corners = soup.vertices.take(soup.faces.T.ravel(), axis=1)
     low, high = (ends.reduceat(corners, 3 * starts_of(counts), 1) for ends in (np.minimum, np.maximum))
-    inner, outer = yield from _boxes_within(low, high, np.unique(mesh[shells], return_inverse=True)[1])
-    larger = volume[shells[outer]] > volume[shells[inner]] * (1 + 1e-6)
-    inner, outer = inner[larger], outer[larger]
+    pairs = yield from _boxes_within(low, high, np.unique(mesh[shells], return_inverse=True)[1])
+    inner, outer = pairs
+    growth = volume[shells[outer]] / volume[shells[inner]] - 1
+    apart = np.abs(low[:, inner] - low[:, outer]) + np.abs(high[:, inner] - high[:, outer])
+    same = (apart.sum(axis=0) <= SEAM * (high - low).sum(axis=0)[inner]) & (counts[inner] == counts[outer])
+    same &= np.abs(growth) < _SAME
+    copies, pairs = shells[pairs[:, same]], pairs[:, (growth > 1e-6) & ~same]
+    inner, outer = pairs
     if not len(inner):
-        return inner, outer
+        return pairs, copies
 
     points = points_at(corners, 3 * counts, np.vstack([low, high]))[inner].T
     points += 1e-4 * (points.mean(axis=1, keepdims=True) - points)  # Off a face that both shells share.
@@ -58,11 +74,11 @@ def _nesting(soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats) -> Steps[
     walls = soup.keep(faces).regrouped(number[shell[faces]])
     tree = yield from build_trees(walls)
     winding = np.zeros(6 * len(inner))
-    for hits in pierce(tree, *walls.rows(), np.tile(number[outer], 6), points.reshape(3, -1), 2):
-        np.add.at(winding, hits.line, hits.facing)
+    for hits in ray_cast(tree, *walls.rows(), np.tile(number[outer], 6), points.reshape(3, -1), AXES[2]):
+        np.add.at(winding, hits.ray, hits.facing)
         yield
     held = winding.reshape(6, -1).all(axis=0)
-    return shells[inner[held]], shells[outer[held]]
+    return shells[pairs[:, held]], copies
 
 
 def _boxes_within(low: Floats, high: Floats, mesh: Ints) -> Steps[Ints]:

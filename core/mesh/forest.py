@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints, starts_of
 from ..jobs import Job, Progress, Steps, reporting
-from .frames import in_fitted_frames
+from .frames import in_fitted_frames, rounding_in
 from .mesh import Mesh
 from .shells import find_shells
 from .soup import Soup, points_at
@@ -34,6 +34,7 @@ class Forest:
     shell_has_front: Bools
     frame: Floats  # From the fitted frame to the mesh's own.
     half_size: Floats
+    chords: Floats  # How thin the mesh is along each axis: see `thickness.py`.
     outermost: Floats  # (meshes, 6, 3): a vertex on each side of the box.
     kinds: Ints  # A bit for each kind of shell that the mesh has.
     vertex_starts: Ints  # (meshes + 1,), as are the next two.
@@ -88,7 +89,7 @@ def _build(meshes: Sequence[Mesh]) -> Steps[Forest]:
     yield
     low, high = soup.limits()
     outermost = points_at(soup.vertices, soup.vertex_counts, np.vstack([low, high]))
-    shells = yield from find_shells(soup)
+    shells = yield from find_shells(soup, rounding_in(frames))
     soup = shells.soup
     tree = yield from build_trees(soup)
     shell_starts = np.searchsorted(shells.mesh, np.arange(len(meshes) + 1))
@@ -102,6 +103,7 @@ def _build(meshes: Sequence[Mesh]) -> Steps[Forest]:
         shells.has_front,
         frames,
         np.maximum(high, -low).T.copy(),
+        shells.chords,
         outermost,
         np.bitwise_or.reduceat(1 << shells.kind.astype(np.intp), shell_starts[:-1]),
         np.concatenate([[0], np.cumsum(soup.vertex_counts)]),
@@ -134,7 +136,8 @@ def _join(runs: list[tuple[Forest, int, int]]) -> Steps[Forest]:
                 forest.shell_face[shell] + face_shift,
                 forest.shell_centroid[shell],
                 forest.shell_has_front[shell],
-                *(row[first:end] for row in (forest.frame, forest.half_size, forest.outermost, forest.kinds)),
+                *(row[first:end] for row in (forest.frame, forest.half_size, forest.chords)),
+                *(row[first:end] for row in (forest.outermost, forest.kinds)),
                 starts[:, first:end].T + shift,
             ]
         )

@@ -29,6 +29,11 @@ def in_fitted_frames(soup: Soup) -> tuple[Soup, Floats]:
     return replace(soup, vertices=soup.vertices - np.repeat(centre, soup.vertex_counts, axis=1)), frames
 
 
+def rounding_in(frames: Floats) -> Floats:
+    """How far single precision may have moved the vertices of meshes that lie so far from their origins."""
+    return 2 * float(np.finfo(np.float32).eps) * norm(frames[:, :3, 3].T)
+
+
 def _fitted_axes(soup: Soup) -> Floats:
     """Shape (axis, coordinate, meshes): Z faces the largest face, and Y the largest one square to that."""
     sample = soup.keep(_spread_faces(soup))

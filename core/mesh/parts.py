@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import starts_of
 from ..jobs import Job, Progress, finish, reporting
-from .frames import in_fitted_frames
+from .frames import in_fitted_frames, rounding_in
 from .mesh import Mesh
 from .shells import find_shells
 from .soup import Soup
@@ -19,9 +19,9 @@ def loose_parts(mesh: Mesh) -> list[Mesh]:
 
 def loose_parts_job(mesh: Mesh) -> Job[list[Mesh]]:
     whole = Soup.of([mesh])
-    fitted, _ = in_fitted_frames(whole)
+    fitted, frames = in_fitted_frames(whole)
     yield Progress(_STAGE, 0.0)
-    shells = yield from reporting(find_shells(fitted), Progress(_STAGE, 0.0))
+    shells = yield from reporting(find_shells(fitted, rounding_in(frames)), Progress(_STAGE, 0.0))
     labels, shell_part = np.unique(shells.part, return_inverse=True)
     if len(labels) == 1:
         return [mesh]

@@ -7,14 +7,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Ints, norm
-from ..groups import group_any
+from ..arrays import TINY, Bools, Floats, Ints, norm
+from ..groups import group_any, group_sums
 from ..jobs import Steps
 from .graph import components, numbered
 from .soup import Soup
+from .t_junctions import Cuts, find_t_junctions, split_faces
 from .welding import weld
 
 SEAM = 1e-6  # Of the mesh's diagonal.
+_FLAT = 0.9  # A polygon's shadow along its mean normal is at least this share of its area.
 
 
 @dataclass(frozen=True)
@@ -22,41 +24,67 @@ class Patches:
     soup: Soup  # Seams welded, collapsed and repeated faces gone, each patch wound one way.
     source: Ints  # Each face's index in the soup that was given.
     flipped: Bools  # Whether a face is now wound against its source.
+    two_sided: Bools  # Whether it had a copy that was wound the other way.
     patch: Ints  # Per face.
     count: int
     rim: Ints  # (3, n): patch, tail and head of each half-edge that has no partner.
 
 
-def find_patches(soup: Soup) -> Steps[Patches]:
-    """Edges pair up as they are first. Welding only what is left keeps abutting solids apart."""
-    twin = np.full(soup.faces.size, -1)
+def find_patches(soup: Soup, rounding: Floats) -> Steps[Patches]:
+    """Edges pair up as they are first. Welding only what is left keeps abutting solids apart.
+
+    `rounding` is how far single precision may have moved a vertex of each mesh.
+    """
+    twin, source = np.full(soup.faces.size, -1), np.arange(len(soup.face_mesh))
     _pair_up(soup, twin, None)
     # A face and its copy would pass for a closed shell. Sharing an edge, they differ if their sums do.
     sums = np.tile(soup.faces.sum(axis=0), 3)
     twin[sums == sums.take(twin)] = -1
     yield
-    sound = np.ones(len(soup.face_mesh), dtype=bool)
+    sound, two_sided = np.ones(len(source), dtype=bool), np.zeros(len(source), dtype=bool)
     if (twin < 0).any():
-        soup = _welded(soup, np.flatnonzero(twin < 0))
+        low, high = soup.limits()
+        soup = _welded(soup, np.flatnonzero(twin < 0), low, high)
         yield
-        sound = _sound_faces(soup, twin)
-        unlinked = twin[np.tile(~sound, 3) & (twin >= 0)]
-        twin[twin[unlinked]] = -1
-        twin[unlinked] = -1
-        _pair_up(soup, twin, np.flatnonzero((twin < 0) & np.tile(sound, 3)))
+        sound, two_sided = _sound_faces(soup, twin)
+        _unlink(twin, ~sound)
+        _pair_up(soup, twin, _loose(twin, sound))
+        yield
+        slack = np.maximum(4 * SEAM * norm(high - low), rounding)
+        soup, twin, source = _split_at_t_junctions(soup, twin, sound, slack)
+        if len(source) > len(sound):
+            sound, two_sided = sound[source], two_sided[source]
+            _pair_up(soup, twin, _loose(twin, sound))
         yield
     patch, flip = _orient(soup, twin)
     yield
-    tail, head = _ends(soup, loose := np.flatnonzero((twin < 0) & np.tile(sound, 3)))
+    repeated, backed = _repeated_polygons(soup, twin, sound, patch, flip)
+    if len(repeated):
+        sound[repeated], two_sided = False, two_sided | backed
+        _unlink(twin, ~sound)
+        _pair_up(soup, twin, _loose(twin, sound))
+        patch, flip = _orient(soup, twin)
+        yield
+    tail, head = _ends(soup, loose := _loose(twin, sound))
     face = loose % len(sound)
     soup = soup.flipped(flip)
-    source = np.flatnonzero(sound)
-    if len(source) < len(sound):
-        soup = soup.keep(source)
-        patch = (np.cumsum(group_any(patch[source], len(sound))) - 1).take(patch)
+    kept = np.flatnonzero(sound)
+    if len(kept) < len(sound):
+        soup = soup.keep(kept)
+        patch = (np.cumsum(group_any(patch[kept], len(sound))) - 1).take(patch)
     rim = np.array([patch[face], np.where(flip[face], head, tail), np.where(flip[face], tail, head)])
-    patch = patch.take(source)
-    return Patches(soup, source, flip.take(source), patch, int(patch.max()) + 1, rim[:, tail != head])
+    patch, rim = patch.take(kept), rim[:, tail != head]
+    return Patches(soup, source[kept], flip[kept], two_sided[kept], patch, int(patch.max()) + 1, rim)
+
+
+def _loose(twin: Ints, sound: Bools) -> Ints:
+    return np.flatnonzero((twin < 0) & np.tile(sound, 3))
+
+
+def _unlink(twin: Ints, dropped: Bools) -> None:
+    halves = np.flatnonzero(np.tile(dropped, 3) & (twin >= 0))
+    twin[twin[halves]] = -1
+    twin[halves] = -1
 
 
 def _ends(soup: Soup, halves: Ints) -> tuple[Ints, Ints]:
@@ -79,10 +107,55 @@ def _pair_up(soup: Soup, twin: Ints, halves: Ints | None) -> None:
     twin[one], twin[other] = other, one
 
 
-def _welded(soup: Soup, loose: Ints) -> Soup:
+def _split_at_t_junctions(soup: Soup, twin: Ints, sound: Bools, slack: Floats) -> tuple[Soup, Ints, Ints]:
+    """The finer soup, its twins, and the face that each of its faces came from."""
+    loose = _loose(twin, sound)
+    face = loose % len(sound)
+    half, vertex = find_t_junctions(soup.vertices, *_ends(soup, loose), slack[soup.face_mesh[face]])
+    elsewhere = (soup.faces[:, face[half]] != vertex).all(axis=0)  # A sliver's own corner is on its edge.
+    if not elsewhere.any():
+        return soup, twin, np.arange(len(sound))
+    soup, source, was = split_faces(soup, Cuts(loose[half[elsewhere]], vertex[elsewhere]))
+    now = np.full(len(twin) + 1, -1)
+    now[was[was >= 0]] = np.flatnonzero(was >= 0)
+    return soup, now[np.append(twin, -1)[was]], source
+
+
+def _repeated_polygons(soup: Soup, twin: Ints, sound: Bools, patch: Ints, flip: Bools) -> tuple[Ints, Bools]:
+    """The faces of patches that are an earlier one over again, and the faces that thereby have two sides.
+
+    A quad's copy is often cut along the other diagonal, so their triangles differ and only their rims agree.
+    """
+    loose, count = _loose(twin, sound), int(patch.max()) + 1
+    tail, head = _ends(soup, loose)
+    owner = patch[loose % len(sound)]
+    is_polygon = np.bincount(owner, minlength=count) == np.bincount(patch, minlength=count) + 2
+    # Rims are compared by a sum over their edges, scrambled so that sums do not agree by chance.
+    key = (np.minimum(tail, head).astype(np.uint64) << np.uint64(32)) + np.maximum(tail, head).astype(
+        np.uint64
+    )
+    for _ in range(2):
+        key = (key ^ key >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
+    rims = np.zeros(count, dtype=np.uint64)
+    np.add.at(rims, owner, key)
+    polygon = np.flatnonzero(is_polygon)
+    _, first, same = np.unique(rims[polygon], return_index=True, return_inverse=True)
+    original = polygon[first[same]]
+    copy, original = polygon[original != polygon], original[original != polygon]
+    if not len(copy):
+        return copy, np.zeros(len(sound), dtype=bool)
+    normals = soup.area_vectors()
+    shadow = norm(group_sums(patch, normals * np.where(flip, -1, 1), count))
+    is_flat = shadow > _FLAT * group_sums(patch, norm(normals), count)
+    copy, original = (each[is_flat[copy] & is_flat[original]] for each in (copy, original))
+    facing = group_sums(patch, normals, count)
+    opposed = original[(facing[:, copy] * facing[:, original]).sum(axis=0) < 0]
+    return np.flatnonzero(group_any(copy, count)[patch]), group_any(opposed, count)[patch]
+
+
+def _welded(soup: Soup, loose: Ints, low: Floats, high: Floats) -> Soup:
     on_seam = np.flatnonzero(group_any(np.concatenate(_ends(soup, loose)), soup.vertices.shape[1]))
     mesh = soup.vertex_mesh.take(on_seam)
-    low, high = soup.limits()
     # At diagonal 1 and side by side, all the meshes weld in one sweep.
     points = (soup.vertices.take(on_seam, 1) - low.take(mesh, 1)) / np.maximum(norm(high - low), TINY).take(
         mesh
@@ -93,8 +166,8 @@ def _welded(soup: Soup, loose: Ints) -> Soup:
     return replace(soup, faces=target.take(soup.faces))
 
 
-def _sound_faces(soup: Soup, twin: Ints) -> Bools:
-    """All but the faces along a loose edge that have collapsed or that repeat another."""
+def _sound_faces(soup: Soup, twin: Ints) -> tuple[Bools, Bools]:
+    """All but the faces along a loose edge that have collapsed or that repeat another, and the two-sided."""
     suspect = np.flatnonzero((twin < 0).reshape(3, -1).any(axis=0))
     a, b, c = soup.faces.take(suspect, axis=1)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
@@ -102,11 +175,15 @@ def _sound_faces(soup: Soup, twin: Ints) -> Bools:
     order = np.lexsort((middle, low.astype(np.int64) * soup.vertices.shape[1] + high))
     ids = np.array([low, middle, high]).take(order, axis=1)
     sound = np.ones(len(soup.face_mesh), dtype=bool)
-    sound[suspect[order[1:][(ids[:, 1:] == ids[:, :-1]).all(axis=0)]]] = False
+    repeats = np.append(False, (ids[:, 1:] == ids[:, :-1]).all(axis=0))[: len(order)]
+    sound[suspect[order[repeats]]] = False
+    original = order[~repeats][np.cumsum(~repeats) - 1]
+    is_even = (a < b) ^ (b < c) ^ (c < a)
+    two_sided = group_any(suspect[original[is_even[original] != is_even[order]]], len(sound))
     sound[suspect[(low == middle) | (middle == high)]] = False
     # A mesh of nothing but collapsed faces still takes up its place.
     kept: Bools = sound | ~group_any(soup.face_mesh[sound], soup.mesh_count).take(soup.face_mesh)
-    return kept
+    return kept, two_sided
 
 
 def _orient(soup: Soup, twin: Ints) -> tuple[Ints, Bools]:

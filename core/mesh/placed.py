@@ -26,6 +26,7 @@ class Placed:
     scale: Floats  # (3, n): a local offset times this is no longer than it is in the world.
     mirrored: Bools
     solid: Ints  # The kinds of face that bound the body's inside.
+    has_open_shells: Bools  # And is not marked as hollow.
 
     @classmethod
     def of(cls, forest: Forest, mesh: Ints, matrices: Floats, hollow: Bools) -> "Placed":
@@ -42,9 +43,10 @@ class Placed:
         solid = np.where(kinds & CERTAIN, CERTAIN, 0) | np.where(has_guess, GUESSED, 0)
         # Hollow overrides the guess. Where nothing was guessed, it can only mean the closed shells.
         solid = np.where(hollow, np.where(has_guess, solid & CERTAIN, 0), solid)
+        has_open = (kinds & 1 << SURFACE != 0) & ~hollow
         to_world = matrices[:, :3].transpose(1, 2, 0).copy()
         to_local, volume = inverted(to_world)
-        return cls(forest, mesh, to_world, to_local, lengths.T.copy(), volume < 0, solid)
+        return cls(forest, mesh, to_world, to_local, lengths.T.copy(), volume < 0, solid, has_open)
 
     @classmethod
     def joined(cls, parts: Sequence["Placed"]) -> "Placed":
@@ -57,8 +59,8 @@ class Placed:
         to_world, to_local = picked(self.to_world, body), picked(self.to_local, body)
         to_world[:, 3] += shift
         to_local[:, 3] -= (to_local[:, :3] * shift).sum(axis=1)
-        scale, mirrored = picked(self.scale, body), self.mirrored[body]
-        return Placed(self.forest, self.mesh[body], to_world, to_local, scale, mirrored, self.solid[body])
+        rest = picked(self.scale, body), self.mirrored[body], self.solid[body], self.has_open_shells[body]
+        return Placed(self.forest, self.mesh[body], to_world, to_local, *rest)
 
     def without_guesses(self) -> "Placed":
         return replace(self, solid=self.solid & CERTAIN)

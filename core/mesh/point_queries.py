@@ -7,8 +7,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints, dot, norm, picked
 from ..groups import improve
 from ..jobs import Steps
-from .piercing import pierce
 from .placed import Placed
+from .rays import AXES, ray_cast
 from .tree import WIDTH
 from .triangles import closest_points
 
@@ -26,10 +26,10 @@ def inside(placed: Placed, body: Ints, points: Floats) -> Steps[Bools]:
     asked = np.flatnonzero((np.abs(local) <= placed.half_size(body)).all(axis=0) & (placed.solid[body] != 0))
     winding = np.zeros(len(body))
     if len(asked):
-        for hits in pierce(
-            forest.tree, forest.vertices, forest.faces, placed.mesh[body[asked]], local[:, asked], 2
+        for hits in ray_cast(
+            forest.tree, forest.vertices, forest.faces, placed.mesh[body[asked]], local[:, asked], AXES[2]
         ):
-            point = asked.take(hits.line)
+            point = asked.take(hits.ray)
             np.add.at(winding, point, hits.facing * placed.bounds_inside(body.take(point), hits.face))
             yield
     return winding > 0

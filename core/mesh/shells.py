@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, Ints, cross, dot, norm
+from ..arrays import TINY, Bools, Floats, Ints, cross, dot, norm, unit
 from ..groups import group_argmax, group_sums
 from ..jobs import Steps
 from .cavities import find_cavities
@@ -12,6 +12,7 @@ from .graph import components, numbered
 from .patches import SEAM, find_patches
 from .soup import Soup
 from .tangles import Rims, untangle
+from .thickness import thinnest_chords
 
 # A face's kind is its shell's, plus CAP if it is not the user's but spans a hole.
 SURFACE, SOLID, ASSUMED, CAP = 0, 1, 2, 4
@@ -31,37 +32,45 @@ class Shells:
     largest_face: Ints
     centroid: Floats  # (3, shells): of the volume.
     has_front: Bools  # The faces were wound mostly one way.
+    chords: Floats  # Per mesh.
 
 
-def find_shells(soup: Soup) -> Steps[Shells]:
-    patches = yield from find_patches(soup)
+def find_shells(soup: Soup, rounding: Floats) -> Steps[Shells]:
+    patches = yield from find_patches(soup, rounding)
     rims = Rims.of(patches)
     tangle, weight = yield from untangle(patches, rims)
     patch_shell, count = numbered(_skin_leaders(tangle, weight))
     weight[weight == 0] = 1
     rims = rims.merged(patch_shell, weight)
-    soup, patch, source, flipped = patches.soup, patches.patch, patches.source, patches.flipped
+    soup, patch, source = patches.soup, patches.patch, patches.source
+    wound = np.where(patches.flipped, -1, 1) * ~patches.two_sided  # As its source was, or against that.
     if (weight != 1).any():
         copies = np.repeat(np.arange(len(patch)), np.abs(weight[patch]).astype(np.intp))
         patch, source = patch[copies], source[copies]
-        soup, flipped = soup.keep(copies).flipped(weight[patch] < 0), flipped[copies] ^ (weight[patch] < 0)
+        soup, wound = soup.keep(copies).flipped(weight[patch] < 0), wound[copies] * np.sign(weight[patch])
     shell = patch_shell.take(patch)
     yield
 
-    area, volume, moment = _measures(soup.corners())
+    normal, volume, moment = _measures(soup.corners())
+    area = norm(normal)
     shell_area = group_sums(shell, area, count)
     largest_face = group_argmax(shell, area, count)
     mesh = soup.face_mesh[largest_face]
     caps = _Caps.over(rims, soup.vertices)
-    cap_area, cap_volume, cap_moment = _measures(caps.corners(soup.vertices))
+    cap_normal, cap_volume, cap_moment = _measures(cap_corners := caps.corners(soup.vertices))
     shell_volume = group_sums(shell, volume, count) + group_sums(caps.shell, cap_volume, count)
     shell_moment = group_sums(shell, moment, count) + group_sums(caps.shell, cap_moment, count)
     kind = np.where(np.bincount(caps.shell, minlength=count) > 0, ASSUMED, SOLID).astype(np.int8)
-    kind[group_sums(caps.shell, cap_area, count) >= _HOLE_SHARE * shell_area] = SURFACE
+    kind[group_sums(caps.shell, norm(cap_normal), count) >= _HOLE_SHARE * shell_area] = SURFACE
     kind[np.abs(shell_volume) <= SEAM / 10 * shell_area**1.5] = SURFACE  # A two-sided sheet encloses nothing.
-    agreement = 1 - 2 * group_sums(shell, area * flipped, count) / np.maximum(shell_area, TINY)
+    agreement = group_sums(shell, area * wound, count) / np.maximum(shell_area, TINY)
+    two_sided = 2 * group_sums(shell, area * (wound == 0), count) > shell_area
     facing = np.where(np.where(kind == SURFACE, agreement, shell_volume) < 0, -1, 1)
     winding = np.where(np.abs(agreement) > _CLEAR_WINDING, np.sign(facing * agreement), 0)
+    rim_shadows = group_sums(
+        caps.shell, np.abs(cross(cap_corners[1] - cap_corners[0], unit(cap_normal))), count
+    )
+    shadows = np.where(kind == SURFACE, rim_shadows, group_sums(shell, np.abs(normal), count))
     yield
 
     is_cap = np.zeros(len(shell), dtype=bool)
@@ -70,17 +79,38 @@ def find_shells(soup: Soup) -> Steps[Shells]:
         is_cap, largest_face = order >= len(shell), np.argsort(order)[largest_face]
         shell = np.concatenate([shell, cap_shell])[order]
         source = np.concatenate([source, np.full(len(cap_shell), -1)])[order]
-    owner, is_cavity = yield from find_cavities(
-        soup, shell, mesh, np.abs(shell_volume) * (kind != SURFACE), winding
-    )
+    enclosed = np.abs(shell_volume) * (kind != SURFACE)
+    owner, is_cavity, is_back = yield from find_cavities(soup, shell, mesh, enclosed, winding, two_sided)
+    content = np.where(kind == SURFACE, shell_area, np.where(is_cavity, -enclosed, enclosed))
+    content, shadows = (group_sums(owner, each * ~is_back, count) for each in (content, shadows))
+    chords = thinnest_chords(mesh, shell_area, content, shadows)
     soup = soup.flipped(((facing < 0) != is_cavity).take(shell))
     kind = kind[owner]
     shell_tangle = np.empty(count, dtype=np.intp)
     shell_tangle[patch_shell] = tangle
     centroid = shell_moment / np.where(kind == SURFACE, np.inf, shell_volume)
     face_kind = kind.take(shell) + is_cap * np.int8(CAP)
+    part, has_front = shell_tangle[owner], winding != 0
+    shells = Shells(
+        soup, face_kind, shell, source, kind, mesh, part, largest_face, centroid, has_front, chords
+    )
+    return _without(shells, is_back) if is_back.any() else shells
+
+
+def _without(shells: Shells, dropped: Bools) -> Shells:
+    kept = ~dropped[shells.face_shell]
     return Shells(
-        soup, face_kind, shell, source, kind, mesh, shell_tangle[owner], largest_face, centroid, winding != 0
+        shells.soup.keep(np.flatnonzero(kept)),
+        shells.face_kind[kept],
+        (np.cumsum(~dropped) - 1)[shells.face_shell[kept]],
+        shells.face_source[kept],
+        shells.kind[~dropped],
+        shells.mesh[~dropped],
+        shells.part[~dropped],
+        (np.cumsum(kept) - 1)[shells.largest_face[~dropped]],
+        shells.centroid[:, ~dropped],
+        shells.has_front[~dropped],
+        shells.chords,
     )
 
 
@@ -93,11 +123,11 @@ def _skin_leaders(tangle: Ints, weight: Floats) -> Ints:
 
 
 def _measures(corners: Floats) -> tuple[Floats, Floats, Floats]:
-    """Area, and the volume and first moment of the tetrahedron with the origin."""
+    """The normal, as long as the area, and the volume and first moment of the tetrahedron with the origin."""
     first, second, third = corners
     normal = cross(second - first, third - first)
     volume = dot(normal, first) / 6
-    return norm(normal) / 2, volume, (first + second + third) * (volume / 4)
+    return normal / 2, volume, (first + second + third) * (volume / 4)
 
 
 @dataclass(frozen=True)
@@ -114,7 +144,9 @@ class _Caps:
         entry = np.repeat(np.arange(len(rims.turns)), np.abs(rims.turns).astype(np.intp))
         shell, ends = rims.group[entry], rims.ends[:, rims.edge[entry]]
         ends = np.where(rims.turns[entry] > 0, ends[::-1], ends)
-        nodes, node = np.unique((shell * vertices.shape[1] + ends).ravel(), return_inverse=True)
+        nodes, node = np.unique(
+            (shell.astype(np.int64) * vertices.shape[1] + ends).ravel(), return_inverse=True
+        )
         node_hole, count = numbered(components(len(nodes), *node.reshape(2, -1)))
         hole = node_hole[node[: len(shell)]]
         tail, head = vertices[:, ends].swapaxes(0, 1)

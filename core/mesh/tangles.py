@@ -14,7 +14,7 @@ from ..groups import group_any, group_argmax, group_ranks, group_sums
 from ..jobs import Steps
 from .graph import components
 from .patches import SEAM, Patches
-from .piercing import pierce
+from .rays import AXES, ray_cast
 from .tree import build_trees
 
 _FACES_LOOKED_AT = 12  # Per patch.
@@ -77,10 +77,10 @@ def _views(patches: Patches, tangle: Ints, faces: Ints) -> Steps[Floats]:
     for axis in range(3):
         looks = np.flatnonzero(np.abs(normals[axis]) > 0.2)
         clear = np.ones((2, len(looks)))
-        for hits in pierce(tree, *rows, mesh[looks], points[:, looks], axis, both_ways=True):
-            ahead = hits.ahead * normals[axis, looks[hits.line]]
-            blocks = np.abs(ahead) > coincident[looks[hits.line]]
-            clear[(ahead[blocks] < 0).astype(np.intp), hits.line[blocks]] = 0
+        for hits in ray_cast(tree, *rows, mesh[looks], points[:, looks], AXES[axis], both_ways=True):
+            ahead = hits.ahead * normals[axis, looks[hits.ray]]
+            blocks = np.abs(ahead) > coincident[looks[hits.ray]]
+            clear[(ahead[blocks] < 0).astype(np.intp), hits.ray[blocks]] = 0
             yield
         views += group_sums(patch[sample[looks]], clear, patches.count)
     return views

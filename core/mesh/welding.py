@@ -6,8 +6,8 @@ from ..arrays import Floats, Ints, dot
 from .graph import components
 
 # A unit vector that no modelled plane faces, so few points share a height along it.
-_SWEEP = np.array([0.5698402910, 0.7548776662, 0.3247179572])
-_SWEEP /= np.linalg.norm(_SWEEP)
+SWEEP = np.array([0.5698402910, 0.7548776662, 0.3247179572])
+SWEEP /= np.linalg.norm(SWEEP)
 
 
 def weld(points: Floats, distance: float) -> Ints:
@@ -18,7 +18,7 @@ def weld(points: Floats, distance: float) -> Ints:
     if len(points) == 0:
         return np.zeros(0, dtype=np.intp)
     relative = np.asarray(points.T, dtype=np.float64) - points[0][:, None]
-    height = dot(relative, _SWEEP)
+    height = dot(relative, SWEEP)
     order = np.argsort(height)
     ordered = relative.take(order, axis=1)
 

@@ -11,6 +11,7 @@ from ..records import Verdict
 from .containment import contained, enters_by_a_hole
 from .depth import Witnesses
 from .duplicates import duplicates
+from .enclosure import enclosed
 from .gaps import close_in, find_gaps
 from .intrusion import PROOF, cross_shrunken_skins, probe_shells, shell_probes
 from .joints import probe_joints
@@ -60,6 +61,8 @@ def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
     for side, _, on_skin, _ in shell_probes(pairs, 2 * np.flatnonzero(same)):
         deepest.points[..., side >> 1] = on_skin  # Copies of a surface have no depth to point at.
     clash, certain, contacts = yield from find_clashes(pairs, deepest, known=same)
+    hidden = yield from enclosed(pairs, deepest, ~clash)
+    clash = clash | hidden
 
     closest = Witnesses.none(len(pairs), np.inf)
     yield from close_in(pairs, closest, contacts.keep(~clash[contacts.pair]), MARGIN * pairs.tolerance)
@@ -71,9 +74,9 @@ def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
         found = yield from find_gaps(pairs.keep(further), limit[further])
         closest.length[further], closest.points[..., further] = found.length, found.points
 
-    verdict, assumed = by_gap(closest.length, pairs.tolerance, clearance), np.zeros(len(pairs), dtype=bool)
-    verdict[same] = DUPLICATE
-    others = np.flatnonzero(clash & ~same)
+    verdict, assumed = by_gap(closest.length, pairs.tolerance, clearance), hidden.copy()
+    verdict[same], verdict[hidden] = DUPLICATE, CONTAINED
+    others = np.flatnonzero(clash & ~same & ~hidden)
     if len(others):
         verdict[others], assumed[others] = yield from _kind_of_clash(pairs.keep(others), certain[others])
     points = np.where(clash, deepest.points, closest.points)

@@ -10,8 +10,8 @@ import numpy as np
 
 from ...arrays import Bools, Floats, Ints, chunks, scatter, starts_of
 from ...jobs import Steps
-from ...mesh.piercing import pierce
 from ...mesh.placed import Placed
+from ...mesh.rays import AXES, ray_cast
 from ..directions import fill_ball, spread_directions
 
 _HOOKED = 2.0  # A way out that is this many times the depth suggests shapes that interlock.
@@ -84,10 +84,12 @@ def _voxelize(placed: Placed, bodies: Ints, reach: Floats) -> Steps[_Voxels]:
     owner, x, y = np.indices((len(body), _CELLS, _CELLS)).reshape(3, -1)
     starts = low[:, owner] + step[:, owner] * (np.array([x, y, 0 * x]) + 0.5)
     forest, exits = placed.forest, np.zeros(len(owner) * _CELLS)
-    for hits in pierce(forest.tree, forest.vertices, forest.faces, placed.mesh[body[owner]], starts, 2):
-        below = np.minimum(hits.ahead / step[2, owner[hits.line]], _CELLS - 1).astype(np.intp)
-        facing = hits.facing * placed.bounds_inside(body[owner[hits.line]], hits.face)
-        exits += np.bincount(hits.line * _CELLS + below, facing, len(exits))
+    for hits in ray_cast(
+        forest.tree, forest.vertices, forest.faces, placed.mesh[body[owner]], starts, AXES[2]
+    ):
+        below = np.minimum(hits.ahead / step[2, owner[hits.ray]], _CELLS - 1).astype(np.intp)
+        facing = hits.facing * placed.bounds_inside(body[owner[hits.ray]], hits.face)
+        exits += np.bincount(hits.ray * _CELLS + below, facing, len(exits))
         yield
     winding = np.cumsum(exits.reshape(-1, _CELLS, _CELLS, _CELLS)[..., ::-1], axis=3)[..., ::-1]
     filled = np.pad(winding > 0, [(0, 0), (1, 1), (1, 1), (1, 1)])

@@ -11,6 +11,7 @@ from ...mesh.placed import Placed
 from ..judging.deepest import deepen, sample_crossings, surface_fronts
 from ..judging.depth import Witnesses
 from ..judging.duplicates import duplicates
+from ..judging.enclosure import INSET, enclosed
 from ..judging.pairs import Pairs
 from ..judging.verdicts import find_clashes
 from ..layout import Layout
@@ -118,7 +119,7 @@ def mesh_pushes(
     if not gap:
         yield from shorten_by_seating(pushes, pairs, deepest, escapes, obstruction)
 
-    # Copies of one surface clash though no faces cross. Such pairs are searched again, by their verdicts.
+    # Copies of a surface, or a body under one, clash though no faces cross. Those are searched by verdicts.
     failed = np.flatnonzero((yield from still_clash(pairs.pushed(np.nan_to_num(pushes)))))
     if len(failed):
 
@@ -141,4 +142,4 @@ def still_clash(pairs: Pairs) -> Steps[Bools]:
     found = yield from find_clashes(
         replace(pairs, tolerance=0.7 * pairs.tolerance), Witnesses.none(len(pairs)), same
     )
-    return found.clash
+    return found.clash | (yield from enclosed(pairs, Witnesses.none(len(pairs)), ~found.clash, 1.5 * INSET))

@@ -1,0 +1,64 @@
+"""Which triangles a ray passes through.
+
+Corners are projected along the ray and tested in two dimensions, as in Woop, Benthin and Wald,
+"Watertight ray/triangle intersection" (2013). The two faces at an edge compute the same number for it with
+opposite signs, so no ray leaks between them. Ties are avoided by nudging the ray, not by more precision.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, cross, dot, picked, unit
+from .tree import Tree
+
+# A share of the mesh's size, so that no ray runs exactly along an edge or a face.
+_NUDGE = np.array([[0.7548776662], [0.5698402910], [0.4301597090]]) * 1e-9
+AXES = np.eye(3)[..., None]  # Each is a direction that any number of rays can share.
+
+
+class Hits(NamedTuple):
+    ray: Ints
+    face: Ints
+    facing: Floats  # 1 where the face looks the way that the ray goes, else -1.
+    ahead: Floats  # How far along the ray.
+
+
+def ray_cast(
+    tree: Tree,
+    vertices: Floats,
+    faces: Ints,
+    mesh: Ints,
+    origins: Floats,
+    directions: Floats,
+    both_ways: bool = False,
+) -> Iterator[Hits]:
+    """Batches of every hit of each ray on its mesh, in that mesh's frame.
+
+    `origins` are (3, n), and the unit `directions` (3, n) or (3, 1). Vertices and faces are rows.
+    """
+    root_boxes = tree.boxes.take(tree.roots(mesh), axis=0).T
+    size = (np.abs(root_boxes[:3]) + root_boxes[3:]).sum(axis=0)
+    origins = origins + _NUDGE * size
+    across = unit(cross(directions, np.eye(3)[:, np.abs(directions).argmin(axis=0)]))
+    frames = np.stack([across, cross(directions, across), directions], axis=1)
+    slowness = np.broadcast_to(1 / np.where(np.abs(directions) > 1e-12, directions, 1e-12), origins.shape)
+    rough = np.vstack([origins, slowness, 1e-6 * (size + np.abs(origins).sum(axis=0))]).astype(np.float32)
+
+    def step(front: Ints) -> tuple[Ints, Ints]:
+        ray, family = front
+        boxes, row = tree.child_boxes(family), picked(rough, ray)[:, None]
+        middle, spread = (boxes[:3] - row[:3]) * row[3:6], (boxes[3:] + row[6]) * np.abs(row[3:6])
+        enter, leave = (middle - spread).max(axis=0), (middle + spread).min(axis=0)
+        return tree.enter(ray, family, (enter if both_ways else np.maximum(enter, 0)) <= leave)
+
+    for ray, face in tree.search(mesh, step):
+        corners = vertices.take(faces.take(face, axis=0), axis=0).T - picked(origins, ray)[:, None]
+        x, y, z = dot((frames if frames.shape[2] == 1 else picked(frames, ray))[:, :, None], corners[:, None])
+        weights = x[[1, 2, 0]] * y[[2, 0, 1]] - y[[1, 2, 0]] * x[[2, 0, 1]]
+        hit = np.flatnonzero((weights > 0).all(axis=0) | (weights < 0).all(axis=0))
+        total = weights[:, hit].sum(axis=0)
+        ahead = (weights[:, hit] * z[:, hit]).sum(axis=0) / total
+        kept = slice(None) if both_ways else ahead > 0
+        yield Hits(ray[hit][kept], face[hit][kept], np.sign(total[kept]), ahead[kept])
