@@ -7,8 +7,10 @@ from pathlib import Path
 
 import bpy
 
+from ...core import Finding
 from ...core.motion.records import AnimatedFinding
 from ...core.report.report import Report
+from ...core.report.review import undecided_text
 from ..clashes import results as still_results
 from ..clashes.notices import OUTDATED, clashes_text
 from ..clashes.request import Request
@@ -42,7 +44,7 @@ class Results:
             findings, self.take.placements.__getitem__, self.request.clearance, ledger
         )
         listed = self.standing.listed(findings, with_accepted)
-        self.rows = [finding for finding in listed if finding.is_clash or self.request.clearance]
+        self.rows = [each for each in listed if each.is_clash or each.undecided or self.request.clearance]
         self.chosen = self.rows.index(chosen) if chosen and chosen in self.rows else None
         self.rows.sort(key=lambda finding: finding.verdict == "touching")  # Mostly things at rest.
         self.clashes = sum(finding.is_clash for finding in self.standing.listed(findings))
@@ -52,10 +54,13 @@ class Results:
         return None if self.chosen is None else self.rows[self.chosen]
 
     def sentence(self, finding: AnimatedFinding) -> str:
-        return sentence(finding, self.take.bodies.__getitem__)
+        return sentence(finding, self.take.bodies.__getitem__, self.collections_of(finding))
+
+    def collections_of(self, finding: Finding) -> tuple[str, ...]:
+        return self.request.scope.collections_of(self.take.placements.__getitem__, finding)
 
     def headline(self) -> str:
-        found = clashes_text(self.clashes, self.standing)
+        found = clashes_text(self.clashes, self.standing, self.take.timeline.findings)
         return f"{found} in frames {self.take.timeline.first} to {self.take.timeline.last}"
 
     def warnings(self) -> list[str]:
@@ -66,6 +71,8 @@ class Results:
         if broken := [skipped for skipped in take.skipped if skipped.is_broken]:
             others = f", and {len(broken) - 1} more could not be checked" if len(broken) > 1 else ""
             texts.append(f"{broken[0].name} {broken[0].reason}{others}.")
+        if undecided := self.standing.undecided(take.timeline.findings):
+            texts.append(undecided_text(undecided))
         if take.timeline.unproven:
             texts.append(unproven_text(take.timeline.unproven))
         if self.standing.ledger.problem:
@@ -112,6 +119,7 @@ def report_if_latest(context: bpy.types.Context) -> Report | None:
         notices=list(dict.fromkeys(current.warnings() + ledger.notices())),
         animation=take.animation(),
         review=standing.review,
+        collections_of=current.collections_of,
         format_length=partial(format_length, scene=context.scene),
         # After an edit they would not show what was found, and a change of frame could undo that edit.
         draw_pictures=None if current.is_outdated else partial(draw_worst_moments, request.read),

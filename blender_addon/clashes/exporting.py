@@ -92,6 +92,7 @@ class ELBOWROOM_OT_export_report(NeedsResults, JobOperator):
             shape=request.shape.lower(),
             notices=list(dict.fromkeys(texts + standing.ledger.notices())),
             review=standing.review,
+            collections_of=current.collections_of,
             format_length=partial(format_length, scene=context.scene),
             draw_pictures=partial(draw_pictures, current.body),
         )

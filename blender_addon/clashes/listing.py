@@ -19,7 +19,7 @@ from . import results
 from .groups import active_group_index
 from .row_text import fit_names
 from .standing import Standing
-from .verdicts import LOOKS, measure, sentence
+from .verdicts import LOOKS, measure
 
 MOST_ROWS = 10_000  # Blender itself visits every item at each redraw.
 
@@ -114,7 +114,7 @@ def _tooltip(row: Any) -> str:
     if not current or row.index >= len(current.rows):
         return ""
     pair = current.rows[row.index]
-    return sentence(current.findings[pair], current.body) + (
+    return current.sentence(current.findings[pair]) + (
         " (changed since the scan)" if current.is_stale(pair) else ""
     )
 

@@ -11,7 +11,7 @@ from ..units import format_length
 from . import contact, listing, notices, results, review_rows
 from .results import Pair, Results
 from .settings import settings_of
-from .verdicts import LOOKS, sentence
+from .verdicts import LOOKS
 
 _MOST_SKIPPED = 20
 
@@ -176,7 +176,7 @@ def _draw_details(
 ) -> None:
     assert context.scene
     finding = current.findings[pair]
-    draw_wrapped(layout, context, sentence(finding, current.body))
+    draw_wrapped(layout, context, current.sentence(finding))
     if current.is_stale(pair):
         draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
         return
@@ -190,7 +190,7 @@ def _draw_details(
         _field(column, label).label(text=format_length(length, context.scene), translate=False)
     if finding.assumed:
         _, outer = contact.inner_and_outer(*map(current.body, pair))
-        draw_wrapped(layout, context, f"{outer.name} has holes, and was assumed to be solid.")
+        draw_wrapped(layout, context, f"{outer.name} has holes or no bottom, and was assumed to be solid.")
         button: Any = layout.operator("elbowroom.treat_as_hollow")
         button.body = outer.name
     elif finding.is_clash:

@@ -1,7 +1,7 @@
 """What to scan. The scope is resolved to objects once, so a rescan survives a change of selection."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -13,6 +13,7 @@ from ...core.jobs import Job
 from ..scene.bodies import View, read_bodies
 from ..scene.checker import Checker
 from ..scene.objects import with_metaball_families
+from ..scene.placements import Placement
 from ..scene.reading import Reading
 
 
@@ -24,11 +25,19 @@ class Scope:
     first: frozenset[int] = frozenset()
     second: frozenset[int] = frozenset()
     within: frozenset[int] | None = None  # All that takes part. None is whatever is visible.
+    collections: tuple[str, ...] = field(default=(), compare=False)  # The names of the two sides.
 
     @property
     def chosen(self) -> frozenset[int]:
         """Selected objects take part even if they are helpers, such as Boolean cutters."""
         return frozenset() if self.kind == "COLLECTIONS" else self.first
+
+    def collections_of(self, placement: Callable[[str], Placement], finding: Finding) -> tuple[str, ...]:
+        """The collection that each of the pair was checked for. Empty in any other scope."""
+        if not self.collections:
+            return ()
+        in_order = placement(finding.a).owner in self.first and placement(finding.b).owner in self.second
+        return self.collections if in_order else self.collections[::-1]
 
     def sides(self, reading: Reading) -> tuple[Bools, Bools]:
         """Which bodies are on each side."""
@@ -51,8 +60,10 @@ def resolve_scope(context: bpy.types.Context, kind: str, collections: Iterable[A
     if kind == "VISIBLE":
         return Scope(kind, within=within)
     if kind == "COLLECTIONS":
-        first, second = (with_metaball_families(collection.all_objects) for collection in collections)
-        return Scope(kind, first, second, first | second if within is None else (first | second) & within)
+        one, other = collections
+        first, second = with_metaball_families(one.all_objects), with_metaball_families(other.all_objects)
+        within = first | second if within is None else (first | second) & within
+        return Scope(kind, first, second, within, (one.name, other.name))
     selected = with_metaball_families(obj for obj in objects if obj.select_get() and obj.visible_get())
     if not selected:
         raise ValueError("Nothing is selected: select the objects to check, or scan All Visible")

@@ -13,6 +13,7 @@ from ..scene.reading import Reading
 from .freshness import Freshness
 from .request import Request
 from .standing import Earlier, Standing
+from .verdicts import sentence
 
 Pair = tuple[str, str]
 
@@ -47,6 +48,7 @@ class Results:
         self.coarsest_tolerance = max(
             (each.tolerance for each in findings if each.precision_limited), default=0.0
         )
+        self.undecided = [each for each in findings if each.undecided]
         self.skipped = sorted(reading.skipped, key=lambda skipped: not skipped.is_broken)
         self.broken = sum(skipped.is_broken for skipped in reading.skipped)
         self.pushes_left = sum(finding.is_clash and finding.push is None for finding in findings)
@@ -60,6 +62,12 @@ class Results:
 
     def placement(self, name: str) -> Placement:
         return self.reading.placements[self._index[name]]
+
+    def collections_of(self, finding: Finding) -> tuple[str, ...]:
+        return self.request.scope.collections_of(self.placement, finding)
+
+    def sentence(self, finding: Finding) -> str:
+        return sentence(finding, self.body, self.collections_of(finding))
 
     def is_stale(self, pair: Pair) -> bool:
         return any(self.freshness.is_stale(self._index[name]) for name in pair)

@@ -79,7 +79,7 @@ def _show(current: Results) -> None:
         current.chosen_group = previous.chosen_group
     if not previous or previous.request is not current.request:
         results.keep(None)  # Or a filter's callback would list the rows, where Blender swallows any error.
-        listing.reset_filters(with_touching=current.request.clearance > 0)
+        listing.reset_filters(with_touching=current.request.clearance > 0 or bool(current.undecided))
     results.keep(current)
     listing.refresh()
     _watcher.start()

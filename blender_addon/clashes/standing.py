@@ -89,6 +89,9 @@ class Standing(NamedTuple):
         hidden = self.ignored if with_accepted else self.ignored | self.accepted
         return [each for each in findings if not hidden or names_of(each.a, each.b) not in hidden]
 
+    def undecided(self, findings: Iterable[Finding]) -> list[Finding]:
+        return self.listed(each for each in findings if each.undecided)
+
     def word(self, finding: Finding) -> str:
         """What a row says of it, if anything."""
         names = names_of(finding.a, finding.b)

@@ -39,13 +39,17 @@ def measure(finding: Finding, scene: bpy.types.Scene) -> str:
     if finding.verdict == "duplicate":
         return "same"
     if finding.verdict == "touching":
-        return "touch"
+        return "unsure" if finding.undecided else "touch"
     return format_length(finding.intrusion if finding.is_clash else finding.gap, scene)
 
 
-def sentence(finding: Finding, body: BodyByName) -> str:
+def sentence(finding: Finding, body: BodyByName, collections: tuple[str, ...]) -> str:
+    names = {name: name for name in (finding.a, finding.b)}
+    names |= {name: f"{name} (in {collection})" for name, collection in zip(names, collections, strict=False)}
+    if finding.undecided:
+        return f"{names[finding.b]} may touch or penetrate {names[finding.a]}"
     if finding.verdict == "contained":
         inner, outer = inner_and_outer(body(finding.a), body(finding.b))
-        return f"{inner.name} is inside {outer.name}"
+        return f"{names[inner.name]} is inside {names[outer.name]}"
     verbs = {"penetrating": "penetrates", "duplicate": "duplicates", "touching": "touches", "near": "is near"}
-    return f"{finding.b} {verbs[finding.verdict]} {finding.a}"
+    return f"{names[finding.b]} {verbs[finding.verdict]} {names[finding.a]}"

@@ -11,7 +11,7 @@ from ...core.jobs import Job, Progress, finish
 from ...core.report.baseline import needing_depths
 from ...core.report.files import RENDERERS, check_destination, write_report
 from ...core.report.report import Report
-from ...core.report.review import Review
+from ...core.report.review import Review, undecided_text
 from ..clashes.pictures import draw_pictures
 from ..scene.bodies import read_bodies
 from ..scene.checker import Checker
@@ -133,6 +133,8 @@ def conclude(options: argparse.Namespace, model: Model, report: Report, broken: 
     names = set(report.animation.broken if report.animation else broken)
     if unchecked := [skipped for skipped in report.skipped if skipped.name in names]:
         raise ValueError(f"the rest is clear, but {check_output.first_of(unchecked)}")
+    if undecided := report.review.undecided(report.findings):
+        raise ValueError(undecided_text(undecided))
     return CLEAR
 
 

@@ -10,6 +10,7 @@ from ...core import world_bounds
 from ...core.arrays import Floats
 from ...core.clash.records import Body, Finding, Verdict
 from ...core.motion.records import AnimatedFinding
+from ...core.report.html_table import verdict_text
 from ...core.report.report import Omission, Report
 from ...core.report.review import Review
 from ..animation.wording import frame_text, intervals_text, unproven_text
@@ -67,7 +68,7 @@ def first_of(skipped: Sequence[Omission]) -> str:
 def _findings_table(model: Model, findings: list[Finding], review: Review) -> list[str]:
     def row(finding: Finding) -> dict[str, str]:
         cells = {
-            "Verdict": finding.verdict + (" (assumed)" if finding.assumed else ""),
+            "Verdict": verdict_text(finding),
             "A": finding.a,
             "B": finding.b,
         }
@@ -109,8 +110,8 @@ def _cautions(model: Model, findings: Sequence[Finding]) -> list[str]:
     cautions = []
     if any(finding.assumed for finding in findings):
         cautions.append(
-            "'assumed' means that the outer object has holes and was taken to be solid. "
-            "If it is a room or a tube, name it with --hollow."
+            "'assumed' means that the outer object has holes, or no bottom, and was taken to be solid. "
+            "If it is a room, a tube or a sky, name it with --hollow."
         )
     if raised := [finding.tolerance for finding in findings if finding.precision_limited]:
         cautions.append(
@@ -122,9 +123,12 @@ def _cautions(model: Model, findings: Sequence[Finding]) -> list[str]:
 
 def _summary(findings: Sequence[Finding]) -> str:
     clashes = sum(finding.is_clash for finding in findings)
-    counts = Counter(finding.verdict for finding in findings)
-    details = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict) if counts[verdict])
-    headline = _count(clashes, "clash", "clashes") if clashes else "No clashes"
+    counts = Counter("undecided" if finding.undecided else finding.verdict for finding in findings)
+    details = ", ".join(
+        f"{counts[word]} {word}" for word in (*get_args(Verdict), "undecided") if counts[word]
+    )
+    none = "No certain clashes" if counts["undecided"] else "No clashes"
+    headline = _count(clashes, "clash", "clashes") if clashes else none
     return f"{headline} ({details})" if details else headline
 
 

@@ -28,7 +28,7 @@ def with_margins(bare: core.Finding, margin_a: float, margin_b: float) -> core.F
         )
     if abs(gap) <= bare.tolerance:
         return replace(grown, verdict="touching")
-    return replace(grown, verdict="near" if gap > 0 else "penetrating")
+    return replace(grown, verdict="near" if gap > 0 else "penetrating", undecided=False)
 
 
 def push_past_margin(

@@ -102,6 +102,7 @@ class Gauge:
         pairs = as_a_and_b(layout, pairs, stage.movable(actor))
         margins = np.array([stage.margins(*actor[pairs]), stage.margins(*actor[pairs[::-1]])])
         tolerance, limited = layout.tolerances(pairs, self.tolerance)
+        coarse = layout.too_coarse(pairs, self.tolerance)
         reach = self.horizon + (margins.sum(axis=0) + tolerance * margins.any(axis=0)).max()
         yield
         found = yield from reporting(judge_pairs(layout, pairs, tolerance, reach), None)
@@ -140,6 +141,7 @@ class Gauge:
                     assumed=bool(found.assumed[row]),
                     tolerance=float(tolerance[row]),
                     precision_limited=bool(limited[row]),
+                    undecided=bool(coarse[row] and verdict[row] == TOUCHING),
                 )
                 self.worst[names] = Worst(*rank, finding, (a, b), float(margins[:, row].sum()))
 

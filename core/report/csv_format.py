@@ -6,12 +6,13 @@ import unicodedata
 
 from ..clash.records import Finding
 from ..motion.records import AnimatedFinding
-from .report import Report
+from .report import COLLECTION_FIELDS, Report
 
 COLUMNS = (
     *("number", "a", "b", "verdict", "status", "gap", "intrusion"),
     *(f"{vector}_{axis}" for vector in ("push", "point_a", "point_b") for axis in "xyz"),
-    *("assumed", "tolerance", "metres_per_unit", "worst_frame", "frames", "note"),
+    *("assumed", "tolerance", "metres_per_unit", "worst_frame", "frames", "note", "undecided"),
+    *COLLECTION_FIELDS,
 )
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -46,6 +47,8 @@ def _row(report: Report, finding: Finding) -> dict[str, object]:
         "tolerance": float(finding.tolerance),
         "metres_per_unit": report.metres_per_unit,
         "note": report.review.note(finding),
+        "undecided": "true" if finding.undecided else "false",
+        **dict(zip(COLLECTION_FIELDS, report.collections_of(finding), strict=False)),
     }
     for name, vector in ("push", finding.push), ("point_a", finding.point_a), ("point_b", finding.point_b):
         if vector is not None:

@@ -15,7 +15,7 @@ from .html_assets import SCRIPT, STYLE
 from .html_table import findings_table, frame_text, text, verdict_text
 from .pictures import HEIGHT, WIDTH
 from .report import Report
-from .review import faults
+from .review import faults, undecided_text
 
 MOST_PICTURES = 12
 MOST_PLOTS = 48
@@ -73,7 +73,7 @@ def _outcome(report: Report) -> str:
 def _settings(report: Report) -> str:
     length, tolerance = report.format_length, report.tolerance
     settings = {
-        "Tolerance": "1e-4 of the smaller object" if tolerance is None else length(tolerance),
+        "Tolerance": "automatic" if tolerance is None else length(tolerance),
         "Clearance": length(report.clearance) if report.clearance else "none",
         "Shape": report.shape,
         "One unit": f"{report.metres_per_unit:g} m",
@@ -88,6 +88,8 @@ def _notices(report: Report) -> list[str]:
     notices = list(report.notices)
     if any(finding.assumed for finding in report.findings):
         notices.append("“Assumed” means that the outer object has holes, and was taken to be solid.")
+    if undecided := report.review.undecided(report.findings):
+        notices.append(undecided_text(undecided))
     if report.animation and not report.animation.has_a_pair:
         notices.append("These frames do not have the two objects that a check needs.")
     if report.animation and (unproven := report.animation.unproven):
@@ -95,7 +97,7 @@ def _notices(report: Report) -> list[str]:
         notices.append(
             f"In some frames these could only be sampled, so a brief clash could be missed: {pairs}."
         )
-    return notices
+    return list(dict.fromkeys(notices))
 
 
 def _list(title: str, items: Sequence[str]) -> str:

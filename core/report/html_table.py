@@ -10,7 +10,7 @@ from ..motion.records import AnimatedFinding
 from .report import Report
 
 _NUMBERS = ("#", "Intrusion", "Gap", "Push B by", "Worst at")
-_COLUMNS = ("#", "Verdict", "Status", "A", "B", *_NUMBERS[1:], "Frames", "Note")
+_COLUMNS = ("#", "Verdict", "Status", "A", "A is in", "B", "B is in", *_NUMBERS[1:], "Frames", "Note")
 
 
 def text(words: str) -> str:
@@ -23,7 +23,7 @@ def frame_text(frame: float) -> str:
 
 
 def verdict_text(finding: Finding) -> str:
-    return finding.verdict + (" (assumed)" if finding.assumed else "")
+    return finding.verdict + " (assumed)" * finding.assumed + " (undecided)" * finding.undecided
 
 
 def findings_table(report: Report) -> str:
@@ -67,6 +67,8 @@ def _cells(report: Report, number: int, finding: Finding) -> dict[str, str]:
         "A": f'<td class="text">{text(finding.a)}</td>',
         "B": f'<td class="text">{text(finding.b)}</td>',
     }
+    for column, name in zip(("A is in", "B is in"), report.collections_of(finding), strict=False):
+        cells[column] = f'<td class="text">{text(name)}</td>'
     if report.review.accepted or report.review.baseline is not None:
         cells["Status"] = f"<td>{report.review.status(finding)}</td>"
     if note := report.review.note(finding):

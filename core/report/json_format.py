@@ -6,14 +6,13 @@ from functools import partial
 from ..arrays import Floats
 from ..clash.records import Finding
 from .animation import animated_fields, animation_fields
-from .report import Report
-from .review import Review
+from .report import COLLECTION_FIELDS, Report
 
 FORMAT = 1
 
 
 def render_json(report: Report) -> str:
-    render = partial(_finding, report.review)
+    render = partial(_finding, report)
     return dump_json(
         {
             "format": FORMAT,
@@ -41,8 +40,8 @@ def _baseline_fields(report: Report) -> dict[str, object]:
     return {} if report.review.baseline is None else {"resolved": resolved}
 
 
-def _finding(review: Review, finding: Finding) -> dict[str, object]:
-    acceptance = review.acceptance(finding)
+def _finding(report: Report, finding: Finding) -> dict[str, object]:
+    acceptance = report.review.acceptance(finding)
     return {
         "a": finding.a,
         "b": finding.b,
@@ -55,8 +54,10 @@ def _finding(review: Review, finding: Finding) -> dict[str, object]:
         "assumed": bool(finding.assumed),
         "tolerance": float(finding.tolerance),
         "precision_limited": bool(finding.precision_limited),
-        "status": review.status(finding),
+        "undecided": bool(finding.undecided),
+        "status": report.review.status(finding),
         "accepted": acceptance and acceptance.fields(),
+        **dict(zip(COLLECTION_FIELDS, report.collections_of(finding), strict=False)),
         **animated_fields(finding),
     }
 

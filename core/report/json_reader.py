@@ -108,6 +108,7 @@ def _still_fields(fields: Any) -> dict[str, Any]:
         "assumed": bool(fields.get("assumed")),
         "tolerance": checked_length(fields.get("tolerance", 0.0), "tolerance"),
         "precision_limited": bool(fields.get("precision_limited")),
+        "undecided": bool(fields.get("undecided")),
     }
 
 

@@ -10,6 +10,7 @@ from .animation import Animation
 from .review import Review
 
 Pictures = Mapping[Finding, bytes]  # PNGs.
+COLLECTION_FIELDS = ("collection_a", "collection_b")
 
 
 class Omission(Protocol):
@@ -36,6 +37,8 @@ class Report:
     notices: Sequence[str] = ()  # Sentences on what limits the result.
     animation: Animation | None = None  # For a scan of a range of frames.
     review: Review = Review()
+    # In a scan of one collection against another: the one that `a` is from, and the one that `b` is from.
+    collections_of: Callable[[Finding], tuple[str, ...]] = lambda _: ()
     # How the HTML page is to show things. Whoever has the model sets these.
     format_length: Callable[[float], str] = "{:.4g} units".format
     draw_pictures: Callable[[Sequence[Finding]], Job[Pictures]] | None = None

@@ -1,7 +1,7 @@
 """Findings set against what is already known: what a user accepted, and what an earlier scan found."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -76,6 +76,10 @@ class Review:
             each for each in faults(findings, clearance) if self.status(each) not in ("known", "accepted")
         ]
 
+    def undecided(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The pairs that can be called neither clear nor a clash, unless a user has accepted them."""
+        return [each for each in findings if each.undecided and self.status(each) != "accepted"]
+
     def resolved(self, findings: Iterable[Finding], clearance: float) -> list[Names]:
         """The baseline's faults that are faults no longer."""
         if not self.baseline:
@@ -101,6 +105,14 @@ class Review:
 def faults(findings: Iterable[Finding], clearance: float) -> list[Finding]:
     """Touching is a fault only where a clearance was asked for."""
     return [finding for finding in findings if finding.is_clash or clearance > 0]
+
+
+def undecided_text(undecided: Sequence[Finding]) -> str:
+    others = f" (one of {len(undecided):,} such pairs)" if len(undecided) > 1 else ""
+    return (
+        f"There is no telling whether {undecided[0].a} and {undecided[0].b} clash{others}. This far from the "
+        "origin, Blender's coordinates are too coarse for objects so small. Move the model nearer to it."
+    )
 
 
 def group_by_object(findings: list[Finding]) -> dict[str, list[Finding]]:

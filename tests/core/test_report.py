@@ -52,6 +52,7 @@ def test_the_json_format(report, tmp_path):
         "assumed": False,
         "tolerance": 0.001,
         "precision_limited": False,
+        "undecided": False,
         "status": "open",
         "accepted": None,
     }
