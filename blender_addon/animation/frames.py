@@ -8,6 +8,15 @@ from typing import Any
 import bpy
 
 from ...core.jobs import Job, Progress
+from ..scene.objects import find_objects
+from .unkeyed import animated_values, put_back
+
+_is_restoring = False
+
+
+def is_restoring() -> bool:
+    """Whether the changes that Blender reports now only put the scene back as it was."""
+    return _is_restoring
 
 
 def go_to(frame: float) -> None:
@@ -18,15 +27,30 @@ def go_to(frame: float) -> None:
 
 @contextmanager
 def frame_restored() -> Iterator[None]:
+    """Come back to this frame, with every change that had not been keyed."""
+    global _is_restoring
     assert bpy.context.scene
-    scene = bpy.context.scene
+    bpy.context.evaluated_depsgraph_get()  # An action that was only just assigned has yet to take effect.
+    scene, values = bpy.context.scene, animated_values()
+    camera = _camera_of(scene)  # Markers switch it.
     uid, frame, subframe = scene.session_uid, scene.frame_current, scene.frame_subframe
     try:
         yield
     finally:  # After undo, or with another file open, the reference above is not safe to use.
         for each in bpy.data.scenes:
             if each.session_uid == uid:
-                each.frame_set(frame, subframe=subframe)
+                _is_restoring = True
+                try:
+                    each.frame_set(frame, subframe=subframe)
+                    if camera != _camera_of(each):
+                        each.camera = find_objects({camera}).get(camera) if camera else None
+                    put_back(values)
+                finally:
+                    _is_restoring = False
+
+
+def _camera_of(scene: bpy.types.Scene) -> int | None:
+    return scene.camera.session_uid if scene.camera else None
 
 
 def play_simulations(last: int) -> Job[None]:

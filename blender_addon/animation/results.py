@@ -121,6 +121,6 @@ def report_if_latest(context: bpy.types.Context) -> Report | None:
         review=standing.review,
         collections_of=current.collections_of,
         format_length=partial(format_length, scene=context.scene),
-        # After an edit they would not show what was found, and a change of frame could undo that edit.
+        # After an edit they would not show what was found.
         draw_pictures=None if current.is_outdated else partial(draw_worst_moments, request.read),
     )

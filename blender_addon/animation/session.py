@@ -10,6 +10,7 @@ from ..clashes.request import Request
 from ..drawing import redraw_viewports
 from ..scene.changes import Changes, Watcher
 from . import listing, overlay, plot, results
+from .frames import is_restoring
 from .results import Results
 from .scanning import Take
 
@@ -47,7 +48,7 @@ def _before_frame(*_arguments: object) -> None:
 def _on_change(changes: Changes) -> None:
     """Objects that move with the frame are as they were scanned. Any other move is an edit."""
     global _is_changing_frame
-    current, by_frame, _is_changing_frame = results.latest(), _is_changing_frame, False
+    current, by_frame, _is_changing_frame = results.latest(), _is_changing_frame or is_restoring(), False
     if changes.new_file:
         clear()
     elif current and not (by_frame or current.is_outdated) and (changes.moved or changes.reshaped):

@@ -16,8 +16,7 @@ from ..scene.objects import find_objects
 from ..scene.placements import Placement
 from ..scene.reading import PairFilter, Reading, Skipped
 from .frames import go_to
-
-_FINEST_STEP = 2.0**-20
+from .key_times import key_times
 
 
 class Source(NamedTuple):
@@ -35,6 +34,8 @@ class _Role(NamedTuple):
 
 class SceneStage(Stage):
     """Make it at the first frame with a reading of everything, and pass every change on to `note`."""
+
+    finest = 2.0**-20
 
     def __init__(self, source: Source, reading: Reading) -> None:
         self.names, self.rest = [], []
@@ -98,11 +99,12 @@ class SceneStage(Stage):
         """What is broken at any moment, or cannot be checked at all."""
         return [each for name, each in self._skipped.items() if name not in self._actors or is_lasting(each)]
 
-    def shortest_step(self, frame: Floats) -> Floats:
+    def key_times(self, first: int, last: int) -> Floats:
+        return key_times(first, last)
+
+    def time_step(self, frame: float) -> float:
         """Blender holds the time in single precision."""
-        spacing = np.spacing(np.abs(frame + 0.5).astype(np.float32))
-        step: Floats = np.maximum(spacing.astype(float), _FINEST_STEP)
-        return step
+        return float(np.spacing(np.float32(max(abs(frame), 1))))
 
     def wanted(self, pairs: Ints) -> Bools:
         first, second = self._sides[:, pairs]

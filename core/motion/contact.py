@@ -14,6 +14,7 @@ from ..clash.scanner import index_by_name
 from ..jobs import Steps, finish
 from ..transforms import compose, decompose
 from .measures import Gauge
+from .retiming import RetimedStage
 from .search import Search
 from .stage import Moment, Samples, Stage
 
@@ -41,12 +42,13 @@ def first_contact(
     index_by_name([body_a]), index_by_name([body_b])
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
     stage = _Duet([replace(body_a, name="a"), replace(body_b, name="b")], [motion_a, motion_b])
-    gauge = Gauge(Samples(stage), tolerance, 0.0)
-    frames = np.arange(stage.frames, dtype=float)
-    search = Search(gauge, np.repeat([[0], [1]], stage.frames, axis=1), frames)
+    retimed = RetimedStage(stage, 0, stage.frames)
+    gauge = Gauge(Samples(retimed), tolerance, 0.0)
+    search = Search(gauge, np.repeat([[0], [1]], retimed.end, axis=1), np.arange(retimed.end, dtype=float))
     finish(search.run(_PRECISION, first_only=True))
-    if (frame := search.first_clash()) == np.inf:
+    if (time := search.first_clash()) == np.inf:
         return None
+    frame = retimed.frame_at(time)
     found = scan(stage.bodies_at(frame), tolerance)[0]
     return FirstContact(frame / stage.frames, (found.point_a + found.point_b) / 2)
 
@@ -54,8 +56,11 @@ def first_contact(
 class _Duet(Stage):
     def __init__(self, bodies: list[Body], motions: list[Motion]) -> None:
         self.names, self.rest, self._bodies = [body.name for body in bodies], list(bodies), bodies
-        self._paths, counts = zip(*map(_path, bodies, motions), strict=True)
-        self.frames = int(max(counts))
+        self._paths, self._counts = zip(*map(_path, bodies, motions), strict=True)
+        self.frames = int(max(self._counts))
+
+    def key_times(self, first: int, last: int) -> Floats:
+        return np.concatenate([np.arange(count, dtype=float) * self.frames / count for count in self._counts])
 
     def bodies_at(self, frame: float) -> list[Body]:
         moving = zip(self._bodies, self._paths, strict=True)

@@ -1,5 +1,7 @@
 """A scan of a range of frames: a search of each block of them, and the record that they add up to."""
 
+import math
+from collections.abc import Callable
 from itertools import compress
 
 import numpy as np
@@ -12,6 +14,7 @@ from .joining import as_curve, united
 from .log import Log
 from .measures import Gauge, Measures, refined
 from .records import AnimatedFinding, Curve, Names, Timeline, names_of
+from .retiming import RetimedStage
 from .search import Search
 from .stage import Samples, Stage
 
@@ -27,25 +30,31 @@ def scan_frames(
     if last < first:
         raise ValueError(f"the range ends at frame {last}, before it starts at frame {first}")
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
-    gauge = Gauge(Samples(stage), tolerance, checked_length(clearance, "clearance"))
+    retimed = RetimedStage(stage, first, last)
+    gauge = Gauge(Samples(retimed), tolerance, checked_length(clearance, "clearance"))
     sieve, log = Sieve(gauge), Log(stage.names)
-    start, count = first, 2
+    start, count = 0, 2
     while True:
-        end = min(start + count, last)
-        progress = Progress(f"Frames {start} to {end}", (start - first) / max(last - first, 1))
+        end = min(start + count, retimed.end)
+        frames = f"Frames {math.floor(retimed.frame_at(start))} to {math.ceil(retimed.frame_at(end))}"
+        progress = Progress(frames, start / max(retimed.end, 1))
         weight = yield from reporting(_scan_block(gauge, sieve, log, start, end), progress)
-        if end == last:
+        if end == retimed.end:
             break
         start, count = end, min(max(_BLOCK // weight, 1), 4 * count, _MOST_FRAMES)
 
     findings = yield from reporting(refined(list(gauge.worst.values())), Progress("Measuring depths", 1.0))
-    listing = _timeline(gauge, log, findings, first, last)
+    listing = _timeline(gauge, log, findings, retimed.frame_at, first, last)
     return (yield from reporting(listing, Progress("Listing findings", 1.0)))
 
 
-def _timeline(gauge: Gauge, log: Log, findings: list[Finding], first: int, last: int) -> Steps[Timeline]:
+def _timeline(
+    gauge: Gauge, log: Log, findings: list[Finding], frame_at: Callable[[float], float], first: int, last: int
+) -> Steps[Timeline]:
     def curve_of(names: Names) -> Curve:
-        return as_curve(log.points[names], first, last, gauge.horizon)
+        return as_curve(
+            ((frame_at(time), gap) for time, gap in log.points[names]), first, last, gauge.horizon
+        )
 
     def comes_close(names: Names) -> bool:
         return any(gap < gauge.horizon for _, gap in curve_of(names))
@@ -54,8 +63,8 @@ def _timeline(gauge: Gauge, log: Log, findings: list[Finding], first: int, last:
         names = names_of(finding.a, finding.b)
         return AnimatedFinding(
             **vars(finding),
-            frames=united(log.intervals[names]),
-            worst_frame=gauge.worst[names].frame,
+            frames=united((frame_at(start), frame_at(end)) for start, end in log.intervals[names]),
+            worst_frame=frame_at(gauge.worst[names].frame),
             gap_curve=curve_of(names),
         )
 

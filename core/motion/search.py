@@ -68,10 +68,9 @@ class Search:
         if self._samples.fits:
             error = sum(self._samples.fit_errors(actor, self._frame) for actor in self._actors)
             self._fitted = error < _FIT_ERROR * np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
-        while len(spans):
+        while len(spans) and length / 2 >= self._samples.stage.finest:
             if first_only:
                 spans = spans.keep(spans.start < self.first_clash())
-            spans = spans.keep(length / 2 >= self._samples.stage.shortest_step(self._frame[spans.cell]))
             changes = np.not_equal(*spans.ends.clash)
             open_ = changes & (length > precision)
             unmatched = np.zeros(len(spans), dtype=bool)

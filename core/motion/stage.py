@@ -18,13 +18,18 @@ class Stage(ABC):
 
     names: list[str]
     rest: list[Body | None]
+    finest = 2.0**-40  # Of a frame. What changes within so short a time is a jump.
 
     @abstractmethod
     def at(self, frame: float) -> Steps[Moment]: ...
 
-    def shortest_step(self, frame: Floats) -> Floats:
-        """The finest time that can be told apart after each of these frames."""
-        return np.full(len(frame), 2.0**-40)
+    def key_times(self, first: int, last: int) -> Floats:
+        """The moments between whole frames at which a motion may turn."""
+        return np.zeros(0)
+
+    def time_step(self, frame: float) -> float:
+        """Round this frame, `at` rounds the time to a multiple of this power of two. At 0, it does not."""
+        return 0.0
 
     def wanted(self, pairs: Ints) -> Bools:
         """Which of (2, n) pairs of actors are to be checked."""

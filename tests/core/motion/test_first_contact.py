@@ -72,6 +72,14 @@ def test_what_only_looks_like_a_clash():
     assert contact(shaft, pose(degrees=(0, 0, 170)), bore) is None
 
 
+@pytest.mark.parametrize("knot", range(3))
+def test_a_touch_at_a_knot_that_the_other_motion_does_not_share(knot):
+    poses = [pose((-1 + 2 * TOLERANCE if each == knot else -50, 0, 0)) for each in range(3)]
+    sway = [pose((0, each % 2, 0)) for each in range(7)]
+    found = contact(body("a", box(1), pose((-50, 0, 0))), poses, body("wall", box((1, 9, 9))), sway)
+    assert found.time == pytest.approx((knot + 1) / 3, abs=1e-5)
+
+
 def test_a_clash_at_the_start_and_growth():
     big, small = body("big", box(2)), body("small", box(0.5))
     assert contact(big, None, small).time == 0

@@ -1,0 +1,43 @@
+"""Finding what is animated: data-blocks, their NLA strips and their F-curves."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+
+
+def data_blocks() -> Iterator[Any]:
+    for each in bpy.data.bl_rna.properties:
+        if each.type == "COLLECTION" and each.identifier != "all_ids":
+            yield from getattr(bpy.data, each.identifier)
+
+
+def animations() -> Iterator[tuple[Any, str, Any]]:
+    """Each data-block that has animation data, what that data's paths start from in it, and the data."""
+    for block in data_blocks():
+        # A material's or a world's nodes are animated by themselves, but are not listed in `bpy.data`.
+        has_nodes = isinstance(
+            block, bpy.types.Material | bpy.types.World | bpy.types.Light | bpy.types.Texture
+        )
+        has_nodes |= isinstance(block, bpy.types.Scene) and bpy.app.version < (5, 0)
+        for prefix, owner in ("", block), ("node_tree.", block.node_tree if has_nodes else None):
+            if animation := getattr(owner, "animation_data", None):
+                yield block, prefix, animation
+
+
+def strips_in(tracks: Iterable[Any]) -> Iterator[Any]:
+    """Those inside meta strips too."""
+    for track in tracks:
+        yield from track.strips
+        yield from strips_in(track.strips)
+
+
+def curves_of(player: Any) -> list[Any]:
+    """The F-curves that animation data or a strip plays from its action."""
+    if not (action := player.action):
+        return []
+    if not getattr(action, "is_action_layered", False):  # Slots came in Blender 4.4.
+        return list(action.fcurves)
+    slot = player.action_slot
+    bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips) if slot else ()
+    return [curve for bag in bags if bag for curve in bag.fcurves]

@@ -1,0 +1,67 @@
+"""Keeping changes that have not been keyed. A change of frame overwrites every animated property."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+import bpy
+
+from .curves import animations, curves_of, data_blocks, strips_in
+
+Values = dict[int, dict[str, Any]]  # By a data-block's `session_uid`, then by the path within it.
+
+_LAST_STEP = re.compile(r'(.*?)(?:\.?(\w+)|\["((?:[^"\\]|\\.)*)"\]|\[(\d+)\])', re.DOTALL)
+_PASSES = 3  # Setting one property can change or limit another, as a slider's range does its value.
+
+
+def animated_values() -> Values:
+    values: Values = {}
+    for block, prefix, animation in animations():
+        strips = list(strips_in(animation.nla_tracks))
+        paths = [curve.data_path for player in (animation, *strips) for curve in curves_of(player)]
+        paths += [f"{strip.path_from_id()}.{curve.data_path}" for strip in strips for curve in strip.fcurves]
+        for path in dict.fromkeys(paths):
+            with suppress(ValueError):  # A curve outlives the bone or modifier that it was for.
+                values.setdefault(block.session_uid, {})[prefix + path] = _read(block, prefix + path)
+    return values
+
+
+def put_back(values: Values) -> None:
+    """Only what differs is written, so a scene with nothing unkeyed is not touched."""
+    blocks = [block for block in data_blocks() if block.session_uid in values] if values else []
+    for _ in range(_PASSES):
+        written = False
+        for block in blocks:
+            for path, value in values[block.session_uid].items():
+                # One that is gone, or is locked by a library, must not cost the others.
+                with suppress(ValueError, AttributeError, TypeError):
+                    if _read(block, path) != value:
+                        _write(block, path, value)
+                        written = True
+        if not written:
+            return
+        bpy.context.evaluated_depsgraph_get()
+
+
+def _read(block: Any, path: str) -> Any:
+    return _copied(block.path_resolve(path))
+
+
+def _copied(value: Any) -> Any:
+    is_array = hasattr(value, "__len__") and not isinstance(value, str | set)
+    return tuple(map(_copied, value)) if is_array else value
+
+
+def _write(block: Any, path: str, value: Any) -> None:
+    if not (match := _LAST_STEP.fullmatch(path)):
+        return
+    start, attribute, custom, index = match.groups()
+    owner = block.path_resolve(start) if start else block
+    if attribute:
+        setattr(owner, attribute, value)
+        return
+    if isinstance(value, tuple):
+        block.path_resolve(path)[:] = value
+    else:
+        owner[int(index) if index else bpy.utils.unescape_identifier(custom)] = value
+    block.update_tag()  # Blender does not notice a custom property's change by itself.
