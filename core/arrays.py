@@ -1,6 +1,9 @@
 """Array types, and the helpers that batched kernels share.
 
 Vectors here are axis-first, shape (3, ...), so that each coordinate is one contiguous row.
+
+On Windows, NumPy 1 makes integers of 32 bits unless told otherwise. So wherever two indices or counts are
+multiplied, as for the key of a pair, one of them is first made an int64 array or a Python int.
 """
 
 from collections.abc import Iterator
@@ -76,10 +79,11 @@ def scatter(count: int) -> Floats:
 
 def starts_of(counts: Ints) -> Ints:
     """Where each run begins when runs of these lengths are laid end to end."""
-    return np.cumsum(counts) - counts
+    starts: Ints = np.cumsum(counts, dtype=np.int64) - counts
+    return starts
 
 
 def expand_ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Every member of every range, and the range that each came from."""
-    owner = np.repeat(np.arange(len(counts)), counts)
+    owner = np.repeat(np.arange(len(counts), dtype=np.int64), counts)
     return np.arange(len(owner)) + (starts - starts_of(counts))[owner], owner

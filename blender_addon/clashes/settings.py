@@ -55,7 +55,7 @@ class ELBOWROOM_PG_clash_settings(bpy.types.PropertyGroup):
     shape: EnumProperty(**SHAPE)  # type: ignore[valid-type]
     use_tolerance: BoolProperty(  # type: ignore[valid-type]
         name="Set Tolerance",
-        description="Use one tolerance for all pairs. When off, it is 1/10,000 of the smaller object's size",
+        description="Use one tolerance for all pairs. When off, each pair's follows its size and thickness",
     )
     tolerance: FloatProperty(**TOLERANCE, default=0.001)  # type: ignore[valid-type]
     clearance: FloatProperty(**CLEARANCE)  # type: ignore[valid-type]

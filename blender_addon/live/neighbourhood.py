@@ -42,7 +42,7 @@ class Reach:
 
     def around(self, chosen: Bools) -> Ints:
         """The chosen bodies and those that may meet one of them."""
-        if chosen.sum() * len(chosen) > _MOST_BOX_TESTS:
+        if np.count_nonzero(chosen) * len(chosen) > _MOST_BOX_TESTS:
             return np.arange(len(chosen))
         offset = np.abs(self.centre[:, None] - self.centre[:, chosen, None])
         return np.flatnonzero(

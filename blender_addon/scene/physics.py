@@ -111,7 +111,7 @@ def _add_piece(reading: Reading, placement: Placement, obj: Any, pose: Floats, s
 def _collision_rules(roots: list[Any]) -> PairFilter:
     """`roots` has the rigid body of each body."""
     numbers = {root: number for number, root in enumerate(roots)}
-    group = np.array([numbers[root] for root in roots], int)
+    group = np.array([numbers[root] for root in roots], np.int64)
     is_active = np.array([root.rigid_body.type == "ACTIVE" for root in roots], bool)
     layers = np.array([root.rigid_body.collision_collections[:] for root in roots], bool).reshape(-1, 20)
     count, world = len(roots), _world()

@@ -107,8 +107,9 @@ def _search(local: Floats) -> Job[_Trials]:
     working = np.arange(len(local)) if len(local) <= _OUTLINE else (yield from outline_job(local, _OUTLINE))
     starts = yield from _starts(local, local[working])
     frames = frames_around(starts.directions)
-    lengths = np.ptp(starts.directions @ local[working].T, axis=1) / 2
     radii = np.array([np.ptp(local[working] @ frame[:, :2], axis=0).max() / 2 for frame in frames])
+    # A flat cloud has no length along its normal, and the axis must not vanish with it.
+    lengths = np.maximum(np.ptp(starts.directions @ local[working].T, axis=1) / 2, 1e-3 * radii)
 
     def decode(start: Ints, genes: Floats) -> _Trials:
         """Genes, (starts, n, 5), shift and tilt the axis, in radii, and change the swell."""

@@ -32,7 +32,7 @@ class _Graph(NamedTuple):
         moving = np.arange(len(vertices))
         while len(moving):
             degrees, moved = self.degrees[vertices[moving]], []
-            for part in chunks(len(moving), 1 + _CHUNK * len(moving) // degrees.sum()):
+            for part in chunks(len(moving), 1 + _CHUNK * len(moving) // int(degrees.sum(dtype=np.int64))):
                 rows, counts = moving[part], degrees[part]
                 here = vertices[rows]
                 edges, owner = expand_ranges(self.first_edges[here], counts)
@@ -127,6 +127,7 @@ def prepare(hulls: Sequence[Hull]) -> Job[None]:
 def _graph_of(polytope: Polytope) -> _Graph:
     count = len(polytope.picks)
     triangles = polytope.triangles if len(polytope.triangles) else np.array([[0, 0, count - 1]])
+    triangles = triangles.astype(np.int64)
     starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
     starts, ends = np.divmod(np.unique([starts * count + ends, ends * count + starts]), count)
     degrees = np.bincount(starts)

@@ -104,7 +104,7 @@ class Quickhull:
         """Give each point to the face in its range that it is highest above, or drop it as inside."""
         heights, homes = np.empty(len(points)), np.empty(len(points), np.intp)
         self._progress = Progress(STAGE, 1 - (len(self._outside) + len(points)) / len(self._doubtful))
-        for part in chunks(len(points), 1 + _CHUNK * len(points) // max(counts.sum(), 1)):
+        for part in chunks(len(points), 1 + _CHUNK * len(points) // max(int(counts.sum(dtype=np.int64)), 1)):
             faces, owner = expand_ranges(first_faces[part], counts[part])
             planes = self._planes.take(faces, axis=1)
             over = dot(planes, self._points.take(points[part], axis=1).repeat(counts[part], axis=1))

@@ -31,6 +31,7 @@ def assert_all_hold(points, cap):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.windows
 def test_every_bound_holds_every_point(kind):
     for points, cap in zip(clouds.variants(KINDS[kind], 0), (4, 8, 5, 12, 7, 6, 9), strict=True):
         assert_all_hold(points, cap)
