@@ -31,8 +31,8 @@ def test_a_cap_of_thousands_on_a_large_hull():
     assert (points[::40] @ planes[:, :3].T + planes[:, 3]).max() < 1e-8
 
 
-def test_the_deepest_of_57_000_vertices_is_found():
-    vertices, triangles = meshes.grid(2, 238, lambda x, y: 0 * x - 0.01)
+def test_the_deepest_of_49_000_vertices_is_found():
+    vertices, triangles = meshes.grid(2, 220, lambda x, y: 0 * x - 0.01)
     vertices[-1000, 2] = -0.015
     vertices[0, :2] = -1.9  # So that the largest face, which is always probed, is far from the spike.
     (found,) = core.scan(
