@@ -18,6 +18,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory(
         slider_operators.ELBOWROOM_OT_randomize_sliders,
         slider_operators.ELBOWROOM_OT_weld_seams,
         tool.ELBOWROOM_OT_mark_vertex,
+        tool.ELBOWROOM_OT_ignore_drag,
         panels.ELBOWROOM_MT_sliders,
         panels.ELBOWROOM_UL_sliders,
         panels.ELBOWROOM_PT_sculpt,

@@ -18,8 +18,8 @@ _MESH = ""  # Among the names of keys, the mesh's own vertices.
 class Edit:
     """One change to an object's shape. As a context manager it finishes, or on an exception cancels.
 
-    It goes to the key named, which is made if new. With an empty name it goes to the active key if that is
-    showing, and otherwise, or with None, to the mesh and its basis. The key is made active and raised to 1,
+    It goes to the key named, which is made if new. With an empty name it goes to the active key, and if that
+    is the basis, or with None, to the mesh and its basis. The key is made active, unmuted and raised to 1,
     so measure a `Cage` after opening the edit. Raises ValueError, with nothing changed, where it cannot.
     """
 
@@ -121,7 +121,7 @@ class Edit:
     def _open(self, name: str | None) -> str:
         obj, owner = self.obj, self._mesh.shape_keys
         if name == "":
-            key = keys.showing_key(obj)
+            key = keys.active_key(obj)
         elif name is None or name == (owner.reference_key.name if owner else "Basis"):
             key = None
         elif owner and name in owner.key_blocks:

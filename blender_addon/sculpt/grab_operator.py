@@ -48,8 +48,7 @@ class ELBOWROOM_OT_grab_vertex(PointingOperator, BrushProperties):
         )
         shape_key: bpy.props.StringProperty(
             name="Shape Key",
-            description="The key to edit, which is made if new. "
-            "Leave it empty for the active key if that is showing, and otherwise the mesh",
+            description="The key to edit, which is made if new. Leave it empty for the active key",
             maxlen=keys.LONGEST_NAME,
             options={"SKIP_SAVE"},
         )

@@ -39,12 +39,12 @@ def sliders(obj: bpy.types.Object) -> list[bpy.types.ShapeKey]:
     return list(keys.key_blocks)[1:] if keys and keys.use_relative else []
 
 
-def showing_key(obj: bpy.types.Object) -> bpy.types.ShapeKey | None:
-    """The active key, if it is not the basis and has an effect."""
+def active_key(obj: bpy.types.Object) -> bpy.types.ShapeKey | None:
+    """The key of the highlighted row, whatever its value. An absolute key counts only while it is pinned."""
     key = obj.active_shape_key
-    if key is None or obj.active_shape_key_index == 0 or key.mute:
+    if key is None or obj.active_shape_key_index == 0:
         return None
-    return key if obj.show_only_shape_key or (owner_of(key).use_relative and key.value != 0) else None
+    return key if obj.show_only_shape_key or owner_of(key).use_relative else None
 
 
 def add_slider(obj: bpy.types.Object, name: str) -> bpy.types.ShapeKey:

@@ -11,7 +11,7 @@ from .settings import POKE_FIELDS, draw_brush, settings_of
 
 
 def destination(obj: bpy.types.Object) -> str:
-    key = keys.showing_key(obj)
+    key = keys.active_key(obj)
     return f"Grabs go into “{key.name}”" if key else "Grabs change the mesh itself"
 
 
@@ -29,15 +29,11 @@ class ELBOWROOM_PT_sculpt(SidebarPanel):
             draw_wrapped(layout, context, keys.refusal(obj), "INFO")
             return
         draw_wrapped(
-            layout, context, destination(obj), "SHAPEKEY_DATA" if keys.showing_key(obj) else "MESH_DATA"
+            layout, context, destination(obj), "SHAPEKEY_DATA" if keys.active_key(obj) else "MESH_DATA"
         )
         draw_brush(layout.column(), settings_of(context))
         if note := keys.sharing_note(obj):
             draw_wrapped(layout.box(), context, note, "LINKED")
-        if seams.is_crossed(obj):
-            box = layout.box()
-            draw_wrapped(box, context, "A slider crosses a split seam, which may shade as a crease", "ERROR")
-            box.operator("elbowroom.weld_seams")
 
 
 class _Subpanel(SidebarPanel):
@@ -65,7 +61,7 @@ class ELBOWROOM_UL_sliders(bpy.types.UIList):
             return
         row = layout.row(align=True)
         row.active = not key.mute
-        receives = key == keys.showing_key(obj)
+        receives = key == keys.active_key(obj)
         button: Any = row.operator(
             "elbowroom.sculpt_slider", text="", icon="SCULPTMODE_HLT", depress=receives
         )
@@ -95,6 +91,11 @@ class ELBOWROOM_PT_sliders(_Subpanel):
         row = layout.row(align=True)
         row.operator("elbowroom.reset_sliders", text="Reset")
         row.operator("elbowroom.randomize_sliders", text="Randomize")
+        # It comes last, so that it takes no button's place when it appears.
+        if seams.is_crossed(obj):
+            box = layout.box()
+            draw_wrapped(box, context, "A slider crosses a split seam, which may shade as a crease", "ERROR")
+            box.operator("elbowroom.weld_seams")
 
 
 class ELBOWROOM_MT_sliders(bpy.types.Menu):

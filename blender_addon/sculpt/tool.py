@@ -26,6 +26,8 @@ class GrabVertexTool(bpy.types.WorkSpaceTool):
             {"type": "LEFTMOUSE", "value": "PRESS"},
             {"properties": [("at_mouse", True)]},
         ),
+        # A press that misses the mesh is passed on, so that a click can select. Its drag would move objects.
+        ("elbowroom.ignore_drag", {"type": "LEFTMOUSE", "value": "CLICK_DRAG"}, None),
         ("elbowroom.mark_vertex", {"type": "MOUSEMOVE", "value": "ANY", "any": True}, None),
     )
 
@@ -59,3 +61,15 @@ class ELBOWROOM_OT_mark_vertex(bpy.types.Operator):
                     active_object(context), Viewport.at(context, (event.mouse_x, event.mouse_y), event)
                 )
         return {"PASS_THROUGH"}
+
+
+class ELBOWROOM_OT_ignore_drag(bpy.types.Operator):
+    """Do nothing with a drag that began away from the active mesh"""
+
+    bl_idname = "elbowroom.ignore_drag"
+    bl_label = "Ignore Drag"
+    bl_options = {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        self.report({"INFO"}, keys.refusal(context.active_object) or "Start the drag on the active mesh")
+        return {"CANCELLED"}

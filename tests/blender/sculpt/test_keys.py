@@ -40,17 +40,27 @@ def face():
     return obj
 
 
-@pytest.mark.parametrize("active", ["the basis", "at 0", "muted", "absolute"])
-def test_with_no_key_showing_the_mesh_and_basis_change_and_keys_keep_their_offsets(face, active):
+@pytest.mark.parametrize("active", ["the basis", "absolute"])
+def test_with_no_slider_active_the_mesh_and_basis_change_and_keys_keep_their_offsets(face, active):
     face.active_shape_key_index = 0 if active == "the basis" else 1
-    if active == "muted":
-        key_of(face, "Lean").value, key_of(face, "Lean").mute = 1, True
     face.data.shape_keys.use_relative = active != "absolute"
     _, moves = pull(face, (0, 0, 0))
     assert_allclose(moves, BULGE, atol=1e-6)
     assert_array_equal(values(face.data.vertices), values(key_of(face, "Basis").data))
     assert_allclose(offsets(face, "Lean"), LEAN, atol=1e-6)
     assert_allclose(offsets(face, "Lift"), LIFT, atol=1e-6)
+
+
+@pytest.mark.parametrize("hidden", ["by Reset", "by hand", "muted"])
+def test_the_active_key_takes_a_grab_though_it_is_not_showing(face, hidden):
+    face.active_shape_key_index, lean = 1, key_of(face, "Lean")
+    lean.value, lean.mute = float(hidden != "by hand"), hidden == "muted"
+    if hidden == "by Reset":
+        bpy.ops.elbowroom.reset_sliders()
+    bpy.ops.elbowroom.grab_vertex(location=(0, 0, 0), target=(0, 0, 1))
+    assert_allclose(values(key_of(face, "Basis").data), FLAT, atol=1e-6)
+    assert_allclose(offsets(face, "Lean")[CENTER], UP, atol=1e-6)
+    assert (lean.value, lean.mute) == (1, False)
 
 
 def test_a_new_key_holds_only_the_new_edit(face):

@@ -319,3 +319,54 @@ def scenario_a_face_slider(ui):
     with ui.in_viewport():
         bpy.ops.elbowroom.reset_sliders()
     assert (points() == before).all()
+
+
+def scenario_a_drag_that_misses_the_mesh_moves_nothing_and_a_click_still_selects(ui):
+    yield from ball(ui)
+    sphere, before, miss = bpy.context.object, points(), shifted(ui.center, -330, 0)
+    yield from ui.drag(miss, shifted(miss, 60, 80))
+    yield
+    ui.screenshot("missed")
+    assert (points() == before).all() and sphere.select_get() and not ui.window.modal_operators
+
+    with ui.in_viewport():
+        bpy.ops.mesh.primitive_cube_add(size=0.4, location=(1.5, 0, 0))
+    cube, pixel = bpy.context.object, ui.pixel_of((0, 0, 0))
+    yield from ui.redraw()
+    yield from ui.drag(pixel, shifted(pixel, -60, 40))  # On a mesh that is not the active one.
+    assert sphere.location[:] == (0, 0, 0) and cube.location[:] == (1.5, 0, 0)
+    yield from ui.click(shifted(pixel, 0, 30))
+    yield
+    assert bpy.context.object == sphere and (points() == before).all()
+
+
+def scenario_after_reset_the_highlighted_slider_takes_the_grab_and_no_button_moves(ui):
+    yield from ball(ui)
+    obj, pixel = bpy.context.object, ui.pixel_of(FRONT)
+    with ui.in_viewport():
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.edge_split()
+        bpy.ops.object.mode_set(mode="OBJECT")
+        bpy.ops.elbowroom.add_slider(name="Nose")
+    yield from ui.open_sidebar()
+    yield from ui.move((ui.sidebar.x + 8, ui.center[1]))
+    for _ in range(60):  # Scroll the sidebar to its end.
+        ui.send("WHEELDOWNMOUSE", "PRESS")
+    yield from ui.move(pixel)
+    yield from ui.redraw()
+    rest, panel = points(), ui.screenshot("before_seam", ui.sidebar).copy()
+    yield from ui.drag(pixel, shifted(pixel, -60, 0))
+    yield from ui.redraw()
+    assert ui.addon("blender_addon.sculpt.seams").is_crossed(obj)
+    changed = np.flatnonzero((ui.screenshot("after_seam", ui.sidebar) != panel)[:, 20:-50].any(axis=(1, 2)))
+    assert 0 < changed.max() < 70, changed.max()  # Only the closed Poke panel, at the very bottom, gives way.
+
+    with ui.in_viewport():
+        bpy.ops.elbowroom.reset_sliders()
+    yield from ui.redraw()
+    ui.screenshot("after_reset")
+    yield from ui.drag(pixel, shifted(pixel, 0, 60))
+    assert obj.active_shape_key.name == "Nose" and obj.active_shape_key.value == 1
+    with ui.in_viewport():
+        bpy.ops.elbowroom.reset_sliders()
+    assert (points() == rest).all()
