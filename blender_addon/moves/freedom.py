@@ -1,4 +1,4 @@
-"""Which ways an object's location can be changed. A freedom is the 3x3 projection onto those directions."""
+"""Which ways an object's location can be changed."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.clash.moving.freedom import projection_onto
 
-_ALIGNED = 1e-10  # Squared sine of an angle that is only float32 rounding.
 _LEAVE_LOCATION_ALONE = {"COPY_ROTATION", "LIMIT_ROTATION", "COPY_SCALE", "LIMIT_SCALE", "MAINTAIN_VOLUME"}
 
 
@@ -47,34 +47,12 @@ def freedom_of(obj: Any) -> Floats:
     if not any(obj.lock_location):
         return np.eye(3)
     axes, _ = np.linalg.qr(location_space(obj)[:, ~np.array(obj.lock_location)])
-    return _projection_onto(axes)
+    return projection_onto(axes)
 
 
 def along_axes(names: str) -> Floats:
     """The freedom of the world axes in a name such as "XY"."""
     return np.diag([float(axis in names) for axis in "XYZ"])
-
-
-def in_common(*freedoms: Floats) -> Floats:
-    """The directions that all of them allow."""
-    forbidden, axes = np.linalg.eigh(sum((np.eye(3) - freedom for freedom in freedoms), np.zeros((3, 3))))
-    return _projection_onto(axes[:, forbidden < _ALIGNED])
-
-
-def line_nearest(freedom: Floats, direction: Floats) -> Floats:
-    """The line within a freedom that is nearest to a unit direction. Zero if all are square to it."""
-    heading = freedom @ direction
-    squared = float(heading @ heading)
-    return np.outer(heading, heading) / squared if squared > _ALIGNED else np.zeros((3, 3))
-
-
-def allows(freedom: Floats, directions: Floats) -> bool:
-    """Whether it allows a vector, or all that another freedom does."""
-    return bool(((freedom @ directions - directions) ** 2).sum() <= _ALIGNED * (directions**2).sum())
-
-
-def _projection_onto(columns: Floats) -> Floats:
-    return columns @ columns.T
 
 
 def _has_plain_parent(obj: Any) -> bool:

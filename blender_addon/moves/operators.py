@@ -55,7 +55,11 @@ class ELBOWROOM_OT_separate(MoveOperator):
         ],
     )
     gap: FloatProperty(  # type: ignore[valid-type]
-        **CLEARANCE | {"name": "Gap", "description": "The room to leave round each selected object"}
+        **CLEARANCE
+        | {
+            "name": "Gap",
+            "description": "The room to leave round each selected object, except from what it stands on",
+        }
     )
     shape: EnumProperty(**SHAPE, options={"SKIP_SAVE"})  # type: ignore[valid-type]
 

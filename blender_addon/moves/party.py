@@ -8,9 +8,11 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.clash.moving.freedom import allows
 from ..scene.objects import find_objects, unique_name
 from ..scene.reading import Reading
-from .freedom import allows, freedom_of, location_space, why_held
+from .freedom import freedom_of, location_space, why_held
+from .keying import depth_of
 
 Narrowing = Callable[[Floats], Floats]  # From what an object's locks allow to what this move does.
 
@@ -52,7 +54,7 @@ class Party:
         skipped = {name: reason for name, reason, _ in reading.skipped}
 
         numbers: dict[Any, int] = {}
-        for obj in sorted(chosen, key=lambda obj: (_depth(obj), groups[obj])):
+        for obj in sorted(chosen, key=lambda obj: (depth_of(obj), groups[obj])):
             name, carrier = self.names[groups[obj]], _inherited(obj.parent, numbers)
             if together and carrier >= 0:
                 continue
@@ -90,6 +92,16 @@ class Party:
     def mover_names(self) -> list[str]:
         return [mover.name for mover in self._movers]
 
+    @property
+    def mover_uids(self) -> list[int]:
+        return [mover.uid for mover in self._movers]
+
+    def movers_of(self, uids: Collection[int]) -> dict[int, int]:
+        """The mover that each of these objects goes with, or -1."""
+        objects = find_objects({*uids, *self.mover_uids})
+        numbers = {objects[uid]: number for number, uid in enumerate(self.mover_uids) if uid in objects}
+        return {uid: _inherited(objects.get(uid), numbers) for uid in uids}
+
     def groups(self, reading: Reading) -> Ints:
         """For each body, the place in `names` of the nearest chosen object at or above it, or -1."""
         return np.array([self._group_of.get(each.owner, -1) for each in reading.placements], dtype=np.intp)
@@ -113,10 +125,3 @@ def _inherited(obj: Any, numbers: dict[Any, int]) -> int:
     while obj is not None and obj not in numbers:
         obj = obj.parent
     return numbers.get(obj, -1)
-
-
-def _depth(obj: Any) -> int:
-    depth = 0
-    while obj := obj.parent:
-        depth += 1
-    return depth

@@ -1,5 +1,6 @@
 """The button that applies one row's push."""
 
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -9,6 +10,8 @@ from bpy.props import IntProperty
 from ...core import Finding
 from ...core.arrays import Floats
 from ...core.clash.moving import separating
+from ...core.clash.moving.freedom import allows
+from ...core.clash.moving.movers import Movers
 from ...core.jobs import Job
 from ..clashes import results
 from ..clashes.notices import counted
@@ -17,8 +20,10 @@ from ..job_operator import JobOperator
 from ..live.follower import Follower
 from ..scene.objects import find_objects, unique_name
 from ..units import format_length
-from .freedom import allows
 from .party import Party
+from .review import Groups, MoveReview
+from .starts import Starts
+from .summary import Summary
 
 
 class ELBOWROOM_OT_apply_push(JobOperator):
@@ -45,14 +50,16 @@ class ELBOWROOM_OT_apply_push(JobOperator):
         assert current and context.scene
         finding = _current_clash(current, self._pair(current))
         party, own = _party(current, finding)
-        shifts = np.zeros((len(party), 3))
-        shifts[own] = yield from _push(current, finding, party.freedom[own])
-        party.shift(shifts)
+        push = yield from _reviewed_push(current, finding, party, own)
+        starts = Starts(find_objects(party.mover_uids).values())
+        party.shift(np.outer(np.arange(len(party)) == own, push))
+        length = format_length(float(np.linalg.norm(push)), context.scene)
+        summary = Summary(f"Moved {party.mover_names[own]} by {length}")
+        starts.key(summary)
         if not isinstance(current.freshness, Follower):
             how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
             bpy.ops.elbowroom.rescan(how)  # type: ignore[attr-defined]
-        length = format_length(float(np.linalg.norm(shifts[own])), context.scene)
-        self.report({"INFO"}, f"Moved {party.mover_names[own]} by {length}")
+        summary.report(self)
 
     def _pair(self, current: Results) -> Pair:
         if current.chosen and not self.properties.is_property_set("index"):
@@ -98,18 +105,37 @@ def _party(current: Results, finding: Finding) -> tuple[Party, int]:
     return party, party.mover_names.index(name)
 
 
-def _push(current: Results, finding: Finding, freedom: Floats) -> Job[Floats]:
+def _reviewed_push(current: Results, finding: Finding, party: Party, own: int) -> Job[Floats]:
+    """A push that leaves every accepted pair as it is."""
+    review = yield from MoveReview.of(party, replace(current.request, clearance=0.0))
+    if any({each.finding.a, each.finding.b} == {finding.a, finding.b} for each in review.accepted):
+        raise ValueError(f"{finding.b} and {finding.a} are accepted as they are. Reopen the pair first")
+    groups = Groups(party, review)
+    group, name = groups.of_mover[own], party.mover_names[own]
+    if (groups.of_mover == group).sum() > 1:
+        raise ValueError(f"An accepted pair joins {name} to {finding.a}, so moving it cannot part them")
+    push = yield from _push(current, finding, groups.freedom(np.zeros(groups.count, dtype=bool))[group])
+    if push is not None and not groups.disturbed(np.outer(np.arange(groups.count) == group, push)).any():
+        return push
+    if name in groups.reasons:
+        raise ValueError(f"{name} {groups.reasons[name]}. Select {finding.a} and use Separate")
+    raise ValueError(f"{finding.b} cannot be parted from {finding.a} in a direction that its locks allow")
+
+
+def _push(current: Results, finding: Finding, freedom: Floats) -> Job[Floats | None]:
     """The listed push, or where it is still being sought or locks forbid it, the shortest that they allow."""
+    bodies = [current.body(finding.a), current.body(finding.b)]
+    is_in_room = (yield from Movers.of(bodies, np.array([-1, 0]), finding.tolerance, None)).closed_rooms.size
+    if is_in_room and finding.verdict == "contained":
+        raise ValueError(
+            f"{finding.a} faces inward, like a room round {finding.b}. Use Treat as Hollow on it"
+        )
     keeper = current.freshness
     is_final = not (isinstance(keeper, Follower) and keeper.awaits_push((finding.a, finding.b)))
-    if is_final and finding.push is not None and allows(freedom, finding.push):
+    if is_final and not is_in_room and finding.push is not None and allows(freedom, finding.push):
         return finding.push
-    bodies = [current.body(finding.a), current.body(finding.b)]
     margin = sum(current.reading.margins[current.reading.bodies.index(body)] for body in bodies)
     moves = yield from separating.separate(
         bodies, np.array([-1, 0]), freedom[None], finding.tolerance, margin
     )
-    if moves.stuck[0]:
-        raise ValueError(f"{finding.b} cannot be parted from {finding.a} in a direction that its locks allow")
-    shift: Floats = moves.shifts[0]
-    return shift
+    return None if moves.stuck[0] else moves.shifts[0]

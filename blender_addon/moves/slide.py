@@ -12,6 +12,7 @@ from mathutils import Vector
 from ...core.arrays import Floats
 from ...core.checks import checked_vector
 from ...core.clash.layout import Layout
+from ...core.clash.moving.freedom import in_common
 from ...core.clash.moving.sliding import Slide
 from ...core.jobs import Job
 from ..clashes.request import Request
@@ -19,20 +20,24 @@ from ..job_operator import Outcome, is_navigation
 from ..sculpt.viewport import Viewport
 from ..units import format_length
 from . import display
-from .freedom import in_common
 from .operators import MoveOperator, selection
 from .party import Party
+from .review import Groups, MoveReview
+from .starts import Starts
 from .steering import Steering
 from .summary import Summary
+
+_HALVINGS = 8  # Of a step that would disturb an accepted pair.
 
 
 class _Sliding:
     """The selection on its way. It holds no Blender data."""
 
-    def __init__(self, party: Party, slide: Slide, centre: Floats) -> None:
+    def __init__(self, party: Party, groups: Groups, starts: Starts, slide: Slide, centre: Floats) -> None:
         self.party, self.centre, self.shift = party, centre, np.zeros(3)
+        self._groups, self._starts = groups, starts
         self._at_start, self.slide = slide, copy(slide)
-        self._freedom = in_common(*party.freedom)
+        self._freedom = groups.freedom(np.zeros(1, dtype=bool))[0]
 
     @classmethod
     def of(cls, chosen: list[Any], request: Request) -> Job["_Sliding"]:
@@ -41,17 +46,42 @@ class _Sliding:
         if (party.mover < 0).all():
             reasons = (f"{name} {reason}, so it cannot slide" for name, reason in party.held.items())
             raise ValueError(next(reasons, "Nothing that is selected has a shape to check"))
-        slide = yield from Slide.of(reading.bodies, party.mover >= 0, request.tolerance)
+        review = yield from MoveReview.of(party, request)
+        slide = yield from Slide.of(
+            reading.bodies, party.mover >= 0, request.tolerance, review.obstacles(reading)
+        )
         # An imported object's origin can be far from its shape.
         layout = yield from Layout.of(list(compress(reading.bodies, party.mover >= 0)))
-        return cls(party, slide, layout.centre.mean(axis=1))
+        return cls(
+            party, Groups(party, review, together=True), Starts(chosen), slide, layout.centre.mean(axis=1)
+        )
 
     def start_again(self) -> None:
         self.slide = copy(self._at_start)
 
     def towards(self, target: Floats, limit: Floats) -> None:
-        self.shift = self.slide.towards(target, in_common(self._freedom, limit))
+        freedom = in_common(self._freedom, limit)
+        if not self._try(target, freedom):
+            reached, beyond = self.slide.shift, target
+            for _ in range(_HALVINGS):
+                middle = (reached + beyond) / 2
+                reached, beyond = (middle, beyond) if self._try(middle, freedom) else (reached, middle)
+        self.shift = self.slide.shift
         self.party.shift(np.tile(self.shift, (len(self.party), 1)))
+
+    def finish(self) -> Summary:
+        summary = Summary("Slid", self._starts.count_moved())
+        summary.add_reasons(self.party.held | ({} if self.shift.any() else self._groups.reasons))
+        self._starts.key(summary)
+        return summary
+
+    def _try(self, target: Floats, freedom: Floats) -> bool:
+        """Go on, unless that would leave an accepted pair deeper or less deep."""
+        slide = copy(self.slide)
+        if self._groups.disturbed(slide.towards(target, freedom)[None]).any():
+            return False
+        self.slide = slide
+        return True
 
 
 class ELBOWROOM_OT_slide(MoveOperator):
@@ -78,7 +108,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
         self._sliding = yield from _Sliding.of(selection(context), self.request(context))
         if not follows_mouse:
             self._sliding.towards(checked_vector(np.array(self.offset), "offset"), np.eye(3))
-            self._report()
+            self._sliding.finish().report(self)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         outcome = super().invoke(context, event)
@@ -101,7 +131,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
             self.cancel(context)
         elif "FINISHED" in outcome:
             display.end()
-            self._report()
+            self._sliding.finish().report(self)
         return outcome
 
     def cancel(self, context: bpy.types.Context) -> None:
@@ -152,11 +182,6 @@ class ELBOWROOM_OT_slide(MoveOperator):
             length + steering.label,
         )
         return {"RUNNING_MODAL"}
-
-    def _report(self) -> None:
-        summary = Summary("Slid", len(self._sliding.party))
-        summary.add_reasons(self._sliding.party.held)
-        summary.report(self)
 
 
 def _viewport(context: bpy.types.Context, event: bpy.types.Event) -> Viewport:

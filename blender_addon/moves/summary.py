@@ -10,8 +10,9 @@ _MOST_NAMED = 50
 
 
 class Summary:
-    def __init__(self, verb: str, count: int) -> None:
-        self._headline = f"{verb} {counted(count, 'object', 'objects')}"
+    def __init__(self, headline: str, count: int | None = None) -> None:
+        """A `count` of objects completes the headline."""
+        self._headline = headline if count is None else f"{headline} {counted(count, 'object', 'objects')}"
         self._troubles: list[str] = []
 
     def add(self, trouble: str, names: Collection[str]) -> None:

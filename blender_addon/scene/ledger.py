@@ -4,13 +4,15 @@ It is a plain custom property of the scene, so it is read with the add-on off, a
 It points at objects and collections, so their names do not matter.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import bpy
+import numpy as np
 
+from ...core.arrays import Bools, Ints
 from ...core.motion.records import Names, names_of
 from ...core.report.json_reader import read_acceptance
 from ...core.report.review import Acceptance
@@ -55,6 +57,26 @@ class Ledger:
         return not self.objects.isdisjoint(mine + theirs) or any(
             not (first.isdisjoint(mine) or second.isdisjoint(theirs)) for first, second in self._both_ways
         )
+
+    def not_ignored(self, placements: Sequence[Placement]) -> Callable[[Ints, Ints], Bools] | None:
+        """As `ignores`, but it picks the other pairs, by their places in the list. None if that is all."""
+        if not (self.objects or self.members):
+            return None
+        uids = np.array([(each.owner, each.source) for each in placements], dtype=np.int64).reshape(-1, 2)
+
+        def among(objects: frozenset[int]) -> Bools:
+            found: Bools = np.isin(uids, list(objects)).any(axis=1)
+            return found
+
+        ignored, sides = among(self.objects), [(among(a), among(b)) for a, b in self._both_ways]
+
+        def picks(first: Ints, second: Ints) -> Bools:
+            left_out: Bools = ignored[first] | ignored[second]
+            for one, other in sides:
+                left_out |= one[first] & other[second]
+            return ~left_out
+
+        return picks
 
     @cached_property
     def _both_ways(self) -> list[tuple[frozenset[int], frozenset[int]]]:

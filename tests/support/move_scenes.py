@@ -5,7 +5,7 @@ from itertools import pairwise
 import bpy
 import numpy as np
 
-from .clash_scenes import cube, link
+from .clash_scenes import cube, link, select
 
 CLASHES = ("penetrating", "contained", "duplicate")
 
@@ -70,3 +70,8 @@ def clashing(document):
         each for each in document["findings"] if each["verdict"] in CLASHES and not each.get("assumed")
     )
     return {name for each in certain for name in (each["a"], each["b"])}
+
+
+def move(operator, *objects, **arguments):
+    select(*objects)
+    assert getattr(bpy.ops.elbowroom, operator)(**arguments) == {"FINISHED"}

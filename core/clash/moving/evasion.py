@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Bools, Floats, Ints, unit
+from ...arrays import Floats, Ints, unit
 from ...groups import group_argmax, group_sums
 from ...jobs import Steps
 from ..judging.deepest import sample_crossings, surface_fronts
@@ -61,9 +61,13 @@ def evade(
 
 
 def fronts(movers: Movers, pairs: Pairs) -> Steps[Floats]:
-    """Per pair, the front of a still surface that is crossed. A room has no side to prefer."""
+    """Per pair, the front of a still surface that is crossed.
+
+    That of a closed room is its inside. A room that is only guessed at has no side to prefer.
+    """
     crossing = yield from sample_crossings(pairs)
-    counts: Bools = (movers.mover[pairs.bodies[0]] < 0) & ~movers.is_room[pairs.bodies[0]]
+    side = np.where(np.isin(pairs.bodies[0], movers.closed_rooms), -1, ~movers.is_room[pairs.bodies[0]])
+    counts = side * (movers.mover[pairs.bodies[0]] < 0)
     # The ground outweighs a leaf.
     weighted: Floats = surface_fronts(pairs, crossing) * counts * movers.layout.diagonal[pairs.bodies[0]]
     return weighted

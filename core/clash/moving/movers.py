@@ -1,7 +1,7 @@
 """A scene in which some bodies are being moved: what Separate, Drop and Slide have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from ..narrow_phase import judge_in_batches
 from ..pushing.obstruction import Meetings, Obstruction
 from ..records import Body
 from ..scanner import PairRule
+from .rooms import closed_rooms
 
 _ROOMY = 3.0  # A shell with holes this many times a mover's size, and round its middle, is a room.
 
@@ -28,7 +29,11 @@ _ROOMY = 3.0  # A shell with holes this many times a mover's size, and round its
 @dataclass(frozen=True)
 class Moves:
     shifts: Floats  # (movers, 3)
-    stuck: Bools
+    stuck: Bools  # Separate could not clear it, or Drop did not land it.
+    rooms: Ints  # The closed bodies that were taken for rooms.
+    wedged: Ints = field(default_factory=lambda: np.zeros(0, np.intp))  # Stuck for want of room to rise.
+    # Pairs of bodies, (2, n), that need no gap because the second stands on the first.
+    resting: Ints = field(default_factory=lambda: np.zeros((2, 0), np.intp))
 
 
 class Movers:
@@ -42,6 +47,7 @@ class Movers:
         self.shifts = np.zeros((3, self.count))
         self.home = placed
         self.is_room = np.zeros(len(mover), dtype=bool)
+        self.closed_rooms: Ints = np.zeros(0, dtype=np.intp)
         self.moving = np.flatnonzero(mover >= 0)[np.argsort(mover[mover >= 0], kind="stable")]
         self._sizes = np.bincount(mover[self.moving], minlength=self.count)
         self._half = layout.half + layout.most_tolerance(tolerance)
@@ -50,8 +56,14 @@ class Movers:
 
     @classmethod
     def of(
-        cls, bodies: Sequence[Body], mover: Ints, tolerance: float | None, wanted: PairRule | None
+        cls,
+        bodies: Sequence[Body],
+        mover: Ints,
+        tolerance: float | None,
+        wanted: PairRule | None,
+        falling: Floats | None = None,
     ) -> Job["Movers"]:
+        """`falling`, (3, movers), is for a drop: each mover's unit direction."""
         mover = np.asarray(mover, dtype=np.intp)
         if mover.shape != (len(bodies),) or not (mover >= 0).any():
             raise ValueError("there is nothing to move")
@@ -63,6 +75,7 @@ class Movers:
             movers._index(np.flatnonzero(mover < 0)), Progress("Finding pairs", 0)
         )
         yield from movers._empty_the_rooms()
+        yield from reporting(movers._empty_the_closed_rooms(falling), Progress("Checking pairs", 0.0))
         return movers
 
     def body_shifts(self, bodies: Ints) -> Floats:
@@ -77,6 +90,15 @@ class Movers:
         size = np.zeros(self.count)
         np.maximum.at(size, self.mover[self.moving], self.layout.diagonal[self.moving])
         return size
+
+    def boxes(self) -> tuple[Floats, Floats]:
+        """The centre and half size, each (3, movers), of the world box round each mover where it is now."""
+        centre, half = self.layout.centre[:, self.moving].T, self.layout.half[:, self.moving].T
+        low, high = np.full((self.count, 3), np.inf), np.full((self.count, 3), -np.inf)
+        np.minimum.at(low, self.mover[self.moving], centre - half)
+        np.maximum.at(high, self.mover[self.moving], centre + half)
+        low[self._sizes == 0] = high[self._sizes == 0] = 0
+        return (low + high).T / 2 + self.shifts, (high - low).T / 2
 
     def bodies_of(self, mover: Ints) -> tuple[Ints, Ints]:
         place, owner = expand_ranges(starts_of(self._sizes)[mover], self._sizes[mover])
@@ -140,6 +162,17 @@ class Movers:
             self.home, solid=np.where(self.is_room, self.home.solid & CERTAIN, self.home.solid)
         )
         self._others = []
+
+    def _empty_the_closed_rooms(self, falling: Floats | None) -> Steps[None]:
+        yield from self.stand_in_the_way(np.ones(self.count, dtype=bool))
+        met = self.meetings(np.arange(self.count), np.zeros((3, self.count)))
+        self._others = []
+        centre, half = (column[:, met.pose] for column in self.boxes())
+        down = None if falling is None else falling[:, met.pose]
+        self.closed_rooms = yield from closed_rooms(self.layout, self.home, met.bodies[0], centre, half, down)
+        is_closed_room = group_any(self.closed_rooms, len(self.mover))
+        self.is_room |= is_closed_room
+        self.home = replace(self.home, solid=np.where(is_closed_room, 0, self.home.solid))
 
 
 def in_conflict(pairs: Pairs, gap: float = 0.0) -> Steps[tuple[Pairs, Witnesses]]:

@@ -47,7 +47,7 @@ def separate(
     stuck = group_any(ends[ends >= 0], movers.count)
     returning = np.flatnonzero(spread_out & ~stuck)
     yield from reporting(_draw_back(movers, returning, freedom, gap), Progress("Separating", 1.0))
-    return Moves(movers.shifts.T.copy(), stuck)
+    return Moves(movers.shifts.T.copy(), stuck, movers.closed_rooms)
 
 
 def _conflicts(movers: Movers, mover: Ints, gap: float) -> Steps[Ints]:

@@ -40,6 +40,10 @@ class Slide:
         entered, _ = yield from reporting(in_conflict(movers.pairs_round(_ONE)), progress)
         return cls(movers, (yield from reporting(movers.obstruction(_ONE), progress)), entered)
 
+    @property
+    def shift(self) -> Floats:
+        return self._shift.copy()
+
     def towards(self, target: Floats, freedom: Floats) -> Floats:
         """The shift from the start after going on towards `target`, within the span of `freedom`."""
         walls, contacts = np.zeros((3, 0)), []

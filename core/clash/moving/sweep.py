@@ -1,5 +1,6 @@
 """How far a mover can go in a straight line before it hits something. Exact, so nothing is jumped."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +25,17 @@ class Impacts(NamedTuple):
 
 
 def sweep(
-    obstruction: Obstruction, met: Meetings, start: Floats, motion: Floats, clings: bool
+    obstruction: Obstruction,
+    met: Meetings,
+    start: Floats,
+    motion: Floats,
+    clings: bool,
+    counts: Callable[[Snags], Bools] | None = None,
 ) -> Steps[Impacts]:
     """For poses that go from `start` by `motion`, both (3, poses).
 
     A sheet lying exactly on another may leave by that one's front, unless it `clings`.
+    `counts` picks the pairs of faces that can stop a pose. Left out, all can.
     """
     count = start.shape[1]
     impacts = Impacts(np.full(count, np.inf), np.zeros((3, count)), np.zeros((3, count)))
@@ -42,6 +49,8 @@ def sweep(
         margin = MOST * SLACK * met.tolerance
         for batch in swept_face_pairs(pairs.placed, pairs.bodies, motion[:, met.pose], until, margin, beam):
             batch = pairs.only_present(batch)
+            if counts:
+                batch = batch[:, counts(met.snags(batch))]
             for part in chunks(batch.shape[1], 2048):
                 near = met.snags(batch[:, part])
                 still, moving = obstruction.triangles(near, start[:, near.pose])

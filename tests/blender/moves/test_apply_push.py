@@ -4,11 +4,8 @@ import bpy
 import pytest
 
 from support.clash_scenes import collection_of, cube, instance, report, room_with_doorway, scan, verdicts
+from support.closeness import near
 from support.move_scenes import adopt, where
-
-
-def near(*values):
-    return pytest.approx(values, abs=2e-3)
 
 
 @pytest.fixture

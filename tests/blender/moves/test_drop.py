@@ -6,6 +6,7 @@ import pytest
 
 from support import meshes
 from support.clash_scenes import collection_of, cube, instance, report, room_with_doorway, select, verdicts
+from support.closeness import near
 from support.heaps import concave_props
 from support.move_scenes import adopt, clashing, empty, floor, mesh_object, slab, where
 
@@ -15,10 +16,6 @@ def drop(*objects, **arguments):
     assert bpy.ops.elbowroom.drop(**arguments) == {"FINISHED"}
     bpy.ops.elbowroom.scan()
     return verdicts(report())
-
-
-def near(*values):
-    return pytest.approx(values, abs=1e-3)
 
 
 def test_a_cube_lands_on_the_floor(told):
@@ -127,3 +124,22 @@ def test_far_from_the_origin_it_still_ends_touching():
     ring = mesh_object("Ring", meshes.torus(), (1e5, 0, 1e4 + 7.3))
     ring.rotation_euler = (0.4, 0.2, 0)
     assert drop(ring) == {("Floor", "Ring"): "touching"}
+
+
+@pytest.mark.parametrize("offset", [0, 0.1, -0.1])
+def test_only_what_moves_is_counted(offset, told):
+    floor()
+    ring, box = mesh_object("Ring", meshes.torus(), (0.3, 0.1, 3.3)), cube("Box", (5, 0, 4))
+    ring.rotation_euler = (0.4, 0.2, 0)
+    drop(ring, offset=offset)
+    before = where(ring)
+    drop(ring, box, offset=offset)
+    assert "Dropped 2" not in told()
+    drop(ring, box, offset=offset)
+    assert "Dropped 0 objects\n" in told() and (where(ring) == before).all()
+
+
+def test_a_floor_that_is_selected_too_is_not_dropped_on_what_is_sunk_in_it():
+    ground, box = mesh_object("Ground", meshes.grid(9)), cube("Box", (0, 0, 0.8))
+    drop(ground, box)
+    assert where(ground, box)[:, 2] == near(0, 1)

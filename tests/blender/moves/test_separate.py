@@ -23,18 +23,14 @@ from support.clash_scenes import (
     select,
     verdicts,
 )
+from support.closeness import near
 from support.heaps import heap
 from support.move_scenes import adopt, clashing, empty, floor, mesh_object, where
-from support.shared import shared_file
 
 
 def separate(*objects, **arguments):
     select(*objects)
     assert bpy.ops.elbowroom.separate(**arguments) == {"FINISHED"}
-
-
-def near(*values):
-    return pytest.approx(values, abs=2e-3)
 
 
 def certain_clashes():
@@ -302,25 +298,12 @@ def test_selections_that_cannot_be_separated_say_why(pair):
         separate(pair[1])
 
 
-def test_a_heap_of_200_concave_props(told):
+def test_a_heap_of_concave_props(told):
+    """benchmarks/heaps.py has the heaps of hundreds."""
     floor()
-    props = heap(200)
+    props = heap(25)
     before = where(*props)
-    assert len(certain_clashes()) > 150
+    assert len(certain_clashes()) > 18
     separate(*props)
     assert not certain_clashes() and "Could not" not in told()
-    travel = np.linalg.norm(where(*props) - before, axis=1).mean()
-    print(f"mean travel {travel:.3f}")
-    assert travel < 0.5
-
-
-def test_100_plants_and_rocks_of_the_jungle(told):
-    bpy.ops.import_scene.gltf(filepath=str(shared_file("models/asm_jungle_level.glb")))
-    # Names say nothing here. What is larger than this is terrain, cliffs and water.
-    candidates = sorted(name for name in certain_clashes() if max(bpy.data.objects[name].dimensions) < 40)
-    picked = np.random.default_rng(0).choice(candidates, 100, replace=False).tolist()
-    told()
-    separate(*(bpy.data.objects[name] for name in picked))
-    message, left = told(), certain_clashes().intersection(picked)
-    print(f"{len(left)} left: {message}")
-    assert len(left) <= 5 and all(name in message.partition("Could not clear")[2] for name in left)
+    assert np.linalg.norm(where(*props) - before, axis=1).mean() < 0.2

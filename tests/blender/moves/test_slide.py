@@ -4,16 +4,13 @@ import bpy
 import pytest
 
 from support.clash_scenes import cube, our_handlers, scan, select, verdicts
+from support.closeness import near
 from support.move_scenes import adopt, empty, floor, slab, where
 
 
 def slide(*objects, offset):
     select(*objects)
     assert bpy.ops.elbowroom.slide(offset=offset) == {"FINISHED"}
-
-
-def near(*values):
-    return pytest.approx(values, abs=2e-3)
 
 
 @pytest.fixture
@@ -63,3 +60,8 @@ def test_a_script_must_give_an_offset(box):
     select(box)
     with pytest.raises(RuntimeError, match="give an offset"):
         bpy.ops.elbowroom.slide()
+
+
+def test_a_slide_that_gets_nowhere_says_so(box, told):
+    slide(box, offset=(0, 0, -1))
+    assert "Slid 0 objects" in told()

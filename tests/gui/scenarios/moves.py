@@ -157,3 +157,24 @@ def scenario_drop_and_apply_a_push(ui):
     assert box_is_at(0, 0, 1, within=1e-3) and set(results.latest().counts) == {"touching"}
     yield from ui.key("Z", ctrl=True)
     assert box_is_at(0, 0, 0.7, within=1e-6)
+
+
+def scenario_auto_keying_keys_a_confirmed_slide_in_one_undo_step(ui):
+    yield from corridor(ui)
+    bpy.context.scene.tool_settings.use_keyframe_insert_auto = True
+    for last_key, is_keyed in ("ESC", False), ("RET", True):
+        yield from start_slide(ui)
+        yield from ui.move(ui.pixel_of((1, 0, 2)))
+        yield from ui.key(last_key)
+        assert bool(bpy.data.objects["Box"].animation_data) == is_keyed and has_ended(ui)
+    bpy.context.scene.frame_set(5)
+    assert box_is_at(1, 0, 2)
+    yield from ui.search("Elbow Room Drop")
+    yield from ui.until(lambda: not ui.window.modal_operators)
+    assert bpy.context.window_manager.operators[-1].bl_idname == "ELBOWROOM_OT_drop"
+    for frame, height in (1, 2), (5, 1):
+        bpy.context.scene.frame_set(frame)
+        assert box_is_at(1, 0, height)
+    for _ in range(2):
+        yield from ui.key("Z", ctrl=True)
+    assert box_is_at(0, 0, 1, within=0) and not bpy.data.objects["Box"].animation_data

@@ -1,0 +1,92 @@
+"""Keys for objects that have been moved, and which of those moves the animation will take back."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import ExitStack
+from typing import Any
+
+import bpy
+
+# With these on, a move of no length would still rewrite meshes or other objects.
+_OPTIONS_OF_MOVE = (
+    "use_transform_data_origin",
+    "use_transform_skip_children",
+    "use_transform_pivot_point_align",
+)
+
+
+def key_moves(moved: Mapping[Any, Collection[int]]) -> list[Any]:
+    """Key each object if Auto Keying says so. Given the axes that changed, returns those left unkeyed."""
+    assert bpy.context.scene
+    before = {obj: _keyed_location(obj) for obj in moved}
+    if bpy.context.scene.tool_settings.use_keyframe_insert_auto:
+        # Blender's Move passes over a child that is selected with its ancestor.
+        for depth in sorted(set(map(depth_of, moved))):
+            _move_by_nothing([obj for obj in moved if depth_of(obj) == depth])
+    return [
+        obj
+        for obj, axes in moved.items()
+        if any(_keyed_location(obj).get(axis) == before[obj].get(axis) for axis in _animated(obj) & {*axes})
+    ]
+
+
+def depth_of(obj: Any) -> int:
+    """How many ancestors it has."""
+    depth = 0
+    while obj := obj.parent:
+        depth += 1
+    return depth
+
+
+def _move_by_nothing(objects: list[Any]) -> None:
+    """Blender's own Move knows the keying sets and preferences of each version, and no other call does."""
+    context: Any = bpy.context
+    with ExitStack() as restore:
+
+        def switch_off(owner: Any, name: str) -> None:
+            if getattr(owner, name):
+                restore.callback(setattr, owner, name, True)
+                setattr(owner, name, False)
+
+        for name in _OPTIONS_OF_MOVE:
+            switch_off(context.scene.tool_settings, name)
+        for obj in objects:
+            switch_off(obj, "hide_select")
+        for obj in set(context.view_layer.objects.selected) ^ set(objects):
+            restore.callback(obj.select_set, obj.select_get())
+            obj.select_set(not obj.select_get())
+        # In another editor, or in local view, Move would act on something else.
+        with context.temp_override(area=None, region=None):
+            bpy.ops.transform.translate(value=(0, 0, 0), use_proportional_edit=False, snap=False)
+
+
+def _keyed_location(obj: Any) -> dict[int, list[tuple[float, ...]]]:
+    """The keys of each axis, in the action that takes new ones."""
+    animation = obj.animation_data
+    curves = _location_curves(animation) if animation else ()
+    return {curve.array_index: [point.co[:] for point in curve.keyframe_points] for curve in curves}
+
+
+def _animated(obj: Any) -> set[int]:
+    """The axes of its location that a change of frame sets."""
+    animation = obj.animation_data
+    if animation is None:
+        return set()
+    tracks = [track for track in animation.nla_tracks if animation.use_nla and not track.mute]
+    players = [animation, *(strip for track in tracks for strip in track.strips if not strip.mute)]
+    return {curve.array_index for player in players for curve in _location_curves(player)}
+
+
+def _location_curves(player: Any) -> Iterator[Any]:
+    """`player` is an object's animation data, or one of its NLA strips."""
+    action = player.action
+    if action is None:
+        return
+    holders = [action] if bpy.app.version < (4, 4) else []
+    if slot := getattr(player, "action_slot", None):
+        holders = [strip.channelbag(slot) for layer in action.layers for strip in layer.strips]
+    for holder in filter(None, holders):
+        yield from (
+            curve
+            for curve in holder.fcurves
+            if curve.data_path == "location" and not (curve.mute or curve.is_empty)
+        )
