@@ -34,7 +34,7 @@ def register() -> None:
             undo.callback(feature.unregister)
         menu.register([feature.draw_menu for feature in features])
         undo.callback(menu.unregister)
-        command = bpy.utils.register_cli_command("elbowroom", cli.main)
+        command = bpy.utils.register_cli_command("elbowroom", cli.blender_command)
         undo.callback(bpy.utils.unregister_cli_command, command)
         undo.callback(overlay.hide_all)
         undo.callback(job_operator.stop_all)

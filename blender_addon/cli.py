@@ -1,11 +1,15 @@
 """The entry of `elbowroom` and of `blender --command elbowroom`. Subcommands are in `commands`."""
 
 import argparse
+import contextlib
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from typing import NoReturn
 
+from .commands import worker
 from .commands.terminal import silence
 
 # Modules of `commands`, each with `SUMMARY`, `add_arguments(parser)` and `run(options) -> status`.
@@ -24,14 +28,49 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a subcommand and return its exit status. Blender's open file is replaced by the model."""
+    """Run a subcommand and return its exit status.
+
+    Without `arguments` this is the program, which takes them from its command line and survives a crash.
+    With them the work is done in this process, and Blender's open file is replaced by the model.
+    """
+    return _as_program(sys.argv[1:]) if arguments is None else _reporting_errors(_run, arguments)
+
+
+def blender_command(arguments: Sequence[str]) -> NoReturn:
+    """It does not return, so that neither Blender nor an add-on prints after the command's last line."""
+    import bpy
+
+    status = _as_program(arguments)
+    with contextlib.suppress(OSError):
+        os.rmdir(bpy.app.tempdir)
+    worker.leave(status)
+
+
+def _as_program(arguments: Sequence[str]) -> int:
+    if worker.is_worker():
+        worker.stop_on_signals()
+        worker.leave(_reporting_errors(_run, arguments))
+    return _reporting_errors(_supervise, arguments)
+
+
+def _supervise(arguments: Sequence[str]) -> int:
+    if not sys.modules.get("bpy") and not find_spec("bpy"):
+        raise ModuleNotFoundError(name="bpy")
+    return worker.supervise(arguments)
+
+
+def _run(arguments: Sequence[str]) -> int:
+    with silence():  # Importing bpy can print.
+        parser = _parser()
+    options = parser.parse_args(arguments)
+    options.arguments = list(arguments)  # For --jobs to pass on.
+    status: int = options.run(options)
+    return status
+
+
+def _reporting_errors(run: Callable[[Sequence[str]], int], arguments: Sequence[str]) -> int:
     try:
-        with silence():  # Importing bpy can print.
-            parser = _parser()
-        options = parser.parse_args(arguments)
-        options.arguments = list(sys.argv[1:] if arguments is None else arguments)  # For --jobs to pass on.
-        status: int = options.run(options)
-        return status
+        return run(arguments)
     except SystemExit as after_help:
         return COULD_NOT_RUN if after_help.code else 0
     except KeyboardInterrupt:
@@ -42,7 +81,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, ModuleNotFoundError) and error.name == "bpy":
             cause = "Blender's Python module is missing: pip install bpy"
-    print("elbowroom: error:", *cause.split(), file=sys.stderr)
+    with contextlib.suppress(OSError):  # A closed pipe.
+        print("elbowroom: error:", *cause.split(), file=sys.stderr)
     return COULD_NOT_RUN
 
 

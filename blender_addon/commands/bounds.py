@@ -11,8 +11,9 @@ from ...core.report.files import check_destination, write_whole
 from ...core.report.json_format import dump_json
 from ..bounds.kinds import BOXES, LABELS, UNITY_VERTICES, Bound, Kind, excess_of, without_noise
 from ..bounds.subjects import bounds_job, read_measurable, subjects_job
+from ..scene.omissions import COLLIDER, read_omissions
 from ..units import format_volume
-from .check_output import first_of
+from .check_output import first_of, notices_on
 from .model import Model, add_model_arguments, add_report_argument, checked_by, open_model
 from .terminal import say, silence, table, with_progress_bar
 
@@ -47,7 +48,8 @@ def run(options: argparse.Namespace) -> int:
     model = open_model(options)
     with silence():
         found, skipped = finish(read_measurable(None))
-    skipped += model.missing
+        skipped += read_omissions() + model.missing
+    notices = model.notices + notices_on(skipped)
     if not found:
         cause = f" ({first_of(skipped)})" if skipped else ""
         raise ValueError(f"{options.model} has no visible object that can be measured{cause}")
@@ -61,11 +63,11 @@ def run(options: argparse.Namespace) -> int:
 
     rows = [[name, *_row(model, bounds, kind)] for name, bounds in results for kind in kinds]
     say(
-        f"Model  {model.name} (1 unit = {model.metres_per_unit:g} m)",
+        f"Model  {model.name} ({model.unit_text})",
         "",
         *table([["Object", "Bound", "Center", "Size", "Volume", "Note"], *rows], align_right=[4]),
-        *(f"Skipped: {each.name} {each.reason}" for each in skipped),
-        *(f"Note: {notice}" for notice in model.notices),
+        *(f"Skipped: {each.name} {each.reason}" for each in skipped if each.reason != COLLIDER),
+        *(f"Note: {notice}" for notice in notices),
     )
     for path in options.report:
         document = {
@@ -77,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
                 for name, bounds in results
             ],
             "skipped": [{"name": each.name, "reason": each.reason} for each in skipped],
-            "notices": model.notices,
+            "notices": notices,
         }
         write_whole(path, dump_json(document))
     if broken := [each for each in skipped if each.is_broken]:

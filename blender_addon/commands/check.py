@@ -9,7 +9,7 @@ from pathlib import Path
 from ...core.clash.records import Finding, worst_first
 from ...core.jobs import Job, Progress, finish
 from ...core.report.baseline import needing_depths
-from ...core.report.files import RENDERERS, check_destination, write_report
+from ...core.report.files import RENDERERS, check_destination, write_report, write_reports
 from ...core.report.report import Report
 from ...core.report.review import Review, undecided_text
 from ..clashes.pictures import draw_pictures
@@ -73,7 +73,7 @@ def run(options: argparse.Namespace) -> int:
         check_destination(path)
     if options.jobs > 1 and not options.frames:
         raise ValueError("--jobs splits the frames of an animation, so it needs --frames")
-    model = open_model(options)
+    model = open_model(options, bool(options.frames), options.fps)
     tolerance = None if options.tolerance is None else model.parse_length(options.tolerance)
     clearance = model.parse_length(options.clearance)
     selection = Selection(model.scene, options.collection, options.exclude)
@@ -84,7 +84,7 @@ def run(options: argparse.Namespace) -> int:
             )
         )
     reading.skipped += selection.among(model.missing)
-    notices = model.notices + selection.notices()
+    notices = model.notices + selection.notices() + check_output.notices_on(reading.skipped)
     if len(reading.bodies) < 2 and not options.frames:  # In an animation, more may come into view.
         raise ValueError(_why_no_pair(reading, options, selection))
 
@@ -122,9 +122,8 @@ def conclude(options: argparse.Namespace, model: Model, report: Report, broken: 
     """Print and write a report, and give its exit status. One of an animation knows what is broken."""
     if has_a_pair := not report.animation or report.animation.has_a_pair:
         say(*check_output.results(model, report))
-    for path in options.report:
-        with silence():  # Pictures of an animation change the frame, and Blender may comment.
-            write_report(replace(report, format_length=model.format_length), path)
+    with silence():  # Pictures of an animation change the frame, and Blender may comment.
+        write_reports(replace(report, format_length=model.format_length), options.report)
 
     if not has_a_pair:
         raise ValueError(f"in these frames {model.name} does not have the two objects that a check needs")
@@ -152,8 +151,8 @@ def _with_pushes(checker: Checker, findings: list[Finding], wanted: list[Finding
 def _why_no_pair(reading: Reading, options: argparse.Namespace, selection: Selection) -> str:
     noun = "rigid body" if options.shape == "physics" else "part" if options.parts else "object with faces"
     cause = f"{options.model} has {'only one' if reading.bodies else 'no'} visible {noun}"
-    if reading.skipped:
-        cause += f" that can be checked ({check_output.first_of(reading.skipped)})"
+    if skipped := sorted(reading.skipped, key=lambda each: not each.is_broken):
+        cause += f" that can be checked ({check_output.first_of(skipped)})"
     if selection.is_narrowed:
         return f"{cause} besides what is left out or ignored, and a check needs two"
     if not reading.bodies and options.model.suffix.lower() != ".blend" and options.shape != "physics":

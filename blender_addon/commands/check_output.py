@@ -11,10 +11,14 @@ from ...core.arrays import Floats
 from ...core.clash.records import Body, Finding, Verdict
 from ...core.motion.records import AnimatedFinding
 from ...core.report.html_table import verdict_text
+from ...core.report.merging import PASSING_REASONS
 from ...core.report.report import Omission, Report
 from ...core.report.review import Review
 from ..animation.wording import frame_text, intervals_text, unproven_text
+from ..scene.omissions import COLLIDER
+from ..scene.unevaluated import NEEDS_PYTHON
 from .model import Model
+from .models.importing import listed
 from .terminal import table
 
 _SEEN_AS = {"mesh": "meshes", "hull": "convex hulls", "physics": "collision shapes"}
@@ -34,7 +38,7 @@ def opening(
     size = " x ".join(map(model.format_length, _size(bodies)))
     return [
         f"Model      {model.name}: {len(bodies)} {_SEEN_AS[shape]}",
-        f"Size       {size} (1 unit = {model.metres_per_unit:g} m)",
+        f"Size       {size} ({model.unit_text})",
         f"Tolerance  {'1e-4 of the smaller object' if tolerance is None else understood(tolerance)}",
         f"Clearance  {understood(clearance) if clearance else 'none'}",
         "",
@@ -44,20 +48,40 @@ def opening(
 def results(model: Model, report: Report) -> list[str]:
     """What does not fail the check is only counted: accepted and known pairs, and mere contact."""
     review = report.review
-    listed = review.failures(report.findings, report.clearance)
-    lines = [*_findings_table(model, listed, review), ""] if listed else []
+    failures = review.failures(report.findings, report.clearance)
+    lines = [*_findings_table(model, failures, review), ""] if failures else []
     resolved = review.resolved(report.findings, report.clearance)
     lines += [f"Resolved: {a} and {b}" for a, b in resolved[:_MOST_RESOLVED]]
     tally = review.tally(report.findings, report.clearance)
     tally = tally and f": {tally}"
-    lines += [f"Skipped: {skipped.name} {skipped.reason}" for skipped in report.skipped[:_MOST_SKIPPED]]
-    if len(report.skipped) > _MOST_SKIPPED:
-        lines.append(f"Skipped: {len(report.skipped) - _MOST_SKIPPED} more, which a report lists")
+    lines += skipped_lines(report.skipped)
     lines += [f"Note: {note}" for note in (*report.notices, *_cautions(model, report.findings))]
     if not (animation := report.animation):
         return [*lines, _summary(report.findings) + tally]
     lines += [f"Note: {unproven_text(animation.unproven)}"] if animation.unproven else []
     return [*lines, f"{_summary(report.findings)} in frames {animation.first} to {animation.last}{tally}"]
+
+
+def skipped_lines(skipped: Sequence[Omission]) -> list[str]:
+    """Colliders are left to a note. What changes the status comes before what does not."""
+    shown = [each for each in skipped if each.reason != COLLIDER]
+    shown.sort(key=lambda each: each.reason in PASSING_REASONS)
+    lines = [f"Skipped: {each.name} {each.reason}" for each in shown[:_MOST_SKIPPED]]
+    if len(shown) > _MOST_SKIPPED:
+        lines.append(f"Skipped: {len(shown) - _MOST_SKIPPED} more, which a report lists")
+    return lines
+
+
+def notices_on(skipped: Sequence[Omission]) -> list[str]:
+    texts = []
+    if names := [each.name for each in skipped if each.reason == COLLIDER]:
+        texts.append(f"Left out as colliders, by their names: {listed(names)}.")
+    if names := [each.name for each in skipped if each.reason.endswith(NEEDS_PYTHON)]:
+        texts.append(
+            f"The model's scripts are never run, so drivers that need Python were not evaluated (on "
+            f"{listed(names)}). Bake them to keys, or trust the file in Blender and scan it there."
+        )
+    return texts
 
 
 def first_of(skipped: Sequence[Omission]) -> str:

@@ -30,7 +30,10 @@ def add_frame_arguments(parser: argparse.ArgumentParser) -> None:
         help="check the animation from frame A to frame B, between frames too",
     )
     parser.add_argument(
-        "--jobs", type=_job_count, default=1, metavar="N", help="split --frames over this many processes"
+        "--jobs", type=_count, default=1, metavar="N", help="split --frames over this many processes"
+    )
+    parser.add_argument(
+        "--fps", type=_count, metavar="N", help="frames a second, for a glTF or Alembic file (default: 24)"
     )
     parser.add_argument("--part", help=argparse.SUPPRESS)  # Where one of those processes leaves its report.
 
@@ -44,9 +47,9 @@ def _frame_range(text: str) -> tuple[int, int]:
     return first, last
 
 
-def _job_count(text: str) -> int:
+def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of processes, 1 or more")
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 1 or more")
     return int(text)
 
 

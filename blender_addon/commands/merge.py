@@ -1,6 +1,8 @@
 """`elbowroom merge`: join the reports of ranges of frames into that of the whole shot."""
 
 import argparse
+import glob
+import re
 from pathlib import Path
 
 import bpy
@@ -18,7 +20,13 @@ SUMMARY = "Join the JSON reports that check --frames wrote for parts of one anim
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("parts", type=Path, nargs="+", metavar="PART.json", help="the reports, in any order")
+    parser.add_argument(
+        "parts",
+        type=Path,
+        nargs="+",
+        metavar="PART.json",
+        help="the reports, in any order; * and ? are wildcards",
+    )
     add_report_argument(parser, "write the joined report", RENDERERS)
     add_baseline_argument(parser)
     parser.epilog = (
@@ -29,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     for path in options.report:
         check_destination(path)
-    report = merge_reports(list(map(read_animated_report, options.parts)))
+    report = merge_reports(list(map(read_animated_report, _expanded(options))))
     report = with_baseline(report, read_baseline(options, report))
     with silence():  # A scene is needed only to show lengths in units.
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
@@ -37,3 +45,19 @@ def run(options: argparse.Namespace) -> int:
     units.set_unit(bpy.context.scene, report.metres_per_unit)
     say(f"Model      {report.model}", "")
     return conclude(options, Model(report.model, bpy.context.scene, [], []), report)
+
+
+def _expanded(options: argparse.Namespace) -> list[Path]:
+    """Windows leaves wildcards to the program. They never take in the baseline or the joined report."""
+    others = {path.resolve() for path in (*options.report, options.baseline) if path}
+    paths = []
+    for part in options.parts:
+        if part.exists() or not re.search(r"[*?]", str(part)):
+            paths.append(part)
+            continue
+        # Brackets are common in names, so they are not wildcards.
+        matches = map(Path, sorted(glob.glob(str(part).replace("[", "[[]"))))
+        if not (found := [path for path in matches if path.resolve() not in others]):
+            raise ValueError(f"no report matches {part}")
+        paths += found
+    return paths

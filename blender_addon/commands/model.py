@@ -5,21 +5,32 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from .. import units
 from ..scene.reading import Skipped
-from .importers import IMPORTERS, load
+from .models.importers import IMPORTERS, TIMED_IN_SECONDS, load
+from .models.importing import Import
 from .terminal import silence
+
+_USUAL_FPS = 24
 
 
 @dataclass(frozen=True)
 class Model:
     name: str
     scene: bpy.types.Scene
-    missing: list[Skipped]  # Linked data that could not be found.
+    missing: list[Skipped]  # What the importer could not find, or may have misread.
     notices: list[str]
+    is_unit_known: bool = True
+
+    @property
+    def unit_text(self) -> str:
+        if self.is_unit_known:
+            return f"1 unit = {self.metres_per_unit:g} m"
+        return "in the file's own unit, which this Blender cannot read; --unit names it"
 
     @property
     def metres_per_unit(self) -> float:
@@ -29,7 +40,10 @@ class Model:
         return units.format_length(length, self.scene)
 
     def parse_length(self, text: str) -> float:
-        return units.parse_length(text, self.metres_per_unit)
+        length = units.parse_length(text, self.metres_per_unit)
+        if length and not self.is_unit_known:
+            raise ValueError(f"this Blender cannot read the unit of {self.name}, so {text} needs --unit")
+        return length
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +51,7 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--unit",
         type=checked_by(units.metres_in),
-        help="what one unit of the model is, such as mm or in (default: a .blend's own scale, else m)",
+        help="what one unit of the model is, such as mm or in (default: what the file states, else m)",
     )
 
 
@@ -65,60 +79,48 @@ def checked_by(check: Callable[[str], object]) -> Callable[[str], str]:
     return checked
 
 
-def open_model(options: argparse.Namespace) -> Model:
+def open_model(options: argparse.Namespace, is_animated: bool = False, fps: int | None = None) -> Model:
     """Load and evaluate the model. Its file is only read, and its scripts are not run."""
     path: Path = options.model
+    is_in_seconds = path.suffix.lower() in TIMED_IN_SECONDS
+    if fps and not is_in_seconds:
+        raise ValueError(f"--fps is for files that have no frame rate: {' '.join(TIMED_IN_SECONDS)}")
+    imported = Import(path.absolute(), bool(options.unit), is_animated)
     with silence() as chatter:
-        load(path)
+        try:
+            load(imported, fps or _USUAL_FPS)
+        except ValueError as error:
+            raise ValueError(f"cannot read {path}: {error}") from error
         scene = bpy.context.scene
         assert scene and scene.unit_settings
         if options.unit:
             units.set_unit(scene, units.metres_in(options.unit))
+        elif not imported.is_unit_known:
+            scene.unit_settings.system = "NONE"
         elif path.suffix.lower() != ".blend":
             scene.unit_settings.length_unit = "ADAPTIVE"  # type: ignore[assignment]
         bpy.context.evaluated_depsgraph_get()
-    blocks = list(bpy.data.user_map())
-    missing = _missing_links(blocks) + _missing_usd_layers(chatter)
-    return Model(path.name, scene, missing, _driver_notices(blocks))
+        if not is_animated:
+            _catch_up_simulation_nodes(scene)
+    if lost := re.search(r"Invalid vertex index \S+ \(valid range.*?\)", "\n".join(chatter)):
+        raise ValueError(f"cannot read {path}: the file is damaged: {lost[0]}")
+    if is_animated and is_in_seconds:
+        rate = f"{fps} fps" if fps else f"an assumed {_USUAL_FPS} fps; --fps sets another frame rate"
+        imported.notices.append(f"The file is timed in seconds. Frames are counted at {rate}.")
+    doubts = [Skipped(name, why, is_broken=True) for name, why in imported.doubts + _lost_usd_layers(chatter)]
+    return Model(path.name, scene, doubts, imported.notices, imported.is_unit_known)
 
 
-def _missing_usd_layers(chatter: list[str]) -> list[Skipped]:
+def _catch_up_simulation_nodes(scene: Any) -> None:
+    """A .blend does not keep what they have simulated, unless it is baked, so they must be played again."""
+    if any(each.type == "NODES" and len(each.bakes) for obj in scene.objects for each in obj.modifiers):
+        last, subframe = scene.frame_current, scene.frame_subframe
+        for frame in range(scene.frame_start, last + 1):
+            scene.frame_set(frame, subframe=subframe if frame == last else 0.0)
+
+
+def _lost_usd_layers(chatter: list[str]) -> list[tuple[str, str]]:
     """USD leaves out what it cannot find, and says so only on the console."""
-    names = re.findall(r"Could not (?:open asset|load sublayer) @(.+?)@", "\n".join(chatter))
-    return [
-        Skipped(name, "is referred to, and could not be read", is_broken=True) for name in sorted(set(names))
-    ]
-
-
-def _missing_links(blocks: list[bpy.types.ID]) -> list[Skipped]:
-    shaping = (
-        bpy.types.Collection,
-        bpy.types.Object,
-        bpy.types.Mesh,
-        bpy.types.Curve,
-        bpy.types.GeometryNodeTree,
-    )
-    return [
-        Skipped(block.name, f"is linked from {block.library.filepath}, and was not found", is_broken=True)
-        for block in blocks
-        if block.is_missing and block.library and isinstance(block, shaping)
-    ]
-
-
-def _driver_notices(blocks: list[bpy.types.ID]) -> list[str]:
-    names = sorted(block.name for block in blocks if _has_python_driver(block))
-    if not (names and bpy.app.autoexec_fail):
-        return []
-    listed = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
-    return [
-        f"The model's scripts are never run, so drivers that need Python were not evaluated (on {listed}). "
-        "What they drive may be out of place."
-    ]
-
-
-def _has_python_driver(block: bpy.types.ID) -> bool:
-    animation = getattr(block, "animation_data", None)
-    return animation is not None and any(
-        curve.driver.type == "SCRIPTED" and not curve.driver.is_simple_expression and not curve.mute
-        for curve in animation.drivers
-    )
+    complaints = r"Could not (?:open asset|load sublayer)|Unresolved \w+ prim path|Unable to open clip layer"
+    names = set(re.findall(rf"(?:{complaints}) @(.+?)@", "\n".join(chatter)))
+    return [(name, "is referred to, and could not be read") for name in sorted(names)]

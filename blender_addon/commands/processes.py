@@ -2,17 +2,15 @@
 
 import contextlib
 import subprocess
-import sys
 import tempfile
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-import bpy
-
 from ...core.jobs import Job, Progress
 from ...core.report.json_reader import read_animated_report
 from ...core.report.report import Report
+from . import worker
 
 _POLL_SECONDS = 0.1
 
@@ -27,7 +25,11 @@ def split_range(first: int, last: int, count: int) -> list[tuple[int, int]]:
 def scan_in_processes(arguments: Sequence[str], ranges: Sequence[tuple[int, int]]) -> Job[list[Report]]:
     """If one fails, or this is interrupted, the others are ended."""
     with contextlib.ExitStack() as cleanup:
-        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="elbowroom-")))
+        folder = Path(
+            cleanup.enter_context(
+                tempfile.TemporaryDirectory(prefix="elbowroom-", ignore_cleanup_errors=True)
+            )
+        )
         paths = [folder / f"{number}.json" for number in range(len(ranges))]
         running = {}
         for (first, last), path in zip(ranges, paths, strict=True):
@@ -36,10 +38,11 @@ def scan_in_processes(arguments: Sequence[str], ranges: Sequence[tuple[int, int]
             share = [f"--frames={first}-{last}", "--jobs=1", f"--part={path}"]
             with path.with_suffix(".log").open("wb") as log:
                 process = subprocess.Popen(
-                    [*_program(), *arguments[:cut], *share, *arguments[cut:]],
+                    [*worker.program(), *arguments[:cut], *share, *arguments[cut:]],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,
                     stderr=log,
+                    env=worker.environment(str(folder)),
                 )
             cleanup.enter_context(process)
             cleanup.callback(process.kill)
@@ -52,19 +55,8 @@ def scan_in_processes(arguments: Sequence[str], ranges: Sequence[tuple[int, int]
                 first, last, path = running.pop(process)
                 if not path.exists():
                     said = path.with_suffix(".log").read_text(errors="replace").strip().splitlines()
-                    cause = (
-                        said[-1].removeprefix("elbowroom: error: ")
-                        if said
-                        else f"status {process.returncode}"
-                    )
+                    cause = worker.crash_text(process.returncode)
+                    if said and worker.status_of(process.returncode) is not None:
+                        cause = said[-1].removeprefix("elbowroom: error: ")
                     raise ValueError(f"frames {first}-{last} could not be checked: {cause}")
         return list(map(read_animated_report, paths))
-
-
-def _program() -> list[str]:
-    """This same command line, in the same kind of process."""
-    if bpy.app.binary_path:
-        return [bpy.app.binary_path, "--command", "elbowroom"]
-    entry = f"{__name__.rsplit('.', 2)[0]}.cli"
-    # -P keeps the working folder, which may be a stranger's, off the module path.
-    return [sys.executable, "-P", "-c", f"import sys, {entry}; sys.exit({entry}.main())"]

@@ -119,4 +119,7 @@ def _named_collections(scene: Any, names: Sequence[str]) -> list[Any]:
 
 
 def _members(collections: Iterable[Any]) -> frozenset[int]:
-    return with_metaball_families(obj for collection in collections for obj in collection.all_objects)
+    """Their objects, and the collections within them, which stand for their objects if they are missing."""
+    within = [each for collection in collections for each in (collection, *collection.children_recursive)]
+    objects = with_metaball_families(obj for collection in within for obj in collection.objects)
+    return objects | {each.session_uid for each in within}

@@ -23,7 +23,8 @@ def say(*lines: str) -> None:
     text = "\n".join(map(_printable, lines)).encode(encoding, "backslashreplace").decode(encoding)
     try:
         print(text, flush=True)
-    except BrokenPipeError:  # As after `| head`. The report and the exit status still count.
+    # A closed pipe, as after `| head`, is a plain OSError on Windows. The report and the status still count.
+    except OSError:
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), sys.stdout.fileno())
 

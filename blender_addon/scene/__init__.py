@@ -7,6 +7,7 @@
 | `checker` | `Checker`: scans a `Reading`, honouring its collision rules and margins |
 | `geometry` | The cache: one `Geometry`, and so one `core.Mesh`, for each distinct evaluated mesh |
 | `physics` | Collision shapes as Blender's rigid-body solver sizes them |
+| `omissions` | What a result must own up to: `unevaluated` objects, and `colliders` left out |
 | `changes` | `Watcher`: which objects moved or changed shape |
 | `objects` | Finding objects by `session_uid`, and the marks that they can carry |
 

@@ -7,6 +7,7 @@ import bpy
 
 from ...core.jobs import Job, Progress
 from .objects import HOLLOW_MARK, find_objects, helper_objects, marked, unique_name
+from .omissions import read_omissions
 from .physics import read_rigid_bodies
 from .placements import Placement, claim_name, read_placements
 from .reading import Reading, Shape
@@ -30,18 +31,22 @@ def read_bodies(
     `parts` makes each shell a body. `hollow` names objects or instances to treat as hollow, besides
     those marked so; an unknown name is a ValueError. Helper objects are left out unless `chosen`.
     The physics view has shapes of its own, so `parts` and `hollow` do not change it.
+    What Blender could not evaluate is read as it is displayed, and is listed as skipped too.
     """
     placements = yield from read_placements(owners)
     hollow_names = set(hollow)
     hollow_objects = marked(HOLLOW_MARK) | _objects_named(hollow_names, placements)
     taken = {placement.name for placement in placements}
+    omissions = read_omissions(owners, chosen, admits, is_physics=view == "PHYSICS")
     if admits:
         admitted = list(filter(admits, placements))
         refused = {each.owner for each in placements} - {each.owner for each in admitted}
         everyone = {obj.session_uid for obj in bpy.data.objects} if owners is None else set(owners)
         placements, owners = admitted, everyone - refused
     if view == "PHYSICS":
-        return (yield from read_rigid_bodies(placements, owners))
+        reading = yield from read_rigid_bodies(placements, owners)
+        reading.add_skipped(omissions)
+        return reading
     left_out = helper_objects().difference(chosen)
     reading = Reading()
     for index, placement in enumerate(placements):
@@ -65,6 +70,7 @@ def read_bodies(
             if not reading.add(placement, name, shape, placement.matrix, hollow=is_hollow):
                 break
         yield Progress(_STAGE, index / len(placements))
+    reading.add_skipped(omissions)
     return reading
 
 

@@ -53,6 +53,10 @@ class Geometry:
 _cache: WeakValueDictionary[bytes, Geometry] = WeakValueDictionary()
 
 
+def no_geometry() -> Geometry:
+    return _points_only(np.empty((0, 3), np.float32))
+
+
 def geometry_of(evaluated: bpy.types.Object) -> Geometry:
     """The geometry of an evaluated object. Hair and point clouds give their points."""
     data = evaluated.data
@@ -61,10 +65,10 @@ def geometry_of(evaluated: bpy.types.Object) -> Geometry:
     if isinstance(data, bpy.types.Curves | bpy.types.PointCloud):
         return _points_only(_positions(data))
     if not isinstance(data, bpy.types.Mesh | bpy.types.Curve):
-        return _points_only(np.empty((0, 3), np.float32))
+        return no_geometry()
     try:
         mesh = evaluated.to_mesh()
-        return mesh_geometry(mesh) if mesh else _points_only(np.empty((0, 3), np.float32))
+        return mesh_geometry(mesh) if mesh else no_geometry()
     finally:
         evaluated.to_mesh_clear()
 

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable
 
 import bpy
 
+from .colliders import is_collider
+
 BOUNDS_MARK = "elbowroom_bounds"
 HOLLOW_MARK = "elbowroom_hollow"  # A custom property, so that it is read with the add-on off too.
 
@@ -58,9 +60,11 @@ def marked(mark: str) -> set[int]:
 
 
 def helper_objects() -> set[int]:
-    """Objects that are tools and not things: bone shapes, wire Boolean cutters, and our own bounds."""
+    """Objects that are tools and not things: bone shapes, wire Boolean cutters, bounds and colliders."""
     helpers = marked(BOUNDS_MARK)
     for obj in bpy.data.objects:
+        if is_collider(obj.name):
+            helpers.add(obj.session_uid)
         if obj.pose:
             helpers.update(bone.custom_shape.session_uid for bone in obj.pose.bones if bone.custom_shape)
         for modifier in obj.modifiers:

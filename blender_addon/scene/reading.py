@@ -18,7 +18,7 @@ PairFilter = Callable[[Ints, Ints], Bools]
 class Skipped(NamedTuple):
     name: str
     reason: str  # Completes a sentence that starts with the name.
-    is_broken: bool  # It has faces that should have been checked, and could not be.
+    is_broken: bool  # It should have been checked, and could not be, or not as its author meant it.
 
 
 @dataclass
@@ -60,6 +60,11 @@ class Reading:
         self.placements.append(placement)
         self.margins.append(margin)
         return True
+
+    def add_skipped(self, causes: list[Skipped]) -> None:
+        """These replace what is listed under the same names: a missing cache is why there are no faces."""
+        names = {each.name for each in causes}
+        self.skipped = [each for each in self.skipped if each.name not in names] + causes
 
     def skip_for_matrix(self, placement: Placement, matrix: Floats) -> None:
         reason = "has zero scale" if np.isfinite(matrix).all() else "has a NaN or infinite transform"

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from ..jobs import Job, finish
@@ -23,6 +23,18 @@ def write_report(report: Report, path: Path) -> None:
     finish(write_report_job(report, path))
 
 
+def write_reports(report: Report, paths: Iterable[Path]) -> None:
+    """One that cannot be written, as when it was opened during the scan, does not stop the others."""
+    errors = []
+    for path in paths:
+        try:
+            write_report(report, path)
+        except ValueError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+
+
 def write_report_job(report: Report, path: Path) -> Job[None]:
     check_destination(path)
     render = RENDERERS[path.suffix.lower()]
@@ -37,11 +49,21 @@ def check_destination(path: Path, suffixes: Collection[str] = RENDERERS) -> None
         raise ValueError(f"cannot write {path}: the folder {path.parent} does not exist")
     if os.path.isdir(path):
         raise ValueError(f"cannot write {path}: it is a folder")
+    try:
+        draft = _draft_of(path)
+        draft.touch()
+        draft.unlink()
+        if os.path.exists(path):
+            path.replace(path)  # It changes nothing, but Windows refuses it while the file is open elsewhere.
+            if os.name == "nt":  # Nor can a read-only file be replaced there.
+                path.open("ab").close()
+    except OSError as error:
+        raise _cannot_write(path, error) from error
 
 
 def write_whole(path: Path, text: str) -> None:
     """Replace a file in one step. After any failure it is as it was."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = _draft_of(path)
     try:
         try:
             draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
@@ -49,4 +71,14 @@ def write_whole(path: Path, text: str) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise ValueError(f"cannot write {path}: {error.strerror}") from error
+        raise _cannot_write(path, error) from error
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}.tmp")
+
+
+def _cannot_write(path: Path, error: OSError) -> ValueError:
+    may_be_open = os.name == "nt" and isinstance(error, PermissionError) and os.path.exists(path)
+    advice = "; is it open in another program, such as Excel, or read-only?" if may_be_open else ""
+    return ValueError(f"cannot write {path}: {(error.strerror or str(error)).rstrip('.')}{advice}")

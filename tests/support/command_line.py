@@ -1,12 +1,15 @@
 """Small scenes saved as files, and the command line run on them in this process."""
 
 import json
+import sys
 from typing import NamedTuple
 
 import bpy
 
 from elbowroom.blender_addon import cli
 from elbowroom.blender_addon.commands.terminal import silence
+
+PROGRAM = [sys.executable, "-c", "import sys; from elbowroom.blender_addon.cli import main; sys.exit(main())"]
 
 
 class Outcome(NamedTuple):
@@ -49,9 +52,21 @@ def save(path, **options):
         "obj": operators.wm.obj_export,
         "stl": operators.wm.stl_export,
         "ply": operators.wm.ply_export,
+        "abc": operators.wm.alembic_export,
     }.get(suffix, operators.wm.usd_export)
     if suffix == "gltf":
         options["export_format"] = "GLTF_SEPARATE"
     with silence():
         writer(filepath=str(path), **options)
     return path
+
+
+def obj_cube(headings, x=0, size=1):
+    """A cube as OBJ text, with `headings` before the faces that they number. Below 0 it faces in."""
+    lines = [
+        f"v {x + size * (n // 4 - 0.5)} {size * (n // 2 % 2 - 0.5)} {size * (n % 2 - 0.5)}" for n in range(8)
+    ]
+    for number, face in enumerate(("0132", "4675", "0451", "2376", "0264", "1573")):
+        lines += [headings[number]] if number in headings else []
+        lines.append("f " + " ".join(str(int(corner) - 8) for corner in face))
+    return "\n".join(lines) + "\n"

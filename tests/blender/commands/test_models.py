@@ -9,7 +9,7 @@ import pytest
 
 from support.command_line import add_cube, save
 
-SUFFIXES = ["blend", "glb", "gltf", "obj", "stl", "ply", "fbx", "usd", "usda", "usdc", "usdz"]
+SUFFIXES = ["blend", "glb", "gltf", "obj", "stl", "ply", "fbx", "abc", "usd", "usda", "usdc", "usdz"]
 FORMATS = [pytest.param(suffix, {}, id=suffix) for suffix in SUFFIXES] + [
     pytest.param(suffix, {"ascii_format": True}, id=f"text {suffix}") for suffix in ("stl", "ply")
 ]
@@ -51,9 +51,11 @@ def test_missing_empty_and_foreign_files(check, tmp_path, suffix):
         assert (outcome.out, outcome.report) == ("", None)
 
 
-@pytest.mark.parametrize(("suffix", "options"), [entry for entry in FORMATS if entry.id != "obj"])
+@pytest.mark.parametrize(
+    ("suffix", "options"), [entry for entry in FORMATS if entry.id not in ("obj", "abc")]
+)
 def test_a_file_that_is_cut_short(check, tmp_path, suffix, options):
-    """An OBJ has no length and no ending, so nothing can tell."""
+    """An OBJ has no length and no ending, and an Alembic crashes Blender. They have tests of their own."""
     for index in range(12):
         add_cube(f"Cube {index}", (3 * index, 0, 0))
     model = save(tmp_path / f"model.{suffix}", **options)
@@ -156,3 +158,85 @@ def test_a_usd_that_misses_a_layer_is_never_called_clear(check, tmp_path, of_the
         'uniform token[] xformOpOrder = ["xformOp:translate"]\n}\n'
     )
     check(model).assert_refused("gone.usda is referred to")
+
+
+@pytest.mark.parametrize(("suffix", "options"), [entry for entry in FORMATS if entry.id != "abc"])
+def test_a_file_whose_end_is_zeros(check, tmp_path, suffix, options):
+    """As a download leaves it that has set the room aside, and then breaks off."""
+    for index in range(12):
+        add_cube(f"Cube {index}", (3 * index, 0, 0), size=1 + index / 10)
+    model = save(tmp_path / f"model.{suffix}", **options)
+    damaged = model.with_suffix(".bin") if suffix == "gltf" else model
+    content = damaged.read_bytes()
+    for fraction in 0.6, 0.9:
+        damaged.write_bytes(content[: int(len(content) * fraction)].ljust(len(content), b"\0"))
+        check(model, "--parts").assert_refused(f"cannot read {model}")
+
+
+def usd_cubes(header, second="double3 xformOp:translate = (190, 0, 0)"):
+    return (
+        f'#usda 1.0\n(\n{header}\nupAxis = "Z"\n)\ndef Cube "A" {{\ndouble size = 200\n}}\n'
+        f'def Cube "B" {{\ndouble size = 200\n{second}\n'
+        'uniform token[] xformOpOrder = ["xformOp:translate"]\n}\n'
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "options", "metres"),
+    [("metersPerUnit = 0.001", [], 0.01), ("", [], 0.1), ("metersPerUnit = 0.01", ["--unit", "cm"], 0.1)],
+)
+def test_the_unit_of_a_usd(check, tmp_path, header, options, metres):
+    model = tmp_path / "model.usda"
+    moving = "double3 xformOp:translate.timeSamples = {1: (900, 0, 0), 3: (190, 0, 0)}"
+    for text, frames in (usd_cubes(header), []), (usd_cubes(header, moving), ["--frames", "1-3"]):
+        model.write_text(text)
+        report = check(model, *options, *frames).report
+        assert report["findings"][0]["intrusion"] * report["metres_per_unit"] == pytest.approx(metres, 0.01)
+
+
+def test_a_usd_whose_unit_cannot_be_read_takes_no_length(check, tmp_path):
+    add_cube("A"), add_cube("B", (2.1, 0, 0))
+    model = save(tmp_path / "model.usdc")
+    outcome = check(model, "--clearance", "20cm")
+    if bpy.app.version < (4, 4):
+        outcome.assert_refused("needs --unit")
+        outcome = check(model, "--clearance", "20cm", "--unit", "m")
+    assert outcome.verdicts == ["near"]
+
+
+TEXT_FBX = """; FBX 7.4.0 project file
+FBXHeaderExtension: {
+    FBXVersion: 7400
+}
+Objects: {
+    Geometry: 1, "Geometry::", "Mesh" {
+        Vertices: *12 {
+            a: 0,0,0,100,0,0,0,100,0,0,0,100
+        }
+        PolygonVertexIndex: *12 {
+            a: 0,2,-2,0,1,-4,1,2,-4,0,3,-3
+        }
+    }
+    Model: 2, "Model::One", "Mesh" {
+    }
+    Model: 3, "Model::Twin", "Mesh" {
+    }
+}
+Connections: {
+    C: "OO",2,0
+    C: "OO",3,0
+    C: "OO",1,2
+    C: "OO",1,3
+}
+"""
+
+
+def test_a_text_fbx(check, tmp_path):
+    model = tmp_path / "model.fbx"
+    model.write_text(TEXT_FBX, encoding="utf-8-sig", newline="\r\n")
+    if bpy.app.version < (4, 5):
+        check(model).assert_refused("need Blender 4.5")
+        return
+    assert check(model).verdicts == ["duplicate"]
+    model.write_text(TEXT_FBX[: TEXT_FBX.rindex("C:")])
+    check(model).assert_refused("cut short")

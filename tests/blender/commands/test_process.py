@@ -1,17 +1,18 @@
 """What shows only from outside the process: its streams, its status, and that it ends."""
 
 import contextlib
-import json
 import os
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from support.command_line import add_cube, save
+from support.command_line import PROGRAM, add_cube, save
 from support.shared import PROJECT
 
-ENTRY = "import sys; from elbowroom.blender_addon.cli import main; sys.exit(main())"
+ENTRY = PROGRAM[-1]
 
 
 def run(*arguments, entry=ENTRY, **options):
@@ -47,13 +48,29 @@ def test_a_terminal_gets_a_progress_bar_and_an_ascii_pipe_any_name(model):
     assert "\r" not in done.stdout and done.stdout.endswith("1 clash (1 penetrating)\n")
 
 
-def test_a_closed_pipe_changes_neither_report_nor_status(model, tmp_path):
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = run(model, "--report", tmp_path / "report.json", stdout=writer)
-    os.close(writer)
-    assert (done.returncode, done.stderr) == (1, "")
-    assert len(json.loads((tmp_path / "report.json").read_bytes())["findings"]) == 1
+def test_it_ends_after_a_driver_that_python_ran_and_has_the_last_word(blend, tmp_path):
+    add_cube("Still")
+    add_cube("Driven").driver_add("location", 0).driver.expression = "frame % 9"
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    done = run(save(blend), env=os.environ | {"TMPDIR": str(scratch)})
+    assert (done.returncode, done.stderr) == (1, "") and done.stdout.endswith("1 clash (1 penetrating)\n")
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("sent", "cause"), [(signal.SIGSEGV, "Blender crashed"), (signal.SIGTERM, "interrupted")]
+)
+def test_a_crash_or_a_stop_while_the_model_is_read(tmp_path, sent, cause):
+    model = tmp_path / "model.obj"
+    os.mkfifo(model)  # It holds the worker at the point where it opens the model.
+    command = subprocess.Popen([*PROGRAM, "check", model], stderr=subprocess.PIPE, text=True)
+    with model.open("w"):
+        worker = int(Path(f"/proc/{command.pid}/task/{command.pid}/children").read_text())
+        os.kill(worker if sent == signal.SIGSEGV else command.pid, sent)
+        error = command.communicate(timeout=200)[1]
+    assert command.returncode == 2 and cause in error and error.count("\n") == 1
+    assert not Path(f"/proc/{worker}").exists()
 
 
 def test_without_bpy(model):

@@ -1,0 +1,67 @@
+"""glTF: bones that keep their children in place, every object's clip, and data that was lost."""
+
+import logging
+from importlib import import_module
+from typing import Any
+
+import bpy
+import numpy as np
+
+from . import clips
+from .importing import Import
+from .text import DAMAGED
+
+_FLOAT, _TRIANGLES = 5126, 4
+_SLACK = 0.01  # Of an accessor's range. Exporters round the bounds that they state.
+
+
+def import_gltf(model: Import) -> None:
+    # The default way of turning bones misplaces what hangs on them, if the rig is scaled.
+    model.run(bpy.ops.import_scene.gltf, bone_heuristic="TEMPERANCE")
+    _refuse_zeroed_data(model)
+    if model.is_animated:
+        every = clips.list_clips()
+        shot = clips.together(every)
+        clips.play(shot)
+        model.notices += clips.notices(shot, [clip for clip in every if clip not in shot])
+
+
+def _refuse_zeroed_data(model: Import) -> None:
+    """A broken download leaves zeros in a file of the right size. The arrays are the importer's own."""
+    reader = import_module("io_scene_gltf2.io.imp.gltf2_io_gltf").glTFImporter
+    decode = import_module("io_scene_gltf2.io.imp.gltf2_io_binary").BinaryData.decode_accessor
+    file = reader(str(model.path), {"import_user_extensions": [], "loglevel": logging.CRITICAL})
+    file.read()
+    primitives = [each for mesh in file.data.meshes or () for each in mesh.primitives]
+    triangles = {each.indices for each in primitives if each.mode in (None, _TRIANGLES)}
+    rotations = {
+        clip.samplers[channel.sampler].output
+        for clip in file.data.animations or ()
+        for channel in clip.channels
+        if channel.target.path == "rotation" and clip.samplers[channel.sampler].interpolation != "CUBICSPLINE"
+    }
+    binds = {skin.inverse_bind_matrices for skin in file.data.skins or ()}
+    for index, accessor in enumerate(file.data.accessors or ()):
+        if accessor.buffer_view is None or file.data.buffer_views[accessor.buffer_view].extensions:
+            continue  # It is compressed, and its decoder would have failed.
+        if not (accessor.min or index in triangles or index in rotations or index in binds):
+            continue
+        rows = decode(file, index)
+        if index in triangles:  # One such triangle may be an exporter's padding.
+            is_lost = np.count_nonzero(~rows[: len(rows) // 3 * 3].reshape(-1, 3).any(axis=1)) > 1
+        else:
+            is_impossible = index in rotations or index in binds or _contradicts_bounds(rows, accessor)
+            is_lost = is_impossible and not rows.any(axis=1).all()
+        if is_lost:
+            raise ValueError(f"{DAMAGED}: accessor {index} has zeros where it states that there is data")
+
+
+def _contradicts_bounds(rows: Any, accessor: Any) -> bool:
+    if accessor.component_type != _FLOAT or not (accessor.min and accessor.max):
+        return False
+    stated, found = np.array([accessor.min, accessor.max]), np.array([rows.min(axis=0), rows.max(axis=0)])
+    # Bounds that are merely loose do no harm, so the data must end in zeros or lie outside them.
+    slack = _SLACK * np.ptp(stated, axis=0).max() + 1e-6 * np.abs(stated).max() + 1e-6
+    is_outside = (found[0] < stated[0] - slack).any() or (found[1] > stated[1] + slack).any()
+    ends_in_zeros = len(rows) > 1 and not rows[-2:].any()
+    return bool(is_outside or (ends_in_zeros and np.abs(found - stated).max() > slack))

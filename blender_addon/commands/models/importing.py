@@ -1,0 +1,30 @@
+"""What an importer is given, and what it tells of its work."""
+
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import bpy
+
+
+@dataclass
+class Import:
+    path: Path  # Absolute.
+    has_unit: bool = False  # The user has said what the file's unit is.
+    is_animated: bool = False  # A range of frames will be checked.
+    notices: list[str] = field(default_factory=list)
+    doubts: list[tuple[str, str]] = field(default_factory=list)  # What may be misread: a name, and why.
+    is_unit_known: bool = True
+
+    def run(self, importer: object, path: Path | None = None, **settings: object) -> None:
+        assert callable(importer)
+        if importer(filepath=str(path or self.path), **settings) == {"CANCELLED"}:
+            raise ValueError("Blender's importer gave up on it")
+
+    def spare_path(self) -> Path:
+        """Where a copy can go. It keeps the file's name, and lasts as long as Blender may read from it."""
+        return Path(tempfile.mkdtemp(dir=bpy.app.tempdir), self.path.stem + self.path.suffix.lower())
+
+
+def listed(names: list[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
