@@ -1,13 +1,17 @@
 """The animation clips of an imported file: listing them, and playing some."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import bpy
 
 from .importing import listed
+
+Pose = dict[tuple[str, ...], Any]
+
+_TRANSFORM = "location", "rotation_euler", "rotation_quaternion", "scale"
 
 
 class Part(NamedTuple):
@@ -74,12 +78,13 @@ def _takes(blocks: Sequence[Any]) -> Iterable[tuple[str, Part]]:
         if named := [slot for slot in slots if slot.identifier in by_slot]:
             yield from ((action.name, Part(by_slot[slot.identifier], action, slot)) for slot in named)
             continue
-        kind = prefixes.get(slots[0].target_id_type if slots else action.id_root, "")  # type: ignore[attr-defined]
+        unowned = Part(None, action, slots[0] if slots else None)
+        kind = "KE" if any(curve.data_path.startswith("key_blocks") for curve in unowned.curves()) else "OB"
         words = action.name.split("|")
         names = (kind + "|".join(words[:count]) for count in range(len(words), 0, -1))
         # A long name is cut short, and then only the block that holds the action is known.
         if block := holders.get(action) or next((by_slot[name] for name in names if name in by_slot), None):
-            yield action.name.removeprefix(f"{block.name}|"), Part(block, action, slots[0] if slots else None)
+            yield action.name.removeprefix(f"{block.name}|"), unowned._replace(block=block)
 
 
 def together(clips: Iterable[Clip]) -> list[Clip]:
@@ -101,6 +106,29 @@ def play(clips: Iterable[Clip]) -> None:
         block.animation_data.action = action
         if slot is not None:
             block.animation_data.action_slot = slot
+
+
+def read_pose() -> Pose:
+    """Everything that a clip can change, by name."""
+    return {
+        key: value if isinstance(value := getattr(owner, key[-1]), float) else value[:]
+        for key, owner in _channels()
+    }
+
+
+def set_pose(pose: Pose) -> None:
+    for key, owner in _channels():
+        if key in pose:
+            setattr(owner, key[-1], pose[key])
+
+
+def _channels() -> Iterator[tuple[tuple[str, ...], Any]]:
+    for obj in bpy.data.objects:
+        for owner in (obj, *(obj.pose.bones if obj.pose else ())):
+            bone = "" if owner == obj else owner.name
+            yield from (((obj.name, bone, path), owner) for path in _TRANSFORM)
+        if keys := getattr(obj.data, "shape_keys", None):
+            yield from (((obj.name, key.name, "value"), key) for key in keys.key_blocks)
 
 
 def notices(played: Sequence[Clip], others: Sequence[Clip]) -> list[str]:

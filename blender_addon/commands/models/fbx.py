@@ -2,6 +2,8 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
@@ -19,21 +21,15 @@ _LONGEST_ENDING = 256  # Bytes. Records end in a few dozen zeros, and a footer f
 
 
 def import_fbx(model: Import) -> None:
-    with model.path.open("rb") as file:
-        head = file.read(len(_MAGIC) + 4)
-        file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_ENDING))
-        if not file.read().strip(b"\0"):
-            raise ValueError(f"{DAMAGED}: it ends in zero bytes")
-    is_binary = head.startswith(_MAGIC)
-    if is_binary and int.from_bytes(head[-4:], "little") >= _OLDEST_FOR_PYTHON:
-        model.run(bpy.ops.import_scene.fbx)
-    elif bpy.app.version < (4, 5):
-        raise ValueError("it is not a binary FBX of version 7.1 or later; other kinds need Blender 4.5")
-    else:
-        model.run(bpy.ops.wm.fbx_import, None if is_binary else saved(model, _whole_text(model)))
+    read = _reader(model)
+    # The importer poses each object by the first take that it finds, and the file's own pose is then lost.
+    read(use_anim=False)
     if not model.is_animated:
-        clips.play([])  # The file stores a pose, and the importer assigns takes by their order alone.
         return
+    stored = clips.read_pose()
+    bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.armatures])
+    read(use_anim=True)
+    clips.set_pose(stored)
     every = _without_copies(model, clips.list_clips())
     shot = clips.together(every)
     clips.play(shot)
@@ -43,6 +39,20 @@ def import_fbx(model: Import) -> None:
             "Blender's FBX does not store when each action starts, so all were played from frame 1. "
             f"If they start at different frames, {_AS_ONE_TAKE}."
         )
+
+
+def _reader(model: Import) -> Callable[..., None]:
+    with model.path.open("rb") as file:
+        head = file.read(len(_MAGIC) + 4)
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_ENDING))
+        if not file.read().strip(b"\0"):
+            raise ValueError(f"{DAMAGED}: it ends in zero bytes")
+    is_binary = head.startswith(_MAGIC)
+    if is_binary and int.from_bytes(head[-4:], "little") >= _OLDEST_FOR_PYTHON:
+        return partial(model.run, bpy.ops.import_scene.fbx)
+    if bpy.app.version < (4, 5):
+        raise ValueError("it is not a binary FBX of version 7.1 or later; other kinds need Blender 4.5")
+    return partial(model.run, bpy.ops.wm.fbx_import, None if is_binary else saved(model, _whole_text(model)))
 
 
 def _whole_text(model: Import) -> bytes:
@@ -71,9 +81,11 @@ def _without_copies(model: Import, every: list[Clip]) -> list[Clip]:
         if len(own) > 1 and any(other != block and own.keys() & takes[other].keys() for other in takes)
     }
     choices = {block: _likeliest(block, own) for block, own in shared.items()}
-    settled = {names[0] for names in choices.values() if len(names) == 1}
+    settled: set[str] = set()
+    while new := {names[0] for names in choices.values() if len(names) == 1} - settled:
+        settled |= new  # An action that is surely one object's is not another's, if that has others.
+        choices = {block: sorted(set(names) - settled) or names for block, names in choices.items()}
     for block, names in choices.items():
-        choices[block] = names = [name for name in names if name not in settled] or names
         if len(names) > 1:
             why = f"may have any of the actions {listed(names)}; {_AS_ONE_TAKE}"
             model.doubts.append((block.name, why))

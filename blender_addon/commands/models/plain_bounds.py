@@ -26,7 +26,13 @@ def mark_plain_bounds(model: Import) -> None:
             candidates[name[1], name[2]].append(obj)
     marked = []
     for (source, _), bounds in candidates.items():
-        points = _corners(bpy.data.objects[source]).reshape(-1, 3)
+        obj = bpy.data.objects[source]
+        # USD makes an object that has children an empty, with its mesh as one more child.
+        meshes = [
+            obj,
+            *(each for each in obj.children if obj.type == "EMPTY" and not _NAME.fullmatch(each.name)),
+        ]
+        points = np.concatenate(list(map(_corners, meshes))).reshape(-1, 3)
         points = points[:: len(points) // _MOST_SAMPLES + 1]
         held = np.array([_holds(_corners(bound), points) for bound in bounds])  # One bound for each part.
         if len(points) and held.any(axis=0).all():

@@ -16,7 +16,7 @@ def spells(outcome):
 def shot():
     """A car passes through a wall and a lorry. Neither is the first thing that moves."""
     add_cube("Wall")
-    animate(add_cube("Bird"), "location", {1: (0, 0, 9), 4: (3, 0, 9)})
+    animate(add_cube("Bird"), "location", {1: (1, 0, 9), 4: (3, 0, 9)})
     animate(add_cube("Car"), "location", {1: (0, -6, 0.5), 12: (0, 16, 0.5)})
     animate(add_cube("Lorry"), "location", {1: (5, 10, 0), 7: (5, 10, 0), 11: (-7, 10, 0)})
     bpy.context.scene.frame_end = 12
