@@ -13,7 +13,7 @@ import numpy as np
 
 from ...core import Body, Finding
 from ...core.arrays import Bools, Floats, Ints
-from ...core.clash.moving import dropping, separating, spacing
+from ...core.clash.moving import dropping, spacing
 from ...core.clash.moving.freedom import in_common, line_nearest
 from ...core.clash.moving.movers import Moves
 from ...core.clash.moving.pair_sets import both_rules
@@ -100,9 +100,7 @@ def _plan(groups: Groups, review: MoveReview, request: Request, reading: Reading
 
     def holding(held: Bools) -> Job[Moves]:
         scene = reading.bodies, groups.of_body, groups.freedom(held), request.tolerance
-        if request.clearance:
-            return spacing.space_out(*scene, request.clearance, margin, wanted, review.needs_gap(reading))
-        return separating.separate(*scene, margin, wanted)
+        return spacing.space_out(*scene, request.clearance, margin, wanted, review.needs_gap(reading))
 
     moves = yield from holding(groups.anchored)
     held = groups.anchored & ~moves.stuck

@@ -12,6 +12,7 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.clash.moving.freedom import in_common
 from ...core.clash.moving.overlaps import Overlaps, along_the_surface
 from ...core.clash.moving.pair_sets import all_but, both_rules
+from ...core.clash.moving.rooms import faces_inward
 from ...core.jobs import Job, Progress, finish
 from ..clashes.request import Request, Scope
 from ..scene.checker import Checker
@@ -28,6 +29,12 @@ class Accepted:
     finding: Finding
     placements: tuple[Placement, Placement]
     bodies: tuple[Body, Body]
+
+    @property
+    def is_in_a_room(self) -> bool:
+        """Then the one is not fixed to the other, whose walls must stay in its way."""
+        is_held = self.finding.verdict == "contained" and any(faces_inward(b.shape) for b in self.bodies)
+        return self.finding.assumed or is_held
 
     @property
     def is_fixed(self) -> bool:
@@ -66,8 +73,7 @@ class MoveReview:
                 if not listed[pair_key(keys[a], keys[b])].level.is_exceeded_by(finding):
                     placements = reading.placements[a], reading.placements[b]
                     accepted.append(Accepted(finding, placements, (reading.bodies[a], reading.bodies[b])))
-        # A clash that rests on a guess is a chair in a room, whose walls must stay in the way.
-        return cls(ledger, [each for each in accepted if not each.finding.assumed])
+        return cls(ledger, [each for each in accepted if not each.is_in_a_room])
 
     def obstacles(self, reading: Reading) -> PairFilter | None:
         """Picks the pairs of bodies that are in each other's way."""

@@ -37,7 +37,7 @@ def closed_rooms(
     held = (yield from holds(centre)) | (yield from holds(top))
     candidates = np.unique(host[held])
     rooms: Ints = candidates[
-        np.array([_faces_inward(layout.bodies[body].shape) for body in candidates.tolist()], bool)
+        np.array([faces_inward(layout.bodies[body].shape) for body in candidates.tolist()], bool)
     ]
     if down is None or not len(candidates):
         return rooms
@@ -53,7 +53,7 @@ def closed_rooms(
     return np.union1d(rooms, host[held & ~is_buried])
 
 
-def _faces_inward(shape: object) -> bool:
+def faces_inward(shape: object) -> bool:
     """By the sign of its volume. A mirrored object's faces look the way that its mesh's do."""
     if not isinstance(shape, Mesh):
         return False

@@ -4,13 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Bools, Floats, norm
-from ...jobs import Job, Progress, finish, reporting
+from ...arrays import Bools, Floats, dot, norm, unit
+from ...jobs import Job, Progress, Steps, finish, reporting
+from ..judging.depth import Witnesses
 from ..judging.pairs import Pairs
 from ..pushing.half_spaces import nearest_feasible
 from ..pushing.obstruction import Meetings, Obstruction
+from ..pushing.push import mesh_pushes
 from ..records import Body
 from ..scanner import PairRule
+from .evasion import fronts
 from .movers import Movers, in_conflict
 from .sweep import sweep
 
@@ -19,10 +22,15 @@ _ONE = np.zeros(1, dtype=np.intp)
 
 
 class Slide:
-    """A body that the mover starts in a clash with is no obstacle until the two are clear."""
+    """The mover may leave a body that it starts in a clash with, but go no deeper.
 
-    def __init__(self, movers: Movers, obstruction: Obstruction, entered: Pairs) -> None:
+    Such a body is met as if the mover had been pushed out of it. One that the mover is over half way into
+    has no such near side, and is no obstacle until the two are clear.
+    """
+
+    def __init__(self, movers: Movers, obstruction: Obstruction, entered: Pairs, pushes: Floats) -> None:
         self._movers, self._obstruction, self._entered = movers, obstruction, entered
+        self._pushes = pushes  # (3, entered): NaN where there is no near side.
         self._shift = np.zeros(3)
         self._least = float(movers.layout.most_tolerance(movers.asked)[movers.moving].min()) / 10
         self.contacts: Floats = np.zeros((0, 3))
@@ -37,8 +45,9 @@ class Slide:
     ) -> Job["Slide"]:
         movers = yield from Movers.of(bodies, np.where(moving, 0, -1), tolerance, wanted)
         progress = Progress("Checking pairs", 1.0)
-        entered, _ = yield from reporting(in_conflict(movers.pairs_round(_ONE)), progress)
-        return cls(movers, (yield from reporting(movers.obstruction(_ONE), progress)), entered)
+        entered, deepest = yield from reporting(in_conflict(movers.pairs_round(_ONE)), progress)
+        pushes = yield from reporting(_short_pushes(movers, entered, deepest), progress)
+        return cls(movers, (yield from reporting(movers.obstruction(_ONE), progress)), entered, pushes)
 
     @property
     def shift(self) -> Floats:
@@ -51,31 +60,53 @@ class Slide:
             motion = _along(walls, freedom @ (np.asarray(target) - self._shift))
             if norm(motion) <= self._least:
                 break
-            start, motion = self._shift[:, None], motion[:, None]
-            impacts = finish(
-                sweep(self._obstruction, self._in_the_way(start, motion), start, motion, clings=False)
-            )
-            self._shift = self._shift + motion[:, 0] * min(impacts.time[0], 1.0)
-            if np.isinf(impacts.time[0]):
+            time, normal, point = self._first_impact(motion)
+            self._shift = self._shift + motion * min(time, 1.0)
+            if np.isinf(time):
                 break
-            walls = np.hstack([walls, freedom @ impacts.normal])
-            contacts.append(impacts.point[:, 0] - self._shift)
-        if contacts or norm(motion).max() > self._least:
+            walls = np.column_stack([walls, freedom @ normal])
+            contacts.append(point - self._shift)
+        if contacts or norm(motion) > self._least:
             self.contacts = np.reshape(contacts, (-1, 3)) + self._shift
         if len(self._entered):
             self._leave()
         return self._shift.copy()
 
-    def _in_the_way(self, start: Floats, motion: Floats) -> Meetings:
-        met = self._movers.meetings(_ONE, start + motion / 2, np.abs(motion) / 2)
-        return met.keep(~met.are_among(self._entered.bodies))
+    def _first_impact(self, motion: Floats) -> tuple[float, Floats, Floats]:
+        """The first pose meets the bodies that are clear, and each other pose one that was entered."""
+        entered, step = self._entered, motion[:, None]
+        met = self._movers.meetings(_ONE, self._shift[:, None] + step / 2, np.abs(step) / 2)
+        near = np.flatnonzero(np.isfinite(self._pushes[0]))
+        sunk = Meetings(1 + np.arange(len(near)), entered.bodies[:, near], entered.tolerance[near])
+        clear = met.keep(~met.are_among(entered.bodies))
+        met = Meetings(*(np.concatenate(columns, axis=-1) for columns in zip(clear, sunk, strict=True)))
+        starts = np.column_stack([np.zeros(3), self._pushes[:, near]]) + self._shift[:, None]
+        impacts = finish(
+            sweep(self._obstruction, met, starts, np.repeat(step, 1 + len(near), 1), clings=False)
+        )
+        first = impacts.time.argmin()
+        return float(impacts.time[first]), impacts.normal[:, first], impacts.point[:, first]
 
     def _leave(self) -> None:
         count = len(self._entered)
         still_in, _ = finish(
             in_conflict(self._entered.pushed(np.repeat(self._shift[:, None], count, axis=1)))
         )
-        self._entered = self._entered.keep(still_in.bodies[0])
+        self._entered, self._pushes = (
+            self._entered.keep(still_in.bodies[0]),
+            self._pushes[:, still_in.bodies[0]],
+        )
+
+
+def _short_pushes(movers: Movers, pairs: Pairs, deepest: Witnesses) -> Steps[Floats]:
+    """Each pair's push, or NaN if that is over half of the moving body's length in its direction."""
+    if not len(pairs):
+        return np.zeros((3, 0))
+    front = unit((yield from fronts(movers, pairs)))
+    freedom = np.repeat(np.eye(3)[..., None], len(pairs), axis=2)
+    pushes = yield from mesh_pushes(pairs, deepest, front, freedom, 0.0, surveys=1)
+    half = dot(movers.layout.half[:, pairs.bodies[1]], np.abs(unit(pushes)))
+    return np.where(norm(pushes) <= half, pushes, np.nan)
 
 
 def _along(walls: Floats, wish: Floats) -> Floats:

@@ -41,11 +41,15 @@ def space_out(
 ) -> Job[Moves]:
     """As `separate`. Every pair is kept `margin` apart, and those that `needs_gap` picks `gap` more."""
     gap = checked_length(gap, "gap") + margin
+    if gap == margin and all(allows(each, UP) for each in freedom):
+        return (yield from separate(bodies, mover, freedom, tolerance, gap, wanted))
     movers = yield from Movers.of(bodies, mover, tolerance, wanted)
     mover, count = movers.mover, movers.count
     yield from reporting(movers.stand_in_the_way(np.ones(count, dtype=bool)), _STAGE)
     supports = yield from reporting(find_supports(movers, np.full(count, gap / STEEP)), _STAGE)
     supports = _footings(movers, supports, freedom)
+    if gap == margin:  # Then only one that is sunk, and may not rise, would be sent past the edge.
+        supports = supports.keep(_must_stay_sunk(supports, freedom))
     base, main = np.full(count, -1), supports.main()
     base[main.mover] = mover[main.bodies[0]]
 
@@ -70,7 +74,8 @@ def space_out(
             margin,
         )
         moves = yield from spread.solve(gap, both_rules(wanted, needs_gap))
-        if moves.stuck.any() or needs_gap:  # Where there is no room for the gap, at least end the clashes.
+        # Where there is no room for the gap, at least end the clashes.
+        if gap > margin and (moves.stuck.any() or needs_gap):
             spread = replace(spread, bodies=_shifted(spread.bodies, spread.mover, moves.shifts))
             again = yield from (yield from spread.with_supports_as_now(gap, wanted)).solve(margin, wanted)
             moves = replace(moves, shifts=moves.shifts + again.shifts, stuck=moves.stuck | again.stuck)
@@ -78,17 +83,29 @@ def space_out(
         stuck[layer] = moves.stuck
         resting.append(moves.resting)
         layer = np.flatnonzero(np.isin(base, layer))
+    if stuck.any():  # Ending a clash comes before keeping a footing.
+        left_sunk = all_but(supports.bodies[:, _must_stay_sunk(supports, freedom)])
+        scene = _shifted(bodies, mover, shifts), mover, freedom[:count] * stuck[:, None, None]
+        shifts += (yield from separate(*scene, tolerance, margin, both_rules(wanted, left_sunk))).shifts
     return Moves(shifts, stuck, movers.closed_rooms, resting=np.hstack(resting))
 
 
+def _must_stay_sunk(supports: Supports, freedom: Floats) -> Bools:
+    """Whether the mover is sunk in, and may not rise straight out."""
+    can_rise = freedom[supports.mover, 2, 2] > 1 - 1e-10
+    sunk: Bools = (supports.height < -supports.tolerance) & ~can_rise
+    return sunk
+
+
 def _footings(movers: Movers, supports: Supports, freedom: Floats) -> Supports:
-    """Of all that a mover is over, what it comes nearest to resting on, and the rest at that level."""
+    """Of all that a mover is over, its main support and those that are no higher."""
     centre, half = movers.boxes()
     base, bottom = movers.mover[supports.bodies[0]], centre[2] - half[2]
     # A stack that may only move up and down is being taken apart.
     only_upright = np.abs(freedom[supports.mover, :2]).max(axis=(1, 2), initial=0) < 1e-6
     only_upright &= freedom[supports.mover, 2, 2] > 0.5
     supports = supports.keep((base < 0) | (bottom[base] < bottom[supports.mover]) & ~only_upright)
+    supports = supports.keep(~_must_stay_sunk(supports, freedom) | supports.is_broad & supports.is_centred)
     level, main = np.zeros(movers.count), supports.main()
     level[main.mover] = main.height
     return supports.keep(supports.height >= level[supports.mover] - 2 * supports.tolerance)
@@ -148,9 +165,8 @@ class _Layer:
             movers.shifts[2] -= np.nan_to_num(sink)
             tried = np.flatnonzero(moved & ~lost & ~moves.stuck & (goal > -tolerance))
             obstruction = yield from reporting(movers.obstruction(tried), _STAGE)
-            lost[tried] = yield from reporting(
-                obstruction.blocked(np.arange(len(tried)), np.zeros((3, len(tried)))), _STAGE
-            )
+            just_above = np.outer(UP, tolerance[tried])  # Sheets that touch may cross by rounding.
+            lost[tried] = yield from reporting(obstruction.blocked(np.arange(len(tried)), just_above), _STAGE)
             if not (lost & moved).any():
                 break
             freedom[lost & moved] = 0

@@ -27,6 +27,7 @@ class Supports:
     bodies: Ints  # (2, n): the lower body, then the mover's.
     height: Floats  # How far the mover can sink before they touch. Negative if it is sunk in.
     normal: Floats
+    is_broad: Bools  # The lower body is ground or furniture to the mover.
     is_centred: Bools  # The mover's middle is over the lower body.
     offset: Floats  # Between the two's middles, level, as a share of the lower body's size.
     tolerance: Floats
@@ -45,10 +46,13 @@ class Supports:
         return self.keep(group_argmax(place, score, len(present))) if len(present) else self
 
     def main(self) -> "Supports":
-        """What each mover comes nearest to resting on. Of several, the most squarely under it."""
-        return self.best(
-            -np.maximum(np.abs(self.height) - 2 * self.tolerance, 0) - self.tolerance * self.offset
-        )
+        """The highest floor that each mover is sunk in, or else what it comes nearest to resting on.
+
+        Of several at one level, it is the one most squarely under the mover.
+        """
+        distance = np.maximum(np.abs(self.height) - 2 * self.tolerance, 0)
+        is_floor = self.is_broad & self.is_centred & (self.height < 0)
+        return self.best(np.where(is_floor, distance, -distance) - self.tolerance * self.offset)
 
     def centred(self, count: int) -> Bools:
         return group_any(self.mover[self.is_centred], count)
@@ -87,4 +91,6 @@ def find_supports(movers: Movers, reach: Floats) -> Steps[Supports]:
     foot = centre - up * dot(centre - impacts.point, impacts.normal) / np.maximum(impacts.normal[2], STEEP)
     is_centred = obstruction.placed.box_gap(lower, foot) <= 0.05 * norm(half)
     offset = np.hypot(*(centre - layout.centre[:, lower])[:2]) / layout.diagonal[lower]
-    return Supports(mover, met.bodies, height, impacts.normal, is_centred, offset, met.tolerance).keep(lands)
+    return Supports(
+        mover, met.bodies, height, impacts.normal, is_broad, is_centred, offset, met.tolerance
+    ).keep(lands)

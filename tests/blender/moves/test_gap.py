@@ -164,3 +164,44 @@ def test_a_plank_stays_on_both_its_trestles(told):
     things = [*(cube(f"Trestle {x}", (x, 0, 1)) for x in (-3, 3)), slab("Plank", (0, 0, 2.1), (4, 0.5, 0.1))]
     move("separate", *things, gap=0.2)
     assert "Moved 0 objects\n" in told()
+
+
+def test_with_no_gap_sunk_ones_that_may_not_rise_stay_on_the_table_too(told):
+    mesh_object("Table", TOP)
+    things = mugs(3, 0.049)
+    move("separate", *things, along="XY")
+    assert np.abs(where(*things)).max() < 0.1 and "Could not clear: Mug 0" in told()
+    assert all(
+        "Table" in (each["a"], each["b"]) for each in scan()["findings"] if each["verdict"] != "touching"
+    )
+
+
+@pytest.mark.parametrize("gap", [0, 0.1])
+def test_one_that_is_sunk_in_its_like_is_moved_aside(gap):
+    cube("Lower")
+    upper = cube("Upper", (0.5, 0, 1.9))
+    move("separate", upper, along="X", gap=gap)
+    assert where(upper) == near(2 + gap, 0, 1.9)
+
+
+def test_along_z_a_stack_is_opened():
+    floor()
+    boxes = [cube(f"Box {z}", (0, 0, z)) for z in (1, 3, 5)]
+    move("separate", *boxes, along="Z", gap=0.1)
+    assert where(*boxes)[:, 2] == near(1, 3.1, 5.2)
+
+
+def test_ones_that_stand_through_a_cloth_come_up_on_it(told):
+    mesh_object("Table", TOP), slab("Cloth", (0, 0, 0.002), (0.5, 0.4, 0.002))
+    things = mugs(3)
+    move("separate", *things, gap=GAP)
+    assert where(*things)[:, 2] == pytest.approx(0.054, abs=1e-4) and np.abs(where(*things)).max() < 0.2
+    assert "Could not" not in told()
+
+
+def test_a_clash_is_ended_even_where_the_footing_cannot_be_kept(told):
+    slab("Stool", (0, 0, -0.5), (0.06, 0.06, 0.5))
+    boxes = [cube(f"Box {k}", (x, 0, 0.05), size=0.1) for k, x in enumerate((-0.03, 0.03))]
+    boxes.append(cube("Box 2", (0, 0.01, 0.05), size=0.1))
+    move("separate", *boxes, gap=GAP)
+    assert not clashing(scan()) and "Could not clear" in told()

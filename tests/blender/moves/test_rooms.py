@@ -140,3 +140,12 @@ def test_nothing_is_taken_out_of_a_crate_with_no_bottom(name):
     thing = prop(0.2)
     move(name, thing)
     assert where(thing) == near(0, 0, 0.2)
+
+
+def test_a_prop_that_is_accepted_in_its_room_is_not_fixed_to_it():
+    mesh_object("Room", meshes.inside_out(ROOM))
+    thing = prop(1)
+    scan()
+    bpy.ops.elbowroom.accept_finding(a="Room", b="Prop")
+    move("drop", thing)
+    assert where(thing) == near(0, 0, 0.2)

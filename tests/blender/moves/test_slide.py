@@ -3,9 +3,10 @@
 import bpy
 import pytest
 
+from support import meshes
 from support.clash_scenes import cube, our_handlers, scan, select, verdicts
 from support.closeness import near
-from support.move_scenes import adopt, empty, floor, slab, where
+from support.move_scenes import adopt, empty, floor, mesh_object, slab, where
 
 
 def slide(*objects, offset):
@@ -65,3 +66,19 @@ def test_a_script_must_give_an_offset(box):
 def test_a_slide_that_gets_nowhere_says_so(box, told):
     slide(box, offset=(0, 0, -1))
     assert "Slid 0 objects" in told()
+
+
+@pytest.mark.parametrize("kind", ["solid", "room"])
+def test_one_that_is_sunk_goes_no_deeper_and_the_walls_of_that_mesh_stop_it(kind):
+    level = meshes.joined(meshes.box((20, 20, 1), (0, 0, -0.5)), meshes.box((1, 20, 5), (5.5, 0, 2.5)))
+    mesh_object("Level", level if kind == "solid" else meshes.inside_out(meshes.box(10, (0, 0, 5))))
+    box = cube("Box", (0, 0, 0.9))
+    slide(box, offset=(30, 1, -30))
+    assert where(box) == near(4, 1, 0.9)
+
+
+def test_a_copy_leaves_its_original_in_any_direction(box):
+    for offset in (-3, 0, 0), (0, 3, 0), (0, -3, 0):
+        copy = cube("Copy", (0, 0, 1))
+        slide(copy, offset=offset)
+        assert where(copy) - (0, 0, 1) == near(*offset)
