@@ -1,6 +1,7 @@
 """`--baseline`, which `check` and `merge` both have."""
 
 import argparse
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -36,5 +37,17 @@ def with_baseline(
 ) -> Report:
     if not earlier:
         return report
-    levels = baseline_levels(earlier, report, unrefined, was_checked)
+    levels = baseline_levels(_spelt_as_in(report, earlier), report, unrefined, was_checked)
     return replace(report, review=replace(report.review, baseline=levels))
+
+
+def _spelt_as_in(report: Report, earlier: Report) -> Report:
+    """An accent is one character on Windows, and may be two on macOS. The name is the same."""
+    names = {name for finding in report.findings for name in (finding.a, finding.b)}
+    present = {unicodedata.normalize("NFC", name): name for name in sorted(names)}
+
+    def spelt(name: str) -> str:
+        return name if name in names else present.get(unicodedata.normalize("NFC", name), name)
+
+    findings = [replace(each, a=spelt(each.a), b=spelt(each.b)) for each in earlier.findings]
+    return replace(earlier, findings=findings)

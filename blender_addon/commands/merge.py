@@ -38,6 +38,8 @@ def run(options: argparse.Namespace) -> int:
     for path in options.report:
         check_destination(path)
     report = merge_reports(list(map(read_animated_report, _expanded(options))))
+    if len(rates := set(re.findall(r"Frames are counted at \D*(\d+) fps", " ".join(report.notices)))) > 1:
+        raise ValueError(f"the reports differ in --fps: {' and '.join(sorted(rates))}")
     report = with_baseline(report, read_baseline(options, report))
     with silence():  # A scene is needed only to show lengths in units.
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)

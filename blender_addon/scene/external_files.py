@@ -107,6 +107,8 @@ def _not_in_cache(obj: Any) -> Iterator[tuple[Any, str]]:
         cache = reader.cache_file
         if not (cache and reader.object_path and os.path.exists(_absolute(cache, cache.filepath))):
             continue
+        if cache.object_paths and not (cache.filepath.lower().endswith(".abc") or obj.visible_get()):
+            continue  # USD's prototypes, which only instances show, are not listed.
         # Blender lists only a file's shapes and leaves, and a transform may be read from above them.
         wanted = reader.object_path.rstrip("/") + "/"
         if not any(f"{each.path}/".startswith(wanted) for each in cache.object_paths):

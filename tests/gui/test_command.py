@@ -13,6 +13,9 @@ script.write("open('/tmp/work/ran', 'w')")
 script.use_module = True
 bpy.context.object.location.x = 1.5
 bpy.ops.wm.save_as_mainfile(filepath="/tmp/work/clash.blend")
+bpy.data.objects["Cube"].location.x = 9
+bpy.context.object.driver_add("location", 0).driver.expression = "bpy.context.scene.frame_current"
+bpy.ops.wm.save_as_mainfile(filepath="/tmp/work/driven.blend")
 """
 
 
@@ -38,6 +41,13 @@ def test_exit_status(blender, folder, arguments, status, text):
     done = blender.run("--command", "elbowroom", "check", *arguments, folder=folder)
     assert done.returncode == status and text in (done.stderr if status == 2 else done.stdout), done
     assert "Traceback" not in done.stderr
+
+
+def test_the_command_has_the_last_word(blender, folder):
+    farewell = ("--python-expr", "import atexit; atexit.register(print, 'Goodbye')")
+    done = blender.run(*farewell, "--command", "elbowroom", "check", "driven.blend", folder=folder)
+    assert done.returncode == 2 and done.stdout.endswith("No clashes\n"), done
+    assert done.stderr.endswith("needs Python, and was not evaluated\n")
 
 
 def test_scripts_are_not_run_even_where_blender_is_told_to(blender, folder):

@@ -1,6 +1,7 @@
 """glTF: bones that keep their children in place, every object's clip, and data that was lost."""
 
 import logging
+from collections import Counter
 from importlib import import_module
 from typing import Any
 
@@ -18,7 +19,12 @@ _SLACK = 0.01  # Of an accessor's range. Exporters round the bounds that they st
 def import_gltf(model: Import) -> None:
     # The default way of turning bones misplaces what hangs on them, if the rig is scaled.
     model.run(bpy.ops.import_scene.gltf, bone_heuristic="TEMPERANCE")
-    _refuse_zeroed_data(model)
+    # The importer's own reader gives what the importer does not look at.
+    reader = import_module("io_scene_gltf2.io.imp.gltf2_io_gltf").glTFImporter
+    file = reader(str(model.path), {"import_user_extensions": [], "loglevel": logging.CRITICAL})
+    file.read()
+    _refuse_zeroed_data(file)
+    _keep_default_scene(model, file.data)
     if model.is_animated:
         every = clips.list_clips()
         shot = clips.together(every)
@@ -26,12 +32,24 @@ def import_gltf(model: Import) -> None:
         model.notices += clips.notices(shot, [clip for clip in every if clip not in shot])
 
 
-def _refuse_zeroed_data(model: Import) -> None:
-    """A broken download leaves zeros in a file of the right size. The arrays are the importer's own."""
-    reader = import_module("io_scene_gltf2.io.imp.gltf2_io_gltf").glTFImporter
+def _keep_default_scene(model: Import, document: Any) -> None:
+    """Blender 4.5 leaves the other scenes out. Blender 4.2 puts them all in one, where they would clash."""
+    if document.scene is None or len(document.scenes) < 2:
+        return
+    shown = document.scenes[document.scene]
+    others = {root for scene in document.scenes for root in scene.nodes or ()} - set(shown.nodes or ())
+    names = Counter(node.name for node in document.nodes)
+    for name in (document.nodes[root].name for root in others):
+        if name and names[name] == 1 and (obj := bpy.data.objects.get(name)) and obj.visible_get():
+            for each in obj, *obj.children_recursive:
+                each.hide_set(True)
+    if others:
+        model.notices.append(f"Of {len(document.scenes)} scenes, only the file's default one was checked.")
+
+
+def _refuse_zeroed_data(file: Any) -> None:
+    """A broken download leaves zeros in a file of the right size."""
     decode = import_module("io_scene_gltf2.io.imp.gltf2_io_binary").BinaryData.decode_accessor
-    file = reader(str(model.path), {"import_user_extensions": [], "loglevel": logging.CRITICAL})
-    file.read()
     primitives = [each for mesh in file.data.meshes or () for each in mesh.primitives]
     triangles = {each.indices for each in primitives if each.mode in (None, _TRIANGLES)}
     rotations = {

@@ -17,7 +17,8 @@ def import_obj(model: Import) -> None:
     objects = re.findall(rb"\no (.+)", b"\n" + text)
     # Where several objects are named with "o", their groups are only regions of them.
     by_groups = len(objects) < 2 and len(re.findall(rb"\ng ", b"\n" + text)) > 1
-    text = re.sub(rb"\nmtllib .*", b"\n", b"\n" + text)  # Materials change no shape.
+    # Materials change no shape. A comment that ends in a backslash, as a path may, would swallow a line.
+    text = re.sub(rb"\n(?:mtllib |#).*", b"\n", b"\n" + text)
     model.run(bpy.ops.wm.obj_import, saved(model, text + b"\n"), use_split_groups=by_groups)
     if by_groups:
         materials = [name.decode(errors="replace") for name in set(re.findall(rb"\nusemtl (.+)", text))]

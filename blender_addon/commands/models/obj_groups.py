@@ -23,6 +23,7 @@ def join_patches(model: Import, materials: Sequence[str], only_name: str | None)
     geometries = [mesh_geometry(obj.data) for obj in objects]
     corners = [each.points[each.triangles].astype(float) for each in geometries]
     rims = list(map(_open_edges, corners))
+    joined = []
     for members in _meeting(rims):
         names = [objects[each].name for each in members]
         whole = np.concatenate([corners[each] for each in members])
@@ -33,9 +34,11 @@ def join_patches(model: Import, materials: Sequence[str], only_name: str | None)
             if only_name and len(bpy.data.objects) == 1:
                 patches[0].name = only_name
             else:
-                model.notices.append(
-                    f"The groups {listed(names)} form one surface, and are read as {names[0]}."
-                )
+                joined.append(" + ".join(names[:3]) + " + ..." * (len(names) > 3))
+    if joined:
+        model.notices.append(
+            f"Groups that form one surface are one object, named for the first: {listed(joined)}."
+        )
 
 
 def _open_edges(corners: Floats) -> Floats:

@@ -1,7 +1,5 @@
 """STL, binary or text. Blender reads one that is cut short without complaint."""
 
-import re
-
 import bpy
 
 from .importing import Import
@@ -31,6 +29,4 @@ def import_stl(model: Import) -> None:
         raise ValueError(DAMAGED)
     refuse_line(text, rb"vertex(?!(?: %s){3}\s)" % NUMBER, "is not a vertex of three numbers")
     refuse_line(text, rb"outer loop\n++(?!(?:vertex .*\n++){3}endloop)", "is not followed by three vertices")
-    # Blender would take a keyword in a solid's name for the start of a triangle.
-    text = re.sub(rb"(?m)^(solid|endsolid) .*$", rb"\1", text) if text.count(b"\n") > 2 else text
     model.run(bpy.ops.wm.stl_import, saved(model, text + b"\n"))

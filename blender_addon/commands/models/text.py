@@ -8,7 +8,7 @@ from .importing import Import
 
 DAMAGED = "the file is cut short or damaged"
 
-NUMBER = rb"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+|(?i:nan|inf(?:inity)?))"
+NUMBER = rb"[-+]?+(?:(?:\d++\.?+\d*+|\.\d++)(?:[eE][-+]?+\d++)?+|(?i:nan(?:\(\w+\))?|inf(?:inity)?))"
 
 
 def tidied(text: bytes) -> bytes:

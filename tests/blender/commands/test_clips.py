@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from support.animations import animate
-from support.command_line import add_cube, save
+from support.command_line import add_cube, run_command, save
 
 ONE_TAKE = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
 
@@ -89,14 +89,16 @@ def test_an_fbx_plays_the_right_actions_or_is_not_clear(check, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["glb", "abc"])
-def test_the_frame_rate_is_named_and_can_be_set(check, scene, tmp_path, suffix):
+def test_the_frame_rate_is_named_and_can_be_set(check, capfd, scene, tmp_path, suffix):
     scene.render.fps, scene.frame_end = 30, 40
     add_cube("Wall")
     animate(add_cube("Car"), "location", {1: (0, 5, 0), 36: (0, 5, 0), 40: (0, -5, 0)})
     model = save(tmp_path / f"model.{suffix}")
-    assert "assumed 24 fps" in check(model, "--frames", "36-40").out
+    assert "assumed 24 fps" in check(model, "--frames", "36-40", "--report", tmp_path / "24.json").out
     outcome = check(model, "--frames", "36-40", "--fps", "30")
     assert outcome.status == 1 and "at 30 fps" in outcome.out
+    parts = tmp_path / "24.json", tmp_path / "report.json"
+    run_command(capfd, tmp_path / "all.json", "merge", *parts).assert_refused("differ in --fps")
     check(tmp_path / "model.fbx", "--frames", "1-2", "--fps", "30").assert_refused("--fps is for")
 
 

@@ -1,5 +1,6 @@
 """Every kind of file, sound and damaged."""
 
+import json
 import os
 import random
 import struct
@@ -240,3 +241,25 @@ def test_a_text_fbx(check, tmp_path):
     assert check(model).verdicts == ["duplicate"]
     model.write_text(TEXT_FBX[: TEXT_FBX.rindex("C:")])
     check(model).assert_refused("cut short")
+
+
+def test_a_gltf_with_two_scenes(check, tmp_path):
+    add_cube("A"), add_cube("B", (5, 0, 0)), add_cube("In the other scene")
+    model = save(tmp_path / "model.gltf")
+    model.write_text(
+        json.dumps(json.loads(model.read_bytes()) | {"scenes": [{"nodes": [0, 1]}, {"nodes": [2]}]})
+    )
+    outcome = check(model)
+    assert outcome.status == 0 and "Of 2 scenes" in outcome.out
+
+
+def test_an_animated_instance_in_a_usd(check, tmp_path):
+    model = tmp_path / "model.usda"
+    model.write_text(
+        '#usda 1.0\nclass Xform "Kind" {\ndef Cube "Arm" {\n'
+        "double3 xformOp:translate.timeSamples = {1: (9, 0, 0), 3: (5, 0, 0)}\n"
+        'uniform token[] xformOpOrder = ["xformOp:translate"]\n}\n}\n'
+        'def Xform "Robot" (\ninstanceable = true\nreferences = </Kind>\n) {}\ndef Cube "Wall" {}\n'
+    )
+    outcome = check(model, "--frames", "1-3")
+    assert (outcome.status, outcome.report["skipped"]) == (0, [])

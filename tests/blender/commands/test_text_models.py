@@ -1,5 +1,7 @@
 """OBJ, STL and PLY as editors and other programs write them."""
 
+import json
+
 import pytest
 
 from support.command_line import add_cube, obj_cube, save
@@ -104,3 +106,15 @@ def test_an_obj_that_breaks_off(check_obj, ending):
     whole = obj_cube({0: "o A"}) + obj_cube({0: "o B"}, x=3)
     assert check_obj(whole, "f 1 2 \\\n 3").status == 0
     check_obj(whole, ending).assert_refused("damaged")
+
+
+def test_a_comment_that_ends_in_a_backslash(check_obj):
+    outcome = check_obj("# From C:\\models\\\n", obj_cube({0: "o A"}), obj_cube({0: "o B"}, x=1))
+    assert pairs(outcome) == [("A", "B", "touching")]
+
+
+def test_a_baseline_whose_accents_are_spelt_another_way(check, check_obj, tmp_path):
+    report = check_obj(obj_cube({0: "o Cafe\u0301"}), obj_cube({0: "o B"}, x=0.5)).report
+    (tmp_path / "known.json").write_text(json.dumps(report))
+    assert check_obj(obj_cube({0: "o Caf\xe9"}), obj_cube({0: "o B"}, x=0.5)).status == 1
+    assert check(tmp_path / "model.obj", "--baseline", tmp_path / "known.json").status == 0

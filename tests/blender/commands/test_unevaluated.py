@@ -3,6 +3,7 @@
 import json
 import shutil
 import struct
+from pathlib import Path
 
 import bpy
 import pytest
@@ -198,3 +199,35 @@ def test_simulation_nodes_are_played_up_to_the_saved_frame(check, blend, scene, 
     for frame in range(1, 5):
         scene.frame_set(frame)
     assert check(save(blend)).verdicts == ["penetrating"]
+
+
+def test_a_sequence_of_caches_that_lacks_a_frame(check, blend, tmp_path, car):
+    first = save(tmp_path / "car.001.abc", start=1, end=1, selected=True)
+    for frame in 2, 4:
+        shutil.copy(first, tmp_path / f"car.00{frame}.abc")
+    bpy.data.objects.remove(car)
+    bpy.ops.wm.alembic_import(filepath=str(first), is_sequence=True, set_frame_range=False)
+    assert check(save(blend), "--frames", "1-2").status == 0
+    check(blend, "--frames", "1-4").assert_refused("car.003.abc")
+
+
+def test_a_missing_font(check, blend, tmp_path, car):
+    font = shutil.copy(next(Path(bpy.utils.system_resource("DATAFILES")).glob("fonts/Inter*")), tmp_path)
+    bpy.ops.object.text_add(location=(0, 9, 0))
+    bpy.context.object.data.font = bpy.data.fonts.load(font)
+    assert check(save(blend)).status == 0
+    Path(font).unlink()
+    check(blend).assert_refused("Text depends on")
+
+
+@pytest.mark.skipif(bpy.app.version < (4, 5), reason="Import nodes came with Blender 4.5")
+def test_a_file_that_geometry_nodes_import(check, blend, tmp_path, car):
+    part = save(tmp_path / "part.stl", export_selected_objects=True)
+    bpy.ops.node.new_geometry_nodes_modifier()
+    tree = car.modifiers[0].node_group
+    node = tree.nodes.new("GeometryNodeImportSTL")
+    node.inputs["Path"].default_value = str(part)
+    tree.links.new(node.outputs[0], tree.nodes[1].inputs[0])
+    assert check(save(blend)).status == 0
+    part.unlink()
+    check(blend).assert_refused("Car has an error in its Geometry Nodes")
