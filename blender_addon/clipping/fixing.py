@@ -8,6 +8,8 @@ import numpy as np
 from ...core import Body, Finding
 from ...core.clash.scanner import Scanner
 from ...core.clipping.easing import ease_out
+from ...core.clipping.garment import Garment
+from ...core.clipping.outer_layers import outer_layers
 from ...core.jobs import Job
 from ..scene.bodies import read_bodies
 from ..scene.objects import HOLLOW_MARK, with_metaball_families
@@ -42,8 +44,10 @@ def fix_clipping(
         account.warnings.append(f"Left out: {_listed(skipped)}")
 
     with Edit(obj, shape_key or default_key(obj)) as edit:
-        obstacles = yield from _with_rooms_hollow(obj, reading.bodies, account)
-        offsets = yield from ease_out(as_garment(edit), obstacles, gap, falloff)
+        garment = as_garment(edit)
+        obstacles = yield from _with_outer_layers_hollow(obj, garment, reading.bodies, account)
+        obstacles = yield from _with_rooms_hollow(obj, obstacles, account)
+        offsets = yield from ease_out(garment, obstacles, gap, falloff)
         short = yield from _scan(obj, obstacles, gap, hollow=True)
         short = [found for found in short if found.is_clash or found.gap < gap - found.tolerance / 4]
         enclosing = [found for found in (yield from _scan(obj, obstacles, 0.0)) if found.is_clash]
@@ -86,6 +90,18 @@ def _scan(
             movable=is_own,
         )
     )
+
+
+def _with_outer_layers_hollow(
+    obj: bpy.types.Object, garment: Garment, obstacles: list[Body], account: Account
+) -> Job[list[Body]]:
+    over = yield from outer_layers(garment, obstacles)
+    if over:
+        account.remarks.append(
+            f"{obj.name} lies mostly under {_listed([obstacles[number].name for number in over])}, and stays "
+            "under. Scans take such a layer for a solid until you use Treat as Hollow on it"
+        )
+    return [replace(body, hollow=True) if number in over else body for number, body in enumerate(obstacles)]
 
 
 def _with_rooms_hollow(obj: bpy.types.Object, obstacles: list[Body], account: Account) -> Job[list[Body]]:

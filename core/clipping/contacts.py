@@ -33,6 +33,11 @@ class Contacts:
     def keep(self, kept: Ints | Bools) -> "Contacts":
         return Contacts(*(column[..., kept] for column in vars(self).values()))
 
+    def released(self, which: Bools) -> "Contacts":
+        """Those that are behind a surface stay there, and only keep their gap from it."""
+        sign = np.where(which, -1.0, 1.0)
+        return replace(self, height=sign * self.height, outward=sign * self.outward)
+
     @classmethod
     def joined(cls, parts: list["Contacts"]) -> "Contacts":
         columns = zip(*(vars(part).values() for part in parts), strict=True)
@@ -70,8 +75,7 @@ def strays_released(contacts: Contacts, knots: Ints, count: int) -> Contacts:
     ends = knots[:, clipping]
     piece = components(count, ends[:2].ravel(), ends[1:].ravel())[knots[0]]
     through = group_any(piece[contacts.crossing > 0], count)
-    sign = np.where(contacts.is_surface & (contacts.height < 0) & ~through[piece], -1.0, 1.0)
-    return replace(contacts, height=sign * contacts.height, outward=sign * contacts.outward)
+    return contacts.released(contacts.is_surface & (contacts.height < 0) & ~through[piece])
 
 
 def _sounded(obstacles: Obstacles, face: Ints, points: Floats, reach: float) -> Steps[tuple[Contacts, Ints]]:

@@ -34,7 +34,7 @@ def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: floa
         raise ValueError("the gap is larger than the garment itself; is it in the right unit?")
     obstacles = yield from Obstacles.of(bodies, fabric)
     skinned = yield from reporting(with_skins(bodies, obstacles, fabric), preparing)
-    first = (yield from Obstacles.of(skinned, fabric)) if skinned else obstacles
+    first = (yield from Obstacles.of(skinned, fabric)).in_front_of(len(skinned) - 1) if skinned else obstacles
 
     directly = [(first, gap), (obstacles, gap)] if skinned else [(obstacles, gap)]
     # In a slot narrower than the gap, cloth that is pushed off one wall lands in the other.

@@ -17,8 +17,9 @@ from ..mesh.point_queries import inside, nearest
 from ..mesh.triangles import area_vectors
 from .garment import Fabric
 from .nearby import boxes_of
+from .sides import votes
 
-_FRONT_BIAS = 2.0  # The garment goes to a surface's front unless it lies behind by this many times as much.
+_FRONT_BIAS = 1.1  # A surface with no solid by it may be a body. Its front counts this many times.
 _SURFACE_REACH = 0.3  # Of the garment's size: how far behind a surface it is looked for.
 
 
@@ -66,6 +67,12 @@ class Obstacles:
             placed, boxes, body, face, triangles, faces, sheet, on_rim, sides, _SURFACE_REACH * garment.size
         )
         return replace(unsided, sides=(yield from unsided._choose_sides(garment)))
+
+    def in_front_of(self, body: int) -> "Obstacles":
+        """The same, with the garment to end in front of this body's surfaces."""
+        sides = self.sides.copy()
+        sides[self.sheet[self.body == body]] = 1
+        return replace(self, sides=sides)
 
     def normals(self, which: Ints) -> Floats:
         """Of some of `triangles`, looking to where the garment belongs."""
@@ -133,17 +140,19 @@ class Obstacles:
         return point, offset, normal, _sheets(placed, body, face), squarely
 
     def _choose_sides(self, garment: Fabric) -> Steps[Floats]:
-        """A garment that was shifted lies as much to either side, so what is left over says where it was."""
         point, offset, normal, sheet, squarely = yield from self._by_surfaces(
             garment.triangles.mean(axis=1), 0.0
         )
-        volume = dot(offset, normal) * garment.area[point] * squarely
+        point, sheet = point[squarely], sheet[squarely]
+        offset, normal = offset[:, squarely], normal[:, squarely]
+        weight, height = (yield from votes(garment, point, offset, normal, sheet)), dot(offset, normal)
         ahead, behind = (
-            group_sums(sheet, np.maximum(part, 0), len(self.sides)) for part in (volume, -volume)
+            group_sums(sheet, weight * side, len(self.sides)) for side in (height > 0, height < 0)
         )
         forest, has_front = self.placed.forest, np.zeros(len(self.sides), dtype=bool)
         has_front[self.sheet] = forest.shell_has_front[forest.face_shell[self.face]]
-        return np.where(behind > np.where(has_front, _FRONT_BIAS, 1.0) * ahead, -1.0, 1.0)
+        bias = np.where(has_front & (not self.placed.solid.any()), _FRONT_BIAS, 1.0)
+        return np.where(behind > bias * ahead, -1.0, 1.0)
 
 
 def _sheets(placed: Placed, body: Ints, face: Ints) -> Ints:

@@ -15,13 +15,15 @@ from ..mesh.graph import components
 from ..mesh.mesh import Mesh
 from .garment import Fabric
 from .obstacles import Obstacles
+from .sides import voters, votes
 
 _THIN = 0.03  # Thickness, as a share of the square root of the area.
 _SKIN = 0.15  # The least share of its shell's area that a skin has.
+_SQUARELY = 0.9  # The cosine below which cloth is beside a skin's hem, not over the skin.
 
 
 def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: Fabric) -> Steps[list[Body]]:
-    """The bodies with each thin shell replaced by a surface. Empty if there is no such shell."""
+    """The bodies without their thin shells, then one that has a skin of each. Empty if there are none."""
     corners = obstacles.triangles - obstacles.triangles.mean(axis=(1, 2), keepdims=True)
     first, second, third = corners.swapaxes(0, 1)
     areas, sheet = cross(second - first, third - first), obstacles.sheet
@@ -37,8 +39,8 @@ def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: Fabric) ->
     shells = yield from Fabric.of(rows[None], triangles)
     skin = _skins(shells, thickness[thin])
     is_skin = group_sums(skin, shells.area, len(thin))[skin] > _SKIN * area[sheet[thin]]
-    room = yield from _room_over(shells, garment, skin, is_skin)
-    favoured = group_argmax(sheet[thin], np.where(is_skin, room[skin], -np.inf), len(area))[sheet[thin]]
+    cloth = yield from _cloth_over(shells, garment, skin, is_skin)
+    favoured = group_argmax(sheet[thin], np.where(is_skin, cloth[skin], -np.inf), len(area))[sheet[thin]]
     has_skin = (favoured >= 0) & is_skin[favoured]
     if not has_skin.any():
         return []
@@ -72,13 +74,12 @@ def _skins(shells: Fabric, thickness: Floats) -> Ints:
     return components(len(thickness), first[gentle], second[gentle])
 
 
-def _room_over(shells: Fabric, garment: Fabric, skin: Ints, is_skin: Bools) -> Steps[Floats]:
-    """For each skin, the volume between it and the cloth that is nearest to it."""
-    sample = np.arange(0, len(garment.area), len(garment.area) // 2000 + 1)
+def _cloth_over(shells: Fabric, garment: Fabric, skin: Ints, is_skin: Bools) -> Steps[Floats]:
+    """For each skin, the votes of the cloth that is nearest to it."""
+    sample = voters(np.full(len(garment.area), len(garment.area)))
     points = garment.triangles[..., sample].mean(axis=1)
     face, weights = yield from shells.anchors(points, reach=0.1 * garment.size)
-    height = np.abs(
-        dot(points - (shells.triangles[..., face] * weights).sum(axis=1), shells.normals[:, face])
-    )
-    counted = (face >= 0) & is_skin[face]
-    return group_sums(skin[face], height * garment.area[sample] * counted, len(skin))
+    offset, normal = points - (shells.triangles[..., face] * weights).sum(axis=1), shells.normals[:, face]
+    counted = (face >= 0) & is_skin[face] & (np.abs(dot(offset, normal)) >= _SQUARELY * norm(offset))
+    sample, face, offset, normal = sample[counted], face[counted], offset[:, counted], normal[:, counted]
+    return group_sums(skin[face], (yield from votes(garment, sample, offset, normal, skin[face])), len(skin))

@@ -9,6 +9,7 @@ from ..mesh.welding import weld
 from .contacts import Contacts, find_contacts, strays_released
 from .garment import Anchors, Fabric, Garment, corner_weights
 from .obstacles import Obstacles
+from .sides import beyond_a_layer
 
 
 class Survey:
@@ -38,6 +39,12 @@ class Survey:
         awake = np.flatnonzero(stirred[self.faces].any(axis=0))
         contacts = yield from find_contacts(obstacles, self.shown, self.faces, awake, gap, reach)
         if (contacts.is_surface & (contacts.height < 0)).any():
+            behind = np.flatnonzero(contacts.is_surface & (contacts.height < 0))
+            is_sleeve = np.zeros(len(contacts), dtype=bool)
+            is_sleeve[behind] = yield from beyond_a_layer(
+                self.fabric, contacts.points[:, behind], contacts.outward[:, behind], -contacts.height[behind]
+            )
+            contacts = contacts.released(is_sleeve)
             knots = weld(self.shown.T, SEAM * self.fabric.size)[self.faces[:, contacts.face]]
             contacts = strays_released(contacts, knots, self.shown.shape[1])
         self._faulty, self._last = self.faces[:, contacts.face[contacts.height < gap]], (obstacles, gap)

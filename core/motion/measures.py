@@ -64,7 +64,7 @@ class Gauge:
         there = np.flatnonzero((pose >= 0).all(axis=0))
         if len(there):
             there = there[np.argsort(frame[there], kind="stable")]  # Of equal poses, the earliest is judged.
-            keys = 2 * (pose[0] * np.int64(len(bodies)) + pose[1]) + guessed
+            keys = 2 * (pose[0].astype(np.int64) * len(bodies) + pose[1]) + guessed
             _, first, like = np.unique(keys[there], return_index=True, return_inverse=True)
             judged = there[first]
             found = yield from self._judge(
@@ -121,7 +121,7 @@ class Gauge:
 
         listed = np.flatnonzero((verdict != APART) & ~guessed)
         listed = listed[np.lexsort((frame[listed], measures.gap[listed]))]
-        pair = actors[0, listed] * np.int64(len(stage.names)) + actors[1, listed]
+        pair = actors[0, listed].astype(np.int64) * len(stage.names) + actors[1, listed]
 
         def keep_if_worst(row: int) -> None:
             a, b = bodies[pairs[0, row]], bodies[pairs[1, row]]

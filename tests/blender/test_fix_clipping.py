@@ -325,3 +325,31 @@ def test_bad_input_is_refused_with_its_cause(spoil, message):
     with pytest.raises(RuntimeError, match=message):
         bpy.ops.elbowroom.fix_clipping()
     assert state(shirt) == before
+
+
+@pytest.mark.parametrize(("opening", "with_body"), [(0.1, False), (0.03, True)])
+def test_a_shirt_stays_under_a_coat_whose_openings_are_small(opening, with_body):
+    profile = [(opening, -0.6), *((0.165, z) for z in np.linspace(-0.5, 0.5, 11)), (opening, 0.6)]
+    body = [mesh_object(*trunk(segments=20), "Body")] if with_body else []
+    coat = mesh_object(*meshes.lathe(profile, 20), "Coat")
+    shirt = activate(mesh_object(*garments.tube_with_a_roll(0.157, 0.6), "Shirt"), coat)
+    told = finish(fixing.fix_clipping(shirt, [coat, *body], 0.002, 0.0, ""))
+    assert np.hypot(*shown(shirt).T[:2]).max() < 0.165
+    assert not told.warnings and "lies mostly under Coat" in told.remarks[0]
+
+
+@pytest.mark.parametrize("fixed", ["Shirt", "Jacket"])
+def test_layers_on_the_makehuman_body_keep_their_order(fixed):
+    body = import_model("char_makehuman_shapekeys.glb")
+    skin, faces = garments.torso_shirt(displayed(body), 0.005)
+    outer = garments.torso_shirt(displayed(body), 0.014)[0]
+    outward = (outer - skin) / 0.009
+    rolled = skin + outward * 0.035 * np.exp(-((18 * (skin[:, 2:] - 0.22)) ** 2))
+    layers = {"Shirt": mesh_object(rolled, faces, "Shirt"), "Jacket": mesh_object(outer, faces, "Jacket")}
+    activate(layers[fixed], body, *layers.values())
+    bpy.ops.elbowroom.fix_clipping()
+    shirt, jacket = map(tree, layers.values())
+    assert not shirt.overlap(jacket)
+    chest = (abs(skin[:, 0]) < 0.1) & (abs(skin[:, 2] - 0.29) < 0.15)
+    for start, way in zip((skin - 0.01 * outward)[chest].tolist(), outward[chest].tolist(), strict=True):
+        assert shirt.ray_cast(start, way)[3] < jacket.ray_cast(start, way)[3]

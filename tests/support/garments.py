@@ -13,6 +13,12 @@ def tube(radius, length, segments=24, rows=12):
     return meshes.lathe([(radius, z) for z in np.linspace(-length / 2, length / 2, rows)], segments)
 
 
+def tube_with_a_roll(radius, length):
+    """It stands out by 0.035 round its middle."""
+    heights = np.linspace(-length / 2, length / 2, 15)
+    return meshes.lathe([(radius + 0.035 * np.exp(-((16 * z) ** 2)), z) for z in heights], 20)
+
+
 def trunk(radius=0.15, length=0.9, segments=24, rows=10):
     """A closed tube."""
     heights = np.linspace(-length / 2, length / 2, rows)

@@ -118,3 +118,21 @@ def scenario_makehuman(ui):
     yield from fix(ui)
     ui.screenshot("after", ui.viewport)
     assert not skin_showing(ui, (0.05, 0.08, 0.45))
+
+
+def scenario_jacket_over_a_shirt(ui):
+    bpy.data.batch_remove(list(bpy.data.objects))
+    shirt, jacket = (
+        add(bpy.ops.mesh.primitive_grid_add, name, (0, 0, z), x_subdivisions=30, y_subdivisions=30, size=size)
+        for name, z, size in (("Shirt", 0, 1.2), ("Jacket", 0.01, 1))
+    )
+    for vertex in shirt.data.vertices:
+        vertex.co.z = 0.12 * np.exp(-((10 * vertex.co.y) ** 2))
+    dress(ui, shirt, jacket)
+    yield from ui.look_at((0, 0, 0), 2.2, (0.4, -0.4, 1))
+    yield from ui.redraw()
+    ui.screenshot("before", ui.viewport)
+    assert skin_showing(ui, (0.2, 0, 0.12))
+    yield from fix(ui)
+    ui.screenshot("after", ui.viewport)
+    assert not skin_showing(ui, (0.2, 0, 0.12)) and not skin_showing(ui, (0.2, -0.4, 0.01))
