@@ -25,7 +25,7 @@ from support.clash_scenes import (
 )
 from support.closeness import near
 from support.heaps import heap
-from support.move_scenes import adopt, clashing, empty, floor, mesh_object, where
+from support.move_scenes import adopt, clashing, empty, floor, mesh_object, slab, where
 
 
 def separate(*objects, **arguments):
@@ -251,6 +251,26 @@ def test_collision_shapes_with_margins_can_be_separated():
     assert where(balls[1]) == near(1.6, 1.5, 0)
     separate(balls[1], shape="PHYSICS")
     assert where(balls[1]) == near(2, 1.5, 0)
+
+
+@pytest.mark.parametrize("gap", [0, 0.3])
+def test_rigid_bodies_are_kept_twice_the_largest_margin_apart_and_the_gap_besides(pair, gap):
+    for obj in (*pair, slab("Floor", (0, 0, -1.7), (9, 9, 0.5))):
+        select(obj)
+        bpy.ops.rigidbody.object_add()
+        obj.rigid_body.collision_shape, obj.rigid_body.collision_margin = "MESH", 0.1
+    pair[1].location.z = 0
+    separate(pair[1], shape="PHYSICS", gap=gap)
+    assert where(pair[1]) == near(2.2 + gap, 0.5, 0)
+
+
+def test_an_object_in_mid_simulation_stays_and_is_named(pair, told):
+    select(pair[1])
+    bpy.ops.rigidbody.object_add()
+    bpy.context.scene.frame_set(2)
+    before = pair[1].location.copy()
+    separate(pair[1])
+    assert pair[1].location == before and "B is being simulated" in told()
 
 
 def test_far_from_the_origin_the_rounded_result_is_clear():
