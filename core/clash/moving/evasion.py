@@ -1,7 +1,5 @@
 """Taking movers to the nearest place that is clear of all their obstacles at once."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ...arrays import Floats, Ints, unit
@@ -10,14 +8,18 @@ from ...jobs import Steps
 from ..judging.deepest import sample_crossings, surface_fronts
 from ..judging.pairs import Pairs
 from ..pushing.escape import Escapes, shortest_escapes
-from ..pushing.obstruction import Obstruction
 from ..pushing.push import face_directions
+from .barriers import WithinBarriers, passes_through
 from .movers import Movers, in_conflict
-from .sweep import sweep
 
 
 def evade(
-    movers: Movers, mover: Ints, freedom: Floats, gap: float, upward: Floats | None = None
+    movers: Movers,
+    mover: Ints,
+    freedom: Floats,
+    gap: float,
+    upward: Floats | None = None,
+    minds_barriers: bool = True,
 ) -> Steps[Floats]:
     """Further shifts, (3, n), for these movers: zero if one is clear already, NaN if there is no way.
 
@@ -49,13 +51,13 @@ def evade(
     )
     found = yield from shortest_escapes(escapes, obstruction)
 
-    # The nearest free place may be beyond a floor or a wall. Then that side is made the back.
-    wall = yield from _walls_passed(movers, obstruction, caught, pairs, np.nan_to_num(found))
-    if len(again := np.flatnonzero(wall.any(axis=0))):
-        obstruction = yield from movers.obstruction(caught[again], gap)
-        escapes = replace(escapes.keep(again, obstruction.blocked), front=wall[:, again])
-        other = yield from shortest_escapes(escapes, obstruction)
-        found[:, again] = np.where(np.isfinite(other), other, found[:, again])
+    # The nearest free place may be beyond a floor or a wall. That is the last resort, and none from a room.
+    beyond = yield from passes_through(movers, caught, np.nan_to_num(found) * minds_barriers)
+    if len(again := np.flatnonzero(beyond)):
+        within = yield from WithinBarriers.round(movers, caught[again], gap)
+        other = yield from shortest_escapes(escapes.keep(again, within.blocked), within)
+        leaves_room = yield from passes_through(movers, caught[again], found[:, again], only_rooms=True)
+        found[:, again] = np.where(np.isfinite(other) | leaves_room, other, found[:, again])
     shifts[:, column] = found
     return shifts
 
@@ -71,16 +73,3 @@ def fronts(movers: Movers, pairs: Pairs) -> Steps[Floats]:
     # The ground outweighs a leaf.
     weighted: Floats = surface_fronts(pairs, crossing) * counts * movers.layout.diagonal[pairs.bodies[0]]
     return weighted
-
-
-def _walls_passed(
-    movers: Movers, obstruction: Obstruction, mover: Ints, clashing: Pairs, shifts: Floats
-) -> Steps[Floats]:
-    """The normal of a large still body, clear of the mover at the start, that its shift goes through."""
-    met = movers.meetings(mover, shifts / 2, np.abs(shifts) / 2)
-    still, moving = movers.layout.diagonal[met.bodies]
-    walls = met.keep(
-        ~met.are_among(clashing.bodies) & (movers.mover[met.bodies[0]] < 0) & (still > 3 * moving)
-    )
-    impacts = yield from sweep(obstruction, walls, np.zeros_like(shifts), shifts, clings=False)
-    return impacts.normal * (impacts.time < 0.9)

@@ -65,9 +65,11 @@ def lift_out(movers: Movers, mover: Ints, clashing: Ints, motion: Floats) -> Ste
         shifts = shifts * np.where(np.isfinite(share), share, 0.0)
         return np.where((yield from obstruction.blocked(search, shifts)) | np.isinf(share), np.nan, shifts)
 
-    straight = yield from evade(movers, mover, up[:, None] * up, 0.0, up)
+    straight = yield from evade(movers, mover, up[:, None] * up, 0.0, up, minds_barriers=False)
     anywhere = yield from evade(movers, mover, np.repeat(np.eye(3)[..., None], len(mover), axis=2), 0.0, up)
-    is_straight = (norm(straight) <= _DETOUR * norm(anywhere)) & (dot(straight, up) > 0)
+    is_straight = ~(norm(straight) > _DETOUR * norm(anywhere)) & (dot(straight, up) > 0)
+    # A drop is no cause to cross the room.
+    anywhere = np.where(norm(anywhere - up * dot(anywhere, up)) <= 2 * norm(half), anywhere, np.nan)
     nearest = np.where(is_straight, straight, anywhere)
     best = yield from if_open(nearest)
     if np.isfinite(best).all():

@@ -11,6 +11,7 @@ from ...jobs import Job, Progress, Steps, reporting
 from ..pushing.gliding import Glide
 from ..records import Body
 from ..scanner import PairRule
+from .barriers import passes_through
 from .evasion import evade
 from .movers import Movers, Moves, in_conflict
 from .spreading import spread
@@ -31,6 +32,15 @@ def separate(
     movers = yield from Movers.of(bodies, mover, tolerance, wanted)
     freedom = np.asarray(freedom, dtype=float)[: movers.count].transpose(1, 2, 0)
     yield from spread(movers, freedom, gap)
+    # Spreading knows only pairs, so it may have sent a mover through a wall. That one searches for itself.
+    shifts, movers.shifts = movers.shifts, np.zeros_like(movers.shifts)
+    yield from reporting(
+        movers.stand_in_the_way(np.ones(movers.count, dtype=bool)), Progress("Spreading", 1.0)
+    )
+    beyond = yield from reporting(
+        passes_through(movers, np.arange(movers.count), shifts), Progress("Spreading", 1.0)
+    )
+    movers.shifts = shifts * ~beyond
     spread_out = movers.shifts.any(axis=0)
 
     # The smaller of two gives way. A mover that is clear stays so, since the later ones avoid it.

@@ -19,6 +19,7 @@ from ...mesh.placed import REAL, Placed
 from ...mesh.triangles import area_vectors
 from ..records import Body
 from ..scanner import PairRule
+from .barriers import looks_into_room
 from .freedom import allows, in_common, plane_across
 from .movers import Movers, Moves
 from .pair_sets import all_but, are_among, both_rules
@@ -207,7 +208,9 @@ def _walls(placed: Placed, body: int, depth: float) -> Body | None:
     """The steep faces of a body, lowered by `depth`."""
     face, _ = placed.faces_of(np.array([body]))
     face = face[placed.is_of(REAL, face)]
-    corners = placed.triangles(np.full(len(face), body), face)
+    owner = np.full(len(face), body)
+    corners = placed.triangles(owner, face)
+    corners = np.where(looks_into_room(placed, owner, face), corners[:, ::-1], corners)
     points = corners[..., np.abs(unit(area_vectors(corners))[2]) <= STEEP].T.reshape(-1, 3) - depth * UP
     return (
         Body("walls", Mesh(points, np.arange(len(points)).reshape(-1, 3)), hollow=True)

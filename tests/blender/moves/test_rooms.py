@@ -3,6 +3,7 @@
 import bpy
 import pytest
 
+from elbowroom.blender_addon.scene.objects import HOLLOW_MARK
 from support import meshes
 from support.clash_scenes import cube, scan
 from support.closeness import near
@@ -149,3 +150,20 @@ def test_a_prop_that_is_accepted_in_its_room_is_not_fixed_to_it():
     bpy.ops.elbowroom.accept_finding(a="Room", b="Prop")
     move("drop", thing)
     assert where(thing) == near(0, 0, 0.2)
+
+
+@pytest.mark.parametrize("gap", [0, 0.05])
+@pytest.mark.parametrize("kind", ["inward", "hollow", "slabs"])
+def test_props_lost_in_a_corner_cabinet_come_out_into_the_room(kind, gap, told):
+    """The shortest way out is through a wall or the floor."""
+    if kind == "slabs":
+        slab("Floor", (0, 0, -0.01), (3, 3, 0.01))
+        slab("East", (2.01, 0, 1.5), (0.01, 3, 1.5)), slab("North", (0, 2.01, 1.5), (3, 0.01, 1.5))
+    else:
+        mesh_object("Room", meshes.inside_out(ROOM))[HOLLOW_MARK] = kind == "hollow"
+    slab("Cabinet", (1.4, 1.4, 1.2), (0.6, 0.6, 1.2))
+    places = (1.85, 1.5, 0.15), (1.7, 1.7, 0.3), (1.5, 1.9, 1.2)
+    things = [cube(f"Prop {k}", place, size=0.4) for k, place in enumerate(places)]
+    move("separate", *things, gap=gap)
+    ends = where(*things)
+    assert "Could not" not in told() and ends[:, :2].max() < 1.801 and ends[:, 2].min() > 0.199
