@@ -12,6 +12,7 @@ from ...core.report.baseline import needing_depths
 from ...core.report.files import RENDERERS, check_destination, write_report, write_reports
 from ...core.report.report import Report
 from ...core.report.review import Review, undecided_text
+from ..animation.wording import unproven_text
 from ..clashes.pictures import draw_pictures
 from ..scene.bodies import read_bodies
 from ..scene.checker import Checker
@@ -134,6 +135,8 @@ def conclude(options: argparse.Namespace, model: Model, report: Report, broken: 
         raise ValueError(f"the rest is clear, but {check_output.first_of(unchecked)}")
     if undecided := report.review.undecided(report.findings):
         raise ValueError(undecided_text(undecided))
+    if report.animation and (pairs := report.animation.in_doubt(report.findings, report.review.accepted)):
+        raise ValueError(f"{unproven_text(pairs)} Raise the tolerance, or accept or ignore the pair")
     return CLEAR
 
 

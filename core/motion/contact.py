@@ -38,6 +38,8 @@ def first_contact(
     A motion starts at the body's own matrix. It is None for standing still, the matrix at the end, or
     (n, 4, 4) matrices reached at even intervals. Between two of them the origin moves in a straight line
     while the body turns steadily the shorter way. It can also be a function from the time to a matrix.
+
+    Raises ValueError if no clash is found but one cannot be ruled out.
     """
     index_by_name([body_a]), index_by_name([body_b])
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
@@ -47,6 +49,8 @@ def first_contact(
     search = Search(gauge, np.repeat([[0], [1]], retimed.end, axis=1), np.arange(retimed.end, dtype=float))
     finish(search.run(_PRECISION, first_only=True))
     if (time := search.first_clash()) == np.inf:
+        if search.unproven.any():
+            raise ValueError("the bodies move too fast in contact to be proven clear; raise the tolerance")
         return None
     frame = retimed.frame_at(time)
     found = scan(stage.bodies_at(frame), tolerance)[0]

@@ -1,11 +1,11 @@
 """What a report holds besides its findings when it is of a range of frames, and that part of its JSON."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..clash.records import Finding
-from ..motion.records import HORIZON, AnimatedFinding, Curve, Names, Timeline
+from ..motion.records import HORIZON, AnimatedFinding, Curve, Names, Timeline, names_of
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,11 @@ class Animation:
         return cls(
             timeline.first, timeline.last, timeline.distant, timeline.unproven, broken, has_a_pair, onward
         )
+
+    def in_doubt(self, findings: Sequence[Finding], accepted: Container[Names]) -> list[Names]:
+        """The unproven pairs that nothing else speaks for: they neither clash nor have been accepted."""
+        clashes = {names_of(each.a, each.b) for each in findings if each.is_clash}
+        return [names for names in self.unproven if names not in clashes and names not in accepted]
 
     def timeline(self, findings: Sequence[Finding]) -> Timeline:
         animated = [finding for finding in findings if isinstance(finding, AnimatedFinding)]

@@ -80,6 +80,12 @@ def test_a_touch_at_a_knot_that_the_other_motion_does_not_share(knot):
     assert found.time == pytest.approx((knot + 1) / 3, abs=1e-5)
 
 
+def test_contact_that_cannot_be_proven_is_not_called_clear():
+    roller, wall = body("roller", rod(0.1, 1, 24)), body("wall", box((1, 9, 9), (0.5999, 0, 0)))
+    with pytest.raises(ValueError, match="proven clear"):
+        contact(roller, lambda time: pose(degrees=(0, 0, 1e6 * time)), wall)
+
+
 def test_a_clash_at_the_start_and_growth():
     big, small = body("big", box(2)), body("small", box(0.5))
     assert contact(big, None, small).time == 0
