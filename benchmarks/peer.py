@@ -7,7 +7,8 @@ import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from elbowroom.blender_addon.commands.importers import load
+from elbowroom.blender_addon.commands.models.importers import load
+from elbowroom.blender_addon.commands.models.importing import Import
 from elbowroom.blender_addon.scene.bodies import read_bodies
 from elbowroom.core.arrays import Floats, Ints
 from elbowroom.core.jobs import finish
@@ -28,7 +29,7 @@ def placed(vertices: Floats, triangles: Ints, matrix: Floats) -> Arrays:
 
 
 def world_arrays(model: str) -> list[Arrays]:
-    load(shared(f"models/{model}"))
+    load(Import(shared(f"models/{model}")), 24)
     bodies = finish(read_bodies()).bodies
     bpy.ops.wm.read_homefile(use_empty=True)
     return [placed(body.shape.vertices, body.shape.triangles, body.matrix) for body in bodies]

@@ -17,10 +17,11 @@ from timing import clock
 
 import elbowroom
 from elbowroom.blender_addon import job_operator
-from elbowroom.blender_addon.commands.importers import load
+from elbowroom.blender_addon.commands.models.importers import load
+from elbowroom.blender_addon.commands.models.importing import Import
 
 SECONDS, CHOSEN = 25, 8
-BUILDERS = {name: partial(load, shared(f"models/{file}")) for name, file in MODELS.items()} | {
+BUILDERS = {name: partial(load, Import(shared(f"models/{file}")), 24) for name, file in MODELS.items()} | {
     name: build for name, build in SCENES.items() if "0.5M" not in name
 }
 

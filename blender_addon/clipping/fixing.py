@@ -41,7 +41,7 @@ def fix_clipping(
             f"There is nothing to clear: {_listed(skipped) or 'no other selected object has faces'}"
         )
     if skipped:
-        account.warnings.append(f"Left out: {_listed(skipped)}")
+        account.warnings.append(f"Not fully read: {_listed(skipped)}")
 
     with Edit(obj, shape_key or default_key(obj)) as edit:
         garment = as_garment(edit)

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tolerance",
         type=length,
         metavar="L",
-        help="overlaps and gaps up to this count as touching (default: 1e-4 of the smaller object)",
+        help="overlaps and gaps up to this count as touching (default: by size and thickness)",
     )
     parser.add_argument(
         "--clearance", type=length, default="0", metavar="L", help="also fail pairs that are closer than this"

@@ -39,7 +39,7 @@ def opening(
     return [
         f"Model      {model.name}: {len(bodies)} {_SEEN_AS[shape]}",
         f"Size       {size} ({model.unit_text})",
-        f"Tolerance  {'1e-4 of the smaller object' if tolerance is None else understood(tolerance)}",
+        f"Tolerance  {'automatic, for each pair' if tolerance is None else understood(tolerance)}",
         f"Clearance  {understood(clearance) if clearance else 'none'}",
         "",
     ]

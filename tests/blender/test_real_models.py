@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.blender_addon.commands.importers import load
+from elbowroom.blender_addon.commands.models.importers import load
+from elbowroom.blender_addon.commands.models.importing import Import
 from elbowroom.blender_addon.scene.bodies import read_bodies
 from elbowroom.core.jobs import finish
 from support import meshes
@@ -17,7 +18,7 @@ MODELS = sorted(path.name for path in SHARED.glob("models/*.*") if path.suffix n
 
 
 def bodies_of(model, **options):
-    load(shared_file(f"models/{model}"))
+    load(Import(shared_file(f"models/{model}")), 24)
     return finish(read_bodies(**options)).bodies
 
 

@@ -16,7 +16,7 @@ def examples(page):
     return ["\n" * text.count("\n", 0, block.start(1)) + block[1] for block in blocks]
 
 
-MANUAL = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+MANUAL = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/*.md"))]
 PAGES = [page for page in MANUAL if examples(page)]
 
 
