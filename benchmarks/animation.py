@@ -9,7 +9,7 @@ from mathutils.bvhtree import BVHTree
 from timing import best_times
 
 import elbowroom
-from elbowroom.blender_addon.animation import results
+from elbowroom.blender_addon.features.animation import results
 
 FRAMES, MOVERS, STILLS = 250, 10, 500
 

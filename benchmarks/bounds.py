@@ -13,12 +13,14 @@ from scipy.spatial.transform import Rotation
 from timing import best_times, clock
 
 from elbowroom import core
-from elbowroom.core.arrays import Floats
-from elbowroom.core.bounds.capsule import bounding_capsule_job
-from elbowroom.core.bounds.hull import bounding_hull_job
-from elbowroom.core.bounds.obb import oriented_bounds_job
-from elbowroom.core.bounds.sphere import bounding_sphere_job
-from elbowroom.core.bounds.tight import point_bounds_job
+from elbowroom.core.base import Floats
+from elbowroom.core.bounds import (
+    bounding_capsule_job,
+    bounding_hull_job,
+    bounding_sphere_job,
+    oriented_bounds_job,
+    point_bounds_job,
+)
 
 PARTS = Path(__file__).resolve().parents[2] / "shared" / "cases" / "parts.npz"
 RANDOM = np.random.default_rng(0)

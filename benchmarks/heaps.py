@@ -13,7 +13,7 @@ from peer import shared
 import elbowroom
 from elbowroom import core
 from elbowroom.blender_addon.scene.bodies import read_bodies
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.heaps import heap

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from elbowroom.core.arrays import Floats
+from elbowroom.core.base import Floats
 
 RANDOM = np.random.default_rng(0)
 

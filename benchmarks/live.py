@@ -9,11 +9,11 @@ from mathutils.bvhtree import BVHTree
 from timing import best_times, clock
 
 import elbowroom
-from elbowroom.blender_addon.clashes import results, session
-from elbowroom.blender_addon.clashes.request import Request, Scope
-from elbowroom.blender_addon.live.follower import follower_of
+from elbowroom.blender_addon.features.live.follower import follower_of
+from elbowroom.blender_addon.findings import results, session
 from elbowroom.blender_addon.scene.checker import Checker
-from elbowroom.core.jobs import finish
+from elbowroom.blender_addon.scene.request import Request, Scope
+from elbowroom.core.base import finish
 
 OBJECTS, REACH, POSES = 1000, 8.0, 40
 

@@ -10,8 +10,7 @@ from mathutils.bvhtree import BVHTree
 from elbowroom.blender_addon.commands.models.importers import load
 from elbowroom.blender_addon.commands.models.importing import Import
 from elbowroom.blender_addon.scene.bodies import read_bodies
-from elbowroom.core.arrays import Floats, Ints
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import Floats, Ints, finish
 
 Arrays = tuple[Floats, Ints]
 

@@ -16,11 +16,9 @@ from peer import Arrays, bvh_script, placed, shared
 from timing import best_times
 
 from elbowroom import core
-from elbowroom.core.arrays import Floats
-from elbowroom.core.clash.directions import spread_directions
-from elbowroom.core.clash.layout import Layout
-from elbowroom.core.clash.pushing.obstruction import Obstruction
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import Floats, finish, spread_directions
+from elbowroom.core.query import Obstruction
+from elbowroom.core.world import Layout
 
 
 def bodies(a: Arrays, b: Arrays, matrix: Floats) -> list[core.Body]:

@@ -14,8 +14,8 @@ from large_scenes import SCENES
 from timing import clock
 
 import elbowroom
-from elbowroom.blender_addon.clashes import results, session
-from elbowroom.blender_addon.clashes.request import Request, Scope
+from elbowroom.blender_addon.findings import results, session
+from elbowroom.blender_addon.scene.request import Request, Scope
 
 
 def measure(scene: str) -> dict[str, float]:

@@ -9,9 +9,9 @@ from mathutils.kdtree import KDTree
 from timing import best_times
 
 import elbowroom
-from elbowroom.blender_addon.sculpt.cage import Cage
-from elbowroom.blender_addon.sculpt.grab import Grab
-from elbowroom.core.deform.influence import Brush
+from elbowroom.blender_addon.edit.cage import Cage
+from elbowroom.blender_addon.features.sculpt.grab import Grab
+from elbowroom.core.deform import Brush
 
 SIDE = 1000
 RADIUS = 2 / (SIDE - 1) * np.sqrt(10_000 / np.pi)

@@ -9,7 +9,7 @@ from scipy.spatial import ConvexHull
 from timing import best_times
 
 from elbowroom import core
-from elbowroom.core.arrays import Floats
+from elbowroom.core.base import Floats
 from elbowroom.core.transforms import compose
 
 POSES = 2000

@@ -16,9 +16,9 @@ from scan import MODELS
 from timing import clock
 
 import elbowroom
-from elbowroom.blender_addon import job_operator
 from elbowroom.blender_addon.commands.models.importers import load
 from elbowroom.blender_addon.commands.models.importing import Import
+from elbowroom.blender_addon.ui import job_operator
 
 SECONDS, CHOSEN = 25, 8
 BUILDERS = {name: partial(load, Import(shared(f"models/{file}")), 24) for name, file in MODELS.items()} | {

@@ -23,10 +23,11 @@ _registered = ExitStack()
 def register() -> None:
     import bpy
 
-    from . import cli, job_operator, menu
-    from .drawing import overlay
+    from . import cli
+    from .ui import job_operator, menu
+    from .ui.drawing import overlay
 
-    features = [import_module(f".{name}", __name__) for name in FEATURES]
+    features = [import_module(f".features.{name}", __name__) for name in FEATURES]
     # If one step fails, the earlier ones are undone, so that enabling can be tried again.
     with ExitStack() as undo:
         for feature in features:

@@ -13,11 +13,12 @@ from .bounds import (
     oriented_bounds,
     world_bounds,
 )
-from .clash import Body, Finding, push_out, scan
 from .convex import Box, Capsule, Cone, Cylinder, Ellipsoid, Hull, Separation, Sphere, separation
 from .deform import Deformer, Springs
 from .mesh import Mesh
-from .motion import FirstContact, first_contact
+from .results import Finding
+from .scan import FirstContact, first_contact, push_out, scan
+from .world import Body
 
 __all__ = [
     "AABB",

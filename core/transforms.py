@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, unit
-from .checks import checked_array, checked_matrices
+from .base import Floats, checked_array, checked_matrices, unit
 
 __all__ = [
     "Decomposition",

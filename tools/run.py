@@ -115,7 +115,7 @@ def lint(bed: Bed, arguments: list[str]) -> None:
         source = [
             f"elbowroom/{part}" for part in ("__init__.py", "core", "blender_addon", "tools", "examples")
         ]
-        bed.run("mypy", "--strict", *source, *arguments, folder=Path(folder))
+        bed.run("mypy", "--strict", "--implicit-reexport", *source, *arguments, folder=Path(folder))
 
 
 TASKS: dict[str, Callable[[Bed, list[str]], None]] = {

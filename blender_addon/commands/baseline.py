@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...core import Finding
-from ...core.report.baseline import baseline_levels, check_comparable
-from ...core.report.json_reader import read_report
-from ...core.report.report import Report
+from ...core.formats import read_report
+from ...core.results import Report, baseline_levels, check_comparable
 
 
 def add_baseline_argument(parser: argparse.ArgumentParser) -> None:

@@ -4,15 +4,13 @@ import argparse
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.bounds.hull import FEWEST_VERTICES
-from ...core.jobs import finish
-from ...core.report.files import check_destination, write_whole
-from ...core.report.json_format import dump_json
-from ..bounds.kinds import BOXES, LABELS, UNITY_VERTICES, Bound, Kind, excess_of, without_noise
-from ..bounds.subjects import bounds_job, read_measurable, subjects_job
+from ...core.base import Floats, finish
+from ...core.bounds import FEWEST_VERTICES
+from ...core.formats import check_destination, dump_json, write_whole
+from ..scene.bounds.kinds import BOXES, LABELS, UNITY_VERTICES, Bound, Kind, excess_of, without_noise
+from ..scene.bounds.subjects import bounds_job, read_measurable, subjects_job
 from ..scene.omissions import COLLIDER, read_omissions
-from ..units import format_volume
+from ..ui.units import format_volume
 from .check_output import first_of, notices_on
 from .model import Model, add_model_arguments, add_report_argument, checked_by, open_model
 from .terminal import say, silence, table, with_progress_bar

@@ -6,18 +6,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...core.clash.records import Finding, worst_first
-from ...core.jobs import Job, Progress, finish
-from ...core.report.baseline import needing_depths
-from ...core.report.files import RENDERERS, check_destination, write_report, write_reports
-from ...core.report.report import Report
-from ...core.report.review import Review, undecided_text
-from ..animation.wording import unproven_text
-from ..clashes.pictures import draw_pictures
+from ...core.base import Job, Progress, finish
+from ...core.formats import RENDERERS, check_destination, write_report, write_reports
+from ...core.results import Finding, Report, Review, needing_depths, undecided_text, worst_first
+from ..findings.pictures import draw_pictures
 from ..scene.bodies import read_bodies
 from ..scene.checker import Checker
 from ..scene.reading import Reading
-from ..units import parse_length
+from ..ui.units import parse_length
+from ..ui.wording import unproven_text
 from . import check_output
 from .baseline import add_baseline_argument, read_baseline, with_baseline
 from .frames import add_frame_arguments, scan_range

@@ -7,16 +7,13 @@ from typing import get_args
 import numpy as np
 
 from ...core import world_bounds
-from ...core.arrays import Floats
-from ...core.clash.records import Body, Finding, Verdict
-from ...core.motion.records import AnimatedFinding
-from ...core.report.html_table import verdict_text
-from ...core.report.merging import PASSING_REASONS
-from ...core.report.report import Omission, Report
-from ...core.report.review import Review
-from ..animation.wording import frame_text, intervals_text, unproven_text
+from ...core.base import Floats
+from ...core.formats import verdict_text
+from ...core.results import PASSING_REASONS, AnimatedFinding, Finding, Omission, Report, Review, Verdict
+from ...core.world import Body
 from ..scene.omissions import COLLIDER
 from ..scene.unevaluated import NEEDS_PYTHON
+from ..ui.wording import frame_text, intervals_text, unproven_text
 from .model import Model
 from .models.importing import listed
 from .terminal import table

@@ -8,12 +8,11 @@ from functools import partial
 
 import bpy
 
-from ...core.jobs import Job
-from ...core.report.merging import merge_reports
-from ...core.report.report import Report
-from ..animation.pictures import draw_worst_moments
-from ..animation.scanning import scan_scene
-from ..animation.stage import Source
+from ...core.base import Job
+from ...core.results import Report, merge_reports
+from ..findings.animated_pictures import draw_worst_moments
+from ..findings.animated_scan import scan_scene
+from ..scene.animation.animated_scene import Source
 from ..scene.bodies import read_bodies
 from ..scene.objects import unique_name
 from ..scene.reading import Reading

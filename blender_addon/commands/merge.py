@@ -7,10 +7,9 @@ from pathlib import Path
 
 import bpy
 
-from ...core.report.files import RENDERERS, check_destination
-from ...core.report.json_reader import read_animated_report
-from ...core.report.merging import merge_reports
-from .. import units
+from ...core.formats import RENDERERS, check_destination, read_animated_report
+from ...core.results import merge_reports
+from ..ui import units
 from .baseline import add_baseline_argument, read_baseline, with_baseline
 from .check import conclude
 from .model import Model, add_report_argument

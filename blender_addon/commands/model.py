@@ -9,8 +9,8 @@ from typing import Any
 
 import bpy
 
-from .. import units
 from ..scene.reading import Skipped
+from ..ui import units
 from .models.importers import IMPORTERS, TIMED_IN_SECONDS, load
 from .models.importing import Import
 from .terminal import silence

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from ...core.jobs import Job, Progress
-from ...core.report.json_reader import read_animated_report
-from ...core.report.report import Report
+from ...core.base import Job, Progress
+from ...core.formats import read_animated_report
+from ...core.results import Report
 from . import worker
 
 _POLL_SECONDS = 0.1

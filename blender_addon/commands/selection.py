@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import bpy
 
 from ...core import Finding
-from ...core.motion.records import Timeline
+from ...core.results import Timeline
 from ..scene.ledger import BodyKey, read_ledger
 from ..scene.objects import unique_name, with_metaball_families
 from ..scene.placements import Placement

@@ -11,7 +11,7 @@ import time
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
-from ...core.jobs import Job, Progress, T
+from ...core.base import Job, Progress, T
 
 _BAR_WIDTH = 24
 _BAR_SECONDS = 0.1

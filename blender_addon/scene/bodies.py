@@ -5,7 +5,7 @@ from typing import Literal
 
 import bpy
 
-from ...core.jobs import Job, Progress
+from ...core.base import Job, Progress
 from .objects import HOLLOW_MARK, find_objects, helper_objects, marked, unique_name
 from .omissions import read_omissions
 from .physics import read_rigid_bodies

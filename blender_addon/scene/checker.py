@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from ...core import Body, Finding, Mesh, Sphere
-from ...core.arrays import Bools, Ints
-from ...core.clash.records import worst_first
-from ...core.clash.scanner import Scanner
-from ...core.jobs import Job
+from ...core.base import Bools, Ints, Job
+from ...core.results import worst_first
+from ...core.scan import Scanner
 from .margins import push_past_margin, with_margins
 from .reading import PairFilter, Reading
 

@@ -10,9 +10,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, cross, dot, norm, unit
-from ...core.convex import shapes
-from ...core.convex.hull import convex_hull
+from ...core.base import Floats, Ints, cross, dot, norm, unit
+from ...core.convex import convex_hull, shapes
 from .geometry import Geometry, mesh_geometry
 from .reading import Shape
 

@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import core
-from ...core.arrays import Floats, Ints, read_only
-from ...core.jobs import Job, Progress
-from ...core.mesh.parts import loose_parts_job
+from ...core.base import Floats, Ints, Job, Progress, read_only
+from ...core.mesh import loose_parts_job
 from .fields import read
 
 _NO_TRIANGLES = read_only(np.empty((0, 3), np.int32))

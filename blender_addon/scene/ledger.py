@@ -12,10 +12,9 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...core.arrays import Bools, Ints
-from ...core.motion.records import Names, names_of
-from ...core.report.json_reader import read_acceptance
-from ...core.report.review import Acceptance
+from ...core.base import Bools, Ints
+from ...core.formats import read_acceptance
+from ...core.results import Acceptance, Names, names_of
 from .objects import find_objects, unique_name, with_metaball_families
 from .placements import Placement
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ... import core
-from ...core.arrays import Floats, unit
+from ...core.base import Floats, unit
 
 _MOST_STEPS = 8
 _AXES = np.array([(0, 0, 1), (0, 0, -1), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)], float)

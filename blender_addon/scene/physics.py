@@ -6,8 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
-from ...core.jobs import Job, Progress
+from ...core.base import Bools, Floats, Ints, Job, Progress
 from .collision_shapes import collision_shape, hulls_of
 from .geometry import geometry_of
 from .objects import unique_name

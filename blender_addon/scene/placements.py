@@ -10,8 +10,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, chunks, read_only
-from ...core.jobs import Job, Progress
+from ...core.base import Floats, Job, Progress, chunks, read_only
 from .changes import Changes, Watcher
 from .geometry import Geometry, geometry_of
 from .objects import hidden_by_collection, unique_name

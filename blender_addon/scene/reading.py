@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import core
-from ...core.arrays import Bools, Floats, Ints
-from ...core.convex.shapes import ConvexShape
+from ...core.base import Bools, Floats, Ints
+from ...core.convex import ConvexShape
 from .placements import Placement
 
 Shape = core.Mesh | ConvexShape

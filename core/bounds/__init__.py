@@ -1,21 +1,9 @@
 """Boxes, spheres, capsules and hulls that enclose a shape."""
 
-from .aabb import AABB
-from .capsule import BoundingCapsule, bounding_capsule
-from .hull import BoundingHull, bounding_hull
-from .obb import OBB, oriented_bounds
-from .sphere import BoundingSphere, bounding_sphere
-from .tight import world_bounds
-
-__all__ = [
-    "AABB",
-    "OBB",
-    "BoundingCapsule",
-    "BoundingHull",
-    "BoundingSphere",
-    "bounding_capsule",
-    "bounding_hull",
-    "bounding_sphere",
-    "oriented_bounds",
-    "world_bounds",
-]
+from .aabb import AABB, CORNER_SIGNS, box_between
+from .capsule import BoundingCapsule, bounding_capsule, bounding_capsule_job
+from .cloud import frames_around
+from .hull import BoundingHull, FEWEST_VERTICES, bounding_hull, bounding_hull_job
+from .obb import CUBE_TURNS, OBB, oriented_bounds, oriented_bounds_job
+from .sphere import BoundingSphere, bounding_sphere, bounding_sphere_job
+from .tight import point_bounds_job, world_bounds

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats, read_only
-from ..checks import checked_array, checked_matrices, checked_points
+from ..base import Bools, Floats, checked_array, checked_matrices, checked_points, read_only
 
 CORNER_SIGNS = read_only(np.array([[x, y, z] for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)]))
 ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, expand_ranges
-from ..jobs import Job, Progress
-from .arcs import Arcs
+from ..base import Bools, Floats, Ints, Job, Progress, expand_ranges
 from .calipers import VolumeFloor, flush_boxes, least_volumes_job, view_chunks
+from .gauss_map import Arcs
 from .surface import Surface
 
 _SPACING = (0.02, 0.1)  # Radians between samples on the rounded hull: the fewer its arcs, the closer.

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, chunks, cross, starts_of, unit
-from ..jobs import Job, Progress
+from ..base import Floats, Ints, Job, Progress, chunks, cross, starts_of, unit
 from .cloud import ASKEW, frames_around, hemisphere
 from .surface import Surface
 

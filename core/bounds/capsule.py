@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, cross, dot, read_only, unit
-from ..jobs import Job, Progress, finish
+from ..base import Floats, Ints, Job, Progress, cross, dot, finish, read_only, unit
 from .cloud import cloud_job, frames_around, hemisphere, outline_job
 from .sphere import bounding_sphere_job, padded
 

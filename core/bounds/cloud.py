@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, chunks, cross, dot, unit
-from ..checks import checked_points
-from ..jobs import Job, Progress
+from ..base import Floats, Ints, Job, Progress, checked_points, chunks, cross, dot, unit
 
 # A rotation that lines up with no symmetry that a model is likely to have. It breaks ties.
 ASKEW = np.linalg.qr(np.array([[0.83, -0.31, 0.47], [0.41, 0.89, -0.23], [-0.37, 0.29, 0.79]]))[0]

@@ -6,15 +6,13 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, read_only, unit
-from ..checks import checked_points
-from ..convex.hull import convex_hull_job
-from ..jobs import Job, finish
+from ..base import Floats, Ints, Job, checked_points, finish, read_only, unit
+from ..convex import convex_hull_job
 from .aabb import CORNER_SIGNS
-from .carving import carve_job, poles_job
 from .cloud import Cloud, cloud_job, outline_job, spans_job
-from .collapsing import collapse_job
 from .obb import box_axes_job
+from .plane_cutting import carve_job, poles_job
+from .progressive_hull import collapse_job
 from .surface import Surface, volume_job
 
 FEWEST_VERTICES = 4

@@ -6,10 +6,8 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, cross, read_only, unit
-from ..checks import checked_array
-from ..convex.hull import convex_hull_job
-from ..jobs import Job, Progress, finish
+from ..base import Floats, Job, Progress, checked_array, cross, finish, read_only, unit
+from ..convex import convex_hull_job
 from .aabb import CORNER_SIGNS, BoundingBox, checked_box
 from .box_search import search_job, smallest_boxes_job
 from .calipers import flush_boxes

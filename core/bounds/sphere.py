@@ -6,9 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, dot, read_only
-from ..checks import checked_points
-from ..jobs import Job, Progress, finish
+from ..base import Floats, Job, Progress, checked_points, dot, finish, read_only
 from .aabb import ROUNDING
 
 _SUBSETS = [np.array([s for s in product((0.0, 1.0), repeat=n) if 0 < sum(s) < 4]) for n in range(5)]

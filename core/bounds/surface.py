@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, chunks, cross, dot, norm, unit
-from ..jobs import Job, Progress, finish
+from ..base import Floats, Ints, Job, Progress, chunks, cross, dot, finish, norm, unit
 
 _SLIVER = 1e-8  # The height of a triangle, once the hull is round, below which its normal is noise.
 

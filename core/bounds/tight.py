@@ -2,10 +2,8 @@
 
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats
-from ..checks import checked_matrices
-from ..convex.shapes import ConvexShape
-from ..jobs import Job, finish
+from ..base import Floats, Job, checked_matrices, finish
+from ..convex import ConvexShape
 from ..mesh import Mesh
 from .aabb import AABB
 from .cloud import spans_job

@@ -6,8 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, Ints, chunks, dot, expand_ranges, starts_of
-from ..jobs import Job, Progress
+from ..base import TINY, Bools, Floats, Ints, Job, Progress, chunks, dot, expand_ranges, starts_of
 from .hull import Polytope, polytopes_job
 from .shapes import Hull
 

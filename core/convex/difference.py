@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, cross, dot, unit
-from .supports import Placed
+from ..base import Bools, Floats, Ints, cross, dot, unit
+from .supports import SupportMaps
 
 
 class Difference(NamedTuple):
     """A batch of pairs, each with A's centre at the origin and scaled to lie within the unit ball."""
 
-    a: Placed
-    b: Placed
+    a: SupportMaps
+    b: SupportMaps
     offset: Floats  # B's centre.
 
     @property

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import TINY, Floats, Ints, cross, dot, norm, starts_of, unit
-from ..jobs import Job, Progress
+from ..base import TINY, Floats, Ints, Job, Progress, cross, dot, norm, starts_of, unit
 from .difference import Contact, Difference, perpendicular
-from .lattice import REACH, is_above, planes_through
+from .exact_predicates import REACH, is_above, planes_through
 from .quickhull import MARGIN, TETRAHEDRON
 
 MAX_CURVED_VERTICES = 128

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, dot, norm, unit
+from ..base import Bools, Floats, Ints, dot, norm, unit
 from .difference import Contact, Difference
 from .simplex import Simplex
 

@@ -6,11 +6,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats, Ints, chunks, cross, dot, starts_of, unit
-from ..checks import checked_points
-from ..groups import group_sums
-from ..jobs import Job, Progress, finish
-from .lattice import REACH, planes_through
+from ..base import (
+    Bools,
+    Floats,
+    Ints,
+    Job,
+    Progress,
+    checked_points,
+    chunks,
+    cross,
+    dot,
+    finish,
+    group_sums,
+    starts_of,
+    unit,
+)
+from .exact_predicates import REACH, planes_through
 from .quickhull import MARGIN, STAGE, Quickhull
 
 _THINNEST = 1e-12  # Of the cloud's length: anything thinner is flat.

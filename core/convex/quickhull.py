@@ -10,9 +10,8 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from ..arrays import ArrayT, Bools, Floats, Ints, chunks, dot, expand_ranges, starts_of
-from ..jobs import Job, Progress, finish
-from .lattice import is_above, planes_through
+from ..base import ArrayT, Bools, Floats, Ints, Job, Progress, chunks, dot, expand_ranges, finish, starts_of
+from .exact_predicates import is_above, planes_through
 
 MARGIN = 4.0  # A point must be this far outside to be inserted; less is the rounding to the lattice.
 

@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats, Ints, chunks, norm, read_only
-from ..checks import checked_matrices
-from ..jobs import Job, Progress, finish
+from ..base import Bools, Floats, Ints, Job, Progress, checked_matrices, chunks, finish, norm, read_only
 from .difference import Contact, Difference
 from .epa import epa
 from .gjk import gjk
+from .normal_search import least_depth
 from .shapes import ConvexShape, Hull, Primitive
 from .supports import shape_table
-from .valleys import least_depth
 
 _CHUNK = 4096
 _SEARCH_CHUNK = 32

@@ -10,8 +10,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import TINY, Bools, Floats, chunks, norm, read_only
-from ..checks import checked_length, checked_points, checked_vector
+from ..base import (
+    TINY,
+    Bools,
+    Floats,
+    checked_length,
+    checked_points,
+    checked_vector,
+    chunks,
+    norm,
+    read_only,
+)
 
 
 class ConvexShape(ABC):

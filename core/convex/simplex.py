@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, Ints, cross
+from ..base import TINY, Bools, Floats, Ints, cross
 
 _NOISE = 1e-14
 _SHORTEST = 1e-30  # Stands in for a length of zero, without letting any square overflow.

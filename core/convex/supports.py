@@ -5,8 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, dot, norm
-from ..jobs import Job
+from ..base import Bools, Floats, Ints, Job, chunks, dot, norm
 from .climbing import ClimbedHulls, prepare
 from .shapes import Cone, ConvexShape, Hull, Primitive, primitive_support
 
@@ -85,12 +84,12 @@ class ShapeTable:
                 pointed = np.array([isinstance(shape, Cone) for shape in shapes] * 2)
                 self._groups[kind] = _Primitives(self.terms, pointed)
 
-    def place(self, numbers: Ints, matrices: Floats) -> tuple["Placed", Floats]:
+    def place(self, numbers: Ints, matrices: Floats) -> tuple["SupportMaps", Floats]:
         """These shapes under these matrices, (n, 4, 4), and where their centres go."""
         entries = matrices.transpose(1, 2, 0)
         linear = entries[:3, :3].copy()
         centres = np.einsum("ijn,jn->in", linear, self.centres.take(numbers, axis=1)) + entries[:3, 3]
-        return Placed(self, numbers, linear), centres
+        return SupportMaps(self, numbers, linear), centres
 
     def support(self, numbers: Ints, directions: Floats) -> Floats:
         members = self._members[numbers]
@@ -111,15 +110,15 @@ def shape_table(shapes: Sequence[ConvexShape], uses: Ints) -> Job[ShapeTable]:
     return ShapeTable(shapes, list(large))
 
 
-class Placed(NamedTuple):
+class SupportMaps(NamedTuple):
     """One side of a batch of pairs: shapes under linear maps, each about its own centre."""
 
     table: ShapeTable
     numbers: Ints
     linear: Floats  # (3, 3, n): row, column, pair.
 
-    def take(self, rows: Ints) -> "Placed":
-        return Placed(self.table, self.numbers[rows], self.linear.take(rows, axis=2))
+    def take(self, rows: Ints) -> "SupportMaps":
+        return SupportMaps(self.table, self.numbers[rows], self.linear.take(rows, axis=2))
 
     def support(self, directions: Floats) -> Floats:
         local = self.table.support(self.numbers, np.einsum("ijn,in->jn", self.linear, directions))
@@ -140,7 +139,7 @@ class Placed(NamedTuple):
         maps: Floats = self.linear * self.table.terms[1].take(self.numbers, axis=1)
         return maps
 
-    def peeled(self) -> tuple["Placed", Floats]:
+    def peeled(self) -> tuple["SupportMaps", Floats]:
         """Spheres as points and capsules as segments, where they are still round, and the radii removed."""
         if not self.table.terms[1].any():
             return self, np.zeros(len(self.numbers))

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..checks import checked_length
+from ..base import Floats, Ints, checked_length
 from .hull import convex_hull
 from .shapes import Box, Capsule, Cone, ConvexShape, Cylinder, Ellipsoid, Hull, Sphere
 

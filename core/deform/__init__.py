@@ -1,5 +1,12 @@
-"""Reshaping a mesh by its nearest vertex."""
+"""Reshaping a mesh: by its nearest vertex, by springs, or out of what it clips."""
 
+from .cloth.easing import ease_out
+from .cloth.garment import Garment
+from .cloth.outer_layers import outer_layers
 from .deformer import Deformer, Springs
-
-__all__ = ["Deformer", "Springs"]
+from .faces import Faces, marks, sum_by
+from .falloff import FALLOFFS
+from .influence import Brush, influences
+from .normals import group_normals, smooth_groups, turned_normals
+from .oscillator import oscillator_step, settling_time
+from .surface import Surface

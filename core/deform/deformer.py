@@ -5,9 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, read_only
-from ..checks import checked_array, checked_length, checked_matrix, checked_vector
-from ..mesh.mesh import Mesh
+from ..base import Floats, Ints, checked_array, checked_length, checked_matrix, checked_vector, read_only
+from ..mesh import Mesh
 from ..transforms import inverse, transform_points
 from .faces import Faces, marks
 from .falloff import FALLOFFS, checked_falloff, closeness_of

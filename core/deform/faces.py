@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, chunks, dot, expand_ranges, starts_of
+from ..base import Bools, Floats, Ints, chunks, dot, expand_ranges, starts_of
 
 
 @dataclass(frozen=True)

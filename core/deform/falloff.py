@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base import Floats
 
 # From closeness, which is 1 at the centre and 0 at the rim, to weight.
 FALLOFFS: dict[str, Callable[[Floats], Floats]] = {

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import TINY, Floats, Ints, chunks
-from ..checks import checked_length
+from ..base import TINY, Floats, Ints, checked_length, chunks
 from .faces import marks
 from .falloff import FALLOFFS, checked_falloff, closeness_of
 from .surface import Surface

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, dot, norm, unit
-from ..mesh.welding import weld
+from ..base import Floats, Ints, cross, dot, norm, unit
+from ..mesh import weld
 from .faces import Faces, sum_by
 
 _SAME_NORMAL = 0.035  # About two degrees, which covers the rounding in exported files.

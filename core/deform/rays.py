@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, dot, unit
+from ..base import Floats, Ints, cross, dot, unit
 
 _EDGE = 1e-9  # A ray along an edge must not slip between its two triangles.
 

@@ -10,8 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..mesh.welding import weld
+from ..base import Bools, Floats, Ints
+from ..mesh import weld
 
 SEAM = 1e-6  # Of the mesh's diagonal: vertices this close are copies of one another.
 _PARTED = 1e-3  # Of the diagonal: copies that keys hold this far apart, such as lips, are no seam.

@@ -8,7 +8,7 @@ to revise the same vertices over and over, as on bumps, only those in a band beh
 
 import numpy as np
 
-from ..arrays import TINY, Floats, Ints, expand_ranges, norm, starts_of
+from ..base import TINY, Floats, Ints, expand_ranges, norm, starts_of
 
 _PROGRESS = 1 - 1e-5  # A smaller gain is not passed on.
 _BAND = 1.5  # Mean edges.

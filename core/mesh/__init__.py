@@ -1,3 +1,13 @@
-from .mesh import Mesh
+"""Triangle meshes: welding, shells, bounding volume hierarchies, and tests on triangles and rays."""
 
-__all__ = ["Mesh"]
+from .bvh import CHUNK, THIN, Tree, WIDTH, box_trees, children, descend
+from .graph import components
+from .mesh import Mesh
+from .mesh_set import Forest, gather, prepare
+from .parts import loose_parts, loose_parts_job
+from .patches import SEAM
+from .rays import AXES, ray_cast
+from .shells import ASSUMED, CAP, SOLID, SURFACE
+from .triangles import area_vectors, closest_pairs, closest_points, crossings, edges, heights, overlap_depth
+from .triangles import plane_gap, separating_axes
+from .welding import weld

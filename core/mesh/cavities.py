@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints, starts_of
-from ..groups import group_any, group_argmax, group_sums
-from ..jobs import Steps
+from ..base import Bools, Floats, Ints, Steps, group_any, group_argmax, group_sums, starts_of
+from .bvh import box_trees, build_trees
+from .packed import Soup, points_at
 from .patches import SEAM
 from .rays import AXES, ray_cast
-from .soup import Soup, points_at
-from .tree import box_trees, build_trees
 
 _SAME = 0.02  # Of the volume, which changes a little when warped quads are cut along the other diagonal.
 

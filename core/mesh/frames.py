@@ -4,9 +4,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import TINY, Floats, Ints, cross, dot, expand_ranges, norm, starts_of, unit
-from ..groups import group_argmax, group_sums
-from .soup import Soup
+from ..base import (
+    TINY,
+    Floats,
+    Ints,
+    cross,
+    dot,
+    expand_ranges,
+    group_argmax,
+    group_sums,
+    norm,
+    starts_of,
+    unit,
+)
+from .packed import Soup
 
 _SAMPLE = 256  # Faces looked at per mesh.
 _WORTH_TURNING = 0.95  # The new frame must shrink the faces' shadows at least this much.

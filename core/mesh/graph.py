@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Ints
+from ..base import Ints
 
 
 def components(count: int, first: Ints, second: Ints) -> Ints:

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints, read_only
-from ..checks import checked_points
+from ..base import Floats, Ints, checked_points, read_only
 
 
 class Mesh:

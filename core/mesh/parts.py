@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from ..arrays import starts_of
-from ..jobs import Job, Progress, finish, reporting
+from ..base import Job, Progress, finish, reporting, starts_of
 from .frames import in_fitted_frames, rounding_in
 from .mesh import Mesh
+from .packed import Soup
 from .shells import find_shells
-from .soup import Soup
 
 _STAGE = "Finding loose parts"
 

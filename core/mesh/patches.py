@@ -7,11 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, Ints, norm
-from ..groups import group_any, group_sums
-from ..jobs import Steps
+from ..base import TINY, Bools, Floats, Ints, Steps, group_any, group_sums, norm
 from .graph import components, numbered
-from .soup import Soup
+from .packed import Soup
 from .t_junctions import Cuts, find_t_junctions, split_faces
 from .welding import weld
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, dot, picked, unit
-from .tree import Tree
+from ..base import Floats, Ints, cross, dot, picked, unit
+from .bvh import Tree
 
 # A share of the mesh's size, so that no ray runs exactly along an edge or a face.
 _NUDGE = np.array([[0.7548776662], [0.5698402910], [0.4301597090]]) * 1e-9

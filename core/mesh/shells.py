@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, Ints, cross, dot, norm, unit
-from ..groups import group_argmax, group_sums
-from ..jobs import Steps
+from ..base import TINY, Bools, Floats, Ints, Steps, cross, dot, group_argmax, group_sums, norm, unit
 from .cavities import find_cavities
 from .graph import components, numbered
+from .non_manifold import Rims, untangle
+from .packed import Soup
 from .patches import SEAM, find_patches
-from .soup import Soup
-from .tangles import Rims, untangle
 from .thickness import thinnest_chords
 
 # A face's kind is its shell's, plus CAP if it is not the user's but spans a hole.

@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, cross, dot, expand_ranges, norm, starts_of, unit
-from ..groups import group_any, group_argmax
+from ..base import Floats, Ints, cross, dot, expand_ranges, group_any, group_argmax, norm, starts_of, unit
 from .graph import components
-from .soup import Soup
+from .packed import Soup
 from .welding import SWEEP
 
 _MOST_SINE = 0.05  # Or an edge that is shorter than the slack would be in line with anything.

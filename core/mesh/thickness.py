@@ -7,7 +7,7 @@ pipe's diameter, however the pipe is bent. For a surface it is the same one dime
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base import Floats, Ints
 
 _NEGLIGIBLE = 1e-4  # Of the area of the mesh's largest shell. Stray slivers are smaller.
 

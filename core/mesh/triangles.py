@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import TINY, Bools, Floats, Ints, cross, dot, picked, unit
+from ..base import TINY, Bools, Floats, Ints, cross, dot, picked, unit
 
 _NEXT = [1, 2, 0]
 

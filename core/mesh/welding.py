@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, dot
+from ..base import Floats, Ints, dot
 from .graph import components
 
 # A unit vector that no modelled plane faces, so few points share a height along it.

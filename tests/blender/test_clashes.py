@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import elbowroom
-from elbowroom.blender_addon.clashes import listing, overlay, results, session
-from elbowroom.blender_addon.clashes.request import Request, Scope
-from elbowroom.blender_addon.clashes.row_text import shortened_pair
-from elbowroom.blender_addon.drawing import Arrows, Labels, Lines, Points
+from elbowroom.blender_addon.findings import listing, overlay, results, session
+from elbowroom.blender_addon.findings.row_text import shortened_pair
+from elbowroom.blender_addon.scene.request import Request, Scope
+from elbowroom.blender_addon.ui.drawing import Arrows, Labels, Lines, Points
 from support.clash_scenes import (
     add,
     collection_of,

@@ -7,10 +7,10 @@ import sys
 import numpy as np
 import pytest
 
-from elbowroom.blender_addon.drawing import Labels, Overlay, colors
-from elbowroom.blender_addon.drawing.labels import MOST_LABELS, place_labels
-from elbowroom.blender_addon.drawing.view import View
-from elbowroom.blender_addon.sidebar import wrap
+from elbowroom.blender_addon.ui.drawing import Labels, Overlay, colors
+from elbowroom.blender_addon.ui.drawing.labels import MOST_LABELS, place_labels
+from elbowroom.blender_addon.ui.drawing.view import View
+from elbowroom.blender_addon.ui.sidebar import wrap
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ import bpy
 import pytest
 
 import elbowroom
-from elbowroom.blender_addon.drawing import overlay
+from elbowroom.blender_addon.ui.drawing import overlay
 from support.clash_scenes import cube, our_handlers, scan, select
 from support.faults import is_ours
 
@@ -54,7 +54,7 @@ def two_cubes(empty_file):
 def test_enabling_does_no_geometry_and_starts_nothing():
     elbowroom.unregister()
     ours, built_in = calls_during(elbowroom.register)
-    assert ("elbowroom.blender_addon.bounds", "register") in ours
+    assert ("elbowroom.blender_addon.features.bounds", "register") in ours
     assert not [
         call for call in ours if call[0].startswith(("elbowroom.core", "elbowroom.blender_addon.scene"))
     ]

@@ -8,8 +8,8 @@ import pytest
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import cKDTree
 
-from elbowroom.blender_addon.clipping import fixing
-from elbowroom.core.jobs import finish
+from elbowroom.blender_addon.features.clipping import fixing
+from elbowroom.core.base import finish
 from support import garments, meshes
 from support.garments import shifted, trunk, tube
 from support.sculpting import (

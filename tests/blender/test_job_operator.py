@@ -3,8 +3,8 @@
 import bpy
 import pytest
 
-from elbowroom.blender_addon.job_operator import JobOperator
-from elbowroom.core.jobs import Progress
+from elbowroom.blender_addon.ui.job_operator import JobOperator
+from elbowroom.core.base import Progress
 
 
 class TEST_OT_count(JobOperator):

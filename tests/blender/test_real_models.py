@@ -9,7 +9,7 @@ from elbowroom import core
 from elbowroom.blender_addon.commands.models.importers import load
 from elbowroom.blender_addon.commands.models.importing import Import
 from elbowroom.blender_addon.scene.bodies import read_bodies
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
 from support import meshes
 from support.shared import SHARED, shared_file
 

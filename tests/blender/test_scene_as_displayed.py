@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from elbowroom.blender_addon.clashes import results
-from elbowroom.blender_addon.clashes import verdicts as wording
+from elbowroom.blender_addon.findings import results
+from elbowroom.blender_addon.findings import verdicts as wording
 from support.clash_scenes import (
     add,
     collection_of,

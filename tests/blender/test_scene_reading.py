@@ -11,7 +11,7 @@ from elbowroom.blender_addon.scene import placements
 from elbowroom.blender_addon.scene.bodies import read_bodies
 from elbowroom.blender_addon.scene.changes import Watcher
 from elbowroom.blender_addon.scene.placements import read_placements
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
 from support.clash_scenes import add, collection_of, cube, instance, linked_copy, our_handlers, scatter
 
 

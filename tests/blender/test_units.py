@@ -1,6 +1,6 @@
 import pytest
 
-from elbowroom.blender_addon import units
+from elbowroom.blender_addon.ui import units
 
 
 @pytest.mark.parametrize(

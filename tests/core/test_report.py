@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.report.files import write_report
-from elbowroom.core.report.report import Report
+from elbowroom.core.formats import write_report
+from elbowroom.core.results import Report
 
 Skipped = namedtuple("Skipped", "name reason")
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from elbowroom import core
-from elbowroom.core.convex.separation import separate_pairs
+from elbowroom.core.convex import separate_pairs
 
 _QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()
 

@@ -3,10 +3,9 @@
 import numpy as np
 
 from elbowroom import core
-from elbowroom.core.clipping.garment import Garment
-
-from . import meshes
-from .mesh_oracle import distance, winding
+from elbowroom.core.deform import Garment
+from elbowroom.tests.support import meshes
+from elbowroom.tests.support.mesh_oracle import distance, winding
 
 
 def tube(radius, length, segments=24, rows=12):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from . import meshes
-from .move_scenes import mesh_object
+from elbowroom.tests.support import meshes
+from elbowroom.tests.support.move_scenes import mesh_object
 
 
 def concave_props():

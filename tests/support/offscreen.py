@@ -12,8 +12,8 @@ import numpy as np
 import gpu
 from mathutils import Matrix
 
-from elbowroom.blender_addon.drawing import Arrows, Labels, Lines, Points, colors, overlay
-from elbowroom.blender_addon.drawing.view import View
+from elbowroom.blender_addon.ui.drawing import Arrows, Labels, Lines, Points, colors, overlay
+from elbowroom.blender_addon.ui.drawing.view import View
 
 SIZE = 200
 

@@ -5,8 +5,8 @@ import numpy as np
 
 from elbowroom import core
 from elbowroom.blender_addon.scene.bodies import read_bodies
-from elbowroom.core.clash.scanner import Scanner
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
+from elbowroom.core.scan import Scanner
 from support.animations import intervals
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....core.arrays import Floats, Ints
+from ....core.base import Floats, Ints
 from ...scene.geometry import mesh_geometry
 from .importing import Import, listed
 

@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ....core.arrays import Bools, Floats
-from ...bounds.kinds import LABELS
+from ....core.base import Bools, Floats
+from ...scene.bounds.kinds import LABELS
 from ...scene.geometry import geometry_of
 from ...scene.objects import BOUNDS_MARK
 from .importing import Import, listed

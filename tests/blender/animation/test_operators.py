@@ -3,11 +3,11 @@
 import bpy
 import pytest
 
-from elbowroom.blender_addon.animation import results, sight
-from elbowroom.blender_addon.animation.scanning import scan_scene
-from elbowroom.blender_addon.animation.stage import Source
+from elbowroom.blender_addon.features.animation import results, sight
+from elbowroom.blender_addon.findings.animated_scan import scan_scene
+from elbowroom.blender_addon.scene.animation.animated_scene import Source
 from elbowroom.blender_addon.scene.bodies import read_bodies
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
 from support.animations import intervals, scan_animation, shot_through_wall, wall
 from support.clash_scenes import add, cube, our_handlers, report, scan, select
 

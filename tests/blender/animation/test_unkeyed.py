@@ -3,8 +3,8 @@
 import bpy
 import pytest
 
-from elbowroom.blender_addon.animation.scanning import scan_scene
-from elbowroom.blender_addon.animation.stage import Source
+from elbowroom.blender_addon.findings.animated_scan import scan_scene
+from elbowroom.blender_addon.scene.animation.animated_scene import Source
 from elbowroom.blender_addon.scene.bodies import read_bodies
 from support.animations import animate, scan_animation, shot_through_wall
 from support.clash_scenes import add, cube, report

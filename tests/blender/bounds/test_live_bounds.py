@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.blender_addon.bounds import arrangement, live, picture, subjects
-from elbowroom.blender_addon.bounds.kinds import excess_of
-from elbowroom.blender_addon.bounds.tracker import ACTIVE, WHOLE
-from elbowroom.blender_addon.drawing.view import View
+from elbowroom.blender_addon.features.bounds import live, picture
+from elbowroom.blender_addon.features.bounds.tracker import ACTIVE, WHOLE
 from elbowroom.blender_addon.scene import placements
+from elbowroom.blender_addon.scene.bounds import arrangement, subjects
+from elbowroom.blender_addon.scene.bounds.kinds import excess_of
+from elbowroom.blender_addon.ui.drawing.view import View
 from support.bounds_scenes import KINDS, add_bounds, count_calls, world_points
 from support.clash_scenes import add, collection_of, cube, instance, link, our_handlers, scatter, select
 

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.blender_addon.clashes import overlay, results
-from elbowroom.blender_addon.live.follower import follower_of
+from elbowroom.blender_addon.features.live.follower import follower_of
+from elbowroom.blender_addon.findings import overlay, results
 from elbowroom.blender_addon.scene import placements
 from elbowroom.blender_addon.scene.checker import Checker
-from elbowroom.core.clash import scanner
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
+from elbowroom.core.scan import scanner
 from support import meshes
 from support.clash_scenes import (
     add,
@@ -204,7 +204,7 @@ def test_the_last_push_is_carried_until_a_shorter_one_is_found():
 
 
 def test_pushes_arrive_though_the_object_never_stops(monkeypatch):
-    monkeypatch.setattr("elbowroom.blender_addon.live.follower._SEARCH_TURN", 0.002)
+    monkeypatch.setattr("elbowroom.blender_addon.features.live.follower._SEARCH_TURN", 0.002)
     mesh_object("A", meshes.torus(segments=12))
     ring = mesh_object("B", meshes.torus(segments=12), (9, 0.1, 0.2))
     go_live()

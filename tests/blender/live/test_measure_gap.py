@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 
-from elbowroom.blender_addon.live import ruler
+from elbowroom.blender_addon.features.live import ruler
 from support import meshes
 from support.clash_scenes import collection_of, cube, instance, our_handlers, select
 from support.move_scenes import adopt, empty, mesh_object

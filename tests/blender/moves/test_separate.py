@@ -6,11 +6,11 @@ import bpy
 import numpy as np
 import pytest
 
-from elbowroom.blender_addon.clashes.request import Request, Scope
-from elbowroom.blender_addon.moves import actions
+from elbowroom.blender_addon.features.moves import actions
 from elbowroom.blender_addon.scene.bodies import read_bodies
+from elbowroom.blender_addon.scene.request import Request, Scope
 from elbowroom.core import scan as core_scan
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
 from support import meshes
 from support.clash_scenes import (
     collection_of,

@@ -3,9 +3,9 @@
 import bpy
 import pytest
 
-from elbowroom.blender_addon.animation import results as animated_results
-from elbowroom.blender_addon.clashes import listing, notices, results, session
-from elbowroom.blender_addon.clashes.request import Request, Scope
+from elbowroom.blender_addon.features.animation import results as animated_results
+from elbowroom.blender_addon.findings import listing, notices, results, session
+from elbowroom.blender_addon.scene.request import Request, Scope
 from support.animations import scan_animation, shot_through_wall
 from support.clash_scenes import collection_of, cube, instance, report, scan, scatter, select
 from support.reviewing import accept, having, statuses

@@ -6,8 +6,8 @@ import pytest
 from mathutils import Vector
 from numpy.testing import assert_allclose, assert_array_equal
 
-from elbowroom.blender_addon.sculpt.cage import Cage
-from elbowroom.core.deform.falloff import FALLOFFS
+from elbowroom.blender_addon.edit.cage import Cage
+from elbowroom.core.deform import FALLOFFS
 from support.sculpting import (
     UP,
     activate,

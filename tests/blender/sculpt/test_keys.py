@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from elbowroom.blender_addon.sculpt import keys
-from elbowroom.blender_addon.sculpt.cage import Cage
-from elbowroom.blender_addon.sculpt.edit import Edit
-from elbowroom.blender_addon.sculpt.grab import Grab
-from elbowroom.core.deform.influence import Brush
+from elbowroom.blender_addon.edit import shape_keys as keys
+from elbowroom.blender_addon.edit.cage import Cage
+from elbowroom.blender_addon.edit.mesh_edit import Edit
+from elbowroom.blender_addon.features.sculpt.grab import Grab
+from elbowroom.core.deform import Brush
 from support.sculpting import (
     UP,
     activate,

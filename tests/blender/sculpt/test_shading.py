@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from elbowroom.blender_addon.sculpt import seams
+from elbowroom.blender_addon.edit import seams
 from support.sculpting import (
     UP,
     add_key,

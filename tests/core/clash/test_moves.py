@@ -4,11 +4,8 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.clash.directions import allowed_directions
-from elbowroom.core.clash.moving.dropping import drop
-from elbowroom.core.clash.moving.separating import separate
-from elbowroom.core.clash.moving.sliding import Slide
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
+from elbowroom.core.solve import Slide, allowed_directions, drop_movers, separate_movers
 from support import meshes
 from support.meshes import body, box, grid, pose, pushed, random_pose
 
@@ -23,13 +20,13 @@ def numbered(still, moving):
 
 def separated(still, moving, freedom=FREE, **options):
     moves = finish(
-        separate(*numbered(still, moving), np.broadcast_to(freedom, (len(moving), 3, 3)), **options)
+        separate_movers(*numbered(still, moving), np.broadcast_to(freedom, (len(moving), 3, 3)), **options)
     )
     return moves, [*still, *map(pushed, moving, moves.shifts)]
 
 
 def dropped(still, moving, direction=DOWN, **options):
-    moves = finish(drop(*numbered(still, moving), np.tile(direction, (len(moving), 1)), **options))
+    moves = finish(drop_movers(*numbered(still, moving), np.tile(direction, (len(moving), 1)), **options))
     return moves, [*still, *map(pushed, moving, moves.shifts)]
 
 
@@ -68,7 +65,7 @@ class TestSeparate:
 
     def test_bodies_of_one_mover_go_together(self):
         bodies = [body("floor", grid(60)), *cubes((0, 0, 0.8), (1, 0, 0.7))]
-        moves = finish(separate(bodies, np.array([-1, 0, 0]), FREE[None]))
+        moves = finish(separate_movers(bodies, np.array([-1, 0, 0]), FREE[None]))
         assert moves.shifts == pytest.approx(np.array([[0, 0, 0.3]]), abs=1e-5)
 
     def test_nothing_leaves_a_room_for_a_guess(self):

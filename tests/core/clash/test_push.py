@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.arrays import unit
-from elbowroom.core.clash.layout import Layout
-from elbowroom.core.clash.pushing.half_spaces import nearest_feasible
-from elbowroom.core.clash.pushing.pockets import guess_pockets
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish, unit
+from elbowroom.core.solve import guess_pockets, nearest_feasible
+from elbowroom.core.world import Layout
 from support import meshes
 from support.meshes import body, box, pose, pushed
 from support.shared import shared_file

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.clash import scanner
-from elbowroom.core.clash.layout import Layout
-from elbowroom.core.clash.outline import crossing_segments
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
+from elbowroom.core.query import crossing_segments
+from elbowroom.core.scan import scanner
+from elbowroom.core.world import Layout
 from support import meshes
 from support.meshes import body, box, pose, pushed, random_pose
 

@@ -3,8 +3,8 @@
 import pytest
 
 from elbowroom import core
-from elbowroom.core.clash.judging import pairs
-from elbowroom.core.mesh import face_pairs
+from elbowroom.core.query import traversal as face_pairs
+from elbowroom.core.world import pairs
 from support import meshes
 from support.meshes import body, fan, pose
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.clipping.easing import ease_out
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
+from elbowroom.core.deform import ease_out
 from support import garments, meshes
 from support.garments import gap_between, shifted, strain, thickened, trunk, tube
 

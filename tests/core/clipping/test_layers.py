@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from elbowroom.core.clipping.easing import ease_out
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
+from elbowroom.core.deform import ease_out
 from support import garments, meshes
 from support.garments import shifted, thickened, trunk, tube, tube_with_a_roll
 

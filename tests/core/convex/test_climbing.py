@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from elbowroom import core
+from elbowroom.core.base import finish
 from elbowroom.core.convex import climbing
-from elbowroom.core.jobs import finish
 
 RANDOM = np.random.default_rng(0)
 CLOUD = RANDOM.normal(size=(2000, 3))

@@ -3,10 +3,16 @@ import pytest
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from elbowroom.core.convex import hull, quickhull
-from elbowroom.core.convex.hull import convex_hull, convex_hull_job, convex_hulls_job
-from elbowroom.core.convex.lattice import REACH, is_above
-from elbowroom.core.jobs import finish
+from elbowroom.core.base import finish
+from elbowroom.core.convex import (
+    REACH,
+    convex_hull,
+    convex_hull_job,
+    convex_hulls_job,
+    hull,
+    is_above,
+    quickhull,
+)
 from support.convex_oracle import is_closed_like_a_ball, signed_volume
 
 RANDOM = np.random.default_rng(1)

@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial import ConvexHull
 
 from elbowroom import core
-from elbowroom.core.convex.tessellation import tessellate
+from elbowroom.core.convex import tessellate
 from support.convex_oracle import is_closed_like_a_ball, signed_volume
 
 CURVED = [

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from elbowroom.core.deform.faces import Faces, marks
+from elbowroom.core.deform import Faces, marks
 
 COUNT = 60_000  # Enough corners for several pieces.
 STRIP = np.arange(COUNT - 2)[:, None] + np.arange(3)

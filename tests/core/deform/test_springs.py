@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 from scipy.linalg import expm
 
 from elbowroom import core
-from elbowroom.core.deform.oscillator import oscillator_step, settling_time
+from elbowroom.core.deform import oscillator_step, settling_time
 from support.sheets import sheet, smooth_falloff
 
 

@@ -5,9 +5,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from elbowroom import core
-from elbowroom.core.mesh.graph import components
-from elbowroom.core.mesh.parts import loose_parts
-from elbowroom.core.mesh.welding import weld
+from elbowroom.core.mesh import components, loose_parts, weld
 from support import meshes
 from support.meshes import box, inside_out, joined
 

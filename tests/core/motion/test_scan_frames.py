@@ -1,9 +1,9 @@
 import pytest
 
 from elbowroom import core
-from elbowroom.core.jobs import finish, paced
-from elbowroom.core.motion.scanning import scan_frames
-from elbowroom.core.motion.stage import Stage
+from elbowroom.core.base import finish, paced
+from elbowroom.core.scan import scan_frames
+from elbowroom.core.world import Stage
 from support.meshes import body, box, pose
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.jobs import finish
-from elbowroom.core.motion.sight import find_blockers
+from elbowroom.core.base import finish
+from elbowroom.core.query import find_blockers
 from support.meshes import body, box, grid, pose, torus
 
 TURN = pose((5, -2, 1), (25, 40, 65))

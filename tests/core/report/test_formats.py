@@ -10,13 +10,9 @@ import pytest
 from PIL import Image
 
 from elbowroom import core
-from elbowroom.core.jobs import finish
-from elbowroom.core.motion.records import AnimatedFinding, names_of
-from elbowroom.core.report import pictures, raster
-from elbowroom.core.report.files import write_report
-from elbowroom.core.report.gap_plot import gap_plot
-from elbowroom.core.report.report import Report
-from elbowroom.core.report.review import Acceptance, Level, Review
+from elbowroom.core.base import finish
+from elbowroom.core.formats import gap_plot, pictures, raster, write_report
+from elbowroom.core.results import Acceptance, AnimatedFinding, Level, Report, Review, names_of
 from support.browser import drive
 from support.reports import FORMULAS, MARKUP, PLAIN, tints
 

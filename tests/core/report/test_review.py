@@ -7,12 +7,8 @@ import numpy as np
 import pytest
 
 from elbowroom.core import Finding
-from elbowroom.core.report.baseline import baseline_levels
-from elbowroom.core.report.files import write_report
-from elbowroom.core.report.json_format import render_json
-from elbowroom.core.report.json_reader import read_report
-from elbowroom.core.report.report import Report
-from elbowroom.core.report.review import Acceptance, Level, Review, group_by_object
+from elbowroom.core.formats import read_report, render_json, write_report
+from elbowroom.core.results import Acceptance, Level, Report, Review, baseline_levels, group_by_object
 
 PAIR = ("A", "B")
 

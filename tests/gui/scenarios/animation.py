@@ -27,7 +27,7 @@ def robot_cell():
 
 def unfold(ui):
     """Open the panels that start closed."""
-    panels = ui.addon("blender_addon.animation.panels")
+    panels = ui.addon("blender_addon.features.animation.panels")
     for panel in panels.ELBOWROOM_PT_animation, panels.ELBOWROOM_PT_line_of_sight:
         bpy.utils.unregister_class(panel)
         panel.bl_options = set()
@@ -37,7 +37,7 @@ def unfold(ui):
 def pixels(ui, color_name, name=None):
     ui.screenshot(name)
     return ui.count(
-        ui.screenshot(region=ui.viewport), getattr(ui.addon("blender_addon.drawing").colors, color_name)
+        ui.screenshot(region=ui.viewport), getattr(ui.addon("blender_addon.ui.drawing").colors, color_name)
     )
 
 
@@ -54,7 +54,7 @@ def first_row(ui, current):
 
 def scenario_scan_click_and_plot(ui):
     robot_cell()
-    latest, scene = ui.addon("blender_addon.animation.results").latest, bpy.context.scene
+    latest, scene = ui.addon("blender_addon.features.animation.results").latest, bpy.context.scene
     yield from ui.open_sidebar()
     yield from ui.move(ui.center)
     yield from ui.search("Scan Animation")
@@ -99,13 +99,13 @@ def scenario_escape_restores_the_frame(ui):
     yield from ui.key("ESC")
     yield from ui.until(lambda: not ui.window.modal_operators)
     assert (bpy.context.scene.frame_current, bpy.context.scene.frame_subframe) == (7, 0.5)
-    assert ui.addon("blender_addon.animation.results").latest() is None and not our_handlers()
+    assert ui.addon("blender_addon.features.animation.results").latest() is None and not our_handlers()
 
 
 def scenario_line_of_sight(ui):
     robot_cell()
     unfold(ui)
-    sight = ui.addon("blender_addon.animation.sight")
+    sight = ui.addon("blender_addon.features.animation.sight")
     eye = add(bpy.ops.object.empty_add, "Sensor", (-3, -2.5, 1.6))
     select(add(bpy.ops.object.empty_add, "Exit", (-2, 3, 1.6)), eye)
     bpy.context.scene.elbowroom_sight_radius = 0.2

@@ -14,14 +14,14 @@ def switch(kind, state=True):
 
 
 def settle(ui):
-    layers = ui.addon("blender_addon.bounds.live")._layers
+    layers = ui.addon("blender_addon.features.bounds.live")._layers
     yield from ui.redraw()
     yield from ui.until(lambda: not any(tracker.is_busy for tracker, _ in layers.values()))
     yield
 
 
 def shows(ui, kind, point):
-    color = ui.addon("blender_addon.bounds.picture").COLORS[kind]
+    color = ui.addon("blender_addon.features.bounds.picture").COLORS[kind]
     return ui.count(ui.around(ui.screenshot(), ui.pixel_of(point), 4), color, within=50) > 0
 
 
@@ -45,7 +45,7 @@ def scenario_each_kind_is_where_it_belongs(ui):
         "HULL": matrix @ (0, -1, 2),
     }
     yield from ui.look_at((0, 0, 0), 14)
-    live = ui.addon("blender_addon.bounds.live")
+    live = ui.addon("blender_addon.features.bounds.live")
     for kind, point in on_the_wire.items():
         switch(kind)
         yield from settle(ui)
@@ -127,7 +127,7 @@ def scenario_a_thousand_objects(ui):
     ui.screenshot("thousand")
     calls = []
     for module, name in ("picture", "segments_of"), ("tracker", "subject_of"), ("arrangement", "fit_job"):
-        count_calls(ui.addon(f"blender_addon.bounds.{module}"), name, calls)
+        count_calls(ui.addon(f"blender_addon.features.bounds.{module}"), name, calls)
     rotation = ui.area.spaces.active.region_3d.view_rotation.copy()
     yield from ui.drag(ui.center, np.add(ui.center, (80, 10)), "MIDDLEMOUSE")
     assert ui.area.spaces.active.region_3d.view_rotation != rotation and not calls
@@ -143,7 +143,7 @@ def scenario_a_slow_fit_leaves_the_window_alive(ui):
     yield from ui.look_at((0, 0, 0), 6)
     switch("HULL")
     yield from ui.redraw()
-    ((tracker, _),) = ui.addon("blender_addon.bounds.live")._layers.values()
+    ((tracker, _),) = ui.addon("blender_addon.features.bounds.live")._layers.values()
     assert tracker.is_busy
     yield from settle(ui)
     ui.screenshot("dense")

@@ -40,7 +40,7 @@ def plant_room():
 
 
 def latest(ui):
-    return ui.addon("blender_addon.clashes.results").latest()
+    return ui.addon("blender_addon.findings.results").latest()
 
 
 def scan_from_search(ui):
@@ -52,13 +52,13 @@ def scan_from_search(ui):
 
 
 def settle(ui):
-    tracing = ui.addon("blender_addon.clashes.overlay")._tracing
+    tracing = ui.addon("blender_addon.findings.overlay")._tracing
     yield from ui.redraw()
     yield from ui.until(lambda: not tracing.is_running)
 
 
 def pixels(ui, color_name):
-    color = getattr(ui.addon("blender_addon.drawing").colors, color_name)
+    color = getattr(ui.addon("blender_addon.ui.drawing").colors, color_name)
     return ui.count(ui.screenshot(region=ui.viewport), color)
 
 
@@ -97,7 +97,7 @@ def scenario_scan_click_and_see(ui):
     assert sorted(obj.name for obj in ui.window.view_layer.objects.selected) == ["Beam", "Duct"]
     view = ui.area.spaces.active.region_3d
     assert np.allclose(view.view_location, (0.4, 0.2, 2.3), atol=0.2) and view.view_distance < 4
-    colors = ui.addon("blender_addon.drawing").colors
+    colors = ui.addon("blender_addon.ui.drawing").colors
     finding = latest(ui).findings[latest(ui).chosen]
 
     def check(name):

@@ -52,7 +52,7 @@ def skin_showing(ui, point):
 
 
 def unfold_panel(ui):
-    panel = ui.addon("blender_addon.clipping.panel").ELBOWROOM_PT_clipping
+    panel = ui.addon("blender_addon.features.clipping.panel").ELBOWROOM_PT_clipping
     bpy.utils.unregister_class(panel)
     panel.bl_options = set()
     bpy.utils.register_class(panel)

@@ -27,7 +27,7 @@ def lifted(height):
 
 
 def scenario_items_show_in_each_theme_and_scale(ui):
-    drawing = ui.addon("blender_addon.drawing")
+    drawing = ui.addon("blender_addon.ui.drawing")
     colors = drawing.colors
     overlay = sample_overlay(drawing)
     overlay.show()
@@ -67,7 +67,7 @@ def scenario_items_show_in_each_theme_and_scale(ui):
 
 
 def scenario_disabling_takes_overlays_down(ui):
-    drawing = ui.addon("blender_addon.drawing")
+    drawing = ui.addon("blender_addon.ui.drawing")
     overlay = sample_overlay(drawing)
     overlay.show()
     yield

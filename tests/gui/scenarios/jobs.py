@@ -8,9 +8,9 @@ import bpy
 
 def add_operator(ui):
     state = SimpleNamespace(steps=0, closed=0, ending=None, unlocked=False)
-    progress = ui.addon("core.jobs").Progress
+    progress = ui.addon("core.base.jobs").Progress
 
-    class TEST_OT_toil(ui.addon("blender_addon.job_operator").JobOperator):
+    class TEST_OT_toil(ui.addon("blender_addon.ui.job_operator").JobOperator):
         bl_idname = "test.toil"
         bl_label = "Toil Away"
 

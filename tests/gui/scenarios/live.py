@@ -10,11 +10,11 @@ from support.move_scenes import bowl, slab, turned
 
 
 def latest(ui):
-    return ui.addon("blender_addon.clashes.results").latest()
+    return ui.addon("blender_addon.findings.results").latest()
 
 
 def pixels(ui, color_name):
-    color = getattr(ui.addon("blender_addon.drawing").colors, color_name)
+    color = getattr(ui.addon("blender_addon.ui.drawing").colors, color_name)
     return ui.count(ui.screenshot(region=ui.viewport), color)
 
 
@@ -109,7 +109,7 @@ def scenario_live_ends_with_the_file_and_the_add_on(ui):
 
 
 def scenario_a_measured_gap_follows(ui):
-    ruler = ui.addon("blender_addon.live.ruler")
+    ruler = ui.addon("blender_addon.features.live.ruler")
 
     def reads(gap):
         yield from ui.until(lambda: abs(ruler.shown_in(bpy.context).finding.gap - gap) < 1e-5, seconds=20)
@@ -166,6 +166,6 @@ def scenario_a_still_life(ui):
     ring.location, ring.rotation_euler = (0.15, -0.6, 0.8), (math.radians(50), 0, 0.3)
     yield from ui.until(lambda: latest(ui).counts["penetrating"] and not latest(ui).pushes_left)
     yield from ui.redraw()
-    yield from ui.until(lambda: not ui.addon("blender_addon.clashes.overlay")._tracing.is_running)
+    yield from ui.until(lambda: not ui.addon("blender_addon.findings.overlay")._tracing.is_running)
     ui.screenshot("still_life", ui.area)
     assert latest(ui).findings["Bowl", "Ring"].push is not None and pixels(ui, "RED") > 50

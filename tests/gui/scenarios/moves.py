@@ -29,7 +29,7 @@ def box_is_at(*place, within=0.03):
 
 
 def start_slide(ui):
-    display = ui.addon("blender_addon.moves.display")
+    display = ui.addon("blender_addon.features.moves.display")
     yield from ui.move(ui.pixel_of((0, 0, 1)))
     yield from ui.search("Elbow Room Slide")
     yield from ui.until(display.is_on, seconds=30)
@@ -40,7 +40,7 @@ def has_ended(ui):
 
 
 def scenario_slide_stops_glides_and_undoes(ui):
-    green = ui.addon("blender_addon.drawing").colors.GREEN
+    green = ui.addon("blender_addon.ui.drawing").colors.GREEN
     yield from corridor(ui)
     yield from start_slide(ui)
     yield from ui.move(ui.pixel_of((1, 0, 2)))
@@ -101,7 +101,7 @@ def scenario_slide_takes_locks_and_a_distance(ui):
 
 
 def scenario_slide_from_the_sidebar_waits_for_a_heavy_scene(ui):
-    display = ui.addon("blender_addon.moves.display")
+    display = ui.addon("blender_addon.features.moves.display")
     yield from corridor(ui)
     add(bpy.ops.mesh.primitive_grid_add, "Heavy", (0, 40, 0), x_subdivisions=300, y_subdivisions=300)
     select(bpy.data.objects["Box"])
@@ -146,7 +146,7 @@ def scenario_drop_and_apply_a_push(ui):
     assert abs(bpy.data.objects["Fruit"].location.z - 0.25) < 0.01
     ui.screenshot("dropped")
 
-    results = ui.addon("blender_addon.clashes.results")
+    results = ui.addon("blender_addon.findings.results")
     with ui.in_viewport():
         bpy.ops.elbowroom.scan()
         bpy.ops.elbowroom.show_finding("EXEC_DEFAULT", True, index=0)

@@ -19,7 +19,7 @@ def stud_wall():
 
 
 def latest(ui):
-    return ui.addon("blender_addon.clashes.results").latest()
+    return ui.addon("blender_addon.findings.results").latest()
 
 
 def run(ui, text):
@@ -107,7 +107,7 @@ def scenario_isolate_and_come_back(ui):
 
 
 def scenario_ignore(ui):
-    panel = ui.addon("blender_addon.review.panel").ELBOWROOM_PT_review
+    panel = ui.addon("blender_addon.features.review.panel").ELBOWROOM_PT_review
     bpy.utils.unregister_class(panel)
     panel.bl_options = set()  # A script cannot open a panel.
     bpy.utils.register_class(panel)
@@ -142,7 +142,7 @@ def export_page(ui, name):
 
 def scenario_a_page_is_drawn_in_slices_and_can_be_cancelled(ui):
     yield from start(ui)
-    ui.addon("blender_addon.job_operator").SLICE_SECONDS = 0
+    ui.addon("blender_addon.ui.job_operator").SLICE_SECONDS = 0
     yield from export_page(ui, "cancelled.html")
     yield from ui.key("ESC")
     yield from ui.until(lambda: not ui.window.modal_operators)

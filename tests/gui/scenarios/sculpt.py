@@ -20,7 +20,7 @@ def settings():
 
 
 def is_marked(ui, point, name=None):
-    yellow = ui.addon("blender_addon.drawing").colors.YELLOW
+    yellow = ui.addon("blender_addon.ui.drawing").colors.YELLOW
     return ui.count(ui.around(ui.screenshot(name), ui.pixel_of(point)), yellow) > 30
 
 
@@ -180,7 +180,7 @@ def scenario_the_mirrored_half_of_a_subdivided_cage(ui):
         bpy.ops.ed.undo_push()
     yield from ui.look_at((1, 0, 0), 6, (0.6, -1, 0.3))
     before, objects, image = points(), len(bpy.data.objects), FRONT + (1.5, 0, 0)
-    pixel, marker = ui.pixel_of(image), ui.addon("blender_addon.sculpt.marker").marker
+    pixel, marker = ui.pixel_of(image), ui.addon("blender_addon.features.sculpt.marker").marker
     yield from ui.move(pixel)
     cage = marker._cage
     yield from ui.move(shifted(pixel, 2, 0))
@@ -313,7 +313,7 @@ def scenario_a_face_slider(ui):
     crown = ui.pixel_of(nose + (0, 0.06, 0.14))
     settings().radius = 0.15
     yield from ui.drag(crown, shifted(crown, 0, 15))
-    assert ui.addon("blender_addon.sculpt.seams").is_crossed(bpy.context.object)
+    assert ui.addon("blender_addon.edit.seams").is_crossed(bpy.context.object)
     yield from ui.redraw()
     ui.screenshot("seam_notice")
     with ui.in_viewport():
@@ -357,7 +357,7 @@ def scenario_after_reset_the_highlighted_slider_takes_the_grab_and_no_button_mov
     rest, panel = points(), ui.screenshot("before_seam", ui.sidebar).copy()
     yield from ui.drag(pixel, shifted(pixel, -60, 0))
     yield from ui.redraw()
-    assert ui.addon("blender_addon.sculpt.seams").is_crossed(obj)
+    assert ui.addon("blender_addon.edit.seams").is_crossed(obj)
     changed = np.flatnonzero((ui.screenshot("after_seam", ui.sidebar) != panel)[:, 20:-50].any(axis=(1, 2)))
     assert 0 < changed.max() < 70, changed.max()  # Only the closed Poke panel, at the very bottom, gives way.
 

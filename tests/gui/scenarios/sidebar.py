@@ -5,7 +5,7 @@ TEXT = "A long explanation that cannot fit on one line, about Wall_with_a_very_l
 
 
 def scenario_long_text_wraps_inside_the_sidebar(ui):
-    sidebar = ui.addon("blender_addon.sidebar")
+    sidebar = ui.addon("blender_addon.ui.sidebar")
 
     class TEST_PT_text(sidebar.SidebarPanel):
         bl_label = "Text"
@@ -38,7 +38,7 @@ def has_ellipsis(ui, name=None):
 
 
 def scenario_a_full_line_is_not_cut_off(ui):
-    sidebar = ui.addon("blender_addon.sidebar")
+    sidebar = ui.addon("blender_addon.ui.sidebar")
     strokes, wrapped = "|" * 150, True
 
     class TEST_PT_text(sidebar.SidebarPanel):

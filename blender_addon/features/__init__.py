@@ -1,0 +1,1 @@
+"""Operators and panels, one folder for each feature. No feature imports another."""

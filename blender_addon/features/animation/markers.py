@@ -1,0 +1,69 @@
+"""Timeline markers at the clashes. Ours carry a flag, so the user's own are never touched."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import bpy
+
+from ...findings.notices import counted
+from ...ui.job_operator import Outcome
+from . import results
+from .operators import NeedsAnimation
+
+
+def ours(scene: Any) -> list[Any]:
+    return [marker for marker in scene.timeline_markers if marker.elbowroom_clash]
+
+
+def _remove(scene: Any) -> None:
+    for marker in ours(scene):
+        scene.timeline_markers.remove(marker)
+
+
+class ELBOWROOM_OT_add_clash_markers(NeedsAnimation):
+    """Mark the timeline where each clash begins, and where each near pair is closest"""
+
+    bl_idname = "elbowroom.add_clash_markers"
+    bl_label = "Add Clash Markers"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        current, scene = results.latest(), context.scene
+        assert current and scene
+        pairs: defaultdict[int, dict[str, None]] = defaultdict(dict)
+        for finding in (each for each in current.rows if each.verdict != "touching"):
+            for moment in [start for start, _ in finding.frames] or [finding.worst_frame]:
+                pairs[math.floor(moment + 0.5)][f"{finding.b}, {finding.a}"] = None
+        _remove(scene)
+        for frame, (worst, *others) in sorted(pairs.items()):
+            marker: Any = scene.timeline_markers.new(
+                f"{worst} +{len(others)}" if others else worst, frame=frame
+            )
+            marker.elbowroom_clash, marker.select = True, False
+        self.report({"INFO"}, f"Added {counted(len(pairs), 'marker', 'markers')}")
+        _redraw(context)
+        return {"FINISHED"}
+
+
+class ELBOWROOM_OT_remove_clash_markers(bpy.types.Operator):
+    """Remove the timeline markers that Add Clash Markers made, and no others"""
+
+    bl_idname = "elbowroom.remove_clash_markers"
+    bl_label = "Remove Clash Markers"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("The timeline has no clash markers")
+        return bool(context.scene and ours(context.scene))
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        _remove(context.scene)
+        _redraw(context)
+        return {"FINISHED"}
+
+
+def _redraw(context: bpy.types.Context) -> None:
+    for area in context.screen.areas if context.screen else ():
+        area.tag_redraw()

@@ -1,0 +1,115 @@
+"""The Bounds panel."""
+
+import bpy
+import numpy as np
+
+from ....core.base import Floats
+from ...scene.bounds.kinds import LABELS, Bound, excess_of, without_noise
+from ...ui.sidebar import SidebarPanel, draw_wrapped
+from ...ui.units import format_length, format_volume
+from . import live
+from .operators import refusal
+from .settings import DESCRIPTIONS, draw_hull_limit, settings_of
+from .switches import switches_of
+from .tracker import ACTIVE
+
+
+class ELBOWROOM_MT_show_bounds(bpy.types.Menu):
+    bl_label = "Show Bounds"
+
+    def draw(self, context: bpy.types.Context | None) -> None:
+        assert self.layout and context
+        for kind in DESCRIPTIONS:
+            self.layout.prop(switches_of(context), kind.lower())
+
+
+class ELBOWROOM_PT_bounds(SidebarPanel):
+    bl_label = "Bounds"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        assert self.layout
+        settings = settings_of(context)
+        grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for kind in DESCRIPTIONS:
+            grid.prop(switches_of(context), kind.lower(), toggle=True)
+        column = _split_column(self.layout)
+        column.prop(settings, "scope")
+        column.prop(settings, "group")
+        draw_hull_limit(column, settings)
+        column.prop(settings, "show_sizes")
+        column.separator()
+        column.prop(settings, "naming")
+        row, reason = self.layout.row(), refusal(context)
+        row.enabled = not reason
+        row.operator_menu_enum("elbowroom.add_bounds", "kind", icon="ADD")
+        if reason:
+            draw_wrapped(self.layout, context, f"{reason}.", "INFO")
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        assert self.layout
+        if live.is_on() and live.tracker_of(context).is_busy:
+            self.layout.label(text="Fitting…")
+
+
+class ELBOWROOM_PT_bounds_of_active(SidebarPanel):
+    bl_label = "Active Object"
+    bl_parent_id = ELBOWROOM_PT_bounds.__name__
+
+    def draw(self, context: bpy.types.Context) -> None:
+        assert self.layout
+        if not live.is_on():
+            draw_wrapped(self.layout, context, "Turn on any bound above to see the sizes of them all.")
+            return
+        tracker = live.tracker_of(context, with_active=True)
+        entry = tracker.entries.get(ACTIVE)
+        if not (entry and entry.subjects and entry.subjects[0].owner == tracker.request.active):
+            text = "Measuring…" if tracker.is_busy else "Select a visible object that has valid geometry."
+            draw_wrapped(self.layout, context, text)
+            return
+        for kind in LABELS:
+            bound = tracker.latest(entry, 0, kind)
+            column = self.layout.box().column(align=True)
+            column.active = tracker.current(entry.subjects[0], kind) is not None
+            heading = column.row()
+            heading.label(text=LABELS[kind])
+            if not bound:
+                heading.label(text="Fitting…")
+                continue
+            _draw_bound(column, heading, context, bound)
+            if kind == "EIGHT_CORNER" and (tight := tracker.latest(entry, 0, "AABB")):
+                share, measure = excess_of(bound, tight)
+                draw_wrapped(column, context, f"{share:.0%} more {measure} than the AABB")
+
+
+def _split_column(layout: bpy.types.UILayout) -> bpy.types.UILayout:
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, False
+    return column
+
+
+def _draw_bound(
+    column: bpy.types.UILayout, heading: bpy.types.UILayout, context: bpy.types.Context, bound: Bound
+) -> None:
+    scene = context.scene
+    assert scene
+
+    def lengths(values: Floats) -> str:
+        """With the unit once, where they share it, since the sidebar is narrow."""
+        texts = [format_length(value, scene) for value in without_noise(values, bound).tolist()]
+        unit = " " + texts[-1].partition(" ")[2]
+        if all(text.endswith(unit) for text in texts):
+            return ", ".join(text.removesuffix(unit) for text in texts) + unit
+        return ", ".join(texts)
+
+    volume = heading.row()
+    volume.alignment = "RIGHT"
+    volume.label(text=format_volume(0.0 if bound.is_flat else bound.volume, scene))
+    draw_wrapped(column, context, f"Center {lengths(bound.center)}")
+    if bound.kind in ("SPHERE", "CAPSULE"):
+        draw_wrapped(column, context, f"Radius {lengths(np.array([bound.radius]))}")
+    if bound.kind != "SPHERE":
+        draw_wrapped(column, context, f"Extents ± {lengths(bound.extents)}")
+    if bound.hull:
+        draw_wrapped(
+            column, context, f"{len(bound.hull.vertices)} vertices, {len(bound.hull.triangles)} triangles"
+        )

@@ -1,0 +1,93 @@
+"""Settings that are saved with the scene. Add Bounds takes the same as arguments."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, IntProperty
+
+from ....core.bounds import FEWEST_VERTICES
+from ...scene.bounds.kinds import UNITY_VERTICES, Kind
+from ...ui.drawing import redraw_viewports
+
+DESCRIPTIONS: dict[Kind, str] = {
+    "AABB": "The tightest box along the world's axes",
+    "OBB": "The smallest box, turned to fit",
+    "SPHERE": "The smallest sphere",
+    "CAPSULE": "A tight capsule",
+    "HULL": "The convex hull",
+    "EIGHT_CORNER": "The cheap box that engines often use: the local box's eight corners, boxed again",
+}
+
+# Files store the numbers, so those must never change.
+GROUP: dict[str, Any] = {
+    "name": "One Per",
+    "description": "What gets a bound of its own",
+    "default": "OBJECT",
+    "items": [
+        ("OBJECT", "Object", "One bound for each object, with all its instances", 0),
+        ("PART", "Loose Part", "One bound for each separate piece, and for each instance", 1),
+        ("WHOLE", "Whole Set", "One bound around all the objects together", 2),
+    ],
+}
+HULL_LIMIT: dict[str, Any] = {
+    "name": "Hull Cap",
+    "description": "Simplify a hull that has more vertices than this. It still encloses everything",
+    "default": "NONE",
+    "items": [
+        ("NONE", "None", "The exact hull", 0),
+        ("UNITY", "Unity", "At most 255 triangles, as Unity's convex Mesh Collider requires", 1),
+        ("CUSTOM", "Custom", "At most a given number of vertices", 2),
+    ],
+}
+MAX_VERTICES: dict[str, Any] = {
+    "name": "Vertices",
+    "description": "The most vertices that a hull may have",
+    "default": 32,
+    "min": FEWEST_VERTICES,
+    "soft_max": 255,
+}
+NAMING: dict[str, Any] = {
+    "name": "Name For",
+    "description": "How to name the new objects",
+    "default": "PLAIN",
+    "items": [
+        ("PLAIN", "Blender", "After the source and the kind, as in Chair_OBB", 0),
+        ("UNREAL", "Unreal", "As colliders for Unreal's FBX import, as in UBX_Chair_00", 1),
+        ("GODOT", "Godot", "As colliders for Godot's import, as in Chair-convcolonly", 2),
+    ],
+}
+_REDRAWS: dict[str, Any] = {"update": lambda _self, _context: redraw_viewports()}
+
+
+class ELBOWROOM_PG_bounds_settings(bpy.types.PropertyGroup):
+    scope: EnumProperty(  # type: ignore[valid-type]
+        name="Show For",
+        description="Which objects to draw bounds for",
+        items=[
+            ("SELECTED", "Selected", "The selected objects", 0),
+            ("VISIBLE", "All Visible", "Every visible object", 1),
+        ],
+        **_REDRAWS,
+    )
+    group: EnumProperty(**GROUP, **_REDRAWS)  # type: ignore[valid-type]
+    hull_limit: EnumProperty(**HULL_LIMIT, **_REDRAWS)  # type: ignore[valid-type]
+    max_vertices: IntProperty(**MAX_VERTICES, **_REDRAWS)  # type: ignore[valid-type]
+    naming: EnumProperty(**NAMING)  # type: ignore[valid-type]
+    show_sizes: BoolProperty(  # type: ignore[valid-type]
+        name="Sizes", description="Label edge lengths and diameters", default=True, **_REDRAWS
+    )
+
+
+def settings_of(context: bpy.types.Context) -> Any:
+    return context.scene.elbowroom_bounds  # type: ignore[union-attr]
+
+
+def max_vertices_of(holder: Any) -> int | None:
+    """The cap that settings or an operator ask for."""
+    return {"UNITY": UNITY_VERTICES, "CUSTOM": holder.max_vertices}.get(holder.hull_limit)
+
+
+def draw_hull_limit(layout: bpy.types.UILayout, holder: Any) -> None:
+    layout.prop(holder, "hull_limit")
+    if holder.hull_limit == "CUSTOM":
+        layout.prop(holder, "max_vertices")

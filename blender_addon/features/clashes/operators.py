@@ -1,0 +1,102 @@
+"""The operators that act on findings."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, IntProperty, StringProperty
+
+from ...findings import focus, notices, results
+from ...scene.objects import HOLLOW_MARK, find_objects
+from ...ui.job_operator import Outcome
+from .scanning import NeedsResults
+
+
+class ELBOWROOM_OT_show_finding(NeedsResults):
+    """Select a pair from the list and look at where it meets"""
+
+    bl_idname = "elbowroom.show_finding"
+    bl_label = "Show Next Finding"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(  # type: ignore[valid-type]
+        name="Row",
+        description="Counted from 0. Left out, it is the next row",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        current = results.latest()
+        assert current
+        index = self.index
+        if current.chosen and not self.properties.is_property_set("index"):
+            index = (current.rows.index(current.chosen) + 1) % len(current.rows)
+        if not 0 <= index < len(current.rows):
+            self.report({"ERROR"}, f"The list has {notices.counted(len(current.rows), 'row', 'rows')}")
+            return {"CANCELLED"}
+        current.chosen = pair = current.rows[index]
+        if context.mode == "OBJECT":
+            focus.select_pair(context, current, pair)
+        focus.frame_pair(context, current, pair)
+        current.redraw()
+        return {"FINISHED"}
+
+
+class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
+    """See the selected objects as skins with nothing inside, such as a room or a tube"""
+
+    bl_idname = "elbowroom.treat_as_hollow"
+    bl_label = "Treat as Hollow"
+    bl_options = {"UNDO"}
+
+    hollow: BoolProperty(  # type: ignore[valid-type]
+        name="Hollow",
+        description="Turn this off to treat it as solid again",
+        default=True,
+        options={"SKIP_SAVE"},
+    )
+    body: StringProperty(  # type: ignore[valid-type]
+        name="Body", description="A name from the last scan, in place of the selection", options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        if properties.body:
+            return f"See {properties.body} as a skin with nothing inside, and scan again"
+        return "" if properties.hollow else "Let the selected objects have an inside again"
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        return self._mark(context, "EXEC_DEFAULT")
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        return self._mark(context, "INVOKE_DEFAULT")
+
+    def _mark(self, context: bpy.types.Context, how_to_rescan: str) -> Outcome:
+        objects = self._objects(context)
+        if not objects:
+            self.report(
+                {"ERROR"}, f"{self.body} is not in the last scan" if self.body else "Nothing is selected"
+            )
+            return {"CANCELLED"}
+        for obj in objects:
+            if self.hollow:
+                obj[HOLLOW_MARK] = True
+            elif obj.get(HOLLOW_MARK) is not None:
+                del obj[HOLLOW_MARK]
+            obj.update_tag(refresh={"OBJECT"})
+            if obj.library:
+                self.report(
+                    {"WARNING"}, f"{obj.name} is linked, so this is not saved. Set it in its own file"
+                )
+        if results.shown_in(context):
+            bpy.ops.elbowroom.rescan(how_to_rescan)  # type: ignore[attr-defined]
+        return {"FINISHED"}
+
+    def _objects(self, context: bpy.types.Context) -> list[bpy.types.Object]:
+        assert context.view_layer
+        if not self.body:
+            return list(context.view_layer.objects.selected)
+        current = results.shown_in(context)
+        if not current or not current.has_body(self.body):
+            return []
+        placement = current.placement(self.body)
+        return list(find_objects({placement.source}).values())

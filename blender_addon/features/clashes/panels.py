@@ -1,0 +1,197 @@
+"""The Clashes panel."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...findings import contact, listing, notices, results, review_rows
+from ...findings.results import Pair, Results
+from ...findings.settings import settings_of
+from ...findings.verdicts import LOOKS
+from ...scene.objects import HOLLOW_MARK
+from ...ui.sidebar import SidebarPanel, draw_wrapped
+from ...ui.units import format_length
+
+_MOST_SKIPPED = 20
+
+
+class ELBOWROOM_PT_clashes(SidebarPanel):
+    bl_label = "Clashes"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        assert layout
+        column = layout.column()
+        _field(column, "Scope").prop(settings, "scope", text="")
+        if settings.scope == "COLLECTIONS":
+            _field(column, "Check").prop(settings, "collection_a", text="")
+            _field(column, "Against").prop(settings, "collection_b", text="")
+        _field(column, "Clearance").prop(settings, "clearance", text="")
+        button = layout.row()
+        button.scale_y = 1.4
+        button.operator("elbowroom.scan", icon="VIEWZOOM")
+
+
+class ELBOWROOM_PT_clash_options(SidebarPanel):
+    bl_label = "Options"
+    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        assert layout
+        column = layout.column()
+        _field(column, "Shape").prop(settings, "shape", text="")
+        tolerance = _field(column, "Tolerance")
+        tolerance.prop(settings, "use_tolerance", text="")
+        if settings.use_tolerance:
+            tolerance.prop(settings, "tolerance", text="")
+        else:
+            tolerance.label(text="Automatic")
+        column = layout.column()
+        column.active = settings.shape != "PHYSICS"
+        column.prop(settings, "parts")
+        obj = context.active_object
+        is_selected = bool(obj and obj.select_get())
+        is_hollow = bool(is_selected and obj and obj.get(HOLLOW_MARK))
+        row = column.row()
+        row.enabled = is_selected
+        button: Any = row.operator(
+            "elbowroom.treat_as_hollow",
+            text="Treat as Hollow" if is_selected else "Treat as Hollow (select first)",
+            icon="CHECKBOX_HLT" if is_hollow else "CHECKBOX_DEHLT",
+            depress=is_hollow,
+        )
+        button.hollow = not is_hollow
+
+
+class ELBOWROOM_PT_findings(SidebarPanel):
+    bl_label = "Findings"
+    bl_parent_id = "ELBOWROOM_PT_clashes"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        return results.shown_in(context) is not None
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        assert self.layout
+        row = self.layout.row(align=True)
+        row.prop(settings_of(context), "show_overlay", text="", icon="OVERLAY")
+        row.operator("elbowroom.rescan", text="", icon="FILE_REFRESH")
+        row.operator("elbowroom.export_report", text="", icon="EXPORT")
+        row.operator("elbowroom.clear_findings", text="", icon="X")
+        row.separator()
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, current = self.layout, results.latest()
+        assert layout and current and context.scene
+        if not current.nothing_to_check:
+            draw_wrapped(layout, context, notices.headline(current))
+        for text in notices.warnings(current, context.scene):
+            draw_wrapped(layout, context, text, "ERROR")
+        if current.findings:
+            _draw_list(layout, context, current)
+        # These come and go, so they are below the list, which must not move under the mouse.
+        if current.freshness.is_outdated:
+            box = layout.box()
+            draw_wrapped(box, context, notices.OUTDATED)
+            box.operator("elbowroom.rescan", icon="FILE_REFRESH")
+        review_rows.draw_way_back(layout)
+        if current.chosen:
+            box = layout.box()
+            _draw_details(box, context, current, current.chosen)
+            review_rows.draw_acceptance(box, context, current.standing, current.findings[current.chosen])
+        review_rows.draw_changes(layout, context, current.standing)
+        if current.pushes_left:
+            draw_wrapped(layout, context, notices.missing_pushes(current), "TIME")
+
+
+class ELBOWROOM_PT_skipped(SidebarPanel):
+    bl_label = "Skipped"
+    bl_parent_id = "ELBOWROOM_PT_clashes"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        current = results.shown_in(context)
+        return bool(current and current.reading.skipped)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        current = results.latest()
+        assert self.layout and current
+        for name, reason, is_broken in current.skipped[:_MOST_SKIPPED]:
+            draw_wrapped(self.layout, context, f"{name} {reason}", "ERROR" if is_broken else "INFO")
+        if (more := len(current.skipped) - _MOST_SKIPPED) > 0:
+            draw_wrapped(self.layout, context, f"And {more:,} more, which the report lists.")
+
+
+def _field(layout: bpy.types.UILayout, label: str) -> bpy.types.UILayout:
+    split = layout.split(factor=0.36, align=True)
+    split.label(text=label)
+    return split.row(align=True)
+
+
+def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: Results) -> None:
+    shown: Any = listing.state()
+    counts = layout.column(align=True)
+    for verdict, look in LOOKS.items():
+        if count := current.counts[verdict]:
+            row = counts.split(factor=0.88, align=True)
+            row.prop(shown, f"show_{verdict}", text=f"{count:,} {look.label}", translate=False)
+            row.label(icon=look.icon)
+    review_rows.draw_filters(counts, current.standing, shown)
+    row = layout.row(align=True)
+    row.prop(shown, "search", text="", icon="VIEWZOOM")
+    row.prop(shown, "order", text="", icon_only=True)
+    row.prop(shown, "by_object", text="", icon="OUTLINER")
+    if not current.rows:
+        hint = (
+            "No listed pair has such a name." if shown.search else "Tick a verdict above to list its pairs."
+        )
+        if not current.counts:
+            hint = "All that was found is accepted or ignored."
+        elif shown.only_new and not shown.search:
+            hint = "No listed pair is new or worse."
+        draw_wrapped(layout, context, hint, "INFO")
+        return
+    if shown.by_object:
+        layout.template_list("ELBOWROOM_UL_clash_groups", "", shown, "groups", shown, "active_group", rows=4)
+        if current.chosen_group is None:
+            return
+        button: Any = layout.operator(
+            "elbowroom.accept_finding", text=f"Accept All {len(current.rows):,}…", icon="CHECKMARK"
+        )
+        button.all_listed = True
+    layout.template_list(
+        "ELBOWROOM_UL_clashes", "", shown, "rows", shown, "active", item_dyntip_propname="tooltip", rows=6
+    )
+    if len(current.rows) > listing.MOST_ROWS:
+        draw_wrapped(
+            layout, context, f"The first {listing.MOST_ROWS:,} are listed. Search for others.", "INFO"
+        )
+
+
+def _draw_details(
+    layout: bpy.types.UILayout, context: bpy.types.Context, current: Results, pair: Pair
+) -> None:
+    assert context.scene
+    finding = current.findings[pair]
+    draw_wrapped(layout, context, current.sentence(finding))
+    if current.is_stale(pair):
+        draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
+        return
+    lengths = {"Depth": finding.intrusion} if finding.is_clash else {"Gap": finding.gap}
+    if finding.push is not None:
+        lengths["Push"] = float(np.linalg.norm(finding.push))
+    lengths["Tolerance"] = finding.tolerance
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for label, length in lengths.items():
+        _field(column, label).label(text=format_length(length, context.scene), translate=False)
+    if finding.assumed:
+        _, outer = contact.inner_and_outer(*map(current.body, pair))
+        draw_wrapped(layout, context, f"{outer.name} has holes or no bottom, and was assumed to be solid.")
+        button: Any = layout.operator("elbowroom.treat_as_hollow")
+        button.body = outer.name
+    elif finding.is_clash:
+        layout.operator("elbowroom.apply_push", icon="FORWARD")

@@ -1,0 +1,30 @@
+"""Fix Clipping's part of the Clashes panel."""
+
+import bpy
+
+from ...ui.sidebar import SidebarPanel, draw_wrapped
+from .selection import garment_of, obstacles_of, refusal
+from .settings import settings_of
+
+
+class ELBOWROOM_PT_clipping(SidebarPanel):
+    bl_label = "Fix Clipping"
+    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, settings = self.layout, settings_of(context)
+        assert layout
+        column = layout.column(align=True)
+        column.prop(settings, "gap")
+        column.prop(
+            settings, "falloff_distance", text="Falloff" if settings.falloff_distance else "Auto Falloff"
+        )
+        layout.operator("elbowroom.fix_clipping", icon="MOD_CLOTH")
+        draw_wrapped(layout, context, refusal(context) or _plan(context), "INFO")
+
+
+def _plan(context: bpy.types.Context) -> str:
+    garment, (first, *others) = garment_of(context), obstacles_of(context)
+    assert garment
+    return f"Reshapes {garment.name} around {first.name}" + (f" and {len(others)} more" if others else "")

@@ -1,0 +1,189 @@
+"""What the review asks of a move: ignored pairs are no obstacle, and accepted ones stay as they are."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import bpy
+import numpy as np
+
+from ....core import Body, Finding
+from ....core.base import Bools, Floats, Ints, Job, Progress, finish
+from ....core.solve import Overlaps, all_but, along_the_surface, both_rules, faces_inward, in_common
+from ...edit.move_group import Party
+from ...scene.checker import Checker
+from ...scene.ledger import BodyKey, Ledger, pair_key, read_ledger
+from ...scene.placements import Placement
+from ...scene.reading import PairFilter, Reading
+from ...scene.request import Request, Scope
+
+
+@dataclass(frozen=True)
+class Accepted:
+    """A pair that is now no worse than when it was accepted."""
+
+    finding: Finding
+    placements: tuple[Placement, Placement]
+    bodies: tuple[Body, Body]
+
+    @property
+    def is_in_a_room(self) -> bool:
+        """Then the one is not fixed to the other, whose walls must stay in its way."""
+        is_held = self.finding.verdict == "contained" and any(faces_inward(b.shape) for b in self.bodies)
+        return self.finding.assumed or is_held
+
+    @property
+    def is_fixed(self) -> bool:
+        """Two that only touch may part. All that they are spared is a gap."""
+        return self.finding.verdict != "touching"
+
+
+@dataclass(frozen=True)
+class MoveReview:
+    ledger: Ledger
+    accepted: list[Accepted]
+
+    @classmethod
+    def of(cls, party: Party, request: Request) -> Job["MoveReview"]:
+        """With the accepted pairs that moving the party could change, in the request's view or not."""
+        assert bpy.context.scene
+        ledger = read_ledger(bpy.context.scene)
+        mover_of = party.movers_of({key.owner for pair in ledger.accepted for key in pair})
+        listed = {
+            pair: acceptance
+            for pair, acceptance in ledger.accepted.items()
+            if mover_of[pair[0].owner] != mover_of[pair[1].owner] and not ledger.ignores(*pair)
+        }
+        accepted: list[Accepted] = []
+        # Only a scan of loose parts gives the bodies that an acceptance of parts names.
+        for parts in {_names_a_part(pair) for pair in listed}:
+            pairs = [pair for pair in listed if _names_a_part(pair) == parts]
+            whole = replace(request, scope=Scope("VISIBLE"), parts=parts)
+            reading = yield from whole.read({key.owner for pair in pairs for key in pair})
+            keys = [BodyKey.of(b.name, p) for b, p in zip(reading.bodies, reading.placements, strict=True)]
+            number = {key: index for index, key in enumerate(keys)}
+            found = [(number[a], number[b]) for a, b in pairs if a in number and b in number]
+            by_name = {body.name: index for index, body in enumerate(reading.bodies)}
+            for finding in (yield from _measured(reading, found, request)):
+                a, b = by_name[finding.a], by_name[finding.b]
+                if not listed[pair_key(keys[a], keys[b])].level.is_exceeded_by(finding):
+                    placements = reading.placements[a], reading.placements[b]
+                    accepted.append(Accepted(finding, placements, (reading.bodies[a], reading.bodies[b])))
+        return cls(ledger, [each for each in accepted if not each.is_in_a_room])
+
+    def obstacles(self, reading: Reading) -> PairFilter | None:
+        """Picks the pairs of bodies that are in each other's way."""
+        fixed = all_but(_pairs_in(reading, [each for each in self.accepted if each.is_fixed]))
+        return both_rules(reading.can_collide, both_rules(self.ledger.not_ignored(reading.placements), fixed))
+
+    def needs_gap(self, reading: Reading) -> PairFilter | None:
+        return all_but(_pairs_in(reading, [each for each in self.accepted if not each.is_fixed]))
+
+    def ignored(self, party: Party) -> dict[str, str]:
+        """The movers that nothing is in the way of, each with that reason."""
+        return {
+            name: "is ignored, so nothing is in its way"
+            for name, uid in zip(party.mover_names, party.mover_uids, strict=True)
+            if uid in self.ledger.objects
+        }
+
+
+@dataclass(frozen=True)
+class _Anchor:
+    """An accepted pair of which one body moves and the other stays."""
+
+    group: int
+    bodies: tuple[Body, Body]  # The one that stays, then the one that moves.
+    push: Floats | None  # Of the one that moves.
+    tolerance: float
+
+
+class Groups:
+    """The party's movers, with those that an accepted pair joins counted as one.
+
+    A group is *anchored* if an accepted pair joins it to something that stays.
+    """
+
+    def __init__(self, party: Party, review: MoveReview, together: bool = False) -> None:
+        fixed = [each for each in review.accepted if each.is_fixed]
+        mover_of = party.movers_of({placement.owner for each in fixed for placement in each.placements})
+        ends = [[mover_of[placement.owner] for placement in each.placements] for each in fixed]
+        label = np.zeros(len(party), dtype=np.intp) if together else np.arange(len(party))
+        for first, second in ends:
+            if min(first, second) >= 0:
+                label[label == label[first]] = label[second]
+        self.of_mover: Ints = np.unique(label, return_inverse=True)[1]
+        self.of_body: Ints = np.append(self.of_mover, -1)[party.mover]
+        self.count = int(self.of_mover.max(initial=-1)) + 1
+        own = party.freedom
+        self._freedom = np.array([in_common(*own[self.of_mover == k]) for k in range(self.count)])
+        self._anchors: list[_Anchor] = []
+        self._overlaps: Overlaps | None = None
+        self.reasons: dict[str, str] = {}  # For each mover of an anchored group, why it is held.
+        for each, (first, second) in zip(fixed, ends, strict=True):
+            if (first < 0) != (second < 0):
+                push, group = each.finding.push, int(self.of_mover[max(first, second)])
+                bodies = each.bodies if first < 0 else (each.bodies[1], each.bodies[0])
+                push = push if first < 0 or push is None else -push
+                self._anchors.append(_Anchor(group, bodies, push, each.finding.tolerance))
+                for mover in np.flatnonzero(self.of_mover == group).tolist():
+                    self.reasons[party.mover_names[mover]] = (
+                        f"is held by an accepted pair with {bodies[0].name}"
+                    )
+
+    @property
+    def anchored(self) -> Bools:
+        return np.isin(np.arange(self.count), [anchor.group for anchor in self._anchors])
+
+    def freedom(self, held: Bools) -> Floats:
+        """Anchored groups that are not `held` may move along the surface of what they are in."""
+        freedom = self._freedom.copy()
+        for anchor in self._anchors:
+            allowed = np.zeros((3, 3)) if anchor.push is None else along_the_surface(anchor.push)
+            freedom[anchor.group] = in_common(freedom[anchor.group], allowed)
+        freedom[held] = 0
+        return freedom
+
+    def disturbed(self, shifts: Floats) -> Bools:
+        """The groups that these shifts, (groups, 3), would leave deeper or less deep in their anchors."""
+        anchors = [anchor for anchor in self._anchors if anchor.push is not None]
+        group = np.array([anchor.group for anchor in anchors], dtype=np.intp)
+        if not shifts[group].any():
+            return np.zeros(self.count, dtype=bool)
+        if self._overlaps is None:
+            pushes, tolerance = (
+                np.array([a.push for a in anchors]).T,
+                np.array([a.tolerance for a in anchors]),
+            )
+            self._overlaps = finish(Overlaps.of([anchor.bodies for anchor in anchors], pushes, tolerance))
+        return np.isin(np.arange(self.count), group[~finish(self._overlaps.are_kept(shifts[group].T))])
+
+
+def _names_a_part(pair: Collection[BodyKey]) -> bool:
+    return any("(part " in key.suffix for key in pair)
+
+
+def _measured(reading: Reading, pairs: list[tuple[int, int]], request: Request) -> Job[list[Finding]]:
+    """The findings of these pairs of bodies, with their pushes."""
+    others = all_but(np.array(pairs, dtype=np.intp).reshape(-1, 2).T)
+    if others is None:
+        return []
+    checker = Checker()
+    findings = yield from checker.scan(
+        reading, request.tolerance, request.clearance, wanted=lambda first, second: ~others(first, second)
+    )
+    latest = {(each.a, each.b): each for each in findings}
+    for finished in checker.refine(findings):
+        latest.update({(each.a, each.b): each for each in finished})
+        yield Progress("Checking accepted pairs", 1.0)
+    return list(latest.values())
+
+
+def _pairs_in(reading: Reading, accepted: list[Accepted]) -> Ints:
+    """As (2, n) bodies of this reading. A loose part stands for its whole object."""
+    bodies = defaultdict(list)
+    for index, placement in enumerate(reading.placements if accepted else ()):
+        bodies[placement.name].append(index)
+    names = ([placement.name for placement in each.placements] for each in accepted)
+    pairs = [(a, b) for first, second in names for a in bodies[first] for b in bodies[second]]
+    return np.array(pairs, dtype=np.intp).reshape(-1, 2).T

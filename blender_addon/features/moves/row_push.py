@@ -1,0 +1,136 @@
+"""The button that applies one row's push."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import IntProperty
+
+from ....core import Finding
+from ....core.base import Floats, Job
+from ....core.solve import Movers, allows, separate_movers
+from ...edit.move_group import Party
+from ...findings import results
+from ...findings.notices import counted
+from ...findings.results import Pair, Results
+from ...scene.objects import find_objects, unique_name
+from ...ui.job_operator import JobOperator
+from ...ui.units import format_length
+from ..live.follower import Follower
+from .review import Groups, MoveReview
+from .starts import Starts
+from .summary import Summary
+
+
+class ELBOWROOM_OT_apply_push(JobOperator):
+    """Move the object named first in the row by its push, so that this pair only touches"""
+
+    bl_idname = "elbowroom.apply_push"
+    bl_label = "Apply Push"
+    bl_options = {"UNDO"}
+
+    index: IntProperty(  # type: ignore[valid-type]
+        name="Row",
+        description="Counted from 0. Left out, it is the chosen row, or else the first",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        in_object_mode = context.mode == "OBJECT"
+        cls.poll_message_set("Scan this scene first" if in_object_mode else "Switch to Object Mode")
+        return in_object_mode and results.shown_in(context) is not None
+
+    def job(self, context: bpy.types.Context) -> Job[None]:
+        current = results.latest()
+        assert current and context.scene
+        finding = _current_clash(current, self._pair(current))
+        party, own = _party(current, finding)
+        push = yield from _reviewed_push(current, finding, party, own)
+        starts = Starts(find_objects(party.mover_uids).values())
+        party.shift(np.outer(np.arange(len(party)) == own, push))
+        length = format_length(float(np.linalg.norm(push)), context.scene)
+        summary = Summary(f"Moved {party.mover_names[own]} by {length}")
+        starts.key(summary)
+        if not isinstance(current.freshness, Follower):
+            how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
+            bpy.ops.elbowroom.rescan(how)  # type: ignore[attr-defined]
+        summary.report(self)
+
+    def _pair(self, current: Results) -> Pair:
+        if current.chosen and not self.properties.is_property_set("index"):
+            return current.chosen
+        if not 0 <= self.index < len(current.rows):
+            raise ValueError(f"The list has {counted(len(current.rows), 'row', 'rows')}")
+        pair: Pair = current.rows[self.index]
+        return pair
+
+
+def _current_clash(current: Results, pair: Pair) -> Finding:
+    if isinstance(current.freshness, Follower):
+        current.freshness.catch_up(current)
+    else:
+        current.freshness.settle()
+    finding = current.findings.get(pair)
+    if finding and current.is_stale(pair):
+        raise ValueError(f"{pair[1]} or {pair[0]} has changed since the scan. Scan again")
+    if not finding or not finding.is_clash:
+        raise ValueError(f"{pair[1]} and {pair[0]} do not clash")
+    if finding.assumed:
+        raise ValueError(
+            f"{pair[1]} and {pair[0]} clash only if a mesh with holes is solid, so neither is moved"
+        )
+    return finding
+
+
+def _party(current: Results, finding: Finding) -> tuple[Party, int]:
+    """And the number of `b`'s mover. If `a` is a descendant of that, it is a mover too, which stays put."""
+    owners = [current.placement(name).owner for name in (finding.a, finding.b)]
+    other, pushed = map(find_objects(owners).__getitem__, owners)
+    name = unique_name(pushed)
+    if other == pushed:
+        raise ValueError(
+            f"{finding.b} and {finding.a} are both part of {name}, so moving it cannot part them"
+        )
+    chosen: list[Any] = [pushed, other] if other in pushed.children_recursive else [pushed]
+    party = Party(chosen, current.reading)
+    if name in party.held:
+        raise ValueError(f"{name} {party.held[name]}, so it cannot be moved")
+    if len(chosen) == 2 and unique_name(other) not in party.mover_names:
+        raise ValueError(f"{unique_name(other)} is fixed to {name}, so moving that cannot part them")
+    return party, party.mover_names.index(name)
+
+
+def _reviewed_push(current: Results, finding: Finding, party: Party, own: int) -> Job[Floats]:
+    """A push that leaves every accepted pair as it is."""
+    review = yield from MoveReview.of(party, replace(current.request, clearance=0.0))
+    if any({each.finding.a, each.finding.b} == {finding.a, finding.b} for each in review.accepted):
+        raise ValueError(f"{finding.b} and {finding.a} are accepted as they are. Reopen the pair first")
+    groups = Groups(party, review)
+    group, name = groups.of_mover[own], party.mover_names[own]
+    if (groups.of_mover == group).sum() > 1:
+        raise ValueError(f"An accepted pair joins {name} to {finding.a}, so moving it cannot part them")
+    push = yield from _push(current, finding, groups.freedom(np.zeros(groups.count, dtype=bool))[group])
+    if push is not None and not groups.disturbed(np.outer(np.arange(groups.count) == group, push)).any():
+        return push
+    if name in groups.reasons:
+        raise ValueError(f"{name} {groups.reasons[name]}. Select {finding.a} and use Separate")
+    raise ValueError(f"{finding.b} cannot be parted from {finding.a} in a direction that its locks allow")
+
+
+def _push(current: Results, finding: Finding, freedom: Floats) -> Job[Floats | None]:
+    """The listed push, or where it is still being sought or locks forbid it, the shortest that they allow."""
+    bodies = [current.body(finding.a), current.body(finding.b)]
+    is_in_room = (yield from Movers.of(bodies, np.array([-1, 0]), finding.tolerance, None)).closed_rooms.size
+    if is_in_room and finding.verdict == "contained":
+        raise ValueError(
+            f"{finding.a} faces inward, like a room round {finding.b}. Use Treat as Hollow on it"
+        )
+    keeper = current.freshness
+    is_final = not (isinstance(keeper, Follower) and keeper.awaits_push((finding.a, finding.b)))
+    if is_final and not is_in_room and finding.push is not None and allows(freedom, finding.push):
+        return finding.push
+    margin = sum(current.reading.margins[current.reading.bodies.index(body)] for body in bodies)
+    moves = yield from separate_movers(bodies, np.array([-1, 0]), freedom[None], finding.tolerance, margin)
+    return None if moves.stuck[0] else moves.shifts[0]

@@ -1,0 +1,34 @@
+"""What a move tells the user. It is one message, because the status bar shows only the last."""
+
+from collections.abc import Collection, Mapping
+
+import bpy
+
+from ...findings.notices import counted
+
+_MOST_NAMED = 50
+
+
+class Summary:
+    def __init__(self, headline: str, count: int | None = None) -> None:
+        """A `count` of objects completes the headline."""
+        self._headline = headline if count is None else f"{headline} {counted(count, 'object', 'objects')}"
+        self._troubles: list[str] = []
+
+    def add(self, trouble: str, names: Collection[str]) -> None:
+        if names:
+            self._troubles.append(f"{trouble}: {_listed(names)}")
+
+    def add_reasons(self, reasons: Mapping[str, str]) -> None:
+        """Why objects were left where they are."""
+        self.add("Not moved", [f"{name} {reason}" for name, reason in reasons.items()])
+
+    def report(self, operator: bpy.types.Operator) -> None:
+        operator.report(
+            {"WARNING" if self._troubles else "INFO"}, ". ".join([self._headline, *self._troubles])
+        )
+
+
+def _listed(names: Collection[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(sorted(names)[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

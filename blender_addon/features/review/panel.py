@@ -1,0 +1,55 @@
+"""The Review panel: what is stored with the scene. It is there with or without a scan."""
+
+from typing import Any
+
+import bpy
+
+from ...findings.notices import counted
+from ...scene.ledger import read_ledger
+from ...ui.sidebar import SidebarPanel, draw_wrapped
+
+_MOST_OBJECTS = 20
+
+
+class ELBOWROOM_PT_review(SidebarPanel):
+    bl_label = "Accepted and Ignored"
+    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout: Any = self.layout
+        assert context.scene
+        ledger = read_ledger(context.scene)
+        if ledger.problem:
+            draw_wrapped(layout, context, ledger.problem, "ERROR")
+            return
+        column = layout.column(align=True)
+        column.operator("elbowroom.ignore_objects", text="Ignore Selected", icon="OBJECT_DATA")
+        column.operator(
+            "elbowroom.ignore_collections", text="Ignore Collections…", icon="OUTLINER_COLLECTION"
+        )
+        names = ledger.object_names()
+        column = layout.column(align=True)
+        for name in names[:_MOST_OBJECTS]:
+            _entry(column, name, "OBJECT_DATA", "elbowroom.ignore_objects").object = name
+        if len(names) > _MOST_OBJECTS:
+            column.label(text=f"And {len(names) - _MOST_OBJECTS:,} more", icon="BLANK1")
+        if names:
+            column.operator("elbowroom.ignore_objects", text="Stop Ignoring Selected").ignore = False
+        for a, b in ledger.collection_names():
+            button = _entry(layout, f"{a}, {b}", "OUTLINER_COLLECTION", "elbowroom.ignore_collections")
+            button.collection_a, button.collection_b = a, b
+        if ledger.accepted:
+            layout.label(
+                text=counted(len(ledger.accepted), "accepted pair", "accepted pairs"), icon="CHECKMARK"
+            )
+        if ledger.accepted or names or ledger.collections:
+            layout.operator("elbowroom.clear_review", icon="TRASH")
+
+
+def _entry(layout: Any, text: str, icon: str, operator: str) -> Any:
+    row = layout.row(align=True)
+    row.label(text=text, icon=icon, translate=False)
+    button = row.operator(operator, text="", icon="X", emboss=False)
+    button.ignore = False
+    return button

@@ -1,0 +1,1 @@
+"""The one home of results: running a scan, keeping it, and showing it."""

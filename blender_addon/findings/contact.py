@@ -1,0 +1,74 @@
+"""The place where a pair meets, as geometry to draw and to look at."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ... import core
+from ...core.base import Floats, Job, finish
+from ...core.convex import tessellate
+from ...core.query import crossing_curve as outline
+
+BodyByName = Callable[[str], core.Body]
+
+NO_SEGMENTS = np.empty((0, 2, 3))
+
+_BOX_EDGES = np.array(
+    [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
+)
+_BOX_CORNERS = np.array([[corner >> axis & 1 for axis in range(3)] for corner in range(8)], bool)
+
+
+def diagonal(body: core.Body) -> float:
+    return 2 * float(np.linalg.norm(core.world_bounds(body.shape, body.matrix).extents))
+
+
+def inner_and_outer(a: core.Body, b: core.Body) -> tuple[core.Body, core.Body]:
+    """Of a contained pair."""
+    return (a, b) if diagonal(a) < diagonal(b) else (b, a)
+
+
+def outlines(findings: Sequence[core.Finding], body: BodyByName) -> Job[list[Floats]]:
+    """Segments (n, 2, 3) for each finding: where the surfaces cross, or a box round a hidden body."""
+    crossing = [finding for finding in findings if finding.verdict == "penetrating"]
+    curves = yield from outline.outlines([(body(finding.a), body(finding.b)) for finding in crossing])
+    curve_of = dict(zip(crossing, curves, strict=True))
+    return [curve_of[finding] if finding in curve_of else _inner_box(finding, body) for finding in findings]
+
+
+def _inner_box(finding: core.Finding, body: BodyByName) -> Floats:
+    if not finding.is_clash:
+        return NO_SEGMENTS
+    inner, _ = inner_and_outer(body(finding.a), body(finding.b))
+    box = core.world_bounds(inner.shape, np.eye(4))
+    corners = np.where(_BOX_CORNERS, box.maximum, box.minimum)
+    return _placed(corners[_BOX_EDGES], inner)
+
+
+def shape_edges(body: core.Body) -> Floats:
+    """The edges of a hull or a collision shape, which the viewport does not show. None for a mesh."""
+    if isinstance(body.shape, core.Mesh):
+        return NO_SEGMENTS
+    size = float(core.world_bounds(body.shape, np.eye(4)).extents.max())
+    vertices, triangles = tessellate(body.shape, 0.02 * size)
+    edges = np.unique(np.sort(triangles[:, [(0, 1), (1, 2), (2, 0)]].reshape(-1, 2)), axis=0)
+    return _placed(vertices[edges], body)
+
+
+def place_to_look(finding: core.Finding, body: BodyByName) -> tuple[Floats, float]:
+    return ball_round(finding, body, *finish(outlines([finding], body)))
+
+
+def ball_round(finding: core.Finding, body: BodyByName, segments: Floats) -> tuple[Floats, float]:
+    """The centre and radius of a ball round the contact, with enough of the pair to recognise it."""
+    points = [finding.point_a, finding.point_b]
+    if finding.push is not None:
+        points.append(finding.point_b + finding.push)
+    box = core.AABB.from_points(np.concatenate([points, segments.reshape(-1, 3)]))
+    smaller = min(diagonal(body(finding.a)), diagonal(body(finding.b)))
+    return box.center, max(float(np.linalg.norm(box.extents)), 0.25 * smaller)
+
+
+def _placed(points: Floats, body: core.Body) -> Floats:
+    placed: Floats = points @ body.matrix[:3, :3].T + body.matrix[:3, 3]
+    return placed

@@ -1,0 +1,162 @@
+"""The listed findings in the viewport. What is drawn is bounded, and built once for each change."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import bpy
+import numpy as np
+
+from ...core import Body, Finding
+from ...core.base import Floats
+from ..ui.background import BackgroundTask
+from ..ui.drawing import Arrows, Item, Labels, Lines, Overlay, Points, colors
+from ..ui.units import format_length
+from . import contact, isolation, results
+from .results import Pair, Results
+from .settings import settings_of
+from .verdicts import LOOKS
+
+MOST_MARKED = 1000  # Rows from the top of the list that get a marker.
+MOST_DETAILED = 50  # And those that also get their outline, arrow and length.
+PUSH_COLOR = colors.ORANGE
+
+_TRACED_TOGETHER = 10
+_BACKGROUND_OPACITY = 0.4  # Of the other pairs, while one is chosen.
+
+
+class _Picture:
+    """What is drawn for one scan."""
+
+    def __init__(self) -> None:
+        self.outlines: dict[Pair, Floats] = {}
+        self.traced: dict[Pair, list[Body]] = {}  # Live replaces bodies, and their outlines follow.
+        self.items: list[Item] = []
+        self.built_for: object = None
+        self.chosen_shapes: tuple[list[Body], list[Item]] = ([], [])
+
+
+_picture = _Picture()
+
+
+def show() -> None:
+    global _picture
+    _picture = _Picture()
+    _tracing.stop()
+    _overlay.show()
+
+
+def hide() -> None:
+    global _picture
+    _picture = _Picture()
+    _tracing.stop()
+    _overlay.hide()
+
+
+def compose(context: bpy.types.Context) -> list[Item]:
+    current = results.shown_in(context)
+    if not current or not settings_of(context).show_overlay:
+        return []
+    assert context.scene
+    key = current.revision, current.freshness.revision, format_length(1.0, context.scene), isolation.is_on()
+    if _picture.built_for != key:
+        _picture.built_for, _picture.items = key, _build(current, context.scene)
+        if not _tracing.is_running and _untraced(current):
+            _tracing.start()
+    return _picture.items
+
+
+def _fresh_rows(current: Results, most: int) -> list[Pair]:
+    """The chosen row, then those at the top of the list."""
+    chosen = [current.chosen] if current.chosen else []
+    most = 0 if isolation.is_on() else most
+    others = (pair for pair in islice(current.rows, most) if pair != current.chosen)
+    return [pair for pair in (*chosen, *others) if not current.is_stale(pair)]
+
+
+def _untraced(current: Results) -> list[Pair]:
+    rows = _fresh_rows(current, MOST_DETAILED)
+    return [pair for pair in rows if _picture.traced.get(pair) != _bodies(current, pair)]
+
+
+def _bodies(current: Results, pair: Pair) -> list[Body]:
+    return [current.body(name) for name in pair]
+
+
+def _trace() -> Iterator[object]:
+    """Outlines take too long to find while drawing."""
+    while (current := results.latest()) and (pairs := _untraced(current)[:_TRACED_TOGETHER]):
+        _picture.traced.update({pair: _bodies(current, pair) for pair in pairs})  # A failure is not retried.
+        bodies = {name: current.body(name) for pair in pairs for name in pair}
+        outlines = yield from contact.outlines([current.findings[pair] for pair in pairs], bodies.__getitem__)
+        _picture.outlines.update(zip(pairs, outlines, strict=True))
+        current.redraw()
+
+
+def _build(current: Results, scene: bpy.types.Scene) -> list[Item]:
+    marked, detailed = _fresh_rows(current, MOST_MARKED), _fresh_rows(current, MOST_DETAILED)
+    for pair in [pair for pair in _picture.traced if pair not in current.findings]:
+        del _picture.traced[pair]
+        _picture.outlines.pop(pair, None)
+    if current.chosen not in marked:
+        return _draw(current, marked, detailed, 1.0, width=2) + _labels(current, detailed, scene)
+    chosen = marked[:1]
+    if _picture.chosen_shapes[0] != (bodies := _bodies(current, chosen[0])):
+        edges = [contact.shape_edges(body) for body in bodies]
+        _picture.chosen_shapes = (
+            bodies,
+            [Lines(np.concatenate(edges), colors.faded(colors.WHITE, 0.5), 1)],
+        )
+    return [
+        *_draw(current, marked[1:], detailed[1:], _BACKGROUND_OPACITY, width=1),
+        *_picture.chosen_shapes[1],
+        *_draw(current, chosen, chosen, 1.0, width=3),
+        *_labels(current, chosen, scene),
+    ]
+
+
+def _draw(
+    current: Results, marked: list[Pair], detailed: list[Pair], opacity: float, width: int
+) -> list[Item]:
+    items: list[Item] = []
+    for verdict, look in LOOKS.items():
+        color = colors.faded(look.color, opacity)
+        pairs = [pair for pair in detailed if current.findings[pair].verdict == verdict]
+        if verdict == "near":
+            ends = np.array([_gap_ends(current.findings[pair]) for pair in pairs]).reshape(-1, 2, 3)
+            items += [Lines(ends, color, width, dashed=True), Points(ends[:, 0], color, 4 + 2 * width)]
+        elif pairs:
+            segments = np.concatenate([_picture.outlines.get(pair, contact.NO_SEGMENTS) for pair in pairs])
+            items.append(Lines(segments, color, width, dashed=verdict != "penetrating"))
+        anchors = [
+            current.findings[pair].point_b for pair in marked if current.findings[pair].verdict == verdict
+        ]
+        items.append(Points(np.array(anchors), color, 4 + 2 * width, look.marker))
+    if opacity == 1:
+        pushed = [(pair, push) for pair in detailed if (push := current.findings[pair].push) is not None]
+        tails = np.array([current.findings[pair].point_b for pair, _ in pushed])
+        items.append(Arrows(tails, tails + np.array([push for _, push in pushed]), PUSH_COLOR, width))
+    return items
+
+
+def _labels(current: Results, pairs: list[Pair], scene: bpy.types.Scene) -> list[Item]:
+    labels: list[Item] = []
+    for pair in pairs:
+        finding, start = current.findings[pair], current.findings[pair].point_b
+        look = LOOKS[finding.verdict]
+        if finding.push is not None:
+            length = format_length(float(np.linalg.norm(finding.push)), scene)
+            labels.append(Labels(start + finding.push, [f"push {length}"], PUSH_COLOR))
+        elif finding.verdict == "near":
+            middle = _gap_ends(finding).mean(axis=0)
+            labels.append(Labels(middle, [f"gap {format_length(finding.gap, scene)}"], look.color))
+        elif pair == current.chosen:
+            labels.append(Labels(start, [finding.verdict], look.color))
+    return labels
+
+
+def _gap_ends(finding: Finding) -> Floats:
+    return np.array([finding.point_a, finding.point_b])
+
+
+_overlay = Overlay(compose)
+_tracing = BackgroundTask(_trace)

@@ -1,0 +1,105 @@
+"""The latest scan. It is kept in memory until it is cleared, replaced, or another file is opened."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import bpy
+
+from ...core import Body, Finding
+from ..scene.checker import Checker
+from ..scene.freshness import Freshness
+from ..scene.placements import Placement
+from ..scene.reading import Reading
+from ..scene.request import Request
+from ..ui.drawing import redraw_viewports
+from .standing import Earlier, Standing
+from .verdicts import sentence
+
+Pair = tuple[str, str]
+
+
+class Results:
+    def __init__(
+        self,
+        request: Request,
+        reading: Reading,
+        checker: Checker,
+        findings: list[Finding],
+        freshness: Freshness,
+    ) -> None:
+        self.request, self.checker = request, checker
+        self.is_refining = False
+        self.freshness = freshness
+        self.rows: list[Pair] = []  # As the list shows them.
+        self.chosen: Pair | None = None
+        self.groups: list[tuple[str, list[Finding]]] = []  # While the list is by object.
+        self.chosen_group: str | None = None
+        self.earlier: Earlier | None = None  # What the scan before found, if it was of the same request.
+        self.standing = Standing()  # Kept up to date with the rows, and so are `counts`.
+        self.revision = 0  # Rises whenever there is something new to draw.
+        self.take(reading, findings)
+
+    def take(self, reading: Reading, findings: list[Finding]) -> None:
+        """Hold these in place of the present ones. The rows must be refreshed next."""
+        self.reading = reading
+        self.findings = {(finding.a, finding.b): finding for finding in findings}
+        self.counts: Counter[str] = Counter(finding.verdict for finding in findings)
+        self.nothing_to_check = self.request.why_nothing_to_check(reading)
+        self.coarsest_tolerance = max(
+            (each.tolerance for each in findings if each.precision_limited), default=0.0
+        )
+        self.undecided = [each for each in findings if each.undecided]
+        self.skipped = sorted(reading.skipped, key=lambda skipped: not skipped.is_broken)
+        self.broken = sum(skipped.is_broken for skipped in reading.skipped)
+        self.pushes_left = sum(finding.is_clash and finding.push is None for finding in findings)
+        self._index = {body.name: index for index, body in enumerate(reading.bodies)}
+
+    def has_body(self, name: str) -> bool:
+        return name in self._index
+
+    def body(self, name: str) -> Body:
+        return self.reading.bodies[self._index[name]]
+
+    def placement(self, name: str) -> Placement:
+        return self.reading.placements[self._index[name]]
+
+    def collections_of(self, finding: Finding) -> tuple[str, ...]:
+        return self.request.scope.collections_of(self.placement, finding)
+
+    def sentence(self, finding: Finding) -> str:
+        return sentence(finding, self.body, self.collections_of(finding))
+
+    def is_stale(self, pair: Pair) -> bool:
+        return any(self.freshness.is_stale(self._index[name]) for name in pair)
+
+    def update(self, refined: Iterable[Finding]) -> None:
+        for finding in refined:
+            self.findings[finding.a, finding.b] = finding
+            self.pushes_left -= 1
+        self.redraw()
+
+    def redraw(self) -> None:
+        self.revision += 1
+        redraw_viewports()
+
+
+_latest: Results | None = None
+
+
+def latest() -> Results | None:
+    return _latest
+
+
+def shown_in(context: bpy.types.Context) -> Results | None:
+    """The latest results, if they are of this scene."""
+    if _latest and context.scene and context.scene.session_uid == _latest.freshness.scene:
+        return _latest
+    return None
+
+
+def keep(results: Results | None) -> None:
+    global _latest
+    if _latest:
+        _latest.freshness.stop()
+    _latest = results
+    redraw_viewports()

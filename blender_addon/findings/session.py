@@ -1,0 +1,106 @@
+"""Running a scan and showing its results. Handlers and the overlay exist only while there are some."""
+
+from collections.abc import Callable
+
+import bpy
+
+from ...core.base import Job, Progress
+from ...core.results import faults
+from ..scene.changes import Changes, Watcher
+from ..scene.checker import Checker
+from ..scene.freshness import Freshness
+from ..scene.ledger import read_ledger
+from ..scene.request import Request
+from ..scene.snapshot import Snapshot
+from . import isolation, listing, overlay, results, standing
+from .results import Results
+
+
+def scan(
+    request: Request, on_scene_read: Callable[[], None], keeper: type[Freshness] | None = None
+) -> Job[Results]:
+    """Show the verdicts as soon as there are any, then fill in the pushes.
+
+    Until the verdicts are there, an error or a cancel leaves the previous results in place.
+    `keeper` looks after the results from then on. Left out, it is of the kind that did so before.
+    """
+    previous = results.latest()
+    checker = previous.checker if previous else Checker()
+    meanwhile: list[Changes] = []
+    watcher = Watcher(meanwhile.append)
+    bpy.context.evaluated_depsgraph_get()  # Edits made before now are not changes.
+    watcher.start()
+    try:
+        if previous and previous.request is request:
+            snapshot = yield from previous.freshness.reread()
+        else:
+            snapshot = yield from Snapshot.take(request)
+        reading = snapshot.reading
+        freshness = (keeper or (type(previous.freshness) if previous else Freshness))(snapshot)
+        on_scene_read()
+        findings = yield from request.scan(reading, checker)
+        current = Results(request, reading, checker, findings, freshness)
+        _show(current)
+    finally:
+        watcher.stop()
+    for changes in meanwhile:
+        current.freshness.note(changes)
+    yield from _fill_in_pushes(current)
+    return current
+
+
+def _fill_in_pushes(current: Results) -> Job[None]:
+    total, reading = current.pushes_left, current.reading
+    current.is_refining = True
+    try:
+        for refined in current.checker.refine(list(current.findings.values())):
+            if refined:
+                current.update(refined)
+            yield Progress("Finding pushes", 1 - current.pushes_left / max(total, 1))
+            if results.latest() is not current or current.reading is not reading:
+                return
+    finally:
+        if current.reading is reading:  # Or else Live has taken over.
+            current.is_refining = False
+        if results.latest() is current and current.pushes_left != total:
+            listing.refresh()
+        else:
+            current.redraw()
+
+
+def _show(current: Results) -> None:
+    previous = results.latest()
+    current.chosen = previous.chosen if previous else None
+    if previous and previous.request == current.request and results.shown_in(bpy.context):
+        assert bpy.context.scene
+        scanned = {placement.owner for placement in current.reading.placements}
+        found = faults(previous.findings.values(), current.request.clearance)
+        current.earlier = standing.remember(found, previous.placement, scanned, bpy.context.scene)
+        current.chosen_group = previous.chosen_group
+    if not previous or previous.request is not current.request:
+        results.keep(None)  # Or a filter's callback would list the rows, where Blender swallows any error.
+        listing.reset_filters(with_touching=current.request.clearance > 0 or bool(current.undecided))
+    results.keep(current)
+    listing.refresh()
+    _watcher.start()
+    overlay.show()
+
+
+def clear() -> None:
+    results.keep(None)
+    _watcher.stop()
+    overlay.hide()
+
+
+def _on_change(changes: Changes) -> None:
+    if changes.new_file:
+        isolation.forget()
+        clear()
+    elif current := results.latest():
+        current.freshness.note(changes)
+        scene = bpy.context.scene  # Undo, or a move between collections, can change what is reviewed.
+        if changes.relisted and scene and read_ledger(scene) != current.standing.ledger:
+            listing.refresh()
+
+
+_watcher = Watcher(_on_change)

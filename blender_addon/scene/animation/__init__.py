@@ -1,0 +1,1 @@
+"""The scene over time: its keyframes, and its bodies at any moment."""

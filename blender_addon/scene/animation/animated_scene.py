@@ -1,0 +1,232 @@
+"""The scene as core's search sees it: at any moment, reading only what Blender says has changed."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ....core import Body, Mesh, Sphere
+from ....core.base import Bools, Floats, Ints, Job, Steps, finish
+from ....core.results import PASSING_REASONS
+from ....core.world import Moment, Stage
+from ..changes import Changes
+from ..objects import find_objects
+from ..placements import Placement
+from ..reading import PairFilter, Reading, Skipped
+from .frames import go_to
+from .key_times import key_times
+
+
+class Source(NamedTuple):
+    """How to read the scene, and which pairs to check."""
+
+    read: Callable[[Collection[int] | None], Job[Reading]]  # All, or what these objects own.
+    sides: Callable[[Reading], tuple[Bools, Bools]] | None = None  # One is checked against the other.
+    first_side_moves: bool = False
+
+
+class _Role(NamedTuple):
+    placement: Placement
+    body: Body  # As first seen.
+
+
+class SceneStage(Stage):
+    """Make it at the first frame with a reading of everything, and pass every change on to `note`."""
+
+    finest = 2.0**-20
+
+    def __init__(self, source: Source, reading: Reading) -> None:
+        self.names, self.rest = [], []
+        self._source = source
+        self._roles: list[_Role] = []
+        self._sides, self._margins = np.zeros((2, 0), dtype=bool), np.zeros(0)  # By actor.
+        self._actors: dict[str, int] = {}
+        self._owned: dict[int, list[int]] = {}
+        self._filters: list[tuple[PairFilter, dict[int, int]]] = []
+        self._skipped = {each.name: each for each in reading.skipped}
+        self._enlist(reading)
+        self._add_filter(reading)
+        self.rest = list(reading.bodies)
+        self._plain = {each.owner for each in reading.placements} - {
+            placement.owner
+            for placement, body in zip(reading.placements, reading.bodies, strict=True)
+            if placement.is_instance
+            or reading.can_collide
+            or not np.array_equal(placement.matrix, body.matrix)
+        }
+        self._instancers = _instancers()
+        self._touched: set[int] = set()
+        self._carried: dict[int, Any] = {}  # Plain objects that only move. Only their matrices are read.
+        self._reread: set[int] = set()
+
+    def note(self, changes: Changes) -> None:
+        if new := changes.touched - self._touched:
+            self._touched |= new
+            for uid, obj in find_objects(new).items():
+                self._reread.update(self._instancers.get(uid, ()))
+                if uid in self._plain and obj.instance_type == "NONE":
+                    self._carried[uid] = obj
+                elif obj.type not in {"ARMATURE", "CAMERA", "LIGHT", "EMPTY"} or _may_instance(obj):
+                    self._reread.add(uid)
+        for uid in changes.reshaped & self._carried.keys():
+            self._reread_from_now(uid)
+
+    def at(self, frame: float) -> Steps[Moment]:
+        yield
+        go_to(frame)
+        graph = bpy.context.evaluated_depsgraph_get()
+        matrices = {}
+        for uid, obj in list(self._carried.items()):
+            if obj.hide_viewport:
+                self._reread_from_now(uid)
+            else:
+                matrices.update(dict.fromkeys(self._owned[uid], obj.evaluated_get(graph).matrix_world.copy()))
+        return _LazyMoment(self, matrices, self._read() if self._reread else {})
+
+    def moved(self, actor: int, matrix: Any) -> Body | None:
+        role = self._roles[actor]
+        try:
+            return Body(role.body.name, role.body.shape, matrix, role.body.hollow)
+        except ValueError:
+            failed = Reading()
+            failed.skip_for_matrix(role.placement, np.array(matrix))
+            self._note_skipped(failed)
+            return None
+
+    def skipped(self) -> list[Skipped]:
+        """What is broken at any moment, or cannot be checked at all."""
+        return [each for name, each in self._skipped.items() if name not in self._actors or is_lasting(each)]
+
+    def key_times(self, first: int, last: int) -> Floats:
+        return key_times(first, last)
+
+    def time_step(self, frame: float) -> float:
+        """Blender holds the time in single precision."""
+        return float(np.spacing(np.float32(max(abs(frame), 1))))
+
+    def wanted(self, pairs: Ints) -> Bools:
+        first, second = self._sides[:, pairs]
+        wanted: Bools = first[0] & second[1] | second[0] & first[1]
+        for can_collide, places in self._filters:
+            place = np.array([places.get(actor, -1) for actor in range(len(self.names))])[pairs]
+            known = (place >= 0).all(axis=0)
+            wanted[known] &= can_collide(*place[:, known])
+        return wanted
+
+    def movable(self, actor: Ints) -> Bools:
+        if not self._source.first_side_moves:
+            return super().movable(actor)
+        on_first_side: Bools = self._sides[0, actor]
+        return on_first_side
+
+    def margins(self, actor: Ints, against: Ints | None = None) -> Floats:
+        margins: Floats = self._margins[actor]
+        if against is not None and margins.any():  # As in a still scan, a sphere ignores a mesh's margin.
+            is_mesh, is_sphere = np.array(
+                [[isinstance(role.body.shape, kind) for role in self._roles] for kind in (Mesh, Sphere)]
+            )
+            margins[is_mesh[actor] & is_sphere[against]] = 0
+        return margins
+
+    def _reread_from_now(self, uid: int) -> None:
+        del self._carried[uid]
+        self._reread.add(uid)
+
+    def _read(self) -> dict[int, Body | None]:
+        reading, known = finish(self._source.read(self._reread)), len(self.names)
+        self._enlist(reading)
+        self._note_skipped(reading)
+        if len(self.names) > known and self._filters:
+            self._add_filter(finish(self._source.read(None)))
+        bodies: dict[int, Body | None] = {
+            actor: None for uid in self._reread for actor in self._owned.get(uid, ())
+        }
+        return bodies | {self._actors[body.name]: body for body in reading.bodies}
+
+    def _enlist(self, reading: Reading) -> None:
+        new = [row for row, body in enumerate(reading.bodies) if body.name not in self._actors]
+        if not new:
+            return
+        sides = self._source.sides(reading) if self._source.sides else np.ones((2, len(reading.bodies)), bool)
+        self._sides = np.hstack([self._sides, np.array(sides)[:, new]])
+        self._margins = np.append(self._margins, np.array(reading.margins)[new])
+        for row in new:
+            body, owner = reading.bodies[row], reading.placements[row].owner
+            self._actors[body.name] = len(self.names)
+            self._owned.setdefault(owner, []).append(len(self.names))
+            self._roles.append(_Role(reading.placements[row], body))
+            self.names.append(body.name)
+            self.rest.append(None)
+
+    def _add_filter(self, reading: Reading) -> None:
+        if reading.can_collide:
+            places = {self._actors[body.name]: row for row, body in enumerate(reading.bodies)}
+            self._filters.append((reading.can_collide, places))
+
+    def _note_skipped(self, reading: Reading) -> None:
+        for each in reading.skipped:
+            if is_lasting(each) or each.name not in self._skipped:
+                self._skipped[each.name] = each
+
+    def has_a_pair(self) -> bool:
+        return bool(self._sides.any(axis=0).sum() > 1 and self._sides.any(axis=1).all())
+
+    def owners(self) -> dict[str, int]:
+        return {name: role.placement.owner for name, role in zip(self.names, self._roles, strict=True)}
+
+    def placements(self) -> dict[str, Placement]:
+        return {name: role.placement for name, role in zip(self.names, self._roles, strict=True)}
+
+    def bodies(self) -> dict[str, Body]:
+        """Every body that was seen, as it was first."""
+        return {role.body.name: role.body for role in self._roles}
+
+
+def is_lasting(skipped: Skipped) -> bool:
+    """Whether it is to be reported even if the object could be checked at other moments."""
+    return skipped.reason not in PASSING_REASONS
+
+
+class _LazyMoment(Mapping[int, Body | None]):
+    """Most moments are sampled for the sake of one pair, so a body is made only when it is asked for."""
+
+    def __init__(self, stage: SceneStage, matrices: dict[int, Any], bodies: dict[int, Body | None]) -> None:
+        self._stage, self._matrices, self._bodies = stage, matrices, bodies
+
+    def __getitem__(self, actor: int) -> Body | None:
+        if actor not in self._bodies:
+            self._bodies[actor] = self._stage.moved(actor, self._matrices[actor])
+        return self._bodies[actor]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._matrices.keys() | self._bodies.keys())
+
+    def __len__(self) -> int:
+        return len(self._matrices.keys() | self._bodies.keys())
+
+
+def _may_instance(obj: bpy.types.Object) -> bool:
+    return obj.instance_type != "NONE" or len(obj.modifiers) > 0
+
+
+def _instancers() -> dict[int, set[int]]:
+    """For each object, those that show copies of it. Blender does not tell them when it moves."""
+
+    def shown_by(obj: bpy.types.Object, seen: set[int]) -> set[int]:
+        if obj.instance_type == "COLLECTION":
+            members = list(obj.instance_collection.all_objects) if obj.instance_collection else []
+        else:
+            members = list(obj.children) if obj.instance_type != "NONE" else []
+        for member in members:
+            if member.session_uid not in seen:
+                seen.add(member.session_uid)
+                shown_by(member, seen)
+        return seen
+
+    assert bpy.context.view_layer
+    instancers: dict[int, set[int]] = {}
+    for obj in bpy.context.view_layer.objects:
+        for uid in shown_by(obj, set()):
+            instancers.setdefault(uid, set()).add(obj.session_uid)
+    return instancers

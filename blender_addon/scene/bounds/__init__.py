@@ -1,0 +1,1 @@
+"""What gets a bound, and the fitting of each kind."""

@@ -1,0 +1,161 @@
+"""The things that get a bound each: an object with its instances, a loose part, or the whole selection."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Literal
+
+import numpy as np
+
+from ....core.base import Floats, Job, Progress
+from ....core.bounds import point_bounds_job
+from ..objects import find_objects, helper_objects, unique_name
+from ..placements import Placement, read_placements
+from ..reading import Skipped
+from .arrangement import Arrangement, Piece, arrangement_of, box_around, by_piece, piece_of, split_motion
+from .kinds import WORLD_ALIGNED, Bound, Kind, box_bound
+
+Grouping = Literal["OBJECT", "PART", "WHOLE"]
+
+_PREPARING = Progress("Preparing shapes", 0.0)
+
+
+class Subject:
+    """Pieces at one moment. It takes over what still holds from the `earlier` state of the same thing."""
+
+    def __init__(
+        self,
+        name: str,
+        owner: int,
+        pieces: Sequence[Piece],
+        matrices: Floats,
+        earlier: "Subject | None" = None,
+    ) -> None:
+        self.name, self.owner, self.matrices = name, owner, matrices
+        self._pieces = tuple(pieces)
+        self.motion, rest = split_motion(matrices)
+        distance = float(np.abs(matrices[:, :3, 3]).max() / np.abs(self.motion[:3, :3]).max())
+        self._bounds: dict[tuple[Kind, int | None], Bound] = {}
+        self._arrangement: Arrangement
+        if earlier and earlier._arrangement.is_like(self._pieces, rest, distance):
+            self._arrangement = earlier._arrangement
+            self._slide_boxes_of(earlier)
+        else:
+            self._arrangement = arrangement_of(self._pieces, rest)
+        # One piece's hull follows any stretch, so it is fitted as the piece is stored.
+        is_single = len(pieces) == 1
+        self._for_hull = arrangement_of(self._pieces, np.eye(4)[None]) if is_single else self._arrangement
+
+    def known(self, kind: Kind, max_vertices: int | None = None) -> Bound | None:
+        """The bound, if it needs no fitting."""
+        key = kind, max_vertices if kind == "HULL" else None
+        if key not in self._bounds and (fit := self.arrangement(kind).fits.get(key)):
+            follows_matrix = kind == "HULL" and len(self._pieces) == 1
+            self._bounds[key] = fit.moved(self.matrices[0] if follows_matrix else self.motion)
+        return self._bounds.get(key)
+
+    def arrangement(self, kind: Kind) -> Arrangement:
+        return self._for_hull if kind == "HULL" else self._arrangement
+
+    def bound_job(self, kind: Kind, max_vertices: int | None = None) -> Job[Bound]:
+        if kind not in WORLD_ALIGNED:
+            yield from self.arrangement(kind).fit_job(kind, max_vertices if kind == "HULL" else None)
+        elif not self.known(kind):
+            boxes = []
+            for piece, matrices in by_piece(self._pieces, self.matrices):
+                if kind == "AABB":
+                    boxes.append((yield from point_bounds_job(piece.fewest_points, matrices)))
+                else:
+                    boxes.append(piece.box.transformed(matrices))
+            self._bounds[kind, None] = box_bound(kind, box_around(boxes))
+        bound = self.known(kind, max_vertices)
+        assert bound
+        return bound
+
+    def _slide_boxes_of(self, earlier: "Subject") -> None:
+        shifts = self.matrices - earlier.matrices
+        if not shifts[:, :, :3].any() and (shifts == shifts[0]).all():
+            for kind in WORLD_ALIGNED:
+                if box := earlier.known(kind):
+                    self._bounds[kind, None] = Bound(kind, box.matrix + shifts[0], box.half_sizes)
+
+
+def why_unmeasurable(placement: Placement) -> Skipped | None:
+    if not len(placement.geometry.points):
+        return Skipped(placement.name, "has no vertices", is_broken=False)
+    if not placement.geometry.is_finite:
+        return Skipped(placement.name, "has a vertex that is NaN or infinite", is_broken=True)
+    if not np.isfinite(placement.matrix).all():
+        return Skipped(placement.name, "has a transform that is NaN or infinite", is_broken=True)
+    return None
+
+
+def read_measurable(owners: Collection[int] | None) -> Job[tuple[dict[int, list[Placement]], list[Skipped]]]:
+    """What these objects display, by owner, or what all do that are not helpers; and what was left out."""
+    placements = yield from read_placements(owners)
+    helpers = helper_objects().difference(owners or ())
+    found, skipped = defaultdict(list), []
+    for count, placement in enumerate(placements):
+        if placement.owner in helpers or placement.source in helpers:
+            continue
+        if reason := why_unmeasurable(placement):
+            skipped.append(reason)
+        else:
+            found[placement.owner].append(placement)
+        if count % 1000 == 0:
+            yield Progress("Reading the scene", 1.0)
+    return dict(found), skipped
+
+
+def subject_of(name: str, placements: Sequence[Placement], earlier: Subject | None = None) -> Subject:
+    pieces = [piece_of(placement.geometry) for placement in placements]
+    matrices = np.array([placement.matrix for placement in placements])
+    return Subject(name, placements[0].owner, pieces, matrices, earlier)
+
+
+def parts_job(placements: Iterable[Placement], earlier: Iterable[Subject] = ()) -> Job[list[Subject]]:
+    """Geometry with no faces is one part."""
+    before, subjects = iter(earlier), []
+    for placement in placements:
+        geometry = placement.geometry
+        parts = (yield from geometry.parts_job()) if len(geometry.triangles) else []
+        if len(parts) < 2:
+            subjects.append(subject_of(placement.name, [placement], next(before, None)))
+            yield _PREPARING
+            continue
+        for number, part in enumerate(parts, 1):
+            name, matrices = f"{placement.name} (part {number})", placement.matrix[None]
+            subjects.append(Subject(name, placement.owner, [piece_of(part)], matrices, next(before, None)))
+            yield _PREPARING
+    return subjects
+
+
+def subjects_job(
+    found: dict[int, list[Placement]], grouping: Grouping, whole_name: str
+) -> Job[list[Subject]]:
+    everything = [placement for placements in found.values() for placement in placements]
+    if grouping == "WHOLE":
+        return [subject_of(whole_name, everything)] if everything else []
+    if grouping == "PART":
+        return (yield from parts_job(everything))
+    names = {uid: unique_name(obj) for uid, obj in find_objects(found).items()}
+    subjects = []
+    for uid, placements in found.items():
+        subjects.append(subject_of(names[uid], placements))
+        yield _PREPARING
+    return subjects
+
+
+def bounds_job(
+    subjects: Sequence[Subject], kinds: Sequence[Kind], max_vertices: int | None
+) -> Job[list[dict[Kind, Bound]]]:
+    """Each kind for each subject."""
+    results: list[dict[Kind, Bound]] = []
+    for subject in subjects:
+        results.append({})
+        for kind in kinds:
+            overall = Progress("Fitting", (len(results) - 1) / len(subjects))
+            for progress in subject.bound_job(kind, max_vertices):
+                yield progress if len(subjects) == 1 else overall
+            results[-1][kind] = yield from subject.bound_job(kind, max_vertices)  # Now known.
+            yield overall
+    return results

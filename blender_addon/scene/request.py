@@ -1,0 +1,110 @@
+"""What to scan. The scope is resolved to objects once, so a rescan survives a change of selection."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core import Finding
+from ...core.base import Bools, Ints, Job
+from .bodies import View, read_bodies
+from .checker import Checker
+from .objects import with_metaball_families
+from .placements import Placement
+from .reading import Reading
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Objects by `session_uid`. Each of `first` is checked against each of `second`."""
+
+    kind: str
+    first: frozenset[int] = frozenset()
+    second: frozenset[int] = frozenset()
+    within: frozenset[int] | None = None  # All that takes part. None is whatever is visible.
+    collections: tuple[str, ...] = field(default=(), compare=False)  # The names of the two sides.
+
+    @property
+    def chosen(self) -> frozenset[int]:
+        """Selected objects take part even if they are helpers, such as Boolean cutters."""
+        return frozenset() if self.kind == "COLLECTIONS" else self.first
+
+    def collections_of(self, placement: Callable[[str], Placement], finding: Finding) -> tuple[str, ...]:
+        """The collection that each of the pair was checked for. Empty in any other scope."""
+        if not self.collections:
+            return ()
+        in_order = placement(finding.a).owner in self.first and placement(finding.b).owner in self.second
+        return self.collections if in_order else self.collections[::-1]
+
+    def sides(self, reading: Reading) -> tuple[Bools, Bools]:
+        """Which bodies are on each side."""
+        owners = np.array([placement.owner for placement in reading.placements], int)
+        first = np.isin(owners, list(self.first))
+        if self.kind == "COLLECTIONS":
+            return first, np.isin(owners, list(self.second))
+        if self.kind == "SELECTED_VS_REST":
+            return first, ~first
+        return np.ones(len(owners), bool), np.ones(len(owners), bool)
+
+
+def resolve_scope(context: bpy.types.Context, kind: str, collections: Iterable[Any] = ()) -> Scope:
+    assert context.view_layer
+    objects = context.view_layer.objects
+    space = context.space_data
+    within = None
+    if isinstance(space, bpy.types.SpaceView3D) and (space.local_view or space.use_local_collections):
+        within = with_metaball_families(obj for obj in objects if obj.visible_get(viewport=space))
+    if kind == "VISIBLE":
+        return Scope(kind, within=within)
+    if kind == "COLLECTIONS":
+        one, other = collections
+        first, second = with_metaball_families(one.all_objects), with_metaball_families(other.all_objects)
+        within = first | second if within is None else (first | second) & within
+        return Scope(kind, first, second, within, (one.name, other.name))
+    selected = with_metaball_families(obj for obj in objects if obj.select_get() and obj.visible_get())
+    if not selected:
+        raise ValueError("Nothing is selected: select the objects to check, or scan All Visible")
+    return Scope(kind, selected, within=selected if kind == "SELECTED" else within)
+
+
+@dataclass(frozen=True)
+class Request:
+    scope: Scope
+    shape: View = "MESH"
+    tolerance: float | None = None
+    clearance: float = 0.0
+    parts: bool = False
+
+    def read(self, owners: Collection[int] | None = None) -> Job[Reading]:
+        """The bodies in scope, or only those that `owners` own."""
+        if self.scope.within is not None:
+            owners = self.scope.within if owners is None else self.scope.within.intersection(owners)
+        return read_bodies(self.shape, parts=self.parts, owners=owners, chosen=self.scope.chosen)
+
+    def scan(self, reading: Reading, checker: Checker) -> Job[list[Finding]]:
+        first, second = self.scope.sides(reading)
+
+        def across(one: Ints, other: Ints) -> Bools:
+            return first[one] & second[other] | second[one] & first[other]
+
+        return checker.scan(
+            reading,
+            self.tolerance,
+            self.clearance,
+            wanted=None if first.all() and second.all() else across,
+            movable=first if self.scope.kind == "SELECTED_VS_REST" else None,
+        )
+
+    def why_nothing_to_check(self, reading: Reading) -> str:
+        """Empty if there is a pair. Otherwise the result must not be taken for "no clashes"."""
+        first, second = self.scope.sides(reading)
+        if first.any() and second.any() and (first | second).sum() > 1:
+            return ""
+        things = "visible rigid bodies" if self.shape == "PHYSICS" else "visible objects with faces"
+        if len(reading.bodies) > 1:
+            return f"Nothing to compare: one side has no {things}."
+        hint = len(reading.bodies) == 1 and not self.parts and self.shape != "PHYSICS"
+        advice = " Turn on Loose Parts to check the pieces of one object." if hint else ""
+        return f"Nothing to compare: a scan needs two {things}.{advice}"

@@ -1,0 +1,1 @@
+"""What operators, panels and overlays are built from. Nothing here knows about scans."""

@@ -1,0 +1,67 @@
+"""Points and arrows, which keep their size on screen at any distance."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ....core.base import TINY
+from . import colors, polygons
+from .colors import Color
+from .lines import Lines
+from .view import View
+
+_OUTLINES = {
+    "DOT": polygons.regular(16),
+    "SQUARE": polygons.regular(4, np.pi / 4) * 1.25,
+    "DIAMOND": polygons.regular(4) * 1.25,
+    "TRIANGLE": polygons.regular(3, np.pi / 2) * 1.4,
+}
+_HEAD = np.array([(0.4, 0.0), (-1.0, 0.5), (-1.0, -0.5)])  # Its tip covers the shaft's square end.
+_END_ON_PIXELS = 0.01
+
+
+class Points:
+    """Markers `size` across at positions, shape (n, 3). Shapes tell kinds apart where colour cannot."""
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        color: Color,
+        size: float = 8.0,
+        shape: Literal["DOT", "SQUARE", "DIAMOND", "TRIANGLE"] = "DOT",
+    ) -> None:
+        self.positions = np.asarray(positions, dtype=np.float64).reshape(-1, 3)
+        self.color, self.size, self.shape = color, size, shape
+
+    def draw(self, view: View) -> None:
+        pixels, in_view = view.project(self.positions)
+        for radius, color in (self.size / 2 + 1.5, colors.edge_of(self.color)), (self.size / 2, self.color):
+            polygons.fill(pixels[in_view, None] + _OUTLINES[self.shape] * radius * view.scale, color)
+
+
+class Arrows:
+    """Arrows from tails to tips, each of shape (n, 3). However short one is, its head shows its way."""
+
+    def __init__(self, tails: ArrayLike, tips: ArrayLike, color: Color, width: float = 3.0) -> None:
+        ends = [np.asarray(end, dtype=np.float64).reshape(-1, 3) for end in (tails, tips)]
+        self.shafts = Lines(np.stack(ends, axis=1), color, width)
+
+    def draw(self, view: View) -> None:
+        """Draw the heads."""
+        tails, tips = self.shafts.segments[:, 0], self.shafts.segments[:, 1]
+        color, size = self.shafts.color, 4 + 2.5 * self.shafts.width
+        pixels, in_view = view.project(tips)
+        # The tail may be behind the viewer, so take the direction from a point near the tip.
+        step = (pixels - view.project(tips + (tails - tips) * 1e-3)[0]) * 1e3
+        length = np.linalg.norm(step, axis=1)
+        end_on = length < _END_ON_PIXELS
+        Points(tips[end_on], color, size).draw(view)
+
+        shown = in_view & ~end_on
+        forward = (step / np.maximum(length, TINY)[:, None])[shown]
+        axes = np.stack([forward, forward[:, ::-1] * (-1, 1)], axis=1)
+        head = _HEAD * size
+        edge = head + (head - head.mean(axis=0)) * (4 / size)
+        for outline, paint in (edge, colors.edge_of(color)), (head, color):
+            polygons.fill(pixels[shown, None] + outline * view.scale @ axes, paint)

@@ -1,0 +1,22 @@
+"""How moments and intervals read, in the panel and on the command line."""
+
+from collections.abc import Sequence
+
+from ...core.results import Interval, Names
+
+
+def frame_text(frame: float) -> str:
+    return f"{round(frame, 3) + 0.0:.3f}".rstrip("0").rstrip(".")
+
+
+def intervals_text(intervals: Sequence[Interval], most: int) -> str:
+    texts = [" to ".join(dict.fromkeys(map(frame_text, interval))) for interval in intervals[:most]]
+    return ", ".join(texts) + (f" and {len(intervals) - most} more" if len(intervals) > most else "")
+
+
+def unproven_text(pairs: Sequence[Names]) -> str:
+    others = f" and {len(pairs) - 1} more pairs" if len(pairs) > 1 else ""
+    return (
+        f"In some frames {pairs[0][0]} against {pairs[0][1]}{others} could only be sampled, at 64 steps "
+        "a frame or more, so a briefer clash could be missed."
+    )

@@ -1,0 +1,68 @@
+"""Input checks for the public boundary. Each returns a float64 copy, or raises ValueError."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats, unit
+
+_LAST_ROW = [0.0, 0.0, 0.0, 1.0]
+
+
+def checked_array(value: ArrayLike, name: str) -> Floats:
+    try:
+        array = np.array(value, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers: {error}") from error
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite, not NaN or infinite")
+    return array
+
+
+def checked_length(value: float, name: str) -> float:
+    length = checked_array(value, name)
+    if length.ndim or length < 0:
+        raise ValueError(f"{name} must be one number, zero or more, not {value!r}")
+    return float(length)
+
+
+def checked_vector(value: ArrayLike, name: str) -> Floats:
+    vector = checked_array(value, name)
+    if vector.shape != (3,):
+        raise ValueError(f"{name} must have shape (3,), not {vector.shape}")
+    return vector
+
+
+def checked_points(value: ArrayLike, name: str = "points") -> Floats:
+    points = checked_array(value, name)
+    if points.size == 0:
+        raise ValueError(f"{name} must not be empty")
+    if points.ndim != 2 or points.shape[1] != 3:
+        raise ValueError(f"{name} must have shape (n, 3), not {points.shape}")
+    return points
+
+
+def checked_matrices(value: ArrayLike, name: str = "matrix") -> Floats:
+    """One affine matrix, (4, 4), or a batch, (n, 4, 4)."""
+    matrices = checked_array(value, name)
+    if matrices.ndim not in (2, 3) or matrices.shape[-2:] != (4, 4):
+        raise ValueError(f"{name} must have shape (4, 4) or (n, 4, 4), not {matrices.shape}")
+    # Inverting a float32 matrix leaves rounding in its last row.
+    if matrices.ndim == 3 or matrices[3].tolist() != _LAST_ROW:
+        if (np.abs(matrices[..., 3, :] - _LAST_ROW) > 1e-5).any():
+            raise ValueError(f"{name} must be affine, with (0, 0, 0, 1) as its last row; is it transposed?")
+        matrices[..., 3, :] = _LAST_ROW
+    return matrices
+
+
+def checked_matrix(value: ArrayLike, name: str = "matrix") -> Floats:
+    matrix = checked_matrices(value, name)
+    if matrix.ndim != 2:
+        raise ValueError(f"{name} must have shape (4, 4), not {matrix.shape}")
+    return matrix
+
+
+def checked_direction(value: ArrayLike, name: str) -> Floats:
+    vector = checked_vector(value, name)
+    if not vector.any():
+        raise ValueError(f"{name} must not be zero")
+    return unit(vector)

@@ -1,0 +1,38 @@
+"""A polytope with few faces around a cloud: start from a box, and keep cutting off the worst corners."""
+
+import numpy as np
+
+from ..base import Floats, Job, cross, dot, norm, unit
+from ..convex import convex_hull_job
+from .cloud import spans_job
+
+
+def poles_job(points: Floats, normals: Floats) -> Job[Floats]:
+    """Planes that touch points around the origin. A plane is where the product with its pole is 1."""
+    poles: Floats = normals / (yield from spans_job(points, normals))[1][:, None]
+    return poles
+
+
+def carve_job(chosen: Floats, poles: Floats, most_faces: int) -> Job[Floats]:
+    """Cut the polytope of the `chosen` poles by some of the others. It gets `2 * faces - 4` corners."""
+    while True:
+        chosen, triangles = yield from convex_hull_job(chosen)
+        a, b, c = chosen[triangles].transpose(1, 2, 0)
+        outward = unit(cross(b - a, c - a))
+        corners: Floats = (outward / dot(outward, a)).T  # The faces of the poles' hull, by duality.
+        room = min(most_faces - len(chosen), 1 + len(chosen) // 4)
+        cuts = _deepest_cuts((corners @ poles.T - 1) / norm(poles.T), room)
+        if not cuts:
+            return corners
+        chosen = np.concatenate([chosen, poles[cuts]])
+
+
+def _deepest_cuts(depths: Floats, count: int) -> list[int]:
+    """Given how far each corner is beyond each plane, planes that cut off different corners."""
+    planes, deepest = depths.argmax(axis=1), depths.max(axis=1)
+    worthwhile = max(deepest.max() / 2, 1e-7)
+    cuts: list[int] = []
+    while len(cuts) < count and deepest.max() > worthwhile:
+        cuts.append(int(planes[deepest.argmax()]))
+        deepest[depths[:, cuts[-1]] > 0] = 0.0
+    return cuts

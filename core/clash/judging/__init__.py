@@ -1,1 +1,0 @@
-"""Which verdict a pair of meshes gets, and why."""

@@ -1,1 +1,0 @@
-"""Separate, Drop and Slide."""

@@ -1,1 +1,0 @@
-"""The search for a translation that ends a clash."""

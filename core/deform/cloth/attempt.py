@@ -1,0 +1,177 @@
+"""One try at clearing a garment, in rounds: look at it as displayed, then move it smoothly.
+
+The first rounds move wide areas and do most of the work. Later ones narrow down to single vertices.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base import TINY, Floats, Ints, Job, Progress, Steps, norm, reporting
+from ...mesh import SEAM, weld
+from ...world import DEFAULT_TOLERANCE
+from ..falloff import FALLOFFS
+from .contacts import ClothContacts
+from .exits import Tactic, find_exits, outward_sides
+from .field import Demands, smooth_move
+from .garment import Fabric, Garment
+from .nearby import best_in_cells, closeness_to
+from .obstacles import Obstacles
+from .survey import Survey
+
+_ROUNDS = 60
+_PATIENCE = 6  # Rounds without a gain before giving up.
+_SPARE = 0.15  # Of the gap: aimed for beyond it, so that the rounds end.
+_NARROWING = 0.8
+_LEAST_FALLOFF = 0.08  # Of the garment's size.
+_SPREAD = 4.0  # A move is spread over this many times its length.
+_TORN = 4.0  # An edge whose ends move apart by this many times its length.
+_FINE = 0.003  # Of the garment's size: shorter edges do not show a tear so soon.
+
+
+class Fit(NamedTuple):
+    """The lesser of two is the better."""
+
+    clips: bool
+    fault: float  # How far the faces fall short of the gap, in all.
+    offsets: Floats
+
+
+class Attempt:
+    """A `cautious` one takes only short ways out, and leaves what would need a long one."""
+
+    def __init__(
+        self, garment: Garment, fabric: Fabric, falloff: float, tactic: Tactic, cautious: bool
+    ) -> None:
+        self.survey, self.falloff = Survey(garment, fabric), falloff
+        self.tactic, self.cautious, self.size = tactic, cautious, fabric.size
+        self.gap = self.aim = 0.0
+        self.points = garment.images[0].T.copy()
+        self.first_copy = weld(garment.images[0], SEAM * fabric.size)
+        self.offsets, self.freedom = np.zeros_like(self.points), np.zeros(self.points.shape[1])
+        self.limit = fabric.size / 3  # Of a way out.
+        self.given_up = np.zeros(len(self.freedom), dtype=bool)
+
+    def run(self, obstacles: Obstacles, gap: float, stage: str) -> Job[Fit]:
+        """Go on from the last run's best fit, if there was one."""
+        self._aim_for(gap)
+        best, first_fault = Fit(True, np.inf, self.offsets), 0.0
+        idle, radius, progress = 0, np.inf, Progress(stage, 0.0)
+        for turn in range(_ROUNDS):
+            reach = 2 * self.aim + min(radius, _LEAST_FALLOFF * self.size) / _SPREAD
+            contacts = yield from reporting(
+                self.survey.look(self.offsets, obstacles, self.gap, reach), progress
+            )
+            if self.given_up.any():
+                contacts = yield from reporting(self._still_wanted(contacts), progress)
+            fit = Fit(bool((contacts.height <= 0).any()), self._fault(contacts), self.offsets)
+            idle = 0 if fit.fault < 0.95 * best.fault else idle + 1
+            fell_back = fit.fault > best.fault and not fit.clips
+            best = min(best, fit, key=lambda each: each[:2])
+            if not fit.fault or idle > _PATIENCE * (1 if fit.clips else 2):
+                break
+            first_fault = first_fault or fit.fault
+            progress = Progress(stage, max(turn / _ROUNDS, 1 - (best.fault / first_fault) ** 0.2, 0))
+            wanted = _SPREAD * (self.aim - float(contacts.height.min()))
+            self.falloff = self.falloff or max(wanted, _LEAST_FALLOFF * self.size)
+            radius = min(self.falloff, max(_NARROWING * radius, wanted))
+            if self.cautious and not turn:
+                self.limit = wanted / 2
+            yield from reporting(self._loosen(contacts, radius, is_first=not turn), progress)
+            move = yield from reporting(self._move(obstacles, contacts, radius), progress)
+            # Half steps settle cloth that is thrown from one wall of a slot to the other.
+            offsets = self.offsets + move * (0.5 if fell_back else 1.0)
+            if not len(torn := self._torn(offsets)):
+                self.offsets = offsets
+            elif self.cautious:
+                yield from reporting(self._give_up(torn), progress)
+            else:
+                break
+        self.offsets = best.offsets
+        return best
+
+    def _fault(self, contacts: ClothContacts) -> float:
+        lack = np.zeros(self.survey.faces.shape[1])
+        np.maximum.at(lack, contacts.face, self.gap - contacts.height + 4 * self.aim * (contacts.height <= 0))
+        return float(lack.sum())
+
+    def _aim_for(self, gap: float) -> None:
+        tolerance = DEFAULT_TOLERANCE * self.size
+        rounding = 4 * float(np.finfo(np.float32).eps) * float(np.abs(self.points).max())
+        self.gap = max(gap, tolerance / 4, rounding)
+        self.aim = self.gap + max(_SPARE * self.gap, 2 * tolerance, rounding)
+
+    def _torn(self, offsets: Floats) -> Ints:
+        triangles = self.survey.garment.triangles
+        tail, head = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
+        length, change = (norm(rows[:, tail] - rows[:, head]) for rows in (self.points, offsets))
+        torn: Ints = tail[change > _TORN * (length + _FINE * self.size) * (0.3 if self.cautious else 1)]
+        return torn
+
+    def _give_up(self, vertices: Ints) -> Steps[None]:
+        if len(vertices):
+            self.given_up |= (
+                yield from closeness_to(self.points, self.points[:, vertices], self.falloff / 3)
+            ) > 0
+
+    def _still_wanted(self, contacts: ClothContacts) -> Steps[ClothContacts]:
+        corners = self.survey.fabric.faces[:, (yield from self.survey.fabric_faces(contacts))]
+        return contacts.keep(~self.given_up[corners % len(self.given_up)].any(axis=0))
+
+    def _loosen(self, contacts: ClothContacts, radius: float, is_first: bool) -> Steps[None]:
+        """Free the vertices round the clipping, and later those that turn out to hold it back."""
+        faulty = contacts.keep(contacts.height < self.gap)
+        face, weights = yield from self.survey.anchors(
+            faulty.keep(best_in_cells(faulty.points, radius / 16, -faulty.height))
+        )
+        seeds = np.unique(self.survey.fabric.faces[:, face][weights > 0.01] % len(self.freedom))
+        if not is_first:
+            seeds, radius = seeds[self.freedom[seeds] < 0.3], min(radius, self.falloff / 3)
+        if len(seeds):
+            closeness = yield from closeness_to(self.points, self.points[:, seeds], radius)
+            self.freedom = np.maximum(self.freedom, FALLOFFS["SMOOTH"](np.minimum(2 * closeness, 1)))
+
+    def _move(self, obstacles: Obstacles, contacts: ClothContacts, radius: float) -> Steps[Floats]:
+        fabric, clips = self.survey.fabric, contacts.height <= 0
+        face, sides = np.zeros(len(contacts), dtype=np.intp), np.zeros(len(contacts))
+        face[clips] = yield from self.survey.fabric_faces(contacts.keep(clips))
+        sides[clips] = outward_sides(fabric, contacts.keep(clips), face[clips])
+
+        # A move this wide cannot tell close contacts apart, so the worst speaks for those that face its way.
+        facing = np.vstack([contacts.outward, -contacts.outward]).argmax(axis=0)
+        chosen = best_in_cells(contacts.points, radius / 4, -contacts.height, facing)
+        held = chosen[clips[chosen]]
+        direction, distance = contacts.outward.copy(), -contacts.height
+        direction[:, held], distance[held] = yield from find_exits(
+            obstacles,
+            contacts.keep(held),
+            fabric.normals[:, face[held]],
+            sides[held],
+            self.aim,
+            self.limit,
+            self.tactic,
+        )
+        # Cloth that keeps the gap already need not make for the aim.
+        amount = np.minimum(self.aim + distance, np.where(contacts.height < self.gap, np.inf, 0))
+        demands = yield from self._demands(contacts.keep(chosen), direction[:, chosen], amount[chosen])
+        if not (demands.amount > 0).any():
+            return np.zeros(self.offsets.shape)
+        move = yield from smooth_move(self.points, self.freedom, demands, radius)
+        # Demands that nearly oppose each other ask for a long slide, which their planes say little about.
+        longest = max(1.5 * float(demands.amount.max()), self.aim)
+        share = min(1.0, longest / max(float(norm(move).max()), TINY))
+        sewn: Floats = move[:, self.first_copy] * share
+        return sewn
+
+    def _demands(self, contacts: ClothContacts, direction: Floats, amount: Floats) -> Steps[Demands]:
+        face, weights = yield from self.survey.anchors(contacts)
+        image, vertices = np.divmod(self.survey.fabric.faces[:, face], len(self.freedom))
+        vectors = np.einsum("cnij,in->jcn", self.survey.garment.follow[image, vertices], direction) * weights
+        no_way = ~direction.any(axis=0)
+        if self.cautious:
+            no_way |= norm(self.offsets)[vertices].max(axis=0) > self.limit
+            yield from self._give_up(vertices[:, no_way & (amount > 0)].ravel())
+        # Most contacts are at a vertex. Loading its neighbours with nothing would only cost time.
+        vertices = np.where(weights > 1e-4, vertices, vertices[weights.argmax(axis=0), np.arange(len(face))])
+        binding = ~no_way & (amount >= -1.5 * amount.max())
+        return Demands(self.first_copy[vertices[:, binding]], vectors[..., binding], amount[binding])

@@ -1,0 +1,123 @@
+"""Where the displayed surface is in an obstacle or close to one: at its vertices, edges and faces."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...base import Bools, Floats, Ints, Steps, chunks, group_any, group_sums, norm, unit
+from ...mesh import closest_pairs, components, crossings, heights, plane_gap
+from ...world import REAL
+from .nearby import boxes_of
+from .obstacles import Obstacles
+
+_FAR_SHORT = 0.7
+
+
+@dataclass(frozen=True)
+class ClothContacts:
+    """Points of the displayed surface. Each array's last axis runs over them."""
+
+    face: Ints
+    points: Floats
+    height: Floats  # Over the obstacle: negative within it, and 0 where the two surfaces cross.
+    outward: Floats
+    crossing: Floats  # The length of the crossing that it stands for, if it does.
+    is_surface: Bools  # It was found by sounding an obstacle that has no inside.
+
+    def __len__(self) -> int:
+        return len(self.face)
+
+    def keep(self, kept: Ints | Bools) -> "ClothContacts":
+        return ClothContacts(*(column[..., kept] for column in vars(self).values()))
+
+    def released(self, which: Bools) -> "ClothContacts":
+        """Those that are behind a surface stay there, and only keep their gap from it."""
+        sign = np.where(which, -1.0, 1.0)
+        return replace(self, height=sign * self.height, outward=sign * self.outward)
+
+    @classmethod
+    def joined(cls, parts: list["ClothContacts"]) -> "ClothContacts":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return cls(*(np.concatenate(column, axis=-1) for column in columns))
+
+
+def find_cloth_contacts(
+    obstacles: Obstacles, points: Floats, faces: Ints, awake: Ints, gap: float, reach: float
+) -> Steps[ClothContacts]:
+    """For the `awake` ones of the (corner, m) faces: all within `gap`, and vertices within `reach`."""
+    vertices, first = np.unique(faces[:, awake].ravel(), return_index=True)
+    at_vertices, vertex = yield from _sounded(
+        obstacles, awake[first % len(awake)], points[:, vertices], reach
+    )
+    heights_of = np.full(points.shape[1], np.inf)
+    # Whether a surface holds a vertex is not known until the crossings are.
+    height = np.where(at_vertices.is_surface, np.maximum(at_vertices.height, 0), at_vertices.height)
+    np.minimum.at(heights_of, vertices[vertex], height)
+    corners = heights_of[faces[:, awake]]
+
+    # A face is dealt with through its corners while they are all held, and its gap while one is far short.
+    tried = corners.max(axis=0) >= 0
+    margin = np.where(corners.min(axis=0) > _FAR_SHORT * gap, gap, 0.0)
+    crossed, close = yield from _between_faces(obstacles, points, faces, awake[tried], margin[tried], gap)
+    cut, group, count = np.unique(crossed.face, return_inverse=True, return_counts=True)
+    # Where a bump comes through a large face, its top is about in the middle of the crossings.
+    middles = group_sums(group, crossed.points, len(cut)) / count
+    in_faces, _ = yield from _sounded(obstacles, cut, middles, 0.0)
+    return ClothContacts.joined([at_vertices, in_faces, crossed, close.keep(~np.isin(close.face, cut))])
+
+
+def strays_released(contacts: ClothContacts, knots: Ints, count: int) -> ClothContacts:
+    """To be behind a surface is clipping only for cloth that goes through it. `knots` join the contacts."""
+    clipping = np.flatnonzero(contacts.height <= 0)
+    ends = knots[:, clipping]
+    piece = components(count, ends[:2].ravel(), ends[1:].ravel())[knots[0]]
+    through = group_any(piece[contacts.crossing > 0], count)
+    return contacts.released(contacts.is_surface & (contacts.height < 0) & ~through[piece])
+
+
+def _sounded(
+    obstacles: Obstacles, face: Ints, points: Floats, reach: float
+) -> Steps[tuple[ClothContacts, Ints]]:
+    point, height, outward, is_surface = yield from obstacles.sound(points, reach)
+    return ClothContacts(
+        face[point], points[:, point], height, outward, np.zeros(len(point)), is_surface
+    ), point
+
+
+def _between_faces(
+    obstacles: Obstacles, points: Floats, faces: Ints, awake: Ints, margin: Floats, gap: float
+) -> Steps[tuple[ClothContacts, ClothContacts]]:
+    """Where faces cross, and the closest points of those that come within their margin."""
+    triangles = points.take(faces[:, awake], axis=1)
+    centre, half = boxes_of(triangles)
+    parts = [np.zeros((2, 0), dtype=np.intp)]
+    for found in obstacles.faces.overlaps(centre, half + margin):
+        ours, theirs = triangles.take(found[0], axis=2), obstacles.triangles.take(found[1], axis=2)
+        apart = np.maximum(plane_gap(heights(ours, theirs)), plane_gap(heights(theirs, ours)))
+        parts.append(found[:, apart <= margin[found[0]]])
+        yield
+    pairs = np.hstack(parts)
+    crossed, close = [], []
+    for part in list(chunks(pairs.shape[1], 2048)) or [slice(0)]:
+        face, other = pairs[:, part]
+        ours, theirs = triangles.take(face, axis=2), obstacles.triangles.take(other, axis=2)
+        met, ends = crossings(ours, theirs)
+        length = np.maximum(norm(ends[:, 1] - ends[:, 0]), 1e-9 * gap)
+        crossed.append(
+            _on_faces(awake[face[met]], ends.mean(axis=1), 0 * length, obstacles.normals(other[met]), length)
+        )
+
+        kept = np.flatnonzero((margin[face] > 0) & obstacles.placed.is_of(REAL, obstacles.face[other]))
+        face, other = face[kept], other[kept]
+        on_ours, on_theirs = closest_pairs(ours.take(kept, axis=2), theirs.take(kept, axis=2))
+        distance = norm(on_ours - on_theirs)
+        near = np.flatnonzero(distance < gap)
+        distance, away = distance[near], unit(on_ours - on_theirs)[:, near]
+        away = np.where(distance > 1e-4 * gap, away, obstacles.normals(other[near]))
+        close.append(_on_faces(awake[face[near]], on_ours[:, near], distance, away, 0 * distance))
+        yield
+    return ClothContacts.joined(crossed), ClothContacts.joined(close)
+
+
+def _on_faces(face: Ints, points: Floats, height: Floats, outward: Floats, crossing: Floats) -> ClothContacts:
+    return ClothContacts(face, points, height, outward, crossing, np.zeros(len(face), dtype=bool))

@@ -1,0 +1,56 @@
+"""Easing a garment out of obstacles: one tactic after another, until one clears it without tearing it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...base import Floats, Job, Progress, checked_length, reporting
+from ...world import Body
+from .attempt import Attempt
+from .exits import Tactic
+from .garment import Fabric, Garment
+from .obstacles import Obstacles
+from .skins import with_skins
+
+_BARELY = 0.15  # Of the gap.
+
+
+class _Plan(NamedTuple):
+    tactic: Tactic
+    runs: list[tuple[Obstacles, float]]  # Each with its gap. One goes on from the last.
+    cautious: bool = False
+
+
+def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: float = 0.0) -> Job[Floats]:
+    """Offsets (n, 3) for the first image, which the garment is left showing. Some clipping may remain.
+
+    The move fades out within `falloff` of the clipping. At 0, that is chosen from the clipping's depth.
+    """
+    gap, falloff = checked_length(gap, "gap"), checked_length(falloff, "falloff")
+    preparing = Progress("Preparing meshes", 1.0)
+    fabric = yield from reporting(Fabric.of(garment.images, garment.triangles), preparing)
+    if gap > fabric.size:
+        raise ValueError("the gap is larger than the garment itself; is it in the right unit?")
+    obstacles = yield from Obstacles.of(bodies, fabric)
+    skinned = yield from reporting(with_skins(bodies, obstacles, fabric), preparing)
+    first = (yield from Obstacles.of(skinned, fabric)).in_front_of(len(skinned) - 1) if skinned else obstacles
+
+    directly = [(first, gap), (obstacles, gap)] if skinned else [(obstacles, gap)]
+    # In a slot narrower than the gap, cloth that is pushed off one wall lands in the other.
+    barely_first = [(first, _BARELY * gap), (obstacles, gap)]
+    plans = [
+        _Plan(Tactic.OUTWARD, directly),
+        *([_Plan(Tactic.OUTWARD, [(obstacles, gap)])] if skinned else []),
+        _Plan(Tactic.OUTWARD, barely_first),
+        _Plan(Tactic.SHORTEST, barely_first),
+        _Plan(Tactic.SQUARE, directly),
+        # What cannot be cleared is better left than dragged about.
+        _Plan(Tactic.OUTWARD, directly, cautious=True),
+    ]
+    for plan in plans:
+        attempt = Attempt(garment, fabric, falloff, plan.tactic, plan.cautious)
+        for run in plan.runs:
+            fit = yield from attempt.run(*run, "Easing out" if plan is plans[0] else "Trying another way")
+        if not fit.clips:
+            break
+    garment.show(fit.offsets.T)
+    return fit.offsets.T

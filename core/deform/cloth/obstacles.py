@@ -1,0 +1,182 @@
+"""What the garment has to clear. A solid holds the points inside it, and a surface those behind it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...base import (
+    Bools,
+    Floats,
+    Ints,
+    Job,
+    Progress,
+    Steps,
+    dot,
+    group_any,
+    group_sums,
+    norm,
+    reporting,
+    starts_of,
+    unit,
+)
+from ...mesh import area_vectors
+from ...query import inside, nearest
+from ...world import REAL, Body, BoxIndex, Layout, Placed
+from .garment import Fabric
+from .nearby import boxes_of
+from .sides import votes
+
+_FRONT_BIAS = 1.1  # A surface with no solid by it may be a body. Its front counts this many times.
+_SURFACE_REACH = 0.3  # Of the garment's size: how far behind a surface it is looked for.
+
+
+class Soundings(NamedTuple):
+    """A row for each point and each obstacle that holds it or is within reach of it."""
+
+    point: Ints
+    height: Floats  # Negative where it is held.
+    outward: Floats  # (3, n): the shortest way out, or away.
+    is_surface: Bools
+
+
+@dataclass(frozen=True)
+class Obstacles:
+    placed: Placed
+    boxes: BoxIndex  # Of the bodies.
+    body: Ints  # For each of their faces, as are the next four.
+    face: Ints
+    triangles: Floats
+    faces: BoxIndex
+    sheet: Ints  # The face's shell, numbered across the bodies.
+    on_rim: Bools  # For each face of the forest: whether it touches an open edge.
+    sides: Floats  # For each sheet that is a surface: 1 if the garment belongs in front, -1 if behind.
+    surface_reach: float
+
+    @classmethod
+    def of(cls, bodies: Sequence[Body], garment: Fabric) -> Job["Obstacles"]:
+        layout = yield from Layout.of(bodies)
+        placed, _ = yield from layout.place(np.arange(len(bodies)), 1e-4 * layout.diagonal)
+        return (
+            yield from reporting(cls._indexed(placed, layout, garment), Progress("Preparing meshes", 1.0))
+        )
+
+    @classmethod
+    def _indexed(cls, placed: Placed, layout: Layout, garment: Fabric) -> Steps["Obstacles"]:
+        boxes = yield from BoxIndex.of(layout.centre, layout.half)
+        face, body = placed.faces_of(np.arange(len(layout.bodies)))
+        triangles = placed.triangles(body, face)
+        yield
+        faces = yield from BoxIndex.of(*boxes_of(triangles))
+        sheet = _sheets(placed, body, face)
+        on_rim = _touch_a_rim(placed, np.unique(face[~placed.bounds_inside(body, face)]))
+        sides = np.ones(sheet.max() + 1)
+        unsided = cls(
+            placed, boxes, body, face, triangles, faces, sheet, on_rim, sides, _SURFACE_REACH * garment.size
+        )
+        return replace(unsided, sides=(yield from unsided._choose_sides(garment)))
+
+    def in_front_of(self, body: int) -> "Obstacles":
+        """The same, with the garment to end in front of this body's surfaces."""
+        sides = self.sides.copy()
+        sides[self.sheet[self.body == body]] = 1
+        return replace(self, sides=sides)
+
+    def normals(self, which: Ints) -> Floats:
+        """Of some of `triangles`, looking to where the garment belongs."""
+        is_solid = self.placed.bounds_inside(self.body[which], self.face[which])
+        side = np.where(is_solid, 1.0, self.sides[self.sheet[which]])
+        return unit(area_vectors(self.triangles.take(which, axis=2)) * side)
+
+    def sound(self, points: Floats, reach: float) -> Steps[Soundings]:
+        point, body, held = yield from self._in_solids(points, reach)
+        asked = points[:, point]
+        found = yield from nearest(
+            self.placed, body, asked, self.placed.solid[body], np.where(held, np.inf, reach)
+        )
+        # Nothing has to keep a gap from the cap over a hole.
+        near = np.isfinite(found.distance) & (held | self.placed.is_of(REAL, found.face))
+        normal = unit(area_vectors(self.placed.triangles(body[near], found.face[near])))
+        offset = (asked - found.points)[:, near]
+        solids = self._soundings(point[near], offset, normal, held[near], is_surface=False)
+
+        point, offset, normal, sheet, squarely = yield from self._by_surfaces(points, reach)
+        normal *= self.sides[sheet]
+        behind = squarely & (dot(offset, normal) < 0)
+        near = behind | (norm(offset) < reach)
+        surfaces = self._soundings(
+            point[near], offset[:, near], normal[:, near], behind[near], is_surface=True
+        )
+        return Soundings(
+            *(np.concatenate(columns, axis=-1) for columns in zip(solids, surfaces, strict=True))
+        )
+
+    def hold(self, points: Floats) -> Steps[Bools]:
+        point, _, held = yield from self._in_solids(points, 0.0)
+        by_surface, offset, normal, sheet, squarely = yield from self._by_surfaces(points, 0.0)
+        behind = squarely & (dot(offset, normal) * self.sides[sheet] < 0)
+        return group_any(np.concatenate([point[held], by_surface[behind]]), points.shape[1])
+
+    def _soundings(
+        self, point: Ints, offset: Floats, normal: Floats, held: Bools, is_surface: bool
+    ) -> Soundings:
+        sign, distance = np.where(held, -1.0, 1.0), norm(offset)
+        outward = np.where(distance > 1e-6 * self.surface_reach, unit(offset) * sign, normal)
+        return Soundings(point, distance * sign, outward, np.full(len(point), is_surface))
+
+    def _bodies_near(self, points: Floats, reach: float, among: Bools) -> Ints:
+        if not among.any() or not points.size:
+            return np.zeros((2, 0), dtype=np.intp)
+        found = np.hstack(list(self.boxes.overlaps(points, np.full_like(points, reach))))
+        return found[:, among[found[1]]]
+
+    def _in_solids(self, points: Floats, reach: float) -> Steps[tuple[Ints, Ints, Bools]]:
+        point, body = self._bodies_near(points, reach, self.placed.solid != 0)
+        return point, body, (yield from inside(self.placed, body, points[:, point]))
+
+    def _by_surfaces(self, points: Floats, reach: float) -> Steps[tuple[Ints, Floats, Floats, Ints, Bools]]:
+        """Points near surfaces: the offset from each, its normal and sheet, and if it is not off the rim."""
+        placed, reach = self.placed, max(reach, self.surface_reach)
+        kinds = placed.forest.kinds[placed.mesh] & REAL & ~placed.solid
+        point, body = self._bodies_near(points, reach, kinds != 0)
+        found = yield from nearest(placed, body, points[:, point], kinds[body], reach)
+        near = np.isfinite(found.distance)
+        point, body, face = point[near], body[near], found.face[near]
+        offset = points[:, point] - found.points[:, near]
+        normal = unit(area_vectors(placed.triangles(body, face)))
+        squarely = ~self.on_rim[face] | (np.abs(dot(unit(offset), normal)) > 0.999)
+        return point, offset, normal, _sheets(placed, body, face), squarely
+
+    def _choose_sides(self, garment: Fabric) -> Steps[Floats]:
+        point, offset, normal, sheet, squarely = yield from self._by_surfaces(
+            garment.triangles.mean(axis=1), 0.0
+        )
+        point, sheet = point[squarely], sheet[squarely]
+        offset, normal = offset[:, squarely], normal[:, squarely]
+        weight, height = (yield from votes(garment, point, offset, normal, sheet)), dot(offset, normal)
+        ahead, behind = (
+            group_sums(sheet, weight * side, len(self.sides)) for side in (height > 0, height < 0)
+        )
+        forest, has_front = self.placed.forest, np.zeros(len(self.sides), dtype=bool)
+        has_front[self.sheet] = forest.shell_has_front[forest.face_shell[self.face]]
+        bias = np.where(has_front & (not self.placed.solid.any()), _FRONT_BIAS, 1.0)
+        return np.where(behind > bias * ahead, -1.0, 1.0)
+
+
+def _sheets(placed: Placed, body: Ints, face: Ints) -> Ints:
+    forest = placed.forest
+    starts = starts_of(placed.shell_count(np.arange(len(placed.mesh)))) - forest.shell_starts[placed.mesh]
+    sheets: Ints = starts[body] + forest.face_shell[face]
+    return sheets
+
+
+def _touch_a_rim(placed: Placed, faces: Ints) -> Bools:
+    forest = placed.forest
+    tail = forest.faces[faces[placed.is_of(REAL, faces)]].astype(np.int64)
+    head = tail[:, [1, 2, 0]]
+    edges, uses = np.unique(np.minimum(tail, head) << 32 | np.maximum(tail, head), return_counts=True)
+    rim = edges[uses == 1]
+    on_rim = group_any(np.concatenate([rim >> 32, rim & 0xFFFFFFFF]), len(forest.vertices))
+    touching: Bools = on_rim[forest.faces].any(axis=1)
+    return touching

@@ -1,0 +1,56 @@
+"""Telling a jacket from a body. Both are shells with holes, which scans take for solids."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...base import Floats, Ints, Job, Progress, Steps, group_sums, norm, reporting
+from ...mesh import area_vectors
+from ...query import inside
+from ...world import GUESSED, REAL, Body, Layout
+from .garment import Fabric, Garment
+from .obstacles import Obstacles
+from .sides import voters
+
+# Shares of a shell's area.
+_WIDE = 0.03  # Its openings. A hem, a collar and cuffs are wider than this, and eyes and a mouth are not.
+_WORN = 0.4  # The area of other solids within it.
+
+
+def outer_layers(garment: Garment, bodies: Sequence[Body]) -> Job[list[int]]:
+    """The bodies that seem to be clothes over the garment. They are to be taken as hollow."""
+    layout = yield from Layout.of(bodies)
+    placed, _ = yield from layout.place(np.arange(len(bodies)), 1e-4 * layout.diagonal)
+    if not (placed.solid & GUESSED).any():
+        return []
+    preparing = Progress("Preparing meshes", 1.0)
+    fabric = yield from reporting(Fabric.of(garment.images, garment.triangles), preparing)
+    solid = yield from Obstacles.of(bodies, fabric)
+    area = norm(area_vectors(solid.triangles))
+    is_open = solid.placed.is_of(GUESSED & solid.placed.solid[solid.body], solid.face)
+    is_real = solid.placed.is_of(REAL, solid.face)
+    cloth, holes = (
+        group_sums(solid.body, area * is_open * part, len(bodies)) for part in (is_real, ~is_real)
+    )
+    worn = yield from reporting(_solids_within(solid, area * is_real, np.flatnonzero(cloth)), preparing)
+    is_clothing = (holes > _WIDE * cloth) | (worn > _WORN * cloth)
+    if not is_clothing.any():
+        return []
+    opened = [replace(body, hollow=True) if is_clothing[n] else body for n, body in enumerate(bodies)]
+    hollow = yield from Obstacles.of(opened, fabric)
+    is_over = is_open & is_real & (hollow.sides[hollow.sheet] < 0)
+    over = group_sums(solid.body, area * is_over, len(bodies))
+    return [int(number) for number in np.flatnonzero(is_clothing & (over > cloth / 2))]
+
+
+def _solids_within(obstacles: Obstacles, area: Floats, holders: Ints) -> Steps[Floats]:
+    """For each body among `holders`, about how much of the other solids' area lies inside it."""
+    faces = np.flatnonzero(obstacles.placed.bounds_inside(obstacles.body, obstacles.face))
+    sample = faces[voters(np.full(len(faces), len(faces)))]
+    holder, face = np.repeat(holders, len(sample)), np.tile(sample, len(holders))
+    holder, face = (each[obstacles.body[face] != holder] for each in (holder, face))
+    held = yield from inside(obstacles.placed, holder, obstacles.triangles[..., face].mean(axis=1))
+    return (
+        group_sums(holder, area[face] * held, len(obstacles.placed.mesh)) * len(faces) / max(len(sample), 1)
+    )

@@ -1,0 +1,61 @@
+"""Looking at the garment as it is displayed, round after round, at the cost of what moved."""
+
+import numpy as np
+
+from ...base import Floats, Ints, Steps
+from ...mesh import SEAM, weld
+from .contacts import ClothContacts, find_cloth_contacts, strays_released
+from .garment import Anchors, Fabric, Garment, corner_weights
+from .obstacles import Obstacles
+from .sides import beyond_a_layer
+
+
+class Survey:
+    """The first look must be at the garment with no offsets."""
+
+    def __init__(self, garment: Garment, fabric: Fabric) -> None:
+        self.garment, self.fabric = garment, fabric
+        self.shown = self._bound = np.zeros((3, 0))  # Displayed vertices: now, and when `fabric` was made.
+        self.faces = self._faulty = np.zeros((3, 0), dtype=np.intp)
+        self._last: tuple[Obstacles, float] | None = None
+
+    def look(self, offsets: Floats, obstacles: Obstacles, gap: float, reach: float) -> Steps[ClothContacts]:
+        """The contacts wherever the surface has moved, or was within the gap, since the last look."""
+        mesh = self.garment.show(offsets.T)
+        before, faces_before = self.shown, self.faces
+        self.shown, self.faces = mesh.vertices.T.copy(), mesh.triangles.T.copy()
+        yield
+        stirred = np.ones(self.shown.shape[1], dtype=bool)
+        if before.shape != self.shown.shape or not np.array_equal(faces_before, self.faces):
+            self._bound = self.shown
+            if before.size:  # A modifier has made another mesh of it, as Decimate does.
+                moves = np.einsum("knij,jn->kni", self.garment.follow, offsets)
+                self.fabric = yield from Fabric.of(self.garment.images + moves, self.garment.triangles)
+        elif self._last and self._last[0] is obstacles and self._last[1] == gap:
+            stirred = (before != self.shown).any(axis=0)
+            stirred[self._faulty] = True
+        awake = np.flatnonzero(stirred[self.faces].any(axis=0))
+        contacts = yield from find_cloth_contacts(obstacles, self.shown, self.faces, awake, gap, reach)
+        if (contacts.is_surface & (contacts.height < 0)).any():
+            behind = np.flatnonzero(contacts.is_surface & (contacts.height < 0))
+            is_sleeve = np.zeros(len(contacts), dtype=bool)
+            is_sleeve[behind] = yield from beyond_a_layer(
+                self.fabric, contacts.points[:, behind], contacts.outward[:, behind], -contacts.height[behind]
+            )
+            contacts = contacts.released(is_sleeve)
+            knots = weld(self.shown.T, SEAM * self.fabric.size)[self.faces[:, contacts.face]]
+            contacts = strays_released(contacts, knots, self.shown.shape[1])
+        self._faulty, self._last = self.faces[:, contacts.face[contacts.height < gap]], (obstacles, gap)
+        return contacts
+
+    def anchors(self, contacts: ClothContacts) -> Steps[Anchors]:
+        """Where on the fabric each contact hangs. For a modifier's vertices, that is the nearest place."""
+        corners = self.faces[:, contacts.face]
+        weights = corner_weights(self.shown[:, corners], contacts.points)
+        return (yield from self.fabric.anchors((self._bound[:, corners] * weights).sum(axis=1)))
+
+    def fabric_faces(self, contacts: ClothContacts) -> Steps[Ints]:
+        """Rougher than `anchors`, and quicker where many contacts share a face."""
+        faces, place = np.unique(contacts.face, return_inverse=True)
+        anchors = yield from self.fabric.anchors(self._bound[:, self.faces[:, faces]].mean(axis=1))
+        return anchors.face[place]

@@ -1,0 +1,85 @@
+"""The HTML report's table of findings. It is whole without the script, which only sorts and filters."""
+
+from collections.abc import Iterable
+from html import escape
+
+import numpy as np
+
+from ..results import AnimatedFinding, Finding, Report
+
+_NUMBERS = ("#", "Intrusion", "Gap", "Push B by", "Worst at")
+_COLUMNS = ("#", "Verdict", "Status", "A", "A is in", "B", "B is in", *_NUMBERS[1:], "Frames", "Note")
+
+
+def text(words: str) -> str:
+    """A user's text. It is isolated, so that a right-to-left name cannot reorder what is round it."""
+    return f"<bdi>{escape(words)}</bdi>"
+
+
+def frame_text(frame: float) -> str:
+    return f"{round(frame, 3) + 0.0:.10g}"
+
+
+def verdict_text(finding: Finding) -> str:
+    return finding.verdict + " (assumed)" * finding.assumed + " (undecided)" * finding.undecided
+
+
+def findings_table(report: Report) -> str:
+    statuses = [report.review.status(finding) for finding in report.findings]
+    failures = set(report.review.failures(report.findings, report.clearance))
+    rows = [_cells(report, number, finding) for number, finding in enumerate(report.findings, 1)]
+    columns = [column for column in _COLUMNS if any(column in cells for cells in rows)]
+    headings = "".join(
+        f'<th scope="col" class="{"number" * (column in _NUMBERS)}"><button>{column}</button></th>'
+        for column in columns
+    )
+    body = "\n".join(
+        f'<tr id="finding-{number}" class="{"failed" * (finding in failures)}" '
+        f'data-verdict="{finding.verdict}" data-status="{status}">'
+        f"{''.join(cells.get(column, '<td></td>') for column in columns)}</tr>"
+        for number, (finding, status, cells) in enumerate(
+            zip(report.findings, statuses, rows, strict=True), 1
+        )
+    )
+    return (
+        '<div id="filters" hidden>'
+        '<input id="search" type="search" placeholder="Name or note" aria-label="Name or note">'
+        f"{_choice('verdict', (finding.verdict for finding in report.findings))}{_choice('status', statuses)}"
+        '<output id="shown" class="quiet"></output></div>\n'
+        f"<table><thead><tr>{headings}</tr></thead><tbody>\n{body}\n</tbody></table>"
+    )
+
+
+def _choice(name: str, values: Iterable[str]) -> str:
+    options = "".join(f"<option>{value}</option>" for value in dict.fromkeys(values))
+    return f'<select id="{name}" aria-label="{name}"><option value="">Any {name}</option>{options}</select>'
+
+
+def _cells(report: Report, number: int, finding: Finding) -> dict[str, str]:
+    def length(value: float) -> str:
+        return _number(value, report.format_length(value))
+
+    cells = {
+        "#": _number(number, str(number)),
+        "Verdict": f"<td>{verdict_text(finding)}</td>",
+        "A": f'<td class="text">{text(finding.a)}</td>',
+        "B": f'<td class="text">{text(finding.b)}</td>',
+    }
+    for column, name in zip(("A is in", "B is in"), report.collections_of(finding), strict=False):
+        cells[column] = f'<td class="text">{text(name)}</td>'
+    if report.review.accepted or report.review.baseline is not None:
+        cells["Status"] = f"<td>{report.review.status(finding)}</td>"
+    if note := report.review.note(finding):
+        cells["Note"] = f'<td class="text">{text(note)}</td>'
+    cells |= {"Intrusion": length(finding.intrusion)} if finding.is_clash else {"Gap": length(finding.gap)}
+    if finding.push is not None:
+        cells["Push B by"] = length(float(np.linalg.norm(finding.push)))
+    if isinstance(finding, AnimatedFinding):
+        cells["Worst at"] = _number(finding.worst_frame, frame_text(finding.worst_frame))
+        intervals = (" to ".join(dict.fromkeys(map(frame_text, interval))) for interval in finding.frames)
+        cells["Frames"] = f"<td>{', '.join(intervals)}</td>"
+    return cells
+
+
+def _number(value: float, shown: str) -> str:
+    return f'<td class="number" data-value="{value:.9g}">{escape(shown)}</td>'

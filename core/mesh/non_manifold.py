@@ -1,0 +1,102 @@
+"""Tangles: patches that meet three or more at an edge, as welded solids that abut do.
+
+Winding cannot be passed across such an edge, so each patch is looked at from outside. One seen from
+a single side is skin, and faces that way. The others are inner walls and fins, and join the skin
+only where they close it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base import Floats, Ints, Steps, group_any, group_argmax, group_ranks, group_sums, norm, unit
+from .bvh import build_trees
+from .graph import components
+from .patches import SEAM, Patches
+from .rays import AXES, ray_cast
+
+_FACES_LOOKED_AT = 12  # Per patch.
+_MENDING_ROUNDS = 32
+_SPOT = np.array([0.4142, 0.3247, 0.2611])  # Off a face's centre, which is often in line with other edges.
+
+
+@dataclass(frozen=True)
+class Rims:
+    """The border of each group of faces, with edges that cancel left out."""
+
+    group: Ints
+    edge: Ints
+    turns: Floats  # How often the border runs from the edge's first end to its second, less the other way.
+    ends: Ints  # (2, edges)
+
+    @classmethod
+    def of(cls, patches: Patches) -> "Rims":
+        patch, tail, head = patches.rim.astype(np.int64)
+        stride = patches.soup.vertices.shape[1]
+        keys, edge = np.unique(np.minimum(tail, head) * stride + np.maximum(tail, head), return_inverse=True)
+        halves = cls(patch, edge, np.where(tail < head, 1.0, -1.0), np.array(np.divmod(keys, stride)))
+        return halves.merged(np.arange(patches.count), np.ones(patches.count))
+
+    def merged(self, into: Ints, weight: Floats) -> "Rims":
+        stride = max(self.ends.shape[1], 1)
+        keys, entry = np.unique(into[self.group].astype(np.int64) * stride + self.edge, return_inverse=True)
+        turns = group_sums(entry, self.turns * weight[self.group], len(keys))
+        return Rims(keys[turns != 0] // stride, keys[turns != 0] % stride, turns[turns != 0], self.ends)
+
+
+def untangle(patches: Patches, rims: Rims) -> Steps[tuple[Ints, Floats]]:
+    """Per patch: the lowest patch of its tangle, and how many times it counts, signed, in the skin."""
+    met = np.zeros(rims.ends.shape[1], dtype=np.intp)
+    met[rims.edge] = rims.group
+    tangle = components(patches.count, rims.group, met[rims.edge])
+    tangled = np.bincount(tangle)[tangle] > 1
+    if not tangled.any():
+        return tangle, np.ones(patches.count)
+    front, back = yield from _views(patches, tangle, np.flatnonzero(tangled[patches.patch]))
+    seen = np.where(4 * np.minimum(front, back) < np.maximum(front, back), np.sign(front - back), 0.0)
+    first, second = patches.soup.vertices[:, rims.ends].swapaxes(0, 1)
+    return tangle, _mended(rims, norm(second - first), np.where(tangled, seen, 1.0))
+
+
+def _views(patches: Patches, tangle: Ints, faces: Ints) -> Steps[Floats]:
+    """How many lines of sight leave each patch's tangle from the patch's front, and from its back."""
+    patch = patches.patch[faces]
+    group = np.unique(tangle[patch], return_inverse=True)[1]
+    order = np.argsort(group, kind="stable")
+    patch, soup = patch[order], patches.soup.keep(faces[order]).regrouped(group[order])
+    tree = yield from build_trees(soup)
+    normals = soup.area_vectors()
+    sample = np.flatnonzero(group_ranks(patch, norm(normals)) < _FACES_LOOKED_AT)
+    normals, mesh = unit(normals[:, sample]), soup.face_mesh[sample]
+    points = np.tensordot(_SPOT, soup.keep(sample).corners(), 1)
+    coincident = 8 * SEAM * norm(np.subtract(*soup.limits()))[mesh]
+    rows = soup.rows()
+    views = np.zeros((2, patches.count))
+    for axis in range(3):
+        looks = np.flatnonzero(np.abs(normals[axis]) > 0.2)
+        clear = np.ones((2, len(looks)))
+        for hits in ray_cast(tree, *rows, mesh[looks], points[:, looks], AXES[axis], both_ways=True):
+            ahead = hits.ahead * normals[axis, looks[hits.ray]]
+            blocks = np.abs(ahead) > coincident[looks[hits.ray]]
+            clear[(ahead[blocks] < 0).astype(np.intp), hits.ray[blocks]] = 0
+            yield
+        views += group_sums(patch[sample[looks]], clear, patches.count)
+    return views
+
+
+def _mended(rims: Rims, length: Floats, seen: Floats) -> Floats:
+    """Count patches in while that shortens the skin's border. What was seen is never taken back."""
+    weight, count = seen.copy(), len(seen)
+    for _ in range(_MENDING_ROUNDS):
+        border = group_sums(rims.edge, rims.turns * weight[rims.group], len(length))[rims.edge]
+        steps = np.array([[1.0], [-1.0]])
+        saved = (np.abs(border) - np.abs(border + steps * rims.turns)) * length[rims.edge]
+        gains = np.where(steps * seen < 0, 0, group_sums(rims.group, saved, count))
+        gain = gains.max(axis=0)
+        # Of the patches at one edge only the best moves, or two would fill the same hole.
+        leader = group_argmax(rims.edge, gain[rims.group], len(length))[rims.edge]
+        moves = (gain > 0) & ~group_any(rims.group[rims.group[leader] != rims.group], count)
+        if not moves.any():
+            break
+        weight += moves * steps[gains.argmax(axis=0), 0]
+    return weight

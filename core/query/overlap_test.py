@@ -1,0 +1,182 @@
+"""The yes-or-no question under every search for free space: is a mover clear after this translation?
+
+A *mover* is one body or several that go together. A *pose* is a mover with a translation.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base import Bools, Floats, Ints, Steps, chunks, dot, group_any, norm, starts_of
+from ..mesh import CHUNK, closest_pairs, crossings, heights, plane_gap
+from ..world import Pairs, Placed
+from .intrusion import shell_probes
+from .offset_surface import MOST, corner_offsets
+from .point import inside, nearest
+from .traversal import face_pairs
+
+SLACK = 0.25  # Of the tolerance. Movers are shrunk by this much, so that flush faces can slide.
+_MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.
+_FEW = 32  # Meetings for which a thinner first beam would cost more than it saves.
+_BEAMS, _WIDE_BEAMS = (28, 224, 0), (80, 0)  # The last is the full search.
+
+
+class Meetings(NamedTuple):
+    """Pairs of bodies that a pose may bring together."""
+
+    pose: Ints
+    bodies: Ints  # (2, n): the one that stays, then the one that moves.
+    tolerance: Floats
+
+    def keep(self, kept: Ints | Bools | slice) -> "Meetings":
+        return Meetings(self.pose[kept], self.bodies[:, kept], self.tolerance[kept])
+
+    def are_among(self, bodies: Ints) -> Bools:
+        ours, theirs = (pairs[0].astype(np.int64) << 32 | pairs[1] for pairs in (self.bodies, bodies))
+        return np.isin(ours, theirs)
+
+    def snags(self, found: Ints) -> "Snags":
+        """From columns of (meeting, still face, moving face)."""
+        pose, bodies, tolerance = (column.take(found[0], axis=-1) for column in self)
+        return Snags(pose, bodies, found[1:], tolerance)
+
+
+class Snags(NamedTuple):
+    """Pairs of faces that block a pose."""
+
+    pose: Ints
+    bodies: Ints
+    faces: Ints
+    tolerance: Floats
+
+    def keep(self, kept: Ints | Bools) -> "Snags":
+        return Snags(self.pose[kept], self.bodies[:, kept], self.faces[:, kept], self.tolerance[kept])
+
+    @classmethod
+    def joined(cls, parts: list["Snags"]) -> "Snags":
+        none = cls(np.zeros(0, np.intp), np.zeros((2, 0), np.intp), np.zeros((2, 0), np.intp), np.zeros(0))
+        return cls(*(np.concatenate(column, axis=-1) for column in zip(none, *parts, strict=True)))
+
+
+@dataclass(frozen=True)
+class Obstruction:
+    placed: Placed
+    meetings: Callable[[Ints, Floats], Meetings]  # From movers and their translations.
+    gap: float  # To leave.
+    offsets: Floats  # (axis, corner, faces of the moving bodies), after one face that stays as it is.
+    offset_start: Ints  # Per body, less its first face.
+    is_shrunk: Bools
+
+    @classmethod
+    def of(
+        cls, placed: Placed, moving: Ints, meetings: Callable[[Ints, Floats], Meetings], gap: float
+    ) -> Steps["Obstruction"]:
+        moving = np.unique(moving)
+        moving = moving[
+            (placed.solid[moving] != 0) & (placed.face_count(moving) <= _MOST_SHRUNK) & (gap == 0)
+        ]
+        face, owner = placed.faces_of(moving)
+        offsets = np.zeros((3, 3, 1 + len(face)), dtype=np.float32)
+        if len(face):
+            moves = yield from corner_offsets(placed, moving[owner], face, owner, np.arange(len(face)))
+            offsets[..., 1:] = moves * placed.bounds_inside(moving[owner], face)
+        start = np.zeros(len(placed.mesh), dtype=np.intp)
+        start[moving] = (
+            1 + starts_of(placed.face_count(moving)) - placed.forest.face_starts[placed.mesh[moving]]
+        )
+        return cls(placed, meetings, gap, offsets, start, group_any(moving, len(placed.mesh)))
+
+    @classmethod
+    def within(cls, pairs: Pairs, gap: float) -> Steps["Obstruction"]:
+        """Each pair's second body is a mover, and the first is all that is in its way."""
+
+        def meetings(mover: Ints, _shifts: Floats) -> Meetings:
+            return Meetings(np.arange(len(mover)), pairs.bodies[:, mover], pairs.tolerance[mover])
+
+        return (yield from cls.of(pairs.placed, pairs.bodies[1], meetings, gap))
+
+    def margin(self, snags: Snags, away: Floats) -> Floats:
+        """How far apart `triangles` are, along `away`, when the bodies just touch or keep the gap."""
+        _, shrunken = self.triangles(snags, np.zeros_like(away))
+        whole = self.placed.triangles(snags.bodies[1], snags.faces[1])
+        shrinkage = dot(shrunken, away[:, None]).min(axis=0) - dot(whole, away[:, None]).min(axis=0)
+        margin: Floats = self.gap + np.maximum(shrinkage, 0.005 * snags.tolerance)
+        return margin
+
+    def triangles(self, snags: Snags, shifts: Floats) -> tuple[Floats, Floats]:
+        """The still faces and the moving ones, shrunk and then translated by a column each."""
+        body, face = snags.bodies[1], snags.faces[1]
+        shrink = self.offsets.take((self.offset_start.take(body) + face) * self.is_shrunk.take(body), axis=2)
+        moving = self.placed.triangles(body, face) + (shifts[:, None] - shrink * (SLACK * snags.tolerance))
+        return self.placed.triangles(snags.bodies[0], snags.faces[0]), moving
+
+    def blocked(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
+        return (yield from self.test(mover, shifts))[0]
+
+    def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, Snags]]:
+        """Which poses are blocked. With `explain`, also some of the faces that block them."""
+        blocked, snags = np.zeros(len(mover), dtype=bool), []
+        everything = self.meetings(mover, shifts)
+        for part in chunks(len(everything.pose), CHUNK // 2):
+            met = everything.keep(part)
+            # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
+            beams = _WIDE_BEAMS if explain or len(met.pose) < _FEW else _BEAMS
+            found = yield from self._cross(met, shifts, blocked, beams)
+            snags += found if explain else []
+            yield from self._swallow(met, shifts, blocked)
+        return blocked, Snags.joined(snags)
+
+    def _posed(self, met: Meetings, shifts: Floats) -> Pairs:
+        return Pairs(self.placed, met.bodies, met.tolerance).pushed(shifts.take(met.pose, axis=1))
+
+    def _cross(
+        self, met: Meetings, shifts: Floats, blocked: Bools, beams: Sequence[int]
+    ) -> Steps[list[Snags]]:
+        """Marks blocked poses, and returns what blocks them."""
+        met = met.keep(~blocked[met.pose])
+        if not len(met.pose):
+            return []
+        pairs, snags = self._posed(met, shifts), []
+        reach = self.gap + MOST * SLACK * met.tolerance
+        for found in face_pairs(pairs.placed, pairs.bodies, reach, beams=beams):
+            if found.shape[1]:
+                near = met.snags(pairs.only_present(found))
+                snags.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
+                blocked[snags[-1].pose] = True
+                reach[blocked.take(met.pose)] = -1
+            yield
+        return snags
+
+    def _too_close(self, near: Snags, shifts: Floats) -> Ints:
+        still, moving = self.triangles(near, shifts)
+        crossed = crossings(still, moving)[0]
+        if not self.gap:
+            return crossed
+        least = np.maximum(self.gap - SLACK * near.tolerance, self.gap / 2)
+        at_least = np.maximum(plane_gap(heights(still, moving)), plane_gap(heights(moving, still)))
+        maybe = np.flatnonzero((at_least < least) & ~np.isin(near.pose, near.pose[crossed]))
+        distance = norm(np.subtract(*closest_pairs(still[..., maybe], moving[..., maybe])))
+        return np.concatenate([crossed, maybe[distance < least[maybe]]])
+
+    def _swallow(self, met: Meetings, shifts: Floats, blocked: Bools) -> Steps[None]:
+        """Where no faces cross, a shell is wholly inside the other body or wholly out, so one point tells."""
+        tried = ~blocked[met.pose] & self.placed.solid[met.bodies].any(axis=0)
+        if not tried.any():
+            return
+        met = met.keep(tried)
+        pairs, side = self._posed(met, shifts), np.arange(met.bodies.size)
+        placed = pairs.placed
+        # A body of one shell can only be inside another if it is within that one's box.
+        may_fit = (placed.shell_count(pairs.guest(side)) > 1) | pairs.within_box(side, 2 * pairs.tolerance)
+        for sides, shell, on_skin, outward in shell_probes(
+            pairs, side[may_fit & (placed.solid[pairs.host(side)] != 0)]
+        ):
+            is_solid = placed.bounds_inside(pairs.guest(sides), placed.forest.shell_face[shell])
+            points = on_skin - 3 * SLACK * outward * is_solid
+            held = yield from inside(placed, pairs.host(sides), points)
+            sides, host = sides[held], pairs.host(sides[held])
+            flush = SLACK * pairs.tolerance[sides >> 1]
+            found = yield from nearest(placed, host, points[:, held], placed.solid[host], flush)
+            blocked[met.pose[sides[np.isinf(found.distance)] >> 1]] = True

@@ -1,0 +1,109 @@
+"""How far a mover can go in a straight line before it hits something. Exact, so nothing is jumped."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base import TINY, Bools, Floats, Steps, chunks, dot, improve, norm, unit
+from ..mesh import area_vectors, closest_pairs, separating_axes
+from ..world import Pairs
+from .offset_surface import MOST
+from .overlap_test import SLACK, Meetings, Obstruction, Snags
+from .traversal import swept_face_pairs
+
+_GRAZE = 0.75  # Of the tolerance: faces that overlap by no more, and get no deeper, pass each other.
+_BEAM = 48
+
+
+class Impacts(NamedTuple):
+    time: Floats  # As a share of the motion. Infinite if the way is clear.
+    normal: Floats  # Away from the obstacle.
+    point: Floats
+
+
+def sweep(
+    obstruction: Obstruction,
+    met: Meetings,
+    start: Floats,
+    motion: Floats,
+    clings: bool,
+    counts: Callable[[Snags], Bools] | None = None,
+) -> Steps[Impacts]:
+    """For poses that go from `start` by `motion`, both (3, poses).
+
+    A sheet lying exactly on another may leave by that one's front, unless it `clings`.
+    `counts` picks the pairs of faces that can stop a pose. Left out, all can.
+    """
+    count = start.shape[1]
+    impacts = Impacts(np.full(count, np.inf), np.zeros((3, count)), np.zeros((3, count)))
+    if not len(met.pose):
+        return impacts
+    pairs = Pairs(obstruction.placed, met.bodies, met.tolerance).pushed(start[:, met.pose])
+    until = np.ones(len(pairs))
+    first = np.zeros((3, count), dtype=np.intp)
+    # The beam finds an early impact cheaply, and that bounds the full search.
+    for beam in _BEAM, 0:
+        margin = MOST * SLACK * met.tolerance
+        for batch in swept_face_pairs(pairs.placed, pairs.bodies, motion[:, met.pose], until, margin, beam):
+            batch = pairs.only_present(batch)
+            if counts:
+                batch = batch[:, counts(met.snags(batch))]
+            for part in chunks(batch.shape[1], 2048):
+                near = met.snags(batch[:, part])
+                still, moving = obstruction.triangles(near, start[:, near.pose])
+                time, normal = _impacts(still, moving, motion[:, near.pose], near.tolerance, clings)
+                best = improve(impacts.time, near.pose, time)
+                impacts.normal[:, near.pose[best]], first[:, near.pose[best]] = (
+                    normal[:, best],
+                    batch[:, part][:, best],
+                )
+                yield
+            np.minimum(until, impacts.time[met.pose] - 1e-12, out=until)
+    hit = np.flatnonzero(np.isfinite(impacts.time))
+    _undo_shrinking(obstruction, met.snags(first[:, hit]), start[:, hit], motion[:, hit], impacts)
+    return impacts
+
+
+def _impacts(
+    still: Floats, moving: Floats, motion: Floats, tolerance: Floats, clings: bool
+) -> tuple[Floats, Floats]:
+    """When each moving triangle first meets its still one, and along which of the separating axes."""
+    axes, (low, high) = separating_axes(still, moving)
+    lean = -unit(motion) if clings else unit(area_vectors(still))
+    # Each axis is turned to point at the moving triangle, which then starts `gap` away along it.
+    side = np.where(low + high + 1e-3 * tolerance * dot(axes, lean[:, None]) < 0, -1.0, 1.0)
+    gap, far_gap = np.where(side > 0, low, -high), np.where(side > 0, high, -low)
+    closing = -side * dot(axes, motion[:, None])
+    usable: Bools = axes.any(axis=0)
+    deepest_allowed = np.minimum(gap, -0.05 * tolerance) - 1e-4 * tolerance
+    passes = usable & (gap >= -_GRAZE * tolerance) & (gap - closing >= deepest_allowed)
+    # Sheets that meet flat have no depth to show, so there any real approach counts.
+    passes &= (far_gap - gap > 0.1 * tolerance) | (gap - closing >= np.minimum(gap, 0) - 1e-3 * tolerance)
+
+    closes = usable & (closing > TINY)
+    pace = 1 / np.maximum(np.abs(closing), 1e-100)
+    enter = np.where(closes, gap * pace, np.where(gap > 1e-9 * tolerance, np.inf, -np.inf))
+    leave = np.where(
+        usable, np.where(closes, far_gap + 2e-3 * tolerance, 1e-9 * tolerance - gap) * pace, np.inf
+    )
+    last, each = np.where(usable, gap, -np.inf).argmax(axis=0), np.arange(len(tolerance))
+    time = enter.max(axis=0)
+    last = np.where(time > 0, enter.argmax(axis=0), last)
+    time = np.maximum(time, 0)
+    meets = ~passes.any(axis=0) & (time <= np.minimum(leave.min(axis=0), 1)) & usable[9:].all(axis=0)
+    return np.where(meets, time, np.inf), axes[:, last, each] * side[last, each]
+
+
+def _undo_shrinking(
+    obstruction: Obstruction, snags: Snags, start: Floats, motion: Floats, impacts: Impacts
+) -> None:
+    """The faces that met were shrunken, so the real ones met a little earlier."""
+    pose, normal = snags.pose, impacts.normal[:, snags.pose]
+    impacts.point[:, pose], _ = closest_pairs(
+        *obstruction.triangles(snags, start + motion * impacts.time[pose])
+    )
+    sunk = obstruction.margin(snags, normal) * obstruction.is_shrunk[snags.bodies[1]]
+    early = sunk / np.maximum(-dot(normal, motion), 1e-100)
+    most = 2 * SLACK * snags.tolerance / np.maximum(norm(motion), 1e-100)
+    impacts.time[pose] = np.maximum(impacts.time[pose] - np.minimum(early, most), 0)

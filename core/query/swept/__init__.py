@@ -1,0 +1,1 @@
+"""Proving that moving bodies stay apart throughout a span of time."""

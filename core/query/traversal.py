@@ -1,0 +1,234 @@
+"""The pairs of faces that may meet, for many pairs of bodies at once: two trees descended together.
+
+An item of the front is (side, node, other node), where side `2 * pair + k` has the node in body `k`.
+The larger node is split, and the smaller one's box is carried into its frame.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base import Bools, Floats, Ints, cross, dot, group_ranks, norm, picked, scatter
+from ..mesh import CHUNK, THIN, WIDTH, children, descend
+from ..world import REAL, Placed
+
+MOST_FACE_PAIRS = 30_000_000  # For one pair of bodies.
+_WORTH_A_TEST = 256
+_FIRST_SLOT = np.arange(WIDTH) == 0
+_SCATTER = scatter(CHUNK * WIDTH)
+
+
+def face_pairs(
+    placed: Placed, bodies: Ints, reach: Floats, closest_only: bool = False, beams: Sequence[int] = (0,)
+) -> Iterator[Ints]:
+    """Batches of (pair, first face, second face) that may be within `reach`, for the (2, pairs) bodies.
+
+    Between batches the caller may lower a pair's `reach`, or make it negative to stop that pair.
+    With `closest_only` the search lowers it too, to any distance it finds between the surfaces.
+    Each of the `beams` thins each pair's front to about that many items, and leaves the others to
+    the next. The search is complete if the last is 0, which thins nothing.
+    """
+    sides, tree = _Sides(placed, bodies), placed.forest.tree
+
+    put_off: list[Ints] = []
+
+    def step(beam: int, front: Ints) -> tuple[Ints, Ints]:
+        if closest_only:
+            np.minimum.at(reach, front[0] >> 1, sides.some_distance(*front))
+        elif front.shape[1] < 2 * THIN:
+            front = sides.widened(front)
+        limit = reach.take(front[0] >> 1)
+        if limit.min() < 0:
+            front, limit = front.compress(limit >= 0, axis=1), limit[limit >= 0]
+        side, node, other = front
+        rounding = sides.rounding.take(side)
+        limit = limit.astype(np.float32) + rounding
+        view = sides.view(side, node, other)
+        gaps = np.abs(view.boxes[:3] - view.centre[:, None])
+        gaps -= view.boxes[3:]
+        gaps -= view.half[:, None]
+        gaps = np.maximum(gaps, 0, out=gaps) * view.rows[:, 7:]
+        passed = np.einsum("ikn,ikn->kn", gaps, gaps) <= limit * limit
+        # The box of a long or slanted triangle is mostly empty, so there the triangle itself is tried.
+        if len(side) > _WORTH_A_TEST and len(loose := sides.loose_leaves(view, node, other)) > _WORTH_A_TEST:
+            apart = sides.slab_gaps(view, loose, tree.face.take(other.take(loose)))
+            passed[:, loose] &= apart <= (limit + 2 * rounding).take(loose)
+        item, child = children(view.family, passed)
+        front = picked(front, item)
+        front[1] = child
+        if 0 < beam < len(item) and (counts := np.bincount(pair := front[0] >> 1)).max() > beam:
+            kept = (counts <= beam).take(pair) | _beam(view, pair, item, child, beam)
+            put_off.append(front.compress(~kept, axis=1))
+            front = front.compress(kept, axis=1)
+        return sides.larger_first(*front)
+
+    put_off.append(sides.roots())
+    for beam in beams:
+        start = np.concatenate(put_off, axis=1)
+        put_off[:] = [start[:, :0]]
+        yield from sides.descend(start.compress(reach.take(start[0] >> 1) >= 0, axis=1), partial(step, beam))
+
+
+def swept_face_pairs(
+    placed: Placed, bodies: Ints, motion: Floats, until: Floats, margin: Floats, beam: int = 0
+) -> Iterator[Ints]:
+    """The same for faces that may come within `margin` as the second body moves by `until * motion`.
+
+    Boxes are tested for the time at which they meet. Stretching them along the motion instead
+    would pair every face with every other. A `beam` keeps only that many of the earliest items.
+    """
+    sides = _Sides(placed, bodies)
+    relative = np.stack([motion, -motion], axis=2).reshape(3, -1)
+    velocity = (placed.to_local[:, :3, sides.here] * relative).sum(axis=1)
+    slowness = 1 / np.where(np.abs(velocity) > 1e-100, velocity, 1e-100)
+    slack = (margin.repeat(2) + sides.rounding) / placed.scale[:, sides.here]
+
+    def step(front: Ints) -> tuple[Ints, Ints]:
+        side, node, other = front
+        view, pace = sides.view(side, node, other), picked(slowness, side)[:, None]
+        meet = (view.boxes[:3] - view.centre[:, None]) * pace
+        spread = (view.boxes[3:] + (view.half + picked(slack, side))[:, None]) * np.abs(pace)
+        enter, leave = np.maximum((meet - spread).max(axis=0), 0), (meet + spread).min(axis=0)
+        item, child = children(view.family, enter <= np.minimum(leave, until.take(side >> 1)))
+        if beam:
+            kept = group_ranks(side.take(item) >> 1, -(enter + leave)[child % WIDTH, item]) < beam
+            item, child = item[kept], child[kept]
+        return sides.larger_first(side.take(item), child, other.take(item))
+
+    return sides.descend(sides.roots(), step)
+
+
+def too_tangled(placed: Placed, bodies: Ints, limit: int) -> ValueError:
+    first, second = placed.face_count(bodies).tolist()
+    return ValueError(
+        f"two meshes, of {first:,} and {second:,} triangles, have over {limit:,} pairs of triangles close "
+        "together; lower the tolerance or the clearance, or simplify them"
+    )
+
+
+class _View(NamedTuple):
+    """A front as seen from the frames of the nodes being split."""
+
+    rows: Floats  # (3, 8, n): the matrix into that frame, its absolute values, and the frame's scale.
+    family: Ints
+    boxes: Floats  # The children's.
+    centre: Floats  # Of the other node's box.
+    half: Floats
+
+
+def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int) -> Bools:
+    """A sample of about `width` children for each pair. Boxes that share a centre are favoured."""
+    boxes = view.boxes.reshape(6, -1).take(child % WIDTH * len(view.family) + item, axis=1)
+    offset = np.abs(boxes[:3] - picked(view.centre, item)).sum(axis=0)
+    size = boxes[3:].sum(axis=0) + view.half.sum(axis=0).take(item)
+    weight = np.exp(-10 * offset / np.maximum(np.maximum(size, offset), np.float32(1e-30)))
+    is_drawn: Bools = np.bincount(pair, weight).take(pair) * _SCATTER[: len(pair)] < width * weight
+    return is_drawn
+
+
+class _Sides:
+    def __init__(self, placed: Placed, bodies: Ints) -> None:
+        self.placed, self.tree, self.bodies = placed, placed.forest.tree, bodies
+        self.here, self.there = here, there = bodies.T.ravel(), bodies[::-1].T.ravel()
+        relative = placed.relative(here, there)
+        scale, stretch = picked(placed.scale, here), np.abs(relative[:, :3])
+        span = placed.half_size(here) + (stretch * placed.half_size(there)).sum(axis=1)
+        self.rounding = (5e-7 * norm((span + np.abs(relative[:, 3])) * scale)).astype(np.float32)
+        self.table = np.concatenate([relative, stretch, scale[:, None]], axis=1).astype(np.float32)
+        weight = scale.sum(axis=0).reshape(-1, 2)
+        self.other_weight = (weight[:, ::-1] / weight).ravel()
+
+    def roots(self) -> Ints:
+        return np.array(
+            [2 * np.arange(self.bodies.shape[1]), *self.tree.roots(self.placed.mesh[self.bodies])]
+        )
+
+    def descend(self, start: Ints, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[Ints]:
+        front, leaves = self.larger_first(*start)
+        if leaves.shape[1]:
+            yield leaves
+        if not front.shape[1]:
+            return
+        counts = np.zeros(self.bodies.shape[1], dtype=np.intp)
+        for leaves in descend(front, step):
+            counts += np.bincount(leaves[0], minlength=len(counts))
+            if counts.max(initial=0) > MOST_FACE_PAIRS:
+                raise too_tangled(self.placed, self.bodies[:, counts.argmax()], MOST_FACE_PAIRS)
+            yield leaves
+
+    def widened(self, front: Ints) -> Ints:
+        """With the other node split too, untested, where it would be the next to be split."""
+        side, node, other = front
+        size = self.tree.size
+        is_due = size.take(other) * self.other_weight.take(side) > 0.3 * size.take(node)
+        item, slot = (is_due[:, None] | _FIRST_SLOT).nonzero()
+        wider: Ints = picked(front, item)
+        first = np.where(is_due, self.tree.family.take(other) * WIDTH, other)
+        wider[2] = first.take(item) + slot
+        return wider
+
+    def view(self, side: Ints, node: Ints, other: Ints) -> _View:
+        rows, box = picked(self.table, side), self.tree.boxes.take(other, axis=0).T.copy()
+        centre = np.einsum("ijn,jn->in", rows[:, :3], box[:3]) + rows[:, 3]
+        half = np.einsum("ijn,jn->in", rows[:, 4:7], box[3:])
+        family = self.tree.family.take(node)
+        return _View(rows, family, self.tree.child_boxes(family), centre, half)
+
+    def larger_first(self, side: Ints, node: Ints, other: Ints) -> tuple[Ints, Ints]:
+        """The next front, and the pairs of leaves."""
+        size, other_size = self.tree.size.take(node), self.tree.size.take(other)
+        are_leaves = np.maximum(size, other_size) < 0
+        swap = other_size * self.other_weight.take(side) > size
+        if any_leaves := are_leaves.any():
+            swap = np.where(are_leaves, side & 1, swap)
+        exchange = (node ^ other) * swap
+        front = np.array([side ^ swap, node ^ exchange, other ^ exchange])
+        if not any_leaves:
+            return front, front[:, :0]
+        side, node, other = front.compress(are_leaves, axis=1)
+        leaves = np.array([side >> 1, self.tree.face.take(node), self.tree.face.take(other)])
+        return front.compress(~are_leaves, axis=1), leaves
+
+    def some_distance(self, side: Ints, node: Ints, other: Ints) -> Floats:
+        """Between a point of the user's faces under each node."""
+        placed, face, other_face = self.placed, self.tree.face.take(node), self.tree.face.take(other)
+        ours = placed.point_below(self.here.take(side), face)
+        theirs = placed.point_below(self.there.take(side), other_face)
+        return np.where(
+            placed.is_of(REAL, face) & placed.is_of(REAL, other_face), norm(ours - theirs), np.inf
+        )
+
+    def loose_leaves(self, view: _View, node: Ints, other: Ints) -> Ints:
+        size = self.tree.size
+        return np.flatnonzero((size.take(other) < 0) & (view.half.sum(axis=0) > size.take(node)))
+
+    def slab_gaps(self, view: _View, items: Ints, face: Ints) -> Floats:
+        """How far the children keep from a face along its normal, or in its plane across its longest edge."""
+        forest, rows, boxes = (
+            self.placed.forest,
+            picked(view.rows, items),
+            picked(view.boxes, items),
+        )
+        x, y, z = forest.vertices.take(forest.faces.take(face, axis=0), axis=0).T.astype(
+            np.float32, order="C"
+        )
+        scale = rows[:, 7:]
+        corners = (rows[:, 0:1] * x + rows[:, 1:2] * y + rows[:, 2:3] * z + rows[:, 3:4]) * scale
+        along = corners[:, [1, 2, 0]] - corners
+        length = norm(along)
+        longest = np.where(length[0] > length[1], along[:, 0], along[:, 1])
+        longest = np.where(length[2] > length[:2].max(axis=0), along[:, 2], longest)
+        size = np.maximum(length.max(axis=0), np.float32(1e-18))
+        normal = cross(along[:, 0] / size, along[:, 1] / size)
+        normal /= np.maximum(norm(normal), np.float32(1e-18))
+        gaps = []
+        for axis in normal, cross(normal, longest / size):
+            height = dot(corners, axis[:, None])
+            low, high = height.min(axis=0), height.max(axis=0)
+            scaled = axis[:, None] * scale
+            reach = dot(boxes[3:], np.abs(scaled)) + (high - low) / 2
+            gaps.append(np.abs(dot(boxes[:3], scaled) - (low + high) / 2) - reach)
+        widest: Floats = np.maximum(*gaps)
+        return widest

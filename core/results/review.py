@@ -1,0 +1,123 @@
+"""Findings set against what is already known: what a user accepted, and what an earlier scan found."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from .finding import CLASHES, Finding, Names, Verdict, names_of
+
+Status = Literal["open", "new", "worse", "known", "accepted"]
+
+WORSE_BY = 0.1  # Of the earlier intrusion or gap.
+
+
+class Level(NamedTuple):
+    """How bad a pair was."""
+
+    verdict: Verdict
+    gap: float
+    intrusion: float
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Level":
+        return cls(finding.verdict, float(finding.gap), float(finding.intrusion))
+
+    def is_fault(self, clearance: float) -> bool:
+        """Whether it fails a check that asks for this clearance."""
+        if self.verdict in CLASHES:
+            return True
+        return clearance > 0 and (self.verdict == "touching" or self.gap < clearance)
+
+    def is_exceeded_by(self, finding: Finding) -> bool:
+        if finding.is_clash != (self.verdict in CLASHES):
+            return finding.is_clash
+        if finding.is_clash:
+            return finding.intrusion - self.intrusion > max(WORSE_BY * self.intrusion, finding.tolerance)
+        return self.gap - finding.gap > max(WORSE_BY * self.gap, finding.tolerance)
+
+
+class Acceptance(NamedTuple):
+    level: Level
+    note: str
+
+    def fields(self) -> dict[str, object]:
+        """As it is stored, in a report and in a .blend."""
+        return {**self.level._asdict(), "note": self.note}
+
+
+@dataclass(frozen=True)
+class Review:
+    accepted: Mapping[Names, Acceptance] = field(default_factory=dict)
+    baseline: Mapping[Names, Level] | None = None  # Without the pairs that were not checked this time.
+
+    def acceptance(self, finding: Finding) -> Acceptance | None:
+        """It is there also if the pair has outgrown it."""
+        return self.accepted.get(names_of(finding.a, finding.b))
+
+    def note(self, finding: Finding) -> str:
+        acceptance = self.acceptance(finding)
+        return acceptance.note if acceptance else ""
+
+    def status(self, finding: Finding) -> Status:
+        acceptance = self.acceptance(finding)
+        if acceptance and not acceptance.level.is_exceeded_by(finding):
+            return "accepted"
+        earlier = self.baseline.get(names_of(finding.a, finding.b)) if self.baseline else None
+        if earlier and not earlier.is_exceeded_by(finding):
+            return "known"
+        if acceptance or earlier:
+            return "worse"
+        return "open" if self.baseline is None else "new"
+
+    def failures(self, findings: Iterable[Finding], clearance: float) -> list[Finding]:
+        return [
+            each for each in faults(findings, clearance) if self.status(each) not in ("known", "accepted")
+        ]
+
+    def undecided(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The pairs that can be called neither clear nor a clash, unless a user has accepted them."""
+        return [each for each in findings if each.undecided and self.status(each) != "accepted"]
+
+    def resolved(self, findings: Iterable[Finding], clearance: float) -> list[Names]:
+        """The baseline's faults that are faults no longer."""
+        if not self.baseline:
+            return []
+        remaining = {names_of(each.a, each.b) for each in faults(findings, clearance)}
+        return [
+            names
+            for names, level in self.baseline.items()
+            if level.is_fault(clearance) and names not in remaining
+        ]
+
+    def tally(self, findings: Iterable[Finding], clearance: float) -> str:
+        """Such as `1 new, 3 accepted, 2 resolved`. Empty if there is nothing to set the findings against."""
+        listed = faults(findings, clearance)
+        counts: dict[str, int] = dict(Counter(map(self.status, listed)))
+        counts["resolved"] = len(self.resolved(listed, clearance))
+        if self.baseline is None and not counts.keys() & {"accepted", "worse"}:
+            return ""
+        order = "new", "worse", "open", "known", "accepted", "resolved"
+        return ", ".join(f"{counts[word]:,} {word}" for word in order if counts.get(word))
+
+
+def faults(findings: Iterable[Finding], clearance: float) -> list[Finding]:
+    """Touching is a fault only where a clearance was asked for."""
+    return [finding for finding in findings if finding.is_clash or clearance > 0]
+
+
+def undecided_text(undecided: Sequence[Finding]) -> str:
+    others = f" (one of {len(undecided):,} such pairs)" if len(undecided) > 1 else ""
+    return (
+        f"There is no telling whether {undecided[0].a} and {undecided[0].b} clash{others}. This far from the "
+        "origin, Blender's coordinates are too coarse for objects so small. Move the model nearer to it."
+    )
+
+
+def group_by_object(findings: list[Finding]) -> dict[str, list[Finding]]:
+    """Each finding goes to whichever of its two is in more findings. Their order is kept."""
+    counts = Counter(name for finding in findings for name in (finding.a, finding.b))
+    groups: defaultdict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        groups[finding.a if counts[finding.a] > counts[finding.b] else finding.b].append(finding)
+    return dict(groups)

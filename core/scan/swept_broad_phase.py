@@ -1,0 +1,103 @@
+"""Which pairs can come close in which frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base import Floats, Ints, Steps, chunks
+from ..query import Tracks, sample_frames
+from ..world import DEFAULT_TOLERANCE, MOST_PAIRS, BoxIndex
+from .frame_sampler import Gauge
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """Pairs of actors, (2, n), each in the order of their names."""
+
+    still: Ints
+    moving: Ints
+    frame: Floats  # For each moving pair, the whole frame after which it may come close.
+    deforming: int  # Vertices that deform in a frame, on average.
+
+
+class Sieve:
+    """Keeps what it knows of the still actors for as long as they stay still."""
+
+    def __init__(self, gauge: Gauge) -> None:
+        self._gauge, self._stage = gauge, gauge.samples.stage
+        self._movers: Ints | None = None
+        self._stills = np.zeros(0, dtype=np.intp)
+        self._index: BoxIndex | None = None
+        self._still_pairs = np.zeros((2, 0), dtype=np.intp)
+
+    def candidates(self, frames: Floats, length: float) -> Steps[Candidates]:
+        """For the spans that start at these frames."""
+        samples = self._gauge.samples
+        moments = sample_frames(frames, length)
+        yield from samples.read(moments)
+        movers = samples.movers()
+        if self._movers is None or not np.array_equal(movers, self._movers):
+            self._movers = movers
+            yield from self._index_stills(np.setdiff1d(np.arange(len(self._stage.rest)), movers), frames[0])
+        actor, span = np.tile(movers, len(frames)), np.repeat(np.arange(len(frames)), len(movers))
+        tracks, place = yield from Tracks.of(samples, actor, moments[:, span])
+        actor, span, place = actor[place >= 0], span[place >= 0], place[place >= 0]
+        centre, half = yield from self._boxes(tracks, place, actor)
+        if length:
+            keys = zip(actor.tolist(), frames[span].tolist(), strict=True)
+            samples.fits = dict(zip(keys, map(tracks.fits().__getitem__, place.tolist()), strict=True))
+        found = [np.zeros((3, 0), dtype=np.intp)]
+        if self._index and len(actor):
+            ours, theirs = yield from _overlaps(self._index, centre, half)
+            found.append(np.array([actor[ours], self._stills[theirs], span[ours]]))
+        for number in range(len(frames)):
+            if len(rows := np.flatnonzero(span == number)) > 1:
+                index = yield from BoxIndex.of(centre[:, rows], half[:, rows])
+                ours, theirs = rows[(yield from _overlaps(index, index.centre, index.half))]
+                found.append(np.array([actor[ours], actor[theirs], span[ours]])[:, ours < theirs])
+        columns = np.hstack(found)
+        yield
+        columns = columns[:, self._stage.wanted(columns[:2])]
+        moving = self._by_name(columns[:2])
+        deforming = sum(points.shape[1] for points in tracks.points.values())
+        return Candidates(self._still_pairs, moving, frames[columns[2]], deforming // len(frames))
+
+    def _index_stills(self, stills: Ints, frame: float) -> Steps[None]:
+        tracks, place = yield from Tracks.of(self._gauge.samples, stills, np.full((3, len(stills)), frame))
+        self._stills, self._index = stills[place >= 0], None
+        self._still_pairs = np.zeros((2, 0), dtype=np.intp)
+        if len(self._stills):
+            centre, half = yield from self._boxes(tracks, place[place >= 0], self._stills)
+            self._index = yield from BoxIndex.of(centre, half)
+            pairs = self._stills[(yield from _overlaps(self._index, centre, half))]
+            pairs = pairs[:, pairs[0] < pairs[1]]
+            self._still_pairs = self._by_name(pairs[:, self._stage.wanted(pairs)])
+            yield
+
+    def _boxes(self, tracks: Tracks, place: Ints, actor: Ints) -> Steps[tuple[Floats, Floats]]:
+        """Grown so that those of any close pair overlap."""
+        centre, half = np.empty((2, 3, len(place)))
+        for part in chunks(len(place), 8192):
+            centre[:, part], half[:, part] = tracks.swept_boxes(place[part])
+            yield
+        tolerance = self._gauge.tolerance or 2 * DEFAULT_TOLERANCE * tracks.diagonal[place]
+        half += self._gauge.horizon / 2 + tolerance + self._stage.margins(actor)
+        return centre, half + 1e-6 * (np.abs(centre) + half).max(axis=0)
+
+    def _by_name(self, pairs: Ints) -> Ints:
+        names = self._stage.names
+        rank = np.argsort(sorted(range(len(names)), key=names.__getitem__))
+        return np.where(np.greater(*rank[pairs]), pairs[::-1], pairs)
+
+
+def _overlaps(index: BoxIndex, centre: Floats, half: Floats) -> Steps[Ints]:
+    parts, count = [], 0
+    for found in index.overlaps(centre, half):
+        parts.append(found)
+        count += found.shape[1]
+        if count > 2 * MOST_PAIRS:
+            raise ValueError(
+                f"over {MOST_PAIRS:,} pairs come close; lower the clearance or scan fewer objects"
+            )
+        yield
+    return np.hstack(parts)

@@ -1,0 +1,115 @@
+"""From a free translation to the best one nearby, by sliding along whatever is in the way.
+
+Two triangles are convex, so the plane between their closest points is a safe wall for the
+translation. Each round aims at the best point within the walls known so far, moves as far towards
+it as is free, and learns new walls from the faces that stopped it. The idea of projecting onto a
+local contact space is from Je et al., PolyDepth (2012).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base import Floats, Ints, Steps, dot, group_any, group_ranks, norm, scatter, unit
+from ..mesh import closest_pairs
+from ..query import Obstruction, Snags
+from .qp import nearest_feasible
+
+_STEPS = np.array([1.0, 0.3])
+_NEW_WALLS = 8  # Per blocked step.
+_WALLS = 24
+
+
+@dataclass
+class Glide:
+    """Shortens free translations, the columns of `shifts`, within the span of their `freedom`."""
+
+    obstruction: Obstruction
+    mover: Ints
+    shifts: Floats
+    freedom: Floats
+    origin: Floats  # What the shifts count from, relative to where the obstruction has the movers.
+    walls: Snags  # Their `pose` is a column of `shifts`.
+
+    @classmethod
+    def of(
+        cls,
+        obstruction: Obstruction,
+        mover: Ints,
+        shifts: Floats,
+        freedom: Floats,
+        origin: Floats | float = 0.0,
+    ) -> "Glide":
+        return cls(
+            obstruction, mover, shifts.copy(), freedom, origin + np.zeros_like(shifts), Snags.joined([])
+        )
+
+    def keep(self, columns: Ints) -> "Glide":
+        """These columns, in ascending order, with what has been learned about them."""
+        walls = self.walls.keep(np.isin(self.walls.pose, columns))
+        walls = walls._replace(pose=np.searchsorted(columns, walls.pose))
+        shifts, origin = self.shifts[:, columns], self.origin[:, columns]
+        return Glide(self.obstruction, self.mover[columns], shifts, self.freedom[..., columns], origin, walls)
+
+    def run(self, precision: Floats, rounds: int) -> Steps[None]:
+        """Until a round would gain less than `precision`."""
+        going, shifts = np.arange(len(self.mover)), self.shifts
+        stride = np.where(group_any(self.walls.pose, len(going)), 1.0, 0.5)
+        resting = []
+        for _ in range(rounds):
+            aims = self._aims(precision)
+            going = going[(norm(shifts) - norm(aims) > precision)[going]]
+            is_going = np.isin(self.walls.pose, going)
+            resting.append(self.walls.keep(~is_going))
+            self.walls = self.walls.keep(is_going)
+            if not len(going):
+                break
+            trials = shifts[:, None, going] + (aims - shifts)[:, None, going] * (
+                _STEPS[:, None] * stride[going]
+            )
+            owner = np.tile(going, len(_STEPS))
+            poses = self.origin[:, owner] + trials.reshape(3, -1)
+            blocked, snags = yield from self.obstruction.test(self.mover[owner], poses, explain=True)
+            free = ~blocked.reshape(len(_STEPS), -1)
+            moved = np.flatnonzero(free.any(axis=0))
+            shifts[:, going[moved]] = trials[:, free.argmax(axis=0)[moved], moved]
+            # A step that lands wholly inside something finds no faces to learn from.
+            swallowed = (blocked & ~group_any(snags.pose, len(owner))).reshape(free.shape).all(axis=0)
+            stride[going] = np.where(swallowed, stride[going] / 10, 1.0)
+            snags = snags.keep(group_ranks(snags.pose, scatter(len(snags.pose))) < _NEW_WALLS)
+            self.walls = Snags.joined([self.walls, snags._replace(pose=owner[snags.pose])])
+        self.walls = Snags.joined([self.walls, *resting])
+
+    def settle(self, precision: Floats, most_loss: Floats) -> Steps[Floats]:
+        """Go to where the real faces just touch, even if a little further. For flat ones that is exact.
+
+        Returns how far each is, at most, from touching.
+        """
+        aims = self._aims(precision, may_retreat=True)
+        tried = np.flatnonzero(aims.any(axis=0) & (norm(aims) <= norm(self.shifts) + most_loss))
+        blocked = yield from self.obstruction.blocked(self.mover[tried], (self.origin + aims)[:, tried])
+        moved, slack = tried[~blocked], np.full(len(self.mover), np.inf)
+        slack[moved] = 2 * norm(aims - self.shifts)[moved]
+        self.shifts[:, moved] = aims[:, moved]
+        return slack
+
+    def _aims(self, precision: Floats, may_retreat: bool = False) -> Floats:
+        """The least translations within the walls as seen from here. The slackest walls are dropped."""
+        walls = self.walls
+        if not len(walls.pose):
+            return np.zeros_like(self.shifts)
+        here = self.shifts.take(walls.pose, axis=1)
+        still, moving = self.obstruction.triangles(walls, self.origin.take(walls.pose, axis=1) + here)
+        on_still, on_moving = closest_pairs(still, moving)
+        away = unit(on_moving - on_still)
+        room = norm(on_moving - on_still) - self.obstruction.margin(walls, away)
+        normal = (self.freedom.take(walls.pose, axis=2) * away).sum(axis=1)
+        level = dot(normal, here) - (room if may_retreat else np.maximum(room, 0))
+        slot = group_ranks(walls.pose, level)
+        levels = np.zeros((slot.max() + 1, len(self.mover)))
+        normals = np.zeros((3, *levels.shape))
+        normals[:, slot, walls.pose], levels[slot, walls.pose] = normal, level
+        aims = nearest_feasible(normals, levels, precision / 100)
+        tightness = level - dot(normal, aims.take(walls.pose, axis=1))
+        self.walls = walls.keep(group_ranks(walls.pose, tightness) < _WALLS)
+        return aims

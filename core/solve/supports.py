@@ -1,0 +1,93 @@
+"""What movers stand on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base import Bools, Floats, Ints, Steps, dot, group_any, group_argmax, norm
+from ..query import Meetings, Obstruction, Snags, sweep
+from .levels import levels
+from .movers import Movers
+from .rooms import UP
+
+STEEP = 0.5  # Nothing stands on a face that looks up by less than this, a slope of 60 degrees.
+
+_BROAD = 2.0  # A body this many times a mover's size is ground or furniture to it, and not its like.
+_SUNK_IN_BROAD, _SUNK_IN_LIKE = 0.5, 0.25  # Of the height. Any deeper, and it is not standing.
+
+
+@dataclass(frozen=True)
+class Supports:
+    """Pairs of a body and a mover over it. Each array's last axis runs over them."""
+
+    mover: Ints
+    bodies: Ints  # (2, n): the lower body, then the mover's.
+    height: Floats  # How far the mover can sink before they touch. Negative if it is sunk in.
+    normal: Floats
+    is_broad: Bools  # The lower body is ground or furniture to the mover.
+    is_centred: Bools  # The mover's middle is over the lower body.
+    offset: Floats  # Between the two's middles, level, as a share of the lower body's size.
+    tolerance: Floats
+
+    @property
+    def stood_on(self) -> Ints:
+        """Columns of (lower body, mover)."""
+        return np.array([self.bodies[0], self.mover])
+
+    def keep(self, kept: Ints | Bools) -> "Supports":
+        return Supports(*(column[..., kept] for column in vars(self).values()))
+
+    def best(self, score: Floats) -> "Supports":
+        """One for each mover that has any, in the movers' order."""
+        present, place = np.unique(self.mover, return_inverse=True)
+        return self.keep(group_argmax(place, score, len(present))) if len(present) else self
+
+    def main(self) -> "Supports":
+        """The highest floor that each mover is sunk in, or else what it comes nearest to resting on.
+
+        Of several at one level, it is the one most squarely under the mover.
+        """
+        distance = np.maximum(np.abs(self.height) - 2 * self.tolerance, 0)
+        is_floor = self.is_broad & self.is_centred & (self.height < 0)
+        return self.best(np.where(is_floor, distance, -distance) - self.tolerance * self.offset)
+
+    def centred(self, count: int) -> Bools:
+        return group_any(self.mover[self.is_centred], count)
+
+
+def find_supports(movers: Movers, reach: Floats) -> Steps[Supports]:
+    """Whatever each mover touches from above, is sunk a little into, or is within its `reach` over."""
+    layout, everyone = movers.layout, np.arange(movers.count)
+    centre, half = movers.boxes()
+    met = movers.meetings(everyone, -UP[:, None] * reach / 2, UP[:, None] * reach / 2)
+    mover, lower = met.pose, met.bodies[0]
+    centre, half, each = centre[:, mover], half[:, mover], np.arange(len(mover))
+    is_broad = layout.diagonal[lower] > _BROAD * 2 * norm(half)
+    lift = 2 * met.tolerance + 2 * np.where(
+        is_broad, _SUNK_IN_BROAD * half[2], _SUNK_IN_LIKE * np.minimum(half[2], layout.half[2, lower])
+    )
+    fall = lift + reach[mover] + met.tolerance
+    up = np.broadcast_to(UP[:, None], centre.shape)
+
+    def only_its_pair(pair: Ints, _shifts: Floats) -> Meetings:
+        return Meetings(np.arange(len(pair)), met.bodies[:, pair], met.tolerance[pair])
+
+    obstruction = yield from Obstruction.of(movers.placed(), movers.moving, only_its_pair, 0.0)
+
+    def is_floor(snags: Snags) -> Bools:
+        height, facing, is_sheet = levels(movers, obstruction.placed, snags, centre, up)
+        return (height < snags.tolerance) & (np.where(is_sheet, np.abs(facing), facing) > STEEP)
+
+    impacts = yield from sweep(obstruction, only_its_pair(each, up), up * lift, -up * fall, True, is_floor)
+    lands = np.isfinite(impacts.time) & (impacts.time > 0) & (impacts.normal[2] > STEEP)
+    height = np.where(lands, impacts.time, 0.0) * fall - lift
+    # One cup that overlaps another is over that one's floor, but does not stand on it.
+    doubted = np.flatnonzero(lands & ~is_broad)
+    lands[doubted] = ~(yield from obstruction.blocked(doubted, (up * (met.tolerance - height))[:, doubted]))
+
+    foot = centre - up * dot(centre - impacts.point, impacts.normal) / np.maximum(impacts.normal[2], STEEP)
+    is_centred = obstruction.placed.box_gap(lower, foot) <= 0.05 * norm(half)
+    offset = np.hypot(*(centre - layout.centre[:, lower])[:2]) / layout.diagonal[lower]
+    return Supports(
+        mover, met.bodies, height, impacts.normal, is_broad, is_centred, offset, met.tolerance
+    ).keep(lands)

@@ -1,0 +1,119 @@
+"""Where a search gets its bodies from, at any moment that it asks for."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base import Bools, Floats, Ints, Steps, paced
+from .body import Body
+
+Moment = Mapping[int, Body | None]  # The actors that may differ from their rest. None is not there.
+
+
+class Stage(ABC):
+    """Bodies over time. Each is an *actor*, known by its place in these lists, which may grow."""
+
+    names: list[str]
+    rest: list[Body | None]
+    finest = 2.0**-40  # Of a frame. What changes within so short a time is a jump.
+
+    @abstractmethod
+    def at(self, frame: float) -> Steps[Moment]: ...
+
+    def key_times(self, first: int, last: int) -> Floats:
+        """The moments between whole frames at which a motion may turn."""
+        return np.zeros(0)
+
+    def time_step(self, frame: float) -> float:
+        """Round this frame, `at` rounds the time to a multiple of this power of two. At 0, it does not."""
+        return 0.0
+
+    def wanted(self, pairs: Ints) -> Bools:
+        """Which of (2, n) pairs of actors are to be checked."""
+        return np.ones(pairs.shape[1], dtype=bool)
+
+    def movable(self, actor: Ints) -> Bools:
+        """Such an actor is `b` against one that is not."""
+        return np.zeros(len(actor), dtype=bool)
+
+    def margins(self, actor: Ints, against: Ints | None = None) -> Floats:
+        """How far each actor is grown all round: against these others, or at most."""
+        return np.zeros(len(actor))
+
+
+def pose_key(body: Body) -> Hashable:
+    return body.name, body.shape, body.matrix.tobytes()
+
+
+class Fit(NamedTuple):
+    """A rigid actor's motion through one whole frame, as a polynomial."""
+
+    body: Body
+    coefficients: Floats  # (5, 4, 4), highest power first.
+    error: float  # At a moment that was not used to make it. Infinite if the actor is not rigid.
+
+    def at(self, share: float) -> Body:
+        matrix = (self.coefficients.T @ [share**4, share**3, share**2, share, 1.0]).T
+        return Body(self.body.name, self.body.shape, matrix, self.body.hollow)
+
+
+class Samples:
+    """The moments of a stage that are in use, each read once.
+
+    A moment is dear, so an actor whose motion is smooth enough may be taken from its fit instead.
+    """
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+        self.fits: dict[tuple[int, float], Fit] = {}  # By actor and whole frame.
+        self._moments: dict[float, Moment] = {}
+
+    def read(self, frames: Floats, fitted: Bools | bool = False) -> Steps[None]:
+        for frame in np.unique(frames[(frames % 1 == 0) | ~np.asarray(fitted)]).tolist():
+            if frame not in self._moments:
+                self._moments[frame] = yield from self.stage.at(frame)
+                yield
+
+    def keep_only(self, frames: Floats) -> None:
+        self._moments = {
+            frame: self._moments[frame] for frame in np.unique(frames).tolist() if frame in self._moments
+        }
+
+    def fit_errors(self, actor: Ints, frame: Floats) -> Floats:
+        keys = zip(actor.tolist(), frame.tolist(), strict=True)
+        return np.array([self.fits[key].error if key in self.fits else 0.0 for key in keys])
+
+    def movers(self) -> Ints:
+        return np.array(sorted(set().union(*self._moments.values())), dtype=np.intp)
+
+    def bodies(
+        self, actor: Ints, frame: Floats, fitted: Bools | bool = False
+    ) -> Steps[tuple[list[Body], Ints]]:
+        """The distinct poses of actors at frames, and the place of each among them, or -1 if not there."""
+        actor, frame, fitted = np.broadcast_arrays(actor, frame, fitted)
+        frames, moment = np.unique(frame.ravel(), return_inverse=True)
+        keys = (2 * actor.astype(np.int64) + fitted).ravel() * len(frames) + moment
+        asked, place = np.unique(keys, return_inverse=True)
+        kind, when = np.divmod(asked, max(len(frames), 1))
+        bodies: list[Body] = []
+        numbers: dict[Hashable, int] = {}
+
+        def number(body: Body | None) -> int:
+            if body is None:
+                return -1
+            found = numbers.setdefault(pose_key(body), len(bodies))
+            if found == len(bodies):
+                bodies.append(body)
+            return found
+
+        poses = map(self._body, (kind >> 1).tolist(), frames[when].tolist(), (kind & 1).tolist())
+        return bodies, np.array((yield from paced(number, poses)), dtype=np.intp)[place].reshape(actor.shape)
+
+    def _body(self, actor: int, frame: float, fitted: bool) -> Body | None:
+        whole, share = divmod(frame, 1)
+        if not (fitted and share):
+            return self._moments[frame].get(actor, self.stage.rest[actor])
+        fit = self.fits.get((actor, whole))
+        return fit.at(share) if fit else self.stage.rest[actor]  # Only those that stand still have none.
