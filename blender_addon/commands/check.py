@@ -12,7 +12,7 @@ from ...core.results import Finding, Report, Review, needing_depths, undecided_t
 from ..findings.pictures import draw_pictures
 from ..scene.bodies import read_bodies
 from ..scene.checker import Checker
-from ..scene.reading import Reading
+from ..scene.reading import SceneBodies
 from ..ui.units import parse_length
 from ..ui.wording import unproven_text
 from . import check_output
@@ -97,7 +97,7 @@ def run(options: argparse.Namespace) -> int:
         skipped=reading.skipped,
         shape=options.shape,
         notices=notices,
-        review=Review(selection.ledger.accepted_by_name()),
+        review=Review(selection.stored_review.accepted_by_name()),
         draw_pictures=partial(draw_pictures, {body.name: body for body in reading.bodies}.get),
     )
     baseline = read_baseline(options, report)
@@ -148,7 +148,7 @@ def _with_pushes(checker: Checker, findings: list[Finding], wanted: list[Finding
     return sorted((refined.get((finding.a, finding.b), finding) for finding in findings), key=worst_first)
 
 
-def _why_no_pair(reading: Reading, options: argparse.Namespace, selection: Selection) -> str:
+def _why_no_pair(reading: SceneBodies, options: argparse.Namespace, selection: Selection) -> str:
     noun = "rigid body" if options.shape == "physics" else "part" if options.parts else "object with faces"
     cause = f"{options.model} has {'only one' if reading.bodies else 'no'} visible {noun}"
     if skipped := sorted(reading.skipped, key=lambda each: not each.is_broken):

@@ -15,7 +15,7 @@ from ..findings.animated_scan import scan_scene
 from ..scene.animation.animated_scene import Source
 from ..scene.bodies import read_bodies
 from ..scene.objects import unique_name
-from ..scene.reading import Reading
+from ..scene.reading import SceneBodies
 from .model import Model
 from .processes import scan_in_processes, split_range
 from .selection import Selection
@@ -79,12 +79,12 @@ def _source(options: argparse.Namespace, selection: Selection) -> Source:
     names = set(options.hollow) if options.shape != "physics" else set()
     objects = {obj.session_uid for obj in bpy.data.objects if unique_name(obj) in names}
 
-    def read(owners: Collection[int] | None) -> Job[Reading]:
+    def read(owners: Collection[int] | None) -> Job[SceneBodies]:
         reading = yield from read_bodies(
             options.shape.upper(), parts=options.parts, owners=owners, admits=selection.admits
         )
-        for row, placement in enumerate(reading.placements):
-            if placement.name in names or objects & {placement.owner, placement.source}:
+        for row, instance in enumerate(reading.instances):
+            if instance.name in names or objects & {instance.owner, instance.source}:
                 reading.bodies[row] = replace(reading.bodies[row], hollow=True)
         return reading
 

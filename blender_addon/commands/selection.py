@@ -11,10 +11,10 @@ import bpy
 
 from ...core import Finding
 from ...core.results import Timeline
-from ..scene.ledger import BodyKey, read_ledger
+from ..scene.instances import Instance
 from ..scene.objects import unique_name, with_metaball_families
-from ..scene.placements import Placement
 from ..scene.reading import Skipped
+from ..scene.stored_review import BodyKey, read_review
 
 F = TypeVar("F", bound=Finding)
 
@@ -42,12 +42,12 @@ class Selection:
     """Pass `admits` to whatever reads the scene. It remembers what it was asked about."""
 
     def __init__(self, scene: bpy.types.Scene, collections: Sequence[str], excluded: Sequence[str]) -> None:
-        self.ledger = read_ledger(scene)
+        self.stored_review = read_review(scene)
         self._collections, self._patterns = collections, excluded
         self._only = _members(_named_collections(scene, collections)) if collections else None
-        self._left_out = set(self.ledger.objects)
+        self._left_out = set(self.stored_review.objects)
         self._matched: set[str] = set()
-        self._seen: dict[str, Placement] = {}
+        self._seen: dict[str, Instance] = {}
         self._refused: set[str] = set()
         self._left_out |= _members(each for each in bpy.data.collections if self._is_excluded(each.name))
         for obj in [obj for obj in bpy.data.objects if self._is_excluded(unique_name(obj))]:
@@ -59,12 +59,12 @@ class Selection:
     def is_narrowed(self) -> bool:
         return bool(self._refused)
 
-    def admits(self, placement: Placement) -> bool:
-        objects = placement.owner, placement.source
-        self._seen[placement.name] = placement
-        is_out = self._is_excluded(placement.name) or not self._left_out.isdisjoint(objects)
+    def admits(self, instance: Instance) -> bool:
+        objects = instance.owner, instance.source
+        self._seen[instance.name] = instance
+        is_out = self._is_excluded(instance.name) or not self._left_out.isdisjoint(objects)
         if is_out or (self._only is not None and self._only.isdisjoint(objects)):
-            self._refused.add(placement.name)
+            self._refused.add(instance.name)
             return False
         return True
 
@@ -77,10 +77,10 @@ class Selection:
         if not self._refused.isdisjoint(names):
             return False
         keys = [BodyKey.of(name, self._seen[name]) for name in names if name in self._seen]
-        return len(keys) < 2 or not self.ledger.ignores(*keys)
+        return len(keys) < 2 or not self.stored_review.ignores(*keys)
 
     def checked(self, findings: Sequence[F]) -> list[F]:
-        if not self.ledger.collections:
+        if not self.stored_review.collections:
             return list(findings)
         return [finding for finding in findings if self.checks(finding.a, finding.b)]
 
@@ -101,7 +101,7 @@ class Selection:
         if matched := [pattern for pattern in self._patterns if pattern in self._matched]:
             texts.append(f"Excluded: {', '.join(matched)}.")
         texts += [f"--exclude {pattern} matches nothing." for pattern in unmatched]
-        return texts + self.ledger.notices()
+        return texts + self.stored_review.notices()
 
     def _is_excluded(self, name: str) -> bool:
         # Brackets are common in names, so they are not wildcards.

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.base import Floats, Ints
 from ...core.solve import allows
 from ..scene.objects import find_objects, unique_name
-from ..scene.reading import Reading
+from ..scene.reading import SceneBodies
 from .keying import depth_of
 from .locks import freedom_of, location_space, why_held
 
@@ -27,7 +27,7 @@ class _Mover:
     carrier: int  # The nearest mover among its ancestors, or -1.
 
 
-class Party:
+class MoveGroup:
     """The chosen objects that can move, each with what it instances and the descendants that ride along.
 
     A chosen descendant is a mover of its own, unless its locks keep it from undoing its carrier's shift.
@@ -37,11 +37,11 @@ class Party:
     def __init__(
         self,
         chosen: Collection[Any],
-        reading: Reading,
+        reading: SceneBodies,
         narrow: Narrowing | None = None,
         together: bool = False,
     ) -> None:
-        owners = [placement.owner for placement in reading.placements]
+        owners = [instance.owner for instance in reading.instances]
         objects = find_objects(set(owners))
         self._movers: list[_Mover] = []
         self.held: dict[str, str] = {}  # Why each chosen object that stays does so.
@@ -102,9 +102,9 @@ class Party:
         numbers = {objects[uid]: number for number, uid in enumerate(self.mover_uids) if uid in objects}
         return {uid: _inherited(objects.get(uid), numbers) for uid in uids}
 
-    def groups(self, reading: Reading) -> Ints:
+    def groups(self, reading: SceneBodies) -> Ints:
         """For each body, the place in `names` of the nearest chosen object at or above it, or -1."""
-        return np.array([self._group_of.get(each.owner, -1) for each in reading.placements], dtype=np.intp)
+        return np.array([self._group_of.get(each.owner, -1) for each in reading.instances], dtype=np.intp)
 
     def shift(self, shifts: Floats) -> None:
         """Put each mover this far, in the world, from where it started."""

@@ -43,7 +43,7 @@ def evaluated_mesh(obj: bpy.types.Object) -> bpy.types.Mesh:
 
 
 @contextmanager
-def stand_in(obj: bpy.types.Object) -> Iterator["StandIn"]:
+def stand_in(obj: bpy.types.Object) -> Iterator["ProxyObject"]:
     assert bpy.context.scene
     with ExitStack() as cleanup:
         mesh = cast(bpy.types.Mesh, mesh_data.mesh_of(obj).copy())
@@ -57,10 +57,10 @@ def stand_in(obj: bpy.types.Object) -> Iterator["StandIn"]:
             mesh.shape_keys.animation_data_clear()
         copy.hide_viewport = False
         bpy.context.scene.collection.objects.link(copy)
-        yield StandIn(copy)
+        yield ProxyObject(copy)
 
 
-class StandIn:
+class ProxyObject:
     def __init__(self, copy: bpy.types.Object) -> None:
         self._copy, self._mesh = copy, mesh_data.mesh_of(copy)
         self._key = None

@@ -6,12 +6,12 @@ from ...core import Finding
 from ...core.base import Job, reporting
 from ...core.results import AnimatedFinding
 from ..scene.animation.frames import frame_restored, go_to, play_simulations
-from ..scene.reading import Reading
+from ..scene.reading import SceneBodies
 from .pictures import draw_pictures, drawing
 
 
 def draw_worst_moments(
-    read: Callable[[Collection[int] | None], Job[Reading]], findings: Sequence[Finding]
+    read: Callable[[Collection[int] | None], Job[SceneBodies]], findings: Sequence[Finding]
 ) -> Job[dict[Finding, bytes]]:
     """However this ends, the scene is back at its frame."""
     pictures: dict[Finding, bytes] = {}

@@ -8,10 +8,10 @@ from ...core import Body
 from ...core.base import Job
 from ...core.results import Animation, Timeline
 from ...core.scan import scan_frames
-from ..scene.animation.animated_scene import SceneStage, Source
+from ..scene.animation.animated_scene import BlenderScene, Source
 from ..scene.animation.frames import frame_restored, go_to, play_simulations
 from ..scene.changes import Watcher
-from ..scene.placements import Placement
+from ..scene.instances import Instance
 from ..scene.reading import Skipped
 
 
@@ -22,7 +22,7 @@ class Take:
     bodies: dict[str, Body]  # Each as it was first seen.
     owners: dict[str, int]  # For each body, the `session_uid` of the object to select.
     has_a_pair: bool  # If not, an empty result must not be taken for "no clashes".
-    placements: dict[str, Placement]
+    instances: dict[str, Instance]
 
     def animation(self, onward: Timeline | None = None) -> Animation:
         broken = [skipped.name for skipped in self.skipped if skipped.is_broken]
@@ -37,7 +37,7 @@ def scan_scene(source: Source, first: int, last: int, tolerance: float | None, c
     with frame_restored():
         yield from play_simulations(last)
         go_to(first)
-        stage = SceneStage(source, (yield from source.read(None)))
+        stage = BlenderScene(source, (yield from source.read(None)))
         watcher = Watcher(stage.note)
         watcher.start()
         try:
@@ -50,5 +50,5 @@ def scan_scene(source: Source, first: int, last: int, tolerance: float | None, c
         stage.bodies(),
         stage.owners(),
         stage.has_a_pair(),
-        stage.placements(),
+        stage.instances(),
     )

@@ -13,7 +13,7 @@ _SENSOR_WIDTH = 72.0  # What the viewport's focal length is relative to, in mm.
 
 def select_pair(context: bpy.types.Context, current: Results, pair: Pair) -> None:
     """The body that would be pushed becomes active. An instance is selected through its instancer."""
-    owners = [current.placement(name).owner for name in pair]
+    owners = [current.instance(name).owner for name in pair]
     isolation.show_only(context, owners)
     select_objects(context, owners)
 

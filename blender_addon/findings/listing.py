@@ -13,11 +13,11 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 
 from ...core import Finding
 from ...core.results import group_by_object, worst_first
-from ..scene.ledger import read_ledger
+from ..scene.stored_review import read_review
 from . import results
 from .groups import active_group_index
 from .row_text import fit_names
-from .standing import Standing
+from .standing import ReviewStatus
 from .verdicts import LOOKS, measure
 
 MOST_ROWS = 10_000  # Blender itself visits every item at each redraw.
@@ -71,11 +71,15 @@ def resize(rows: Any, count: int) -> None:
             rows.add().index = index
 
 
-def _update_standing(current: results.Results) -> Standing:
+def _update_standing(current: results.Results) -> ReviewStatus:
     scene = bpy.context.scene
-    ledger = read_ledger(scene) if scene and results.shown_in(bpy.context) else current.standing.ledger
+    stored_review = (
+        read_review(scene) if scene and results.shown_in(bpy.context) else current.standing.stored_review
+    )
     findings = current.findings.values()
-    standing = Standing.of(findings, current.placement, current.request.clearance, ledger, current.earlier)
+    standing = ReviewStatus.of(
+        findings, current.instance, current.request.clearance, stored_review, current.earlier
+    )
     current.standing = standing
     current.counts = Counter(finding.verdict for finding in standing.listed(findings))
     return standing

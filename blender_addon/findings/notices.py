@@ -7,7 +7,7 @@ import bpy
 from ...core.results import CLASHES, Finding, undecided_text
 from ..ui.units import format_length
 from .results import Results
-from .standing import Standing
+from .standing import ReviewStatus
 
 OUTDATED = "The scene has changed since this scan."
 
@@ -16,7 +16,7 @@ def counted(count: int, one: str, many: str) -> str:
     return f"{count:,} {one if count == 1 else many}"
 
 
-def clashes_text(count: int, standing: Standing, findings: Iterable[Finding]) -> str:
+def clashes_text(count: int, standing: ReviewStatus, findings: Iterable[Finding]) -> str:
     kind = "open " if standing.accepted or standing.ignored else ""
     kind = "certain " if standing.undecided(findings) else kind
     return counted(count, f"{kind}clash", f"{kind}clashes") if count else f"No {kind}clashes"
@@ -32,8 +32,8 @@ def headline(current: Results) -> str:
 
 def warnings(current: Results, scene: bpy.types.Scene) -> list[str]:
     texts = [current.nothing_to_check] if current.nothing_to_check else []
-    if current.standing.ledger.problem:
-        texts.append(current.standing.ledger.problem)
+    if current.standing.stored_review.problem:
+        texts.append(current.standing.stored_review.problem)
     if current.broken:
         texts.append(
             f"{counted(current.broken, 'object is', 'objects are')} broken and could not be checked."

@@ -8,11 +8,11 @@ import bpy
 from ...core import Body, Finding
 from ..scene.checker import Checker
 from ..scene.freshness import Freshness
-from ..scene.placements import Placement
-from ..scene.reading import Reading
+from ..scene.instances import Instance
+from ..scene.reading import SceneBodies
 from ..scene.request import Request
 from ..ui.drawing import redraw_viewports
-from .standing import Earlier, Standing
+from .standing import Earlier, ReviewStatus
 from .verdicts import sentence
 
 Pair = tuple[str, str]
@@ -22,7 +22,7 @@ class Results:
     def __init__(
         self,
         request: Request,
-        reading: Reading,
+        reading: SceneBodies,
         checker: Checker,
         findings: list[Finding],
         freshness: Freshness,
@@ -35,11 +35,11 @@ class Results:
         self.groups: list[tuple[str, list[Finding]]] = []  # While the list is by object.
         self.chosen_group: str | None = None
         self.earlier: Earlier | None = None  # What the scan before found, if it was of the same request.
-        self.standing = Standing()  # Kept up to date with the rows, and so are `counts`.
+        self.standing = ReviewStatus()  # Kept up to date with the rows, and so are `counts`.
         self.revision = 0  # Rises whenever there is something new to draw.
         self.take(reading, findings)
 
-    def take(self, reading: Reading, findings: list[Finding]) -> None:
+    def take(self, reading: SceneBodies, findings: list[Finding]) -> None:
         """Hold these in place of the present ones. The rows must be refreshed next."""
         self.reading = reading
         self.findings = {(finding.a, finding.b): finding for finding in findings}
@@ -60,11 +60,11 @@ class Results:
     def body(self, name: str) -> Body:
         return self.reading.bodies[self._index[name]]
 
-    def placement(self, name: str) -> Placement:
-        return self.reading.placements[self._index[name]]
+    def instance(self, name: str) -> Instance:
+        return self.reading.instances[self._index[name]]
 
     def collections_of(self, finding: Finding) -> tuple[str, ...]:
-        return self.request.scope.collections_of(self.placement, finding)
+        return self.request.scope.collections_of(self.instance, finding)
 
     def sentence(self, finding: Finding) -> str:
         return sentence(finding, self.body, self.collections_of(finding))

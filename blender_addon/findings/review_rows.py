@@ -9,12 +9,12 @@ from ...core.results import AnimatedFinding
 from ..ui.sidebar import draw_wrapped
 from ..ui.units import format_length
 from . import isolation, listing
-from .standing import Standing
+from .standing import ReviewStatus
 
 _MOST_RESOLVED = 5
 
 
-def draw_filters(layout: Any, standing: Standing, shown: Any) -> None:
+def draw_filters(layout: Any, standing: ReviewStatus, shown: Any) -> None:
     if standing.accepted:
         row = layout.split(factor=0.88, align=True)
         row.prop(shown, "show_accepted", text=f"{len(standing.accepted):,} Accepted", translate=False)
@@ -23,7 +23,7 @@ def draw_filters(layout: Any, standing: Standing, shown: Any) -> None:
         layout.label(text=f"{len(standing.ignored):,} Ignored", icon="HIDE_ON", translate=False)
 
 
-def draw_changes(layout: Any, context: bpy.types.Context, standing: Standing) -> None:
+def draw_changes(layout: Any, context: bpy.types.Context, standing: ReviewStatus) -> None:
     if not standing.has_earlier:
         return
     counts = {"new": standing.new, "worse": standing.worse, "resolved": standing.resolved}
@@ -38,7 +38,9 @@ def draw_changes(layout: Any, context: bpy.types.Context, standing: Standing) ->
         draw_wrapped(box, context, f"And {more:,} more", "BLANK1")
 
 
-def draw_acceptance(layout: Any, context: bpy.types.Context, standing: Standing, finding: Finding) -> None:
+def draw_acceptance(
+    layout: Any, context: bpy.types.Context, standing: ReviewStatus, finding: Finding
+) -> None:
     assert context.scene
     acceptance, is_accepted = standing.review.acceptance(finding), standing.word(finding) == "accepted"
     if acceptance:

@@ -9,9 +9,9 @@ from ...core.results import faults
 from ..scene.changes import Changes, Watcher
 from ..scene.checker import Checker
 from ..scene.freshness import Freshness
-from ..scene.ledger import read_ledger
 from ..scene.request import Request
 from ..scene.snapshot import Snapshot
+from ..scene.stored_review import read_review
 from . import isolation, listing, overlay, results, standing
 from .results import Results
 
@@ -73,9 +73,9 @@ def _show(current: Results) -> None:
     current.chosen = previous.chosen if previous else None
     if previous and previous.request == current.request and results.shown_in(bpy.context):
         assert bpy.context.scene
-        scanned = {placement.owner for placement in current.reading.placements}
+        scanned = {instance.owner for instance in current.reading.instances}
         found = faults(previous.findings.values(), current.request.clearance)
-        current.earlier = standing.remember(found, previous.placement, scanned, bpy.context.scene)
+        current.earlier = standing.remember(found, previous.instance, scanned, bpy.context.scene)
         current.chosen_group = previous.chosen_group
     if not previous or previous.request is not current.request:
         results.keep(None)  # Or a filter's callback would list the rows, where Blender swallows any error.
@@ -99,7 +99,7 @@ def _on_change(changes: Changes) -> None:
     elif current := results.latest():
         current.freshness.note(changes)
         scene = bpy.context.scene  # Undo, or a move between collections, can change what is reviewed.
-        if changes.relisted and scene and read_ledger(scene) != current.standing.ledger:
+        if changes.relisted and scene and read_review(scene) != current.standing.stored_review:
             listing.refresh()
 
 

@@ -9,22 +9,22 @@ import bpy
 
 from ...core import Finding
 from ...core.results import Level, Names, Review, Status, faults, names_of
-from ..scene.ledger import BodyKey, Ledger, PairKey, pair_key
-from ..scene.placements import Placement
+from ..scene.instances import Instance
+from ..scene.stored_review import BodyKey, PairKey, StoredReview, pair_key
 
 F = TypeVar("F", bound=Finding)
-PlacementOf = Callable[[str], Placement]
+InstanceOf = Callable[[str], Instance]
 Earlier = Mapping[PairKey, tuple[Names, Level]]
 
 
-def key_of(finding: Finding, placement: PlacementOf) -> PairKey:
+def key_of(finding: Finding, instance: InstanceOf) -> PairKey:
     a, b = finding.a, finding.b
-    return pair_key(BodyKey.of(a, placement(a)), BodyKey.of(b, placement(b)))
+    return pair_key(BodyKey.of(a, instance(a)), BodyKey.of(b, instance(b)))
 
 
 def remember(
     findings: Iterable[Finding],
-    placement: PlacementOf,
+    instance: InstanceOf,
     still_scanned: Collection[int],
     scene: bpy.types.Scene,
 ) -> Earlier:
@@ -32,7 +32,7 @@ def remember(
     unscanned = {obj.session_uid for obj in scene.objects}.difference(still_scanned)
     earlier = {}
     for finding in findings:
-        key, level = key_of(finding, placement), Level.of(finding)
+        key, level = key_of(finding, instance), Level.of(finding)
         if finding.is_clash and finding.push is None:  # Its depth was not refined, so it cannot be compared.
             level = level._replace(intrusion=math.inf)
         if unscanned.isdisjoint(body.owner for body in key):
@@ -40,8 +40,8 @@ def remember(
     return earlier
 
 
-class Standing(NamedTuple):
-    ledger: Ledger = Ledger()
+class ReviewStatus(NamedTuple):
+    stored_review: StoredReview = StoredReview()
     review: Review = Review()
     ignored: frozenset[Names] = frozenset()
     accepted: frozenset[Names] = frozenset()
@@ -56,24 +56,28 @@ class Standing(NamedTuple):
     def of(
         cls,
         findings: Collection[Finding],
-        placement: PlacementOf,
+        instance: InstanceOf,
         clearance: float,
-        ledger: Ledger,
+        stored_review: StoredReview,
         earlier: Earlier | None = None,
-    ) -> "Standing":
-        if not (ledger.accepted or ledger.objects or ledger.collections):
+    ) -> "ReviewStatus":
+        if not (stored_review.accepted or stored_review.objects or stored_review.collections):
             findings = [] if earlier is None else faults(findings, clearance)  # Live comes here at each move.
-        by_key = {key_of(finding, placement): finding for finding in findings}
+        by_key = {key_of(finding, instance): finding for finding in findings}
         names = {key: names_of(finding.a, finding.b) for key, finding in by_key.items()}
-        ignored = frozenset(names[key] for key in by_key if ledger.ignores(*key))
+        ignored = frozenset(names[key] for key in by_key if stored_review.ignores(*key))
         kept = [finding for key, finding in by_key.items() if names[key] not in ignored]
-        review = Review({names[key]: each for key, each in ledger.accepted.items() if key in names})
+        review = Review({names[key]: each for key, each in stored_review.accepted.items() if key in names})
         reviewed = _by_status(review, kept if review.accepted else ())
-        standing = cls(ledger, review, ignored, frozenset(reviewed["accepted"]), frozenset(reviewed["worse"]))
+        standing = cls(
+            stored_review, review, ignored, frozenset(reviewed["accepted"]), frozenset(reviewed["worse"])
+        )
         if earlier is None:
             return standing
         levels = {
-            names.get(key, old): level for key, (old, level) in earlier.items() if not ledger.ignores(*key)
+            names.get(key, old): level
+            for key, (old, level) in earlier.items()
+            if not stored_review.ignores(*key)
         }
         since = Review(baseline=levels)
         still_open = _by_status(since, standing.listed(faults(kept, clearance)))

@@ -2,9 +2,9 @@
 
 | module | gives |
 |---|---|
-| `placements` | `read_placements()`: everything displayed, instances included, with geometry and matrix |
-| `bodies` | `read_bodies()`: the same as a `Reading`, which has core bodies and what was skipped |
-| `checker` | `Checker`: scans a `Reading`, honouring its collision rules and margins |
+| `instances` | `read_instances()`: everything displayed, instances included, with geometry and matrix |
+| `bodies` | `read_bodies()`: the same as a `SceneBodies`, which has core bodies and what was skipped |
+| `checker` | `Checker`: scans a `SceneBodies`, honouring its collision rules and margins |
 | `geometry` | The cache: one `Geometry`, and so one `core.Mesh`, for each distinct evaluated mesh |
 | `physics` | Collision shapes as Blender's rigid-body solver sizes them |
 | `omissions` | What a result must own up to: `unevaluated` objects, and `colliders` left out |

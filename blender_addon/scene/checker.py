@@ -1,4 +1,4 @@
-"""Scanning a `Reading`: core's scanner, with the reading's collision rules and margins applied."""
+"""Scanning a `SceneBodies`: core's scanner, with the reading's collision rules and margins applied."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ from ...core.base import Bools, Ints, Job
 from ...core.results import worst_first
 from ...core.scan import Scanner
 from .margins import push_past_margin, with_margins
-from .reading import PairFilter, Reading
+from .reading import PairFilter, SceneBodies
 
 
 class Checker:
@@ -21,7 +21,7 @@ class Checker:
 
     def scan(
         self,
-        reading: Reading,
+        reading: SceneBodies,
         tolerance: float | None = None,
         clearance: float = 0.0,
         *,

@@ -12,7 +12,7 @@ from ...core.base import Job
 from ..ui.background import BackgroundTask
 from ..ui.drawing import redraw_viewports
 from .changes import Changes
-from .reading import Reading
+from .reading import SceneBodies
 from .snapshot import Snapshot, is_same_body, merged
 
 _STILL_SECONDS = 0.25
@@ -28,7 +28,7 @@ class Freshness:
         self._request, self._reading = request, reading
         self._bodies_of = _bodies_by_owner(reading)
         self._owners_of: dict[int, set[int]] = {}
-        for owner, source in {(placement.owner, placement.source) for placement in reading.placements}:
+        for owner, source in {(instance.owner, instance.source) for instance in reading.instances}:
             self._owners_of.setdefault(source, set()).add(owner)
         self._visible = _visible_objects()
         self._unchecked: set[int] = set()
@@ -42,7 +42,7 @@ class Freshness:
         return bool(self._doubted or self._changed)
 
     def is_stale(self, body: int) -> bool:
-        owner = self._reading.placements[body].owner
+        owner = self._reading.instances[body].owner
         return owner in self._doubted or self._reading.bodies[body].name in self._changed.get(owner, ())
 
     def note(self, changes: Changes) -> None:
@@ -111,12 +111,12 @@ def _visible_objects() -> set[int]:
     return {obj.session_uid for obj in bpy.context.view_layer.objects if obj and obj.visible_get()}
 
 
-def _bodies_by_owner(reading: Reading) -> dict[int, dict[str, int]]:
+def _bodies_by_owner(reading: SceneBodies) -> dict[int, dict[str, int]]:
     bodies: dict[int, dict[str, int]] = {}
-    for index, (body, placement) in enumerate(zip(reading.bodies, reading.placements, strict=True)):
-        bodies.setdefault(placement.owner, {})[body.name] = index
+    for index, (body, instance) in enumerate(zip(reading.bodies, reading.instances, strict=True)):
+        bodies.setdefault(instance.owner, {})[body.name] = index
     return bodies
 
 
-def _same(before: Reading, old: int, after: Reading, new: int) -> bool:
+def _same(before: SceneBodies, old: int, after: SceneBodies, new: int) -> bool:
     return is_same_body(before.bodies[old], after.bodies[new]) and before.margins[old] == after.margins[new]

@@ -8,8 +8,8 @@ import numpy as np
 
 from .colliders import is_collider
 from .geometry import no_geometry
+from .instances import Instance
 from .objects import BOUNDS_MARK, helper_objects, unique_name
-from .placements import Placement
 from .reading import Skipped
 from .unevaluated import unevaluated
 
@@ -19,7 +19,7 @@ COLLIDER = "is a collider, by its name"
 def read_omissions(
     owners: Collection[int] | None = None,
     chosen: Collection[int] = (),
-    admits: Callable[[Placement], bool] | None = None,
+    admits: Callable[[Instance], bool] | None = None,
     *,
     is_physics: bool = False,
 ) -> list[Skipped]:
@@ -31,10 +31,10 @@ def read_omissions(
         helpers = helper_objects().difference(chosen) if listed else set()
         listed = [(each, why) for each, why in listed if each.session_uid not in helpers]
         listed += [(obj, COLLIDER) for obj in _foreign_colliders(owners) if obj.session_uid not in chosen]
-    placements = [(_placeholder(each), why) for each, why in listed]
+    instances = [(_placeholder(each), why) for each, why in listed]
     return [
         Skipped(each.name, why, is_broken=why != COLLIDER)
-        for each, why in placements
+        for each, why in instances
         if not admits or admits(each)
     ]
 
@@ -53,7 +53,7 @@ def _foreign_colliders(owners: Collection[int] | None) -> list[bpy.types.Object]
     ]
 
 
-def _placeholder(block: Any) -> Placement:
+def _placeholder(block: Any) -> Instance:
     """What is missing has no placement of its own, by which it could be admitted."""
     name = unique_name(block) if isinstance(block, bpy.types.Object) else block.name
-    return Placement(name, block.session_uid, block.session_uid, no_geometry(), np.eye(4), False)
+    return Instance(name, block.session_uid, block.session_uid, no_geometry(), np.eye(4), False)

@@ -9,21 +9,21 @@ import numpy as np
 from ...core.base import Bools, Floats, Ints, Job, Progress
 from .collision_shapes import collision_shape, hulls_of
 from .geometry import geometry_of
+from .instances import Instance, claim_name
 from .objects import unique_name
-from .placements import Placement, claim_name
-from .reading import PairFilter, Reading, Skipped
+from .reading import PairFilter, SceneBodies, Skipped
 
 
-def read_rigid_bodies(displayed: list[Placement], owners: Collection[int] | None) -> Job[Reading]:
+def read_rigid_bodies(displayed: list[Instance], owners: Collection[int] | None) -> Job[SceneBodies]:
     """The displayed rigid bodies. A compound gives one body for each child, even a hidden one."""
-    reading = Reading()
-    shown = {placement.owner for placement in displayed}
-    taken = {placement.name for placement in displayed}
+    reading = SceneBodies()
+    shown = {instance.owner for instance in displayed}
+    taken = {instance.name for instance in displayed}
     # Shrinking hulls is the slow step, so it is done ahead, while no Blender data is held.
     hulled = {obj.session_uid for obj in _simulated() if obj.rigid_body.collision_shape == "CONVEX_HULL"}
-    for index, placement in enumerate(displayed):
-        if placement.owner in hulled and len(placement.geometry.points) and placement.geometry.is_finite:
-            hulls_of(placement.geometry)
+    for index, instance in enumerate(displayed):
+        if instance.owner in hulled and len(instance.geometry.points) and instance.geometry.is_finite:
+            hulls_of(instance.geometry)
             yield Progress("Preparing shapes", index / len(displayed))
 
     children: dict[Any, list[Any]] = {}
@@ -42,10 +42,10 @@ def read_rigid_bodies(displayed: list[Placement], owners: Collection[int] | None
             if obj.original != root:
                 name = claim_name(f"{name} > {unique_name(obj.original)}", taken)
             matrix = np.array(obj.matrix_world)
-            placement = Placement(
+            instance = Instance(
                 name, root.session_uid, obj.original.session_uid, geometry_of(obj), matrix, False
             )
-            if _add_piece(reading, placement, obj, pose, scale):
+            if _add_piece(reading, instance, obj, pose, scale):
                 roots.append(root)
     reading.can_collide = _collision_rules(roots)
     return reading
@@ -93,18 +93,16 @@ def _rigid_part(matrix: Any) -> Floats:
     return pose
 
 
-def _add_piece(reading: Reading, placement: Placement, obj: Any, pose: Floats, scale: Floats) -> bool:
-    if not (len(placement.geometry.points) and placement.geometry.is_finite):
-        return reading.admits(placement)
+def _add_piece(reading: SceneBodies, instance: Instance, obj: Any, pose: Floats, scale: Floats) -> bool:
+    if not (len(instance.geometry.points) and instance.geometry.is_finite):
+        return reading.admits(instance)
     if not (np.isfinite(scale).all() and scale.all()):
-        reading.skip_for_matrix(placement, placement.matrix)
+        reading.skip_for_matrix(instance, instance.matrix)
         return False
-    shape, stretch, margin = collision_shape(
-        obj, placement.geometry, scale, placement.source != placement.owner
-    )
+    shape, stretch, margin = collision_shape(obj, instance.geometry, scale, instance.source != instance.owner)
     # To the solver a triangle mesh is a skin with nothing inside.
     hollow = obj.rigid_body.collision_shape == "MESH"
-    return reading.add(placement, placement.name, shape, pose * (*stretch, 1.0), hollow=hollow, margin=margin)
+    return reading.add(instance, instance.name, shape, pose * (*stretch, 1.0), hollow=hollow, margin=margin)
 
 
 def _collision_rules(roots: list[Any]) -> PairFilter:

@@ -9,7 +9,7 @@ import numpy as np
 from ... import core
 from ...core.base import Bools, Floats, Ints
 from ...core.convex import ConvexShape
-from .placements import Placement
+from .instances import Instance
 
 Shape = core.Mesh | ConvexShape
 PairFilter = Callable[[Ints, Ints], Bools]
@@ -22,28 +22,28 @@ class Skipped(NamedTuple):
 
 
 @dataclass
-class Reading:
-    """`placements` and `margins` have an entry for each body. Loose parts share their placement."""
+class SceneBodies:
+    """`instances` and `margins` have an entry for each body. Loose parts share their placement."""
 
     bodies: list[core.Body] = field(default_factory=list)
-    placements: list[Placement] = field(default_factory=list)
+    instances: list[Instance] = field(default_factory=list)
     margins: list[float] = field(default_factory=list)  # How far physics grows the shape all round.
     skipped: list[Skipped] = field(default_factory=list)
     can_collide: PairFilter | None = None  # Picks among pairs of bodies. None takes them all.
 
-    def admits(self, placement: Placement) -> bool:
+    def admits(self, instance: Instance) -> bool:
         """Whether the geometry can be checked. If not, it is listed as skipped."""
-        if not len(placement.geometry.triangles):
-            self.skipped.append(Skipped(placement.name, "has no faces", is_broken=False))
-        elif not placement.geometry.is_finite:
-            self.skipped.append(Skipped(placement.name, "has a NaN or infinite vertex", is_broken=True))
+        if not len(instance.geometry.triangles):
+            self.skipped.append(Skipped(instance.name, "has no faces", is_broken=False))
+        elif not instance.geometry.is_finite:
+            self.skipped.append(Skipped(instance.name, "has a NaN or infinite vertex", is_broken=True))
         else:
             return True
         return False
 
     def add(
         self,
-        placement: Placement,
+        instance: Instance,
         name: str,
         shape: Shape,
         matrix: Floats,
@@ -55,9 +55,9 @@ class Reading:
         try:
             self.bodies.append(core.Body(name, shape, matrix, hollow))
         except ValueError:
-            self.skip_for_matrix(placement, matrix)
+            self.skip_for_matrix(instance, matrix)
             return False
-        self.placements.append(placement)
+        self.instances.append(instance)
         self.margins.append(margin)
         return True
 
@@ -66,6 +66,6 @@ class Reading:
         names = {each.name for each in causes}
         self.skipped = [each for each in self.skipped if each.name not in names] + causes
 
-    def skip_for_matrix(self, placement: Placement, matrix: Floats) -> None:
+    def skip_for_matrix(self, instance: Instance, matrix: Floats) -> None:
         reason = "has zero scale" if np.isfinite(matrix).all() else "has a NaN or infinite transform"
-        self.skipped.append(Skipped(placement.name, reason, is_broken=True))
+        self.skipped.append(Skipped(instance.name, reason, is_broken=True))

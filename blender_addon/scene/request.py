@@ -11,9 +11,9 @@ from ...core import Finding
 from ...core.base import Bools, Ints, Job
 from .bodies import View, read_bodies
 from .checker import Checker
+from .instances import Instance
 from .objects import with_metaball_families
-from .placements import Placement
-from .reading import Reading
+from .reading import SceneBodies
 
 
 @dataclass(frozen=True)
@@ -31,16 +31,16 @@ class Scope:
         """Selected objects take part even if they are helpers, such as Boolean cutters."""
         return frozenset() if self.kind == "COLLECTIONS" else self.first
 
-    def collections_of(self, placement: Callable[[str], Placement], finding: Finding) -> tuple[str, ...]:
+    def collections_of(self, instance: Callable[[str], Instance], finding: Finding) -> tuple[str, ...]:
         """The collection that each of the pair was checked for. Empty in any other scope."""
         if not self.collections:
             return ()
-        in_order = placement(finding.a).owner in self.first and placement(finding.b).owner in self.second
+        in_order = instance(finding.a).owner in self.first and instance(finding.b).owner in self.second
         return self.collections if in_order else self.collections[::-1]
 
-    def sides(self, reading: Reading) -> tuple[Bools, Bools]:
+    def sides(self, reading: SceneBodies) -> tuple[Bools, Bools]:
         """Which bodies are on each side."""
-        owners = np.array([placement.owner for placement in reading.placements], int)
+        owners = np.array([instance.owner for instance in reading.instances], int)
         first = np.isin(owners, list(self.first))
         if self.kind == "COLLECTIONS":
             return first, np.isin(owners, list(self.second))
@@ -77,13 +77,13 @@ class Request:
     clearance: float = 0.0
     parts: bool = False
 
-    def read(self, owners: Collection[int] | None = None) -> Job[Reading]:
+    def read(self, owners: Collection[int] | None = None) -> Job[SceneBodies]:
         """The bodies in scope, or only those that `owners` own."""
         if self.scope.within is not None:
             owners = self.scope.within if owners is None else self.scope.within.intersection(owners)
         return read_bodies(self.shape, parts=self.parts, owners=owners, chosen=self.scope.chosen)
 
-    def scan(self, reading: Reading, checker: Checker) -> Job[list[Finding]]:
+    def scan(self, reading: SceneBodies, checker: Checker) -> Job[list[Finding]]:
         first, second = self.scope.sides(reading)
 
         def across(one: Ints, other: Ints) -> Bools:
@@ -97,7 +97,7 @@ class Request:
             movable=first if self.scope.kind == "SELECTED_VS_REST" else None,
         )
 
-    def why_nothing_to_check(self, reading: Reading) -> str:
+    def why_nothing_to_check(self, reading: SceneBodies) -> str:
         """Empty if there is a pair. Otherwise the result must not be taken for "no clashes"."""
         first, second = self.scope.sides(reading)
         if first.any() and second.any() and (first | second).sum() > 1:

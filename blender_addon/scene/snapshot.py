@@ -12,7 +12,7 @@ from ... import core
 from ...core.base import Job
 from .changes import Changes
 from .objects import BOUNDS_MARK, HOLLOW_MARK, find_objects, helper_objects
-from .reading import Reading
+from .reading import SceneBodies
 from .request import Request
 
 _END_OF_OWNER = re.compile(r" [>#]|$")
@@ -52,7 +52,7 @@ class Snapshot:
     """A body that is unchanged is the same object in the next snapshot."""
 
     request: Request
-    reading: Reading
+    reading: SceneBodies
     survey: _Survey
     bodies_of: dict[int, list[int]]  # By owner.
     instancers_of: dict[int, set[int]]  # By source.
@@ -63,13 +63,13 @@ class Snapshot:
         return cls._of(request, (yield from request.read()), survey)
 
     @classmethod
-    def _of(cls, request: Request, reading: Reading, survey: _Survey) -> "Snapshot":
+    def _of(cls, request: Request, reading: SceneBodies, survey: _Survey) -> "Snapshot":
         bodies_of: dict[int, list[int]] = {}
         instancers_of: dict[int, set[int]] = {}
-        for index, placement in enumerate(reading.placements):
-            bodies_of.setdefault(placement.owner, []).append(index)
-            if placement.is_instance:
-                instancers_of.setdefault(placement.source, set()).add(placement.owner)
+        for index, instance in enumerate(reading.instances):
+            bodies_of.setdefault(instance.owner, []).append(index)
+            if instance.is_instance:
+                instancers_of.setdefault(instance.source, set()).add(instance.owner)
         return cls(request, reading, survey, bodies_of, instancers_of)
 
     def after(self, changes: Changes) -> Job["Snapshot"]:
@@ -103,7 +103,7 @@ class Snapshot:
         if changes.relisted or changes.reshaped or changes.touched != changes.moved:
             return None
         objects, depsgraph = find_objects(changes.moved), bpy.context.evaluated_depsgraph_get()
-        bodies, placements = list(self.reading.bodies), list(self.reading.placements)
+        bodies, instances = list(self.reading.bodies), list(self.reading.instances)
         if len(objects) < len(changes.moved) or not self.instancers_of.keys().isdisjoint(objects):
             return None
         for uid, obj in objects.items():
@@ -113,15 +113,15 @@ class Snapshot:
             matrix = np.array(obj.evaluated_get(depsgraph).matrix_world)
             for index in self.bodies_of.get(uid, ()):
                 old = bodies[index]
-                if placements[index].is_instance:
+                if instances[index].is_instance:
                     return None
                 if not np.array_equal(matrix, old.matrix):
                     try:
                         bodies[index] = core.Body(old.name, old.shape, matrix, old.hollow)
                     except ValueError:  # It is to be skipped now.
                         return None
-                    placements[index] = replace(placements[index], matrix=bodies[index].matrix)
-        return replace(self, reading=replace(self.reading, bodies=bodies, placements=placements))
+                    instances[index] = replace(instances[index], matrix=bodies[index].matrix)
+        return replace(self, reading=replace(self.reading, bodies=bodies, instances=instances))
 
     def _owners_of_skipped(self) -> set[int]:
         """These and perhaps a few more: a skipped thing has only a name, which starts with its owner's."""
@@ -131,18 +131,18 @@ class Snapshot:
         names |= {name.rpartition(" [")[0] for name in names}  # Without its library.
         return {uid for uid, traits in self.survey.traits.items() if traits.name in names}
 
-    def _spliced(self, owners: set[int], new: Reading) -> Reading:
+    def _spliced(self, owners: set[int], new: SceneBodies) -> SceneBodies:
         old = self.reading
         self._reuse_bodies(new, owners)
-        kept = [index for index, placement in enumerate(old.placements) if placement.owner not in owners]
-        return Reading(
+        kept = [index for index, instance in enumerate(old.instances) if instance.owner not in owners]
+        return SceneBodies(
             [old.bodies[index] for index in kept] + new.bodies,
-            [old.placements[index] for index in kept] + new.placements,
+            [old.instances[index] for index in kept] + new.instances,
             [old.margins[index] for index in kept] + new.margins,
             new.skipped,
         )
 
-    def _reuse_bodies(self, new: Reading, owners: Collection[int]) -> None:
+    def _reuse_bodies(self, new: SceneBodies, owners: Collection[int]) -> None:
         bodies = (self.reading.bodies[index] for owner in owners for index in self.bodies_of.get(owner, ()))
         by_name = {body.name: body for body in bodies}
         for index, body in enumerate(new.bodies):

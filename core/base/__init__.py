@@ -1,9 +1,9 @@
 """What every other folder builds on: arrays, groups, input checks, jobs, sampling and tolerances."""
 
 from .arrays import ArrayT, Bools, Floats, Ints, TINY, chunks, chunks_by_weight, cross, dot, expand_ranges
-from .arrays import inverted, norm, picked, read_only, starts_of, unit
+from .arrays import inverted, norm, read_only, starts_of, take_last, unit
 from .checks import checked_array, checked_direction, checked_length, checked_matrices, checked_matrix
 from .checks import checked_points, checked_vector
-from .groups import best_first, group_any, group_argmax, group_ranks, group_sums, improve
+from .groups import best_first, group_any, group_argmax, group_ranks, group_sums, scatter_min
 from .jobs import Job, Progress, Steps, T, finish, paced, reporting
-from .sampling import fill_ball, scatter, spread_directions
+from .sampling import fill_ball, low_discrepancy, spread_directions

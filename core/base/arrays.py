@@ -56,7 +56,7 @@ def read_only(array: ArrayT) -> ArrayT:
     return array
 
 
-def picked(array: ArrayT, index: Ints) -> ArrayT:
+def take_last(array: ArrayT, index: Ints) -> ArrayT:
     """`array[..., index]` for the innermost loops. With no bounds to report, it takes half the time."""
     return cast(ArrayT, array.take(index, axis=-1, mode="wrap"))
 

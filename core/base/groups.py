@@ -24,12 +24,12 @@ def group_any(group: Ints, count: int) -> Bools:
 def group_argmax(group: Ints, values: Floats, count: int) -> Ints:
     """The item with the largest value in each group, or -1 for an empty group."""
     best = np.full(count, -1)
-    winners = improve(np.full(count, np.inf), group, -values)
+    winners = scatter_min(np.full(count, np.inf), group, -values)
     best[group[winners]] = winners
     return best
 
 
-def improve(lowest: Floats, group: Ints, values: Floats) -> Ints:
+def scatter_min(lowest: Floats, group: Ints, values: Floats) -> Ints:
     """Lower each group's record in place. Returns the items that set a record, one for each group."""
     better = np.flatnonzero(values < lowest.take(group))
     group, values = group.take(better), values.take(better).astype(lowest.dtype, copy=False)

@@ -19,7 +19,7 @@ def fill_ball(count: int, power: float = 1 / 3) -> Floats:
     return points
 
 
-def scatter(count: int) -> Floats:
+def low_discrepancy(count: int) -> Floats:
     """Numbers from 0 to 1 that serve as random ones but fall evenly, and the same each time."""
     numbers: Floats = np.arange(count, dtype=float) * 0.6180339887 % 1
     return numbers

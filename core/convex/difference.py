@@ -8,7 +8,7 @@ from ..base import Bools, Floats, Ints, cross, dot, unit
 from .supports import SupportMaps
 
 
-class Difference(NamedTuple):
+class MinkowskiDifference(NamedTuple):
     """A batch of pairs, each with A's centre at the origin and scaled to lie within the unit ball."""
 
     a: SupportMaps
@@ -19,8 +19,8 @@ class Difference(NamedTuple):
     def size(self) -> int:
         return self.offset.shape[1]
 
-    def take(self, rows: Ints) -> "Difference":
-        return Difference(self.a.take(rows), self.b.take(rows), self.offset.take(rows, axis=1))
+    def take(self, rows: Ints) -> "MinkowskiDifference":
+        return MinkowskiDifference(self.a.take(rows), self.b.take(rows), self.offset.take(rows, axis=1))
 
     def support(self, directions: Floats) -> Floats:
         """Shape (6, n): the difference's farthest point, then the point of A that it comes from."""
@@ -35,7 +35,7 @@ class Difference(NamedTuple):
         return self.a.is_curved() | self.b.is_curved()
 
 
-class Contact(NamedTuple):
+class Witness(NamedTuple):
     """The answers for a batch of pairs, filled in as each finishes."""
 
     gap: Floats  # Along `normal`.
@@ -44,10 +44,10 @@ class Contact(NamedTuple):
     converged: Bools
 
     @classmethod
-    def blank(cls, count: int) -> "Contact":
+    def blank(cls, count: int) -> "Witness":
         return cls(np.zeros(count), np.zeros((3, count)), np.zeros((6, count)), np.zeros(count, bool))
 
-    def store(self, rows: Ints, answers: "Contact") -> None:
+    def store(self, rows: Ints, answers: "Witness") -> None:
         for field, values in zip(self, answers, strict=True):
             field[..., rows] = values
 

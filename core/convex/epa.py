@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import TINY, Floats, Ints, Job, Progress, cross, dot, norm, starts_of, unit
-from .difference import Contact, Difference, perpendicular
+from .difference import MinkowskiDifference, Witness, perpendicular
 from .exact_predicates import REACH, is_above, planes_through
 from .quickhull import MARGIN, TETRAHEDRON
 
@@ -24,8 +24,8 @@ _GONE = 1e30  # The offset of an empty slot, which nothing is above and which is
 _BITS = 16  # Of a vertex's number.
 
 
-class Depths(NamedTuple):
-    contact: Contact
+class Penetrations(NamedTuple):
+    contact: Witness
     leads: Floats  # (3, LEADS, n): where the depth of a pair that did not converge may be least.
 
 
@@ -33,7 +33,7 @@ class _Polytopes(NamedTuple):
     """One polytope a pair, all with as many vertices, and two more face slots for each vertex added."""
 
     rows: Ints
-    pairs: Difference
+    pairs: MinkowskiDifference
     vertices: Floats  # (6, v, n)
     corners: Ints  # (n, f, 3)
     planes: Floats  # (n, 4, f), on the lattice.
@@ -88,13 +88,13 @@ class _Polytopes(NamedTuple):
         return np.delete(owners, hidden), np.delete(faces, hidden)
 
 
-def epa(pairs: Difference, tetrahedra: Floats) -> Job[Depths]:
+def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
     """Depths of pairs that overlap or touch. `tetrahedra` are used as starts where they have some volume.
 
     A witness is the origin's foot on the nearest triangle, and so misses if a coplanar one holds the foot.
     """
     count = pairs.size
-    result = Depths(Contact.blank(count), np.zeros((3, LEADS, count)))
+    result = Penetrations(Witness.blank(count), np.zeros((3, LEADS, count)))
     limits = np.where(pairs.is_curved(), MAX_CURVED_VERTICES, MAX_VERTICES)
     waiting, finished = [_first_polytopes(pairs, tetrahedra, result.contact)], 0
     faces, nearest = np.zeros((6, 3, count)), np.zeros(count, bool)
@@ -126,7 +126,7 @@ def epa(pairs: Difference, tetrahedra: Floats) -> Job[Depths]:
             front, support, finished = front.take(going), support.take(going, axis=1), finished + len(ended)
         if len(front.rows):
             waiting.append(front.expanded(support))
-        yield Progress("Depths", finished / count)
+        yield Progress("Penetrations", finished / count)
     rows = np.flatnonzero(nearest)
     _read_faces(pairs.take(rows), faces[..., rows], rows, result.contact)
     return result
@@ -150,7 +150,7 @@ def _horizon(owners: Ints, triangles: Ints) -> tuple[Ints, Ints, Ints]:
     return keys >> 2 * _BITS + 1, low + swap, high - swap
 
 
-def _first_polytopes(pairs: Difference, tetrahedra: Floats, contact: Contact) -> _Polytopes:
+def _first_polytopes(pairs: MinkowskiDifference, tetrahedra: Floats, contact: Witness) -> _Polytopes:
     """A tetrahedron for each pair. A difference too flat to have one has no depth, and is answered here."""
     solid = np.ones(pairs.size, bool)
     if len(thin := np.flatnonzero(np.abs(_volumes(tetrahedra)) < 1e-8)):
@@ -175,7 +175,7 @@ def _volumes(tetrahedra: Floats) -> Floats:
     return dot(cross(a, b), c)
 
 
-def _large_tetrahedra(pairs: Difference) -> tuple[Floats, Floats, Floats]:
+def _large_tetrahedra(pairs: MinkowskiDifference) -> tuple[Floats, Floats, Floats]:
     """Each vertex as far as can be from the span of those before, the base's normal, and the height."""
 
     def farthest(axes: list[Floats]) -> Floats:
@@ -198,7 +198,7 @@ def _large_tetrahedra(pairs: Difference) -> tuple[Floats, Floats, Floats]:
     return np.stack([a, b, c, d], axis=1), normal, np.abs(dot(d - a, normal))
 
 
-def _read_faces(pairs: Difference, faces: Floats, rows: Ints, contact: Contact) -> None:
+def _read_faces(pairs: MinkowskiDifference, faces: Floats, rows: Ints, contact: Witness) -> None:
     """Take each witness from the nearest face, and its normal too if that is better off the lattice."""
     first, second = faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]
     normal = cross(first, second)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Bools, Floats, Ints, dot, norm, unit
-from .difference import Contact, Difference
+from .difference import MinkowskiDifference, Witness
 from .simplex import Simplex
 
 MAX_ITERATIONS = 128
@@ -20,14 +20,14 @@ _LAST_TOLERANCE = 1e-8
 
 
 class Distances(NamedTuple):
-    contact: Contact  # Of an overlapping pair, only the witness means anything.
+    contact: Witness  # Of an overlapping pair, only the witness means anything.
     overlapping: Bools  # Or touching, or not known to be apart.
     tetrahedra: Floats  # (6, 4, overlapping pairs): round the origin where one was found, else zero.
 
 
-def gjk(pairs: Difference) -> Distances:
+def gjk(pairs: MinkowskiDifference) -> Distances:
     count = pairs.size
-    contact, overlapping, rows = Contact.blank(count), np.zeros(count, bool), np.arange(count)
+    contact, overlapping, rows = Witness.blank(count), np.zeros(count, bool), np.arange(count)
     enclosures: list[tuple[Ints, Floats]] = []
     towards_b = pairs.offset.copy()
     towards_b[0] += ~towards_b.any(axis=0)
@@ -45,7 +45,7 @@ def gjk(pairs: Difference) -> Distances:
         done = meets | settled | (iteration == MAX_ITERATIONS)
         if len(ended := done.nonzero()[0]):
             last, going = simplex.take(ended), (~done).nonzero()[0]
-            contact.store(rows[ended], Contact(gap[ended], last.direction, last.nearest(), settled[ended]))
+            contact.store(rows[ended], Witness(gap[ended], last.direction, last.nearest(), settled[ended]))
             overlapping[rows[meets]] = True
             if not len(going):
                 break

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Floats, Ints, Job, Progress, cross, dot, unit
-from .difference import Difference, perpendicular
+from .difference import MinkowskiDifference, perpendicular
 from .supports import SupportMaps
 
 _ODD_AXIS = np.array([0.48, 0.6, 0.64])  # For a ring round a polytope's edge, which may lie any way.
@@ -41,7 +41,7 @@ class _Meridians(NamedTuple):
         directions: Floats = np.cos(angles) * self.poles + np.sin(angles) * self.equators
         return directions
 
-    def probe(self, pairs: Difference, angles: Floats) -> Floats:
+    def probe(self, pairs: MinkowskiDifference, angles: Floats) -> Floats:
         """Rows: the angle, the support point in the meridian's plane, the depth, and the depth's slope."""
         cos, sin = np.cos(angles), np.sin(angles)
         support = pairs.support(cos * self.poles + sin * self.equators)
@@ -49,7 +49,7 @@ class _Meridians(NamedTuple):
         return np.array([angles, x, y, x * cos + y * sin, y * cos - x * sin])
 
 
-def least_depth(pairs: Difference, leads: Floats) -> Job[Floats]:
+def least_depth(pairs: MinkowskiDifference, leads: Floats) -> Job[Floats]:
     """The best normal for each pair that a search from its `leads`, (3, k, n), finds."""
     count = pairs.size
     axes = np.stack([_axis(pairs.a), _axis(pairs.b), np.tile(_ODD_AXIS[:, None], count)], axis=2)
@@ -69,7 +69,7 @@ def least_depth(pairs: Difference, leads: Floats) -> Job[Floats]:
         trials, depths = _descend(pairs, trials._replace(equators=equators))
         best = depths.reshape(-1, len(_TURNS)).argmin(axis=1) + np.arange(0, len(depths), len(_TURNS))
         searches = _best_distinct(trials.take(best), depths[best].reshape(count, -1), width / 2, survivors)
-        yield Progress("Depths", level / len(_SURVIVORS))
+        yield Progress("Penetrations", level / len(_SURVIVORS))
     return searches.directions(searches.angles)
 
 
@@ -97,7 +97,7 @@ def _axis(side: SupportMaps) -> Floats:
     return np.where((sizes[:, 2] >= 0.99 * sizes[:, 0]) & own_z.any(axis=0), own_z, axes)
 
 
-def _descend(pairs: Difference, meridians: _Meridians) -> tuple[_Meridians, Floats]:
+def _descend(pairs: MinkowskiDifference, meridians: _Meridians) -> tuple[_Meridians, Floats]:
     """Go down each meridian to the nearest least depth."""
     count, middle = len(meridians.owners), len(_STRIDES)
     wide, columns = meridians.spread(len(_PROBES)), np.arange(count)

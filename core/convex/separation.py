@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Bools, Floats, Ints, Job, Progress, checked_matrices, chunks, finish, norm, read_only
-from .difference import Contact, Difference
+from .difference import MinkowskiDifference, Witness
 from .epa import epa
 from .gjk import gjk
 from .normal_search import least_depth
@@ -93,7 +93,7 @@ def _separate(
         size = np.ldexp(1.0, np.frexp(a.reach() + b.reach() + norm(offset))[1])  # A power of 2 loses nothing.
         for lengths in (a.linear, b.linear, offset):
             lengths *= 1 / size
-        contact = yield from _solve(Difference(a, b, offset))
+        contact = yield from _solve(MinkowskiDifference(a, b, offset))
         between, on_a = contact.witness.reshape(2, 3, -1) * size
         distance[part], converged[part] = contact.gap * size - radius_a - radius_b + 0.0, contact.converged
         normal[part] = contact.normal.T + 0.0  # Adding 0 turns -0 into 0.
@@ -105,14 +105,14 @@ def _separate(
     )
 
 
-def _solve(pairs: Difference) -> Job[Contact]:
+def _solve(pairs: MinkowskiDifference) -> Job[Witness]:
     contact, overlapping, tetrahedra = gjk(pairs)
     if len(rows := np.flatnonzero(overlapping)):
         contact.store(rows, (yield from _depths(pairs.take(rows), tetrahedra)))
     return contact
 
 
-def _depths(pairs: Difference, tetrahedra: Floats) -> Job[Contact]:
+def _depths(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Witness]:
     contact, leads = yield from epa(pairs, tetrahedra)
     unsettled = np.flatnonzero(~contact.converged)
     for part in chunks(len(unsettled), _SEARCH_CHUNK):

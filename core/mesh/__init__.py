@@ -1,9 +1,9 @@
 """Triangle meshes: welding, shells, bounding volume hierarchies, and tests on triangles and rays."""
 
-from .bvh import CHUNK, THIN, Tree, WIDTH, box_trees, children, descend
+from .bvh import BVH, CHUNK, THIN, WIDTH, bvh_of_boxes, children, descend
 from .graph import components
 from .mesh import Mesh
-from .mesh_set import Forest, gather, prepare
+from .mesh_set import MeshSet, gather, prepare
 from .parts import loose_parts, loose_parts_job
 from .patches import SEAM
 from .rays import AXES, ray_cast

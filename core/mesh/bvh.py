@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, expand_ranges, starts_of
-from .packed import Soup
+from .packed import PackedMeshes
 
 WIDTH = 4
 CHUNK = 8192  # Items of a front stepped at once; their temporaries stay in cache.
@@ -19,7 +19,7 @@ _BITS = 14
 
 
 @dataclass(frozen=True)
-class Tree:
+class BVH:
     """Nodes come in families of `WIDTH`. A mesh's nodes are consecutive, with its root's family last."""
 
     boxes: Floats  # (nodes, 6) float32: centre and half size. NaN in an unused slot, which fails every test.
@@ -67,14 +67,14 @@ def children(family: Ints, passed: Bools) -> tuple[Ints, Ints]:
     return item, family.take(item) * WIDTH + (slots & 3)
 
 
-def build_trees(soup: Soup) -> Steps[Tree]:
-    first, second, third = soup.vertices.astype(np.float32).take(soup.faces, axis=1).swapaxes(0, 1)
+def build_bvh(packed: PackedMeshes) -> Steps[BVH]:
+    first, second, third = packed.vertices.astype(np.float32).take(packed.faces, axis=1).swapaxes(0, 1)
     low, high = np.minimum(np.minimum(first, second), third), np.maximum(np.maximum(first, second), third)
     yield
-    return (yield from box_trees(low, high, soup.face_counts))
+    return (yield from bvh_of_boxes(low, high, packed.face_counts))
 
 
-def box_trees(low: Floats, high: Floats, box_counts: Ints) -> Steps[Tree]:
+def bvh_of_boxes(low: Floats, high: Floats, box_counts: Ints) -> Steps[BVH]:
     """A tree over each run of float32 boxes, (3, n). A leaf's `face` is its box's index."""
     order = _curve_order(low + high, box_counts)
     yield
@@ -103,7 +103,7 @@ def box_trees(low: Floats, high: Floats, box_counts: Ints) -> Steps[Tree]:
         face[nodes] = face.take(below * WIDTH)
     half = (limits[:3] + limits[3:]) * np.float32(-0.5)
     boxes = np.concatenate([limits[:3] + half, half]).T.copy()
-    return Tree(boxes, family, face, np.where(family < 0, np.float32(-1), half.sum(axis=0)), starts)
+    return BVH(boxes, family, face, np.where(family < 0, np.float32(-1), half.sum(axis=0)), starts)
 
 
 def descend(front: Ints, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[Ints]:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, group_any, group_argmax, group_sums, starts_of
-from .bvh import box_trees, build_trees
-from .packed import Soup, points_at
+from .bvh import build_bvh, bvh_of_boxes
+from .packed import PackedMeshes, points_at
 from .patches import SEAM
 from .rays import AXES, ray_cast
 
@@ -12,7 +12,7 @@ _SAME = 0.02  # Of the volume, which changes a little when warped quads are cut 
 
 
 def find_cavities(
-    soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats, winding: Floats, two_sided: Bools
+    packed: PackedMeshes, face_shell: Ints, mesh: Ints, volume: Floats, winding: Floats, two_sided: Bools
 ) -> Steps[tuple[Ints, Bools, Bools]]:
     """Per shell: the shell that it is a cavity of, or else itself; whether it is a cavity; and whether
     it is only the back of a copy that is wound the other way.
@@ -23,12 +23,12 @@ def find_cavities(
     """
     owner, is_cavity = np.arange(len(mesh)), np.zeros(len(mesh), dtype=bool)
     winding = winding * (volume > 0)
-    solids = np.bincount(mesh[volume > 0], minlength=soup.mesh_count)
-    doubtful = (solids > 1) & (np.abs(group_sums(mesh, winding, soup.mesh_count)) < solids)
+    solids = np.bincount(mesh[volume > 0], minlength=packed.mesh_count)
+    doubtful = (solids > 1) & (np.abs(group_sums(mesh, winding, packed.mesh_count)) < solids)
     faces = np.flatnonzero((doubtful[mesh] & (volume > 0)).take(face_shell))
     if not len(faces):
         return owner, is_cavity, is_cavity
-    (inner, outer), (back, front) = yield from _nesting(soup.keep(faces), face_shell[faces], mesh, volume)
+    (inner, outer), (back, front) = yield from _nesting(packed.keep(faces), face_shell[faces], mesh, volume)
     back, front = (each[(winding[back] < 0) & (winding[front] > 0)] for each in (back, front))
     has_front, has_back = group_any(back, len(mesh)), group_any(front, len(mesh))
     closest = group_argmax(inner, -volume[outer] * (1 + _SAME * has_front[outer]), len(mesh))
@@ -46,12 +46,12 @@ def find_cavities(
     return owner, is_cavity, is_doubled & has_front
 
 
-def _nesting(soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats) -> Steps[tuple[Ints, Ints]]:
+def _nesting(packed: PackedMeshes, face_shell: Ints, mesh: Ints, volume: Floats) -> Steps[tuple[Ints, Ints]]:
     """The (2, n) pairs of a shell and a larger one that holds its six outermost vertices, and of copies."""
     order = np.argsort(face_shell, kind="stable")
     shells, shell, counts = np.unique(face_shell[order], return_inverse=True, return_counts=True)
-    soup = soup.keep(order)
-    corners = soup.vertices.take(soup.faces.T.ravel(), axis=1)
+    packed = packed.keep(order)
+    corners = packed.vertices.take(packed.faces.T.ravel(), axis=1)
     low, high = (ends.reduceat(corners, 3 * starts_of(counts), 1) for ends in (np.minimum, np.maximum))
     pairs = yield from _boxes_within(low, high, np.unique(mesh[shells], return_inverse=True)[1])
     inner, outer = pairs
@@ -69,8 +69,8 @@ def _nesting(soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats) -> Steps[
     is_outer = group_any(outer, len(shells))
     number = np.cumsum(is_outer) - 1
     faces = np.flatnonzero(is_outer.take(shell))
-    walls = soup.keep(faces).regrouped(number[shell[faces]])
-    tree = yield from build_trees(walls)
+    walls = packed.keep(faces).regrouped(number[shell[faces]])
+    tree = yield from build_bvh(walls)
     winding = np.zeros(6 * len(inner))
     for hits in ray_cast(tree, *walls.rows(), np.tile(number[outer], 6), points.reshape(3, -1), AXES[2]):
         np.add.at(winding, hits.ray, hits.facing)
@@ -81,7 +81,7 @@ def _nesting(soup: Soup, face_shell: Ints, mesh: Ints, volume: Floats) -> Steps[
 
 def _boxes_within(low: Floats, high: Floats, mesh: Ints) -> Steps[Ints]:
     """The (2, n) pairs of a box and one of the same mesh that holds it."""
-    tree = yield from box_trees(low.astype(np.float32), high.astype(np.float32), np.bincount(mesh))
+    tree = yield from bvh_of_boxes(low.astype(np.float32), high.astype(np.float32), np.bincount(mesh))
     slack = 1e-5 * (np.abs(tree.boxes[tree.roots(mesh)]).sum(axis=1))
     asked = np.vstack([(low + high) / 2, (high - low) / 2 - slack])
 

@@ -17,27 +17,27 @@ from ..base import (
     starts_of,
     unit,
 )
-from .packed import Soup
+from .packed import PackedMeshes
 
 _SAMPLE = 256  # Faces looked at per mesh.
 _WORTH_TURNING = 0.95  # The new frame must shrink the faces' shadows at least this much.
 
 
-def in_fitted_frames(soup: Soup) -> tuple[Soup, Floats]:
+def in_fitted_frames(packed: PackedMeshes) -> tuple[PackedMeshes, Floats]:
     """The meshes centred in their own frames, and the (meshes, 4, 4) matrices that put them back."""
-    axes = _fitted_axes(soup)
+    axes = _fitted_axes(packed)
     turned = np.flatnonzero((axes[0, 0] != 1) | (axes[1, 1] != 1))
     if len(turned):
-        moved, owner = expand_ranges(starts_of(soup.vertex_counts)[turned], soup.vertex_counts[turned])
-        vertices, points = soup.vertices.copy(), soup.vertices.take(moved, axis=1)
+        moved, owner = expand_ranges(starts_of(packed.vertex_counts)[turned], packed.vertex_counts[turned])
+        vertices, points = packed.vertices.copy(), packed.vertices.take(moved, axis=1)
         vertices[:, moved] = [dot(axis[:, turned].take(owner, axis=1), points) for axis in axes]
-        soup = replace(soup, vertices=vertices)
-    low, high = soup.limits()
+        packed = replace(packed, vertices=vertices)
+    low, high = packed.limits()
     centre = (low + high) / 2
-    frames = np.tile(np.eye(4), (soup.mesh_count, 1, 1))
+    frames = np.tile(np.eye(4), (packed.mesh_count, 1, 1))
     frames[:, :3, :3] = axes.T
     frames[:, :3, 3] = (axes * centre[:, None]).sum(axis=0).T
-    return replace(soup, vertices=soup.vertices - np.repeat(centre, soup.vertex_counts, axis=1)), frames
+    return replace(packed, vertices=packed.vertices - np.repeat(centre, packed.vertex_counts, axis=1)), frames
 
 
 def rounding_in(frames: Floats) -> Floats:
@@ -45,10 +45,10 @@ def rounding_in(frames: Floats) -> Floats:
     return 2 * float(np.finfo(np.float32).eps) * norm(frames[:, :3, 3].T)
 
 
-def _fitted_axes(soup: Soup) -> Floats:
+def _fitted_axes(packed: PackedMeshes) -> Floats:
     """Shape (axis, coordinate, meshes): Z faces the largest face, and Y the largest one square to that."""
-    sample = soup.keep(_spread_faces(soup))
-    mesh, count = sample.face_mesh, soup.mesh_count
+    sample = packed.keep(_spread_faces(packed))
+    mesh, count = sample.face_mesh, packed.mesh_count
     normals = sample.area_vectors()
     area = norm(normals)
     largest = group_argmax(mesh, area, count)
@@ -69,8 +69,8 @@ def _fitted_axes(soup: Soup) -> Floats:
     return np.where(better & (np.abs(norm(axes[0]) - 1) < 1e-12), axes, np.eye(3)[..., None])
 
 
-def _spread_faces(soup: Soup) -> Ints:
-    counts = soup.face_counts
+def _spread_faces(packed: PackedMeshes) -> Ints:
+    counts = packed.face_counts
     taken = np.minimum(counts, _SAMPLE)
     rank, mesh = expand_ranges(np.zeros_like(taken), taken)
     faces: Ints = starts_of(counts)[mesh] + rank * counts[mesh] // taken[mesh]

@@ -10,20 +10,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Bools, Floats, Ints, Job, Progress, Steps, reporting, starts_of
-from .bvh import WIDTH, Tree, build_trees
+from .bvh import BVH, WIDTH, build_bvh
 from .frames import in_fitted_frames, rounding_in
 from .mesh import Mesh
-from .packed import Soup, points_at
+from .packed import PackedMeshes, points_at
 from .shells import find_shells
 
 _BATCH = 100_000  # Triangles prepared at once.
 
 
 @dataclass(frozen=True)
-class Forest:
+class MeshSet:
     """Each mesh is in its own fitted frame. Arrays have a row per vertex, face, shell or mesh."""
 
-    tree: Tree
+    tree: BVH
     vertices: Floats
     faces: Ints
     face_kind: Ints
@@ -41,37 +41,37 @@ class Forest:
     shell_starts: Ints
 
 
-_prepared: WeakKeyDictionary[Mesh, tuple[Forest, int]] = WeakKeyDictionary()
+_prepared: WeakKeyDictionary[Mesh, tuple[MeshSet, int]] = WeakKeyDictionary()
 
 
-def prepare(meshes: Sequence[Mesh]) -> Job[list[tuple[Forest, int]]]:
+def prepare(meshes: Sequence[Mesh]) -> Job[list[tuple[MeshSet, int]]]:
     """Each mesh's forest and its index there. The work is done once and lasts as long as the mesh."""
     new = list(dict.fromkeys(mesh for mesh in meshes if mesh not in _prepared))
     sizes = np.array([len(mesh.triangles) for mesh in new], dtype=np.intp)
     for batch, done in _batches(new, sizes):
-        forest = yield from reporting(_build(batch), Progress("Preparing meshes", done / sizes.sum()))
-        _prepared.update((mesh, (forest, index)) for index, mesh in enumerate(batch))
+        mesh_set = yield from reporting(_build(batch), Progress("Preparing meshes", done / sizes.sum()))
+        _prepared.update((mesh, (mesh_set, index)) for index, mesh in enumerate(batch))
     return [_prepared[mesh] for mesh in meshes]
 
 
-def gather(meshes: Sequence[Mesh]) -> Job[tuple[Forest, Ints]]:
+def gather(meshes: Sequence[Mesh]) -> Job[tuple[MeshSet, Ints]]:
     """One forest with all these meshes, and each one's index in it."""
     homes = yield from prepare(meshes)
-    wanted: dict[int, tuple[Forest, set[int]]] = {}
-    for forest, index in homes:
-        wanted.setdefault(id(forest), (forest, set()))[1].add(index)
+    wanted: dict[int, tuple[MeshSet, set[int]]] = {}
+    for mesh_set, index in homes:
+        wanted.setdefault(id(mesh_set), (mesh_set, set()))[1].add(index)
     if len(wanted) == 1:
         return homes[0][0], np.array([index for _, index in homes])
     runs = []
     position: dict[tuple[int, int], int] = {}
-    for forest, indices in wanted.values():
+    for mesh_set, indices in wanted.values():
         for _, members in groupby(enumerate(sorted(indices)), key=lambda entry: entry[1] - entry[0]):
             run = [index for _, index in members]
-            runs.append((forest, run[0], run[-1] + 1))
+            runs.append((mesh_set, run[0], run[-1] + 1))
             for index in run:
-                position[id(forest), index] = len(position)
+                position[id(mesh_set), index] = len(position)
     joined = yield from reporting(_join(runs), Progress("Preparing meshes", 1.0))
-    return joined, np.array([position[id(forest), index] for forest, index in homes])
+    return joined, np.array([position[id(mesh_set), index] for mesh_set, index in homes])
 
 
 def _batches(meshes: list[Mesh], sizes: Ints) -> Iterator[tuple[list[Mesh], int]]:
@@ -83,18 +83,18 @@ def _batches(meshes: list[Mesh], sizes: Ints) -> Iterator[tuple[list[Mesh], int]
             yield meshes[members[0] : members[-1] + 1], int(before[members[0]])
 
 
-def _build(meshes: Sequence[Mesh]) -> Steps[Forest]:
-    soup, frames = in_fitted_frames(Soup.of(meshes))
+def _build(meshes: Sequence[Mesh]) -> Steps[MeshSet]:
+    packed, frames = in_fitted_frames(PackedMeshes.of(meshes))
     yield
-    low, high = soup.limits()
-    outermost = points_at(soup.vertices, soup.vertex_counts, np.vstack([low, high]))
-    shells = yield from find_shells(soup, rounding_in(frames))
-    soup = shells.soup
-    tree = yield from build_trees(soup)
+    low, high = packed.limits()
+    outermost = points_at(packed.vertices, packed.vertex_counts, np.vstack([low, high]))
+    shells = yield from find_shells(packed, rounding_in(frames))
+    packed = shells.packed
+    tree = yield from build_bvh(packed)
     shell_starts = np.searchsorted(shells.mesh, np.arange(len(meshes) + 1))
-    return Forest(
+    return MeshSet(
         tree,
-        *soup.rows(),
+        *packed.rows(),
         shells.face_kind,
         shells.face_shell.astype(np.int32),
         shells.largest_face,
@@ -105,19 +105,19 @@ def _build(meshes: Sequence[Mesh]) -> Steps[Forest]:
         shells.chords,
         outermost,
         np.bitwise_or.reduceat(1 << shells.kind.astype(np.intp), shell_starts[:-1]),
-        np.concatenate([[0], np.cumsum(soup.vertex_counts)]),
-        np.concatenate([[0], np.cumsum(soup.face_counts)]),
+        np.concatenate([[0], np.cumsum(packed.vertex_counts)]),
+        np.concatenate([[0], np.cumsum(packed.face_counts)]),
         shell_starts,
     )
 
 
-def _join(runs: list[tuple[Forest, int, int]]) -> Steps[Forest]:
+def _join(runs: list[tuple[MeshSet, int, int]]) -> Steps[MeshSet]:
     """Lay runs of meshes end to end, renumbering whatever points at a vertex, face, shell or node."""
     columns: list[list[NDArray[Any]]] = []
     filled = np.zeros(4, dtype=np.intp)
-    for forest, first, end in runs:
-        tree = forest.tree
-        starts = np.array([tree.starts, forest.vertex_starts, forest.face_starts, forest.shell_starts])
+    for mesh_set, first, end in runs:
+        tree = mesh_set.tree
+        starts = np.array([tree.starts, mesh_set.vertex_starts, mesh_set.face_starts, mesh_set.shell_starts])
         node, vertex, face, shell = (slice(row[first], row[end]) for row in starts)
         shift = filled - starts[:, first]
         node_shift, vertex_shift, face_shift, shell_shift = shift.tolist()
@@ -128,15 +128,15 @@ def _join(runs: list[tuple[Forest, int, int]]) -> Steps[Forest]:
                 np.where(family < 0, family, family + node_shift // WIDTH),
                 tree.face[node] + face_shift,
                 tree.size[node],
-                forest.vertices[vertex],
-                forest.faces[face] + vertex_shift,
-                forest.face_kind[face],
-                forest.face_shell[face] + shell_shift,
-                forest.shell_face[shell] + face_shift,
-                forest.shell_centroid[shell],
-                forest.shell_has_front[shell],
-                *(row[first:end] for row in (forest.frame, forest.half_size, forest.chords)),
-                *(row[first:end] for row in (forest.outermost, forest.kinds)),
+                mesh_set.vertices[vertex],
+                mesh_set.faces[face] + vertex_shift,
+                mesh_set.face_kind[face],
+                mesh_set.face_shell[face] + shell_shift,
+                mesh_set.shell_face[shell] + face_shift,
+                mesh_set.shell_centroid[shell],
+                mesh_set.shell_has_front[shell],
+                *(row[first:end] for row in (mesh_set.frame, mesh_set.half_size, mesh_set.chords)),
+                *(row[first:end] for row in (mesh_set.outermost, mesh_set.kinds)),
                 starts[:, first:end].T + shift,
             ]
         )
@@ -147,7 +147,7 @@ def _join(runs: list[tuple[Forest, int, int]]) -> Steps[Forest]:
         joined.append((yield from _concatenated(pieces)))
     boxes, family, faces, size, *rest, starts = joined
     node_starts, *other_starts = np.vstack([starts, filled]).T.copy()
-    return Forest(Tree(boxes, family, faces, size, node_starts), *rest, *other_starts)
+    return MeshSet(BVH(boxes, family, faces, size, node_starts), *rest, *other_starts)
 
 
 def _concatenated(pieces: Sequence[NDArray[Any]]) -> Steps[NDArray[Any]]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Floats, Ints, Steps, group_any, group_argmax, group_ranks, group_sums, norm, unit
-from .bvh import build_trees
+from .bvh import build_bvh
 from .graph import components
 from .patches import SEAM, Patches
 from .rays import AXES, ray_cast
@@ -21,7 +21,7 @@ _SPOT = np.array([0.4142, 0.3247, 0.2611])  # Off a face's centre, which is ofte
 
 
 @dataclass(frozen=True)
-class Rims:
+class BoundaryEdges:
     """The border of each group of faces, with edges that cancel left out."""
 
     group: Ints
@@ -30,47 +30,49 @@ class Rims:
     ends: Ints  # (2, edges)
 
     @classmethod
-    def of(cls, patches: Patches) -> "Rims":
+    def of(cls, patches: Patches) -> "BoundaryEdges":
         patch, tail, head = patches.rim.astype(np.int64)
-        stride = patches.soup.vertices.shape[1]
+        stride = patches.packed.vertices.shape[1]
         keys, edge = np.unique(np.minimum(tail, head) * stride + np.maximum(tail, head), return_inverse=True)
         halves = cls(patch, edge, np.where(tail < head, 1.0, -1.0), np.array(np.divmod(keys, stride)))
         return halves.merged(np.arange(patches.count), np.ones(patches.count))
 
-    def merged(self, into: Ints, weight: Floats) -> "Rims":
+    def merged(self, into: Ints, weight: Floats) -> "BoundaryEdges":
         stride = max(self.ends.shape[1], 1)
         keys, entry = np.unique(into[self.group].astype(np.int64) * stride + self.edge, return_inverse=True)
         turns = group_sums(entry, self.turns * weight[self.group], len(keys))
-        return Rims(keys[turns != 0] // stride, keys[turns != 0] % stride, turns[turns != 0], self.ends)
+        return BoundaryEdges(
+            keys[turns != 0] // stride, keys[turns != 0] % stride, turns[turns != 0], self.ends
+        )
 
 
-def untangle(patches: Patches, rims: Rims) -> Steps[tuple[Ints, Floats]]:
+def resolve_non_manifold(patches: Patches, rims: BoundaryEdges) -> Steps[tuple[Ints, Floats]]:
     """Per patch: the lowest patch of its tangle, and how many times it counts, signed, in the skin."""
     met = np.zeros(rims.ends.shape[1], dtype=np.intp)
     met[rims.edge] = rims.group
-    tangle = components(patches.count, rims.group, met[rims.edge])
-    tangled = np.bincount(tangle)[tangle] > 1
-    if not tangled.any():
-        return tangle, np.ones(patches.count)
-    front, back = yield from _views(patches, tangle, np.flatnonzero(tangled[patches.patch]))
+    cluster = components(patches.count, rims.group, met[rims.edge])
+    clustered = np.bincount(cluster)[cluster] > 1
+    if not clustered.any():
+        return cluster, np.ones(patches.count)
+    front, back = yield from _views(patches, cluster, np.flatnonzero(clustered[patches.patch]))
     seen = np.where(4 * np.minimum(front, back) < np.maximum(front, back), np.sign(front - back), 0.0)
-    first, second = patches.soup.vertices[:, rims.ends].swapaxes(0, 1)
-    return tangle, _mended(rims, norm(second - first), np.where(tangled, seen, 1.0))
+    first, second = patches.packed.vertices[:, rims.ends].swapaxes(0, 1)
+    return cluster, _mended(rims, norm(second - first), np.where(clustered, seen, 1.0))
 
 
-def _views(patches: Patches, tangle: Ints, faces: Ints) -> Steps[Floats]:
+def _views(patches: Patches, cluster: Ints, faces: Ints) -> Steps[Floats]:
     """How many lines of sight leave each patch's tangle from the patch's front, and from its back."""
     patch = patches.patch[faces]
-    group = np.unique(tangle[patch], return_inverse=True)[1]
+    group = np.unique(cluster[patch], return_inverse=True)[1]
     order = np.argsort(group, kind="stable")
-    patch, soup = patch[order], patches.soup.keep(faces[order]).regrouped(group[order])
-    tree = yield from build_trees(soup)
-    normals = soup.area_vectors()
+    patch, packed = patch[order], patches.packed.keep(faces[order]).regrouped(group[order])
+    tree = yield from build_bvh(packed)
+    normals = packed.area_vectors()
     sample = np.flatnonzero(group_ranks(patch, norm(normals)) < _FACES_LOOKED_AT)
-    normals, mesh = unit(normals[:, sample]), soup.face_mesh[sample]
-    points = np.tensordot(_SPOT, soup.keep(sample).corners(), 1)
-    coincident = 8 * SEAM * norm(np.subtract(*soup.limits()))[mesh]
-    rows = soup.rows()
+    normals, mesh = unit(normals[:, sample]), packed.face_mesh[sample]
+    points = np.tensordot(_SPOT, packed.keep(sample).corners(), 1)
+    coincident = 8 * SEAM * norm(np.subtract(*packed.limits()))[mesh]
+    rows = packed.rows()
     views = np.zeros((2, patches.count))
     for axis in range(3):
         looks = np.flatnonzero(np.abs(normals[axis]) > 0.2)
@@ -84,7 +86,7 @@ def _views(patches: Patches, tangle: Ints, faces: Ints) -> Steps[Floats]:
     return views
 
 
-def _mended(rims: Rims, length: Floats, seen: Floats) -> Floats:
+def _mended(rims: BoundaryEdges, length: Floats, seen: Floats) -> Floats:
     """Count patches in while that shortens the skin's border. What was seen is never taken back."""
     weight, count = seen.copy(), len(seen)
     for _ in range(_MENDING_ROUNDS):

@@ -10,7 +10,7 @@ from .mesh import Mesh
 
 
 @dataclass(frozen=True)
-class Soup:
+class PackedMeshes:
     """Vertices and faces are each grouped by mesh, in the same order."""
 
     vertices: Floats  # (3, v)
@@ -19,7 +19,7 @@ class Soup:
     face_mesh: Ints  # (f,)
 
     @classmethod
-    def of(cls, meshes: Sequence[Mesh]) -> "Soup":
+    def of(cls, meshes: Sequence[Mesh]) -> "PackedMeshes":
         """Without the vertices that no face uses."""
         vertices = np.concatenate([mesh.vertices for mesh in meshes]).T.copy()
         vertex_counts = np.array([len(mesh.vertices) for mesh in meshes])
@@ -59,21 +59,21 @@ class Soup:
         starts = starts_of(self.vertex_counts)
         return np.minimum.reduceat(self.vertices, starts, 1), np.maximum.reduceat(self.vertices, starts, 1)
 
-    def keep(self, faces: Ints) -> "Soup":
+    def keep(self, faces: Ints) -> "PackedMeshes":
         return replace(self, faces=self.faces.take(faces, axis=1), face_mesh=self.face_mesh.take(faces))
 
-    def flipped(self, flip: Bools) -> "Soup":
+    def flipped(self, flip: Bools) -> "PackedMeshes":
         if not flip.any():
             return self
         return replace(self, faces=np.where(flip, self.faces[[0, 2, 1]], self.faces))
 
-    def regrouped(self, face_mesh: Ints) -> "Soup":
+    def regrouped(self, face_mesh: Ints) -> "PackedMeshes":
         """Other meshes, made of the same faces. The groups are sorted and numbered without gaps."""
         stride = self.vertices.shape[1]
         keys, faces = np.unique(
             (face_mesh.astype(np.int64) * stride + self.faces).ravel(), return_inverse=True
         )
-        return Soup(
+        return PackedMeshes(
             self.vertices[:, keys % stride], faces.reshape(3, -1), np.bincount(keys // stride), face_mesh
         )
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..base import Job, Progress, finish, reporting, starts_of
 from .frames import in_fitted_frames, rounding_in
 from .mesh import Mesh
-from .packed import Soup
+from .packed import PackedMeshes
 from .shells import find_shells
 
 _STAGE = "Finding loose parts"
@@ -17,7 +17,7 @@ def loose_parts(mesh: Mesh) -> list[Mesh]:
 
 
 def loose_parts_job(mesh: Mesh) -> Job[list[Mesh]]:
-    whole = Soup.of([mesh])
+    whole = PackedMeshes.of([mesh])
     fitted, frames = in_fitted_frames(whole)
     yield Progress(_STAGE, 0.0)
     shells = yield from reporting(find_shells(fitted, rounding_in(frames)), Progress(_STAGE, 0.0))
@@ -28,13 +28,13 @@ def loose_parts_job(mesh: Mesh) -> Job[list[Mesh]]:
     face_part[shells.face_source[real]] = shell_part[shells.face_shell[real]]
     order = np.argsort(face_part, kind="stable")[np.count_nonzero(face_part < 0) :]
     yield Progress(_STAGE, 0.0)
-    soup = whole.keep(order).regrouped(face_part[order])
-    vertices, faces = soup.rows()
-    faces = faces - starts_of(soup.vertex_counts)[soup.face_mesh, None]
+    packed = whole.keep(order).regrouped(face_part[order])
+    vertices, faces = packed.rows()
+    faces = faces - starts_of(packed.vertex_counts)[packed.face_mesh, None]
     parts: list[Mesh] = []
     for points, corners in zip(
-        np.split(vertices, np.cumsum(soup.vertex_counts)[:-1]),
-        np.split(faces, np.cumsum(soup.face_counts)[:-1]),
+        np.split(vertices, np.cumsum(packed.vertex_counts)[:-1]),
+        np.split(faces, np.cumsum(packed.face_counts)[:-1]),
         strict=True,
     ):
         yield Progress(_STAGE, len(parts) / len(labels))

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base import TINY, Bools, Floats, Ints, Steps, group_any, group_sums, norm
 from .graph import components, numbered
-from .packed import Soup
+from .packed import PackedMeshes
 from .t_junctions import Cuts, find_t_junctions, split_faces
 from .welding import weld
 
@@ -19,7 +19,7 @@ _FLAT = 0.9  # A polygon's shadow along its mean normal is at least this share o
 
 @dataclass(frozen=True)
 class Patches:
-    soup: Soup  # Seams welded, collapsed and repeated faces gone, each patch wound one way.
+    packed: PackedMeshes  # Seams welded, collapsed and repeated faces gone, each patch wound one way.
     source: Ints  # Each face's index in the soup that was given.
     flipped: Bools  # Whether a face is now wound against its source.
     two_sided: Bools  # Whether it had a copy that was wound the other way.
@@ -28,51 +28,51 @@ class Patches:
     rim: Ints  # (3, n): patch, tail and head of each half-edge that has no partner.
 
 
-def find_patches(soup: Soup, rounding: Floats) -> Steps[Patches]:
+def find_patches(packed: PackedMeshes, rounding: Floats) -> Steps[Patches]:
     """Edges pair up as they are first. Welding only what is left keeps abutting solids apart.
 
     `rounding` is how far single precision may have moved a vertex of each mesh.
     """
-    twin, source = np.full(soup.faces.size, -1), np.arange(len(soup.face_mesh))
-    _pair_up(soup, twin, None)
+    twin, source = np.full(packed.faces.size, -1), np.arange(len(packed.face_mesh))
+    _pair_up(packed, twin, None)
     # A face and its copy would pass for a closed shell. Sharing an edge, they differ if their sums do.
-    sums = np.tile(soup.faces.sum(axis=0), 3)
+    sums = np.tile(packed.faces.sum(axis=0), 3)
     twin[sums == sums.take(twin)] = -1
     yield
     sound, two_sided = np.ones(len(source), dtype=bool), np.zeros(len(source), dtype=bool)
     if (twin < 0).any():
-        low, high = soup.limits()
-        soup = _welded(soup, np.flatnonzero(twin < 0), low, high)
+        low, high = packed.limits()
+        packed = _welded(packed, np.flatnonzero(twin < 0), low, high)
         yield
-        sound, two_sided = _sound_faces(soup, twin)
+        sound, two_sided = _sound_faces(packed, twin)
         _unlink(twin, ~sound)
-        _pair_up(soup, twin, _loose(twin, sound))
+        _pair_up(packed, twin, _loose(twin, sound))
         yield
         slack = np.maximum(4 * SEAM * norm(high - low), rounding)
-        soup, twin, source = _split_at_t_junctions(soup, twin, sound, slack)
+        packed, twin, source = _split_at_t_junctions(packed, twin, sound, slack)
         if len(source) > len(sound):
             sound, two_sided = sound[source], two_sided[source]
-            _pair_up(soup, twin, _loose(twin, sound))
+            _pair_up(packed, twin, _loose(twin, sound))
         yield
-    patch, flip = _orient(soup, twin)
+    patch, flip = _orient(packed, twin)
     yield
-    repeated, backed = _repeated_polygons(soup, twin, sound, patch, flip)
+    repeated, backed = _repeated_polygons(packed, twin, sound, patch, flip)
     if len(repeated):
         sound[repeated], two_sided = False, two_sided | backed
         _unlink(twin, ~sound)
-        _pair_up(soup, twin, _loose(twin, sound))
-        patch, flip = _orient(soup, twin)
+        _pair_up(packed, twin, _loose(twin, sound))
+        patch, flip = _orient(packed, twin)
         yield
-    tail, head = _ends(soup, loose := _loose(twin, sound))
+    tail, head = _ends(packed, loose := _loose(twin, sound))
     face = loose % len(sound)
-    soup = soup.flipped(flip)
+    packed = packed.flipped(flip)
     kept = np.flatnonzero(sound)
     if len(kept) < len(sound):
-        soup = soup.keep(kept)
+        packed = packed.keep(kept)
         patch = (np.cumsum(group_any(patch[kept], len(sound))) - 1).take(patch)
     rim = np.array([patch[face], np.where(flip[face], head, tail), np.where(flip[face], tail, head)])
     patch, rim = patch.take(kept), rim[:, tail != head]
-    return Patches(soup, source[kept], flip[kept], two_sided[kept], patch, int(patch.max()) + 1, rim)
+    return Patches(packed, source[kept], flip[kept], two_sided[kept], patch, int(patch.max()) + 1, rim)
 
 
 def _loose(twin: Ints, sound: Bools) -> Ints:
@@ -85,16 +85,16 @@ def _unlink(twin: Ints, dropped: Bools) -> None:
     twin[halves] = -1
 
 
-def _ends(soup: Soup, halves: Ints) -> tuple[Ints, Ints]:
-    return soup.faces.take(halves), soup.faces.take(halves + len(soup.face_mesh), mode="wrap")
+def _ends(packed: PackedMeshes, halves: Ints) -> tuple[Ints, Ints]:
+    return packed.faces.take(halves), packed.faces.take(halves + len(packed.face_mesh), mode="wrap")
 
 
-def _pair_up(soup: Soup, twin: Ints, halves: Ints | None) -> None:
+def _pair_up(packed: PackedMeshes, twin: Ints, halves: Ints | None) -> None:
     """Make twins of these half-edges, or of all, where exactly two join the same vertices."""
     tail, head = (
-        (soup.faces.ravel(), soup.faces[[1, 2, 0]].ravel()) if halves is None else _ends(soup, halves)
+        (packed.faces.ravel(), packed.faces[[1, 2, 0]].ravel()) if halves is None else _ends(packed, halves)
     )
-    key = np.minimum(tail, head).astype(np.int64) * soup.vertices.shape[1] + np.maximum(tail, head)
+    key = np.minimum(tail, head).astype(np.int64) * packed.vertices.shape[1] + np.maximum(tail, head)
     order = np.argsort(key, kind="stable")  # Quicker on keys that come in runs, as a mesh's do.
     key = key.take(order)
     same = np.concatenate([[False], key[1:] == key[:-1], [False]])
@@ -105,27 +105,31 @@ def _pair_up(soup: Soup, twin: Ints, halves: Ints | None) -> None:
     twin[one], twin[other] = other, one
 
 
-def _split_at_t_junctions(soup: Soup, twin: Ints, sound: Bools, slack: Floats) -> tuple[Soup, Ints, Ints]:
+def _split_at_t_junctions(
+    packed: PackedMeshes, twin: Ints, sound: Bools, slack: Floats
+) -> tuple[PackedMeshes, Ints, Ints]:
     """The finer soup, its twins, and the face that each of its faces came from."""
     loose = _loose(twin, sound)
     face = loose % len(sound)
-    half, vertex = find_t_junctions(soup.vertices, *_ends(soup, loose), slack[soup.face_mesh[face]])
-    elsewhere = (soup.faces[:, face[half]] != vertex).all(axis=0)  # A sliver's own corner is on its edge.
+    half, vertex = find_t_junctions(packed.vertices, *_ends(packed, loose), slack[packed.face_mesh[face]])
+    elsewhere = (packed.faces[:, face[half]] != vertex).all(axis=0)  # A sliver's own corner is on its edge.
     if not elsewhere.any():
-        return soup, twin, np.arange(len(sound))
-    soup, source, was = split_faces(soup, Cuts(loose[half[elsewhere]], vertex[elsewhere]))
+        return packed, twin, np.arange(len(sound))
+    packed, source, was = split_faces(packed, Cuts(loose[half[elsewhere]], vertex[elsewhere]))
     now = np.full(len(twin) + 1, -1)
     now[was[was >= 0]] = np.flatnonzero(was >= 0)
-    return soup, now[np.append(twin, -1)[was]], source
+    return packed, now[np.append(twin, -1)[was]], source
 
 
-def _repeated_polygons(soup: Soup, twin: Ints, sound: Bools, patch: Ints, flip: Bools) -> tuple[Ints, Bools]:
+def _repeated_polygons(
+    packed: PackedMeshes, twin: Ints, sound: Bools, patch: Ints, flip: Bools
+) -> tuple[Ints, Bools]:
     """The faces of patches that are an earlier one over again, and the faces that thereby have two sides.
 
     A quad's copy is often cut along the other diagonal, so their triangles differ and only their rims agree.
     """
     loose, count = _loose(twin, sound), int(patch.max()) + 1
-    tail, head = _ends(soup, loose)
+    tail, head = _ends(packed, loose)
     owner = patch[loose % len(sound)]
     is_polygon = np.bincount(owner, minlength=count) == np.bincount(patch, minlength=count) + 2
     # Rims are compared by a sum over their edges, scrambled so that sums do not agree by chance.
@@ -142,7 +146,7 @@ def _repeated_polygons(soup: Soup, twin: Ints, sound: Bools, patch: Ints, flip: 
     copy, original = polygon[original != polygon], original[original != polygon]
     if not len(copy):
         return copy, np.zeros(len(sound), dtype=bool)
-    normals = soup.area_vectors()
+    normals = packed.area_vectors()
     shadow = norm(group_sums(patch, normals * np.where(flip, -1, 1), count))
     is_flat = shadow > _FLAT * group_sums(patch, norm(normals), count)
     copy, original = (each[is_flat[copy] & is_flat[original]] for each in (copy, original))
@@ -151,28 +155,28 @@ def _repeated_polygons(soup: Soup, twin: Ints, sound: Bools, patch: Ints, flip: 
     return np.flatnonzero(group_any(copy, count)[patch]), group_any(opposed, count)[patch]
 
 
-def _welded(soup: Soup, loose: Ints, low: Floats, high: Floats) -> Soup:
-    on_seam = np.flatnonzero(group_any(np.concatenate(_ends(soup, loose)), soup.vertices.shape[1]))
-    mesh = soup.vertex_mesh.take(on_seam)
+def _welded(packed: PackedMeshes, loose: Ints, low: Floats, high: Floats) -> PackedMeshes:
+    on_seam = np.flatnonzero(group_any(np.concatenate(_ends(packed, loose)), packed.vertices.shape[1]))
+    mesh = packed.vertex_mesh.take(on_seam)
     # At diagonal 1 and side by side, all the meshes weld in one sweep.
-    points = (soup.vertices.take(on_seam, 1) - low.take(mesh, 1)) / np.maximum(norm(high - low), TINY).take(
+    points = (packed.vertices.take(on_seam, 1) - low.take(mesh, 1)) / np.maximum(norm(high - low), TINY).take(
         mesh
     )
     points[0] += 4 * mesh
-    target = np.arange(soup.vertices.shape[1])
+    target = np.arange(packed.vertices.shape[1])
     target[on_seam] = on_seam.take(weld(points.T, SEAM))
-    return replace(soup, faces=target.take(soup.faces))
+    return replace(packed, faces=target.take(packed.faces))
 
 
-def _sound_faces(soup: Soup, twin: Ints) -> tuple[Bools, Bools]:
+def _sound_faces(packed: PackedMeshes, twin: Ints) -> tuple[Bools, Bools]:
     """All but the faces along a loose edge that have collapsed or that repeat another, and the two-sided."""
     suspect = np.flatnonzero((twin < 0).reshape(3, -1).any(axis=0))
-    a, b, c = soup.faces.take(suspect, axis=1)
+    a, b, c = packed.faces.take(suspect, axis=1)
     low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
     middle = a + b + c - low - high
-    order = np.lexsort((middle, low.astype(np.int64) * soup.vertices.shape[1] + high))
+    order = np.lexsort((middle, low.astype(np.int64) * packed.vertices.shape[1] + high))
     ids = np.array([low, middle, high]).take(order, axis=1)
-    sound = np.ones(len(soup.face_mesh), dtype=bool)
+    sound = np.ones(len(packed.face_mesh), dtype=bool)
     repeats = np.append(False, (ids[:, 1:] == ids[:, :-1]).all(axis=0))[: len(order)]
     sound[suspect[order[repeats]]] = False
     original = order[~repeats][np.cumsum(~repeats) - 1]
@@ -180,17 +184,17 @@ def _sound_faces(soup: Soup, twin: Ints) -> tuple[Bools, Bools]:
     two_sided = group_any(suspect[original[is_even[original] != is_even[order]]], len(sound))
     sound[suspect[(low == middle) | (middle == high)]] = False
     # A mesh of nothing but collapsed faces still takes up its place.
-    kept: Bools = sound | ~group_any(soup.face_mesh[sound], soup.mesh_count).take(soup.face_mesh)
+    kept: Bools = sound | ~group_any(packed.face_mesh[sound], packed.mesh_count).take(packed.face_mesh)
     return kept, two_sided
 
 
-def _orient(soup: Soup, twin: Ints) -> tuple[Ints, Bools]:
+def _orient(packed: PackedMeshes, twin: Ints) -> tuple[Ints, Bools]:
     """Each face's patch and whether to flip it. Twins that no flipping can reconcile are parted."""
-    face_count = len(soup.face_mesh)
+    face_count = len(packed.face_mesh)
     one = np.flatnonzero(twin > np.arange(len(twin)))
     other = twin.take(one)
-    tail, head = _ends(soup, one)
-    against = (tail == soup.faces.take(other)) & (tail != head)
+    tail, head = _ends(packed, one)
+    against = (tail == packed.faces.take(other)) & (tail != head)
     face_of = np.tile(np.arange(face_count), 3)
     first, second = face_of.take(one), face_of.take(other)
     if not against.any():

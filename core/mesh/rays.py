@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Floats, Ints, cross, dot, picked, unit
-from .bvh import Tree
+from ..base import Floats, Ints, cross, dot, take_last, unit
+from .bvh import BVH
 
 # A share of the mesh's size, so that no ray runs exactly along an edge or a face.
 _NUDGE = np.array([[0.7548776662], [0.5698402910], [0.4301597090]]) * 1e-9
@@ -26,7 +26,7 @@ class Hits(NamedTuple):
 
 
 def ray_cast(
-    tree: Tree,
+    tree: BVH,
     vertices: Floats,
     faces: Ints,
     mesh: Ints,
@@ -48,14 +48,16 @@ def ray_cast(
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         ray, family = front
-        boxes, row = tree.child_boxes(family), picked(rough, ray)[:, None]
+        boxes, row = tree.child_boxes(family), take_last(rough, ray)[:, None]
         middle, spread = (boxes[:3] - row[:3]) * row[3:6], (boxes[3:] + row[6]) * np.abs(row[3:6])
         enter, leave = (middle - spread).max(axis=0), (middle + spread).min(axis=0)
         return tree.enter(ray, family, (enter if both_ways else np.maximum(enter, 0)) <= leave)
 
     for ray, face in tree.search(mesh, step):
-        corners = vertices.take(faces.take(face, axis=0), axis=0).T - picked(origins, ray)[:, None]
-        x, y, z = dot((frames if frames.shape[2] == 1 else picked(frames, ray))[:, :, None], corners[:, None])
+        corners = vertices.take(faces.take(face, axis=0), axis=0).T - take_last(origins, ray)[:, None]
+        x, y, z = dot(
+            (frames if frames.shape[2] == 1 else take_last(frames, ray))[:, :, None], corners[:, None]
+        )
         weights = x[[1, 2, 0]] * y[[2, 0, 1]] - y[[1, 2, 0]] * x[[2, 0, 1]]
         hit = np.flatnonzero((weights > 0).all(axis=0) | (weights < 0).all(axis=0))
         total = weights[:, hit].sum(axis=0)

@@ -7,8 +7,8 @@ import numpy as np
 from ..base import TINY, Bools, Floats, Ints, Steps, cross, dot, group_argmax, group_sums, norm, unit
 from .cavities import find_cavities
 from .graph import components, numbered
-from .non_manifold import Rims, untangle
-from .packed import Soup
+from .non_manifold import BoundaryEdges, resolve_non_manifold
+from .packed import PackedMeshes
 from .patches import SEAM, find_patches
 from .thickness import thinnest_chords
 
@@ -20,7 +20,9 @@ _CLEAR_WINDING = 0.7  # Area wound one way less area wound the other, as a share
 
 @dataclass(frozen=True)
 class Shells:
-    soup: Soup  # Holes in assumed solids capped; faces look out of a solid, and to a surface's front.
+    packed: (
+        PackedMeshes  # Holes in assumed solids capped; faces look out of a solid, and to a surface's front.
+    )
     face_kind: Ints
     face_shell: Ints
     face_source: Ints  # Index in the soup that was given, or -1 for a cap.
@@ -33,29 +35,29 @@ class Shells:
     chords: Floats  # Per mesh.
 
 
-def find_shells(soup: Soup, rounding: Floats) -> Steps[Shells]:
-    patches = yield from find_patches(soup, rounding)
-    rims = Rims.of(patches)
-    tangle, weight = yield from untangle(patches, rims)
-    patch_shell, count = numbered(_skin_leaders(tangle, weight))
+def find_shells(packed: PackedMeshes, rounding: Floats) -> Steps[Shells]:
+    patches = yield from find_patches(packed, rounding)
+    rims = BoundaryEdges.of(patches)
+    cluster, weight = yield from resolve_non_manifold(patches, rims)
+    patch_shell, count = numbered(_skin_leaders(cluster, weight))
     weight[weight == 0] = 1
     rims = rims.merged(patch_shell, weight)
-    soup, patch, source = patches.soup, patches.patch, patches.source
+    packed, patch, source = patches.packed, patches.patch, patches.source
     wound = np.where(patches.flipped, -1, 1) * ~patches.two_sided  # As its source was, or against that.
     if (weight != 1).any():
         copies = np.repeat(np.arange(len(patch)), np.abs(weight[patch]).astype(np.intp))
         patch, source = patch[copies], source[copies]
-        soup, wound = soup.keep(copies).flipped(weight[patch] < 0), wound[copies] * np.sign(weight[patch])
+        packed, wound = packed.keep(copies).flipped(weight[patch] < 0), wound[copies] * np.sign(weight[patch])
     shell = patch_shell.take(patch)
     yield
 
-    normal, volume, moment = _measures(soup.corners())
+    normal, volume, moment = _measures(packed.corners())
     area = norm(normal)
     shell_area = group_sums(shell, area, count)
     largest_face = group_argmax(shell, area, count)
-    mesh = soup.face_mesh[largest_face]
-    caps = _Caps.over(rims, soup.vertices)
-    cap_normal, cap_volume, cap_moment = _measures(cap_corners := caps.corners(soup.vertices))
+    mesh = packed.face_mesh[largest_face]
+    caps = _Caps.over(rims, packed.vertices)
+    cap_normal, cap_volume, cap_moment = _measures(cap_corners := caps.corners(packed.vertices))
     shell_volume = group_sums(shell, volume, count) + group_sums(caps.shell, cap_volume, count)
     shell_moment = group_sums(shell, moment, count) + group_sums(caps.shell, cap_moment, count)
     kind = np.where(np.bincount(caps.shell, minlength=count) > 0, ASSUMED, SOLID).astype(np.int8)
@@ -73,24 +75,24 @@ def find_shells(soup: Soup, rounding: Floats) -> Steps[Shells]:
 
     is_cap = np.zeros(len(shell), dtype=bool)
     if (kind == ASSUMED).any():
-        soup, order, cap_shell = caps.added_to(soup, mesh, kind[caps.shell] == ASSUMED)
+        packed, order, cap_shell = caps.added_to(packed, mesh, kind[caps.shell] == ASSUMED)
         is_cap, largest_face = order >= len(shell), np.argsort(order)[largest_face]
         shell = np.concatenate([shell, cap_shell])[order]
         source = np.concatenate([source, np.full(len(cap_shell), -1)])[order]
     enclosed = np.abs(shell_volume) * (kind != SURFACE)
-    owner, is_cavity, is_back = yield from find_cavities(soup, shell, mesh, enclosed, winding, two_sided)
+    owner, is_cavity, is_back = yield from find_cavities(packed, shell, mesh, enclosed, winding, two_sided)
     content = np.where(kind == SURFACE, shell_area, np.where(is_cavity, -enclosed, enclosed))
     content, shadows = (group_sums(owner, each * ~is_back, count) for each in (content, shadows))
     chords = thinnest_chords(mesh, shell_area, content, shadows)
-    soup = soup.flipped(((facing < 0) != is_cavity).take(shell))
+    packed = packed.flipped(((facing < 0) != is_cavity).take(shell))
     kind = kind[owner]
-    shell_tangle = np.empty(count, dtype=np.intp)
-    shell_tangle[patch_shell] = tangle
+    shell_cluster = np.empty(count, dtype=np.intp)
+    shell_cluster[patch_shell] = cluster
     centroid = shell_moment / np.where(kind == SURFACE, np.inf, shell_volume)
     face_kind = kind.take(shell) + is_cap * np.int8(CAP)
-    part, has_front = shell_tangle[owner], winding != 0
+    part, has_front = shell_cluster[owner], winding != 0
     shells = Shells(
-        soup, face_kind, shell, source, kind, mesh, part, largest_face, centroid, has_front, chords
+        packed, face_kind, shell, source, kind, mesh, part, largest_face, centroid, has_front, chords
     )
     return _without(shells, is_back) if is_back.any() else shells
 
@@ -98,7 +100,7 @@ def find_shells(soup: Soup, rounding: Floats) -> Steps[Shells]:
 def _without(shells: Shells, dropped: Bools) -> Shells:
     kept = ~dropped[shells.face_shell]
     return Shells(
-        shells.soup.keep(np.flatnonzero(kept)),
+        shells.packed.keep(np.flatnonzero(kept)),
         shells.face_kind[kept],
         (np.cumsum(~dropped) - 1)[shells.face_shell[kept]],
         shells.face_source[kept],
@@ -112,12 +114,12 @@ def _without(shells: Shells, dropped: Bools) -> Shells:
     )
 
 
-def _skin_leaders(tangle: Ints, weight: Floats) -> Ints:
+def _skin_leaders(cluster: Ints, weight: Floats) -> Ints:
     """The skin of a tangle is one shell, named by its lowest patch. Every other patch is its own."""
     skin = np.flatnonzero(weight)
-    lowest = np.full(len(tangle), len(tangle))
-    np.minimum.at(lowest, tangle[skin], skin)
-    return np.where(weight != 0, lowest[tangle], np.arange(len(tangle)))
+    lowest = np.full(len(cluster), len(cluster))
+    np.minimum.at(lowest, cluster[skin], skin)
+    return np.where(weight != 0, lowest[cluster], np.arange(len(cluster)))
 
 
 def _measures(corners: Floats) -> tuple[Floats, Floats, Floats]:
@@ -138,7 +140,7 @@ class _Caps:
     centres: Floats
 
     @classmethod
-    def over(cls, rims: Rims, vertices: Floats) -> "_Caps":
+    def over(cls, rims: BoundaryEdges, vertices: Floats) -> "_Caps":
         entry = np.repeat(np.arange(len(rims.turns)), np.abs(rims.turns).astype(np.intp))
         shell, ends = rims.group[entry], rims.ends[:, rims.edge[entry]]
         ends = np.where(rims.turns[entry] > 0, ends[::-1], ends)
@@ -155,15 +157,17 @@ class _Caps:
     def corners(self, vertices: Floats) -> Floats:
         return np.array([vertices[:, self.ends[0]], vertices[:, self.ends[1]], self.centres[:, self.hole]])
 
-    def added_to(self, soup: Soup, shell_mesh: Ints, wanted: Bools) -> tuple[Soup, Ints, Ints]:
+    def added_to(
+        self, packed: PackedMeshes, shell_mesh: Ints, wanted: Bools
+    ) -> tuple[PackedMeshes, Ints, Ints]:
         """The larger soup, the order its faces were put in, and the added faces' shells."""
         shell = self.shell[wanted]
         holes, first, hole = np.unique(self.hole[wanted], return_index=True, return_inverse=True)
-        vertex_mesh = np.concatenate([soup.vertex_mesh, shell_mesh[shell[first]]])
+        vertex_mesh = np.concatenate([packed.vertex_mesh, shell_mesh[shell[first]]])
         vertex_order = np.argsort(vertex_mesh, kind="stable")
-        vertices = np.hstack([soup.vertices, self.centres[:, holes]]).take(vertex_order, axis=1)
-        faces = np.hstack([soup.faces, np.vstack([self.ends[:, wanted], soup.vertices.shape[1] + hole])])
-        face_mesh = np.concatenate([soup.face_mesh, shell_mesh[shell]])
+        vertices = np.hstack([packed.vertices, self.centres[:, holes]]).take(vertex_order, axis=1)
+        faces = np.hstack([packed.faces, np.vstack([self.ends[:, wanted], packed.vertices.shape[1] + hole])])
+        face_mesh = np.concatenate([packed.face_mesh, shell_mesh[shell]])
         order = np.argsort(face_mesh, kind="stable")
         faces = np.argsort(vertex_order, kind="stable").take(faces.take(order, axis=1))
-        return Soup(vertices, faces, np.bincount(vertex_mesh), face_mesh[order]), order, shell
+        return PackedMeshes(vertices, faces, np.bincount(vertex_mesh), face_mesh[order]), order, shell

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..base import Floats, Ints, cross, dot, expand_ranges, group_any, group_argmax, norm, starts_of, unit
 from .graph import components
-from .packed import Soup
+from .packed import PackedMeshes
 from .welding import SWEEP
 
 _MOST_SINE = 0.05  # Or an edge that is shorter than the slack would be in line with anything.
@@ -73,11 +73,11 @@ def _overlapping_lines(tail: Ints, head: Ints, along: Floats, slack: Floats) -> 
     return half, line[half]
 
 
-def split_faces(soup: Soup, cuts: Cuts) -> tuple[Soup, Ints, Ints]:
+def split_faces(packed: PackedMeshes, cuts: Cuts) -> tuple[PackedMeshes, Ints, Ints]:
     """The finer soup, the face that each came from, and each half-edge's number before (-1 if it is new)."""
-    counts = np.append(np.bincount(cuts.half, minlength=soup.faces.size), 0)
+    counts = np.append(np.bincount(cuts.half, minlength=packed.faces.size), 0)
     starts = starts_of(counts)
-    faces, source = soup.faces, np.arange(len(soup.face_mesh))
+    faces, source = packed.faces, np.arange(len(packed.face_mesh))
     was = np.arange(faces.size).reshape(3, -1)
     for side in range(3):
         after, before = (side + 1) % 3, (side + 2) % 3
@@ -88,4 +88,4 @@ def split_faces(soup: Soup, cuts: Cuts) -> tuple[Soup, Ints, Ints]:
         faces[side, not_first] = cuts.vertex[cut[not_first] - 1]
         faces[after, not_last] = cuts.vertex[cut[not_last]]
         was[side, count > 0] = was[before, not_first] = was[after, not_last] = -1
-    return replace(soup, faces=faces.copy(), face_mesh=soup.face_mesh[source]), source, was.ravel()
+    return replace(packed, faces=faces.copy(), face_mesh=packed.face_mesh[source]), source, was.ravel()

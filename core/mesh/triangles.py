@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base import TINY, Bools, Floats, Ints, cross, dot, picked, unit
+from ..base import TINY, Bools, Floats, Ints, cross, dot, take_last, unit
 
 _NEXT = [1, 2, 0]
 
@@ -68,12 +68,12 @@ def crossings(first: Floats, second: Floats) -> tuple[Ints, Floats]:
     second_normal = area_vectors(second)
     first_height = dot(first - second[:, :1], second_normal[:, None])
     pairs = np.flatnonzero(_straddles(first_height))
-    first, second = picked(first, pairs), picked(second, pairs)
+    first, second = take_last(first, pairs), take_last(second, pairs)
     second_height = dot(second - first[:, :1], area_vectors(first)[:, None])
     both = np.flatnonzero(_straddles(second_height))
     pairs = pairs.take(both)
-    cut = _cut(picked(first, both), picked(first_height, pairs))
-    other_cut = _cut(picked(second, both), picked(second_height, both))
+    cut = _cut(take_last(first, both), take_last(first_height, pairs))
+    other_cut = _cut(take_last(second, both), take_last(second_height, both))
 
     # Measured along the first cut itself: the planes' common line is noise where they nearly agree.
     along, offsets = cut[:, 1] - cut[:, 0], other_cut - cut[:, :1]

@@ -1,19 +1,18 @@
 """Questions about bodies, one file for each. Nothing here moves a body."""
 
 from .crossing_curve import crossing_segments
-from .depth import Witnesses
+from .depth import Proximity
 from .depth_search import deepen, sample_crossings, surface_fronts
 from .duplicates import duplicates
 from .enclosure import INSET, enclosed
 from .intersection import APART, DUPLICATE, NEAR, PENETRATING, TOUCHING, Verdicts, by_gap, find_clashes
 from .line_of_sight import Blocker, find_blockers
 from .moment_depth import find_depths
-from .narrow_phase import judge_in_batches, judge_pairs
-from .overlap_test import Meetings, Obstruction, SLACK, Snags
+from .narrow_phase import judge_in_batches, narrow_phase
+from .overlap_test import BlockingFaces, CandidatePairs, OverlapTest, SLACK
 from .point import inside, nearest
-from .shape_cast import sweep
+from .shape_cast import shape_cast
 from .swept.advancement import keep_apart
 from .swept.motion_bounds import sample_frames
-from .swept.track_pairs import Passes
+from .swept.track_pairs import TrackPairs
 from .swept.tracks import Tracks
-from .traversal import face_pairs, too_tangled

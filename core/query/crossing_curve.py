@@ -7,8 +7,8 @@ import numpy as np
 
 from ..base import Floats, Job, Progress, finish, reporting
 from ..mesh import crossings
-from ..world import REAL, Body, Layout
-from .overlap_test import Meetings, Obstruction
+from ..world import REAL, Body, World
+from .overlap_test import CandidatePairs, OverlapTest
 from .traversal import face_pairs
 
 
@@ -21,18 +21,18 @@ def outlines(body_pairs: Sequence[tuple[Body, Body]]) -> Job[list[Floats]]:
     """`crossing_segments` of many pairs in one batch."""
     if not body_pairs:
         return []
-    layout = yield from Layout.of([body for pair in body_pairs for body in pair])
+    world = yield from World.of([body for pair in body_pairs for body in pair])
     bodies = np.arange(2 * len(body_pairs)).reshape(-1, 2).T
     # Fine enough to draw.
-    pairs, _ = yield from layout.mesh_pairs(bodies, 4e-3 * layout.diagonal[bodies].min(axis=0))
-    pairs = replace(pairs, tolerance=layout.tolerances(bodies, None)[0])
+    pairs, _ = yield from world.mesh_pairs(bodies, 4e-3 * world.diagonal[bodies].min(axis=0))
+    pairs = replace(pairs, tolerance=world.tolerances(bodies, None)[0])
     # The second body is shrunk a little, or walls that overlap with their sides flush would show nothing.
     progress = Progress("Tracing crossings", 0.0)
-    shrunken = yield from reporting(Obstruction.within(pairs, 0.0), progress)
-    met = Meetings(np.arange(len(pairs)), pairs.bodies, pairs.tolerance)
+    shrunken = yield from reporting(OverlapTest.within(pairs, 0.0), progress)
+    met = CandidatePairs(np.arange(len(pairs)), pairs.bodies, pairs.tolerance)
     owners, segments = [], []
     for found in face_pairs(pairs.placed, pairs.bodies, pairs.tolerance):
-        near = met.snags(found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)])
+        near = met.blocking(found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)])
         crossed, ends = crossings(*shrunken.triangles(near, np.zeros((3, 1))))
         owners.append(near.pose[crossed])
         segments.append(ends.T)

@@ -4,68 +4,74 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, group_argmax, improve, norm, spread_directions, unit
-from ..world import REAL, Pairs
+from ..base import Bools, Floats, Ints, Steps, group_argmax, norm, scatter_min, spread_directions, unit
+from ..world import REAL, MeshPairs
 from .point import Nearest, inside, nearest
 
 _TRIALS = 6  # Round each climber, each round.
 
 
 @dataclass(frozen=True)
-class Witnesses:
+class Proximity:
     """Two points for each pair, one on each body, and a length that they prove."""
 
     length: Floats
     points: Floats  # (body, axis, pairs)
 
     @classmethod
-    def none(cls, count: int, length: float = 0.0) -> "Witnesses":
+    def none(cls, count: int, length: float = 0.0) -> "Proximity":
         return cls(np.full(count, length), np.zeros((2, 3, count)))
 
-    def keep(self, pairs: Ints | Bools) -> "Witnesses":
-        return Witnesses(self.length[pairs], self.points[..., pairs])
+    def keep(self, pairs: Ints | Bools) -> "Proximity":
+        return Proximity(self.length[pairs], self.points[..., pairs])
 
     def deepen(self, side: Ints, depth: Floats, on_guest: Floats, on_host: Floats) -> None:
-        best = improve(-self.length, side >> 1, -depth)
-        pair, guest = side[best] >> 1, side[best] & 1
+        best = scatter_min(-self.length, side >> 1, -depth)
+        pair, probe = side[best] >> 1, side[best] & 1
         self.length[pair] = depth[best]
-        self.points[guest, :, pair], self.points[1 - guest, :, pair] = on_guest.T[best], on_host.T[best]
+        self.points[probe, :, pair], self.points[1 - probe, :, pair] = on_guest.T[best], on_host.T[best]
 
 
-def measure(pairs: Pairs, deepest: Witnesses, side: Ints, points: Floats) -> Steps[tuple[Floats, Floats]]:
-    """Depths in the host of points of the guest, 0 outside it, and the nearest points on the host's skin."""
-    held = np.flatnonzero((yield from inside(pairs.placed, pairs.host(side), points)))
+def measure(pairs: MeshPairs, deepest: Proximity, side: Ints, points: Floats) -> Steps[tuple[Floats, Floats]]:
+    """Depths in the target of points of the probe, 0 outside it, and the nearest points on the target's skin."""
+    held = np.flatnonzero((yield from inside(pairs.placed, pairs.target(side), points)))
     found = yield from measure_inside(pairs, deepest, side[held], points[:, held])
     depth, exits = np.zeros(len(side)), points.copy()
     depth[held], exits[:, held] = found.distance, found.points
     return depth, exits
 
 
-def measure_inside(pairs: Pairs, deepest: Witnesses, side: Ints, points: Floats) -> Steps[Nearest]:
+def measure_inside(pairs: MeshPairs, deepest: Proximity, side: Ints, points: Floats) -> Steps[Nearest]:
     """For points known to be in both bodies."""
-    host = pairs.host(side)
-    found = yield from nearest(pairs.placed, host, points, pairs.placed.solid[host])
+    target = pairs.target(side)
+    found = yield from nearest(pairs.placed, target, points, pairs.placed.solid[target])
     if len(side):
         deepest.deepen(side, found.distance, points, found.points)
     return found
 
 
-def onto_guest(pairs: Pairs, side: Ints, points: Floats) -> Steps[Floats]:
-    """The points, with those outside the guest moved to its nearest face."""
-    guest = pairs.guest(side)
-    strayed = np.flatnonzero(~(yield from inside(pairs.placed, guest, points)))
-    kinds = REAL | pairs.placed.solid[guest[strayed]]
+def onto_probe(pairs: MeshPairs, side: Ints, points: Floats) -> Steps[Floats]:
+    """The points, with those outside the probe moved to its nearest face."""
+    probe = pairs.probe(side)
+    strayed = np.flatnonzero(~(yield from inside(pairs.placed, probe, points)))
+    kinds = REAL | pairs.placed.solid[probe[strayed]]
     points = points.copy()
-    points[:, strayed] = (yield from nearest(pairs.placed, guest[strayed], points[:, strayed], kinds)).points
+    points[:, strayed] = (yield from nearest(pairs.placed, probe[strayed], points[:, strayed], kinds)).points
     return points
 
 
 def climb(
-    pairs: Pairs, deepest: Witnesses, side: Ints, points: Floats, stride: Floats, enough: Floats, rounds: int
+    pairs: MeshPairs,
+    deepest: Proximity,
+    side: Ints,
+    points: Floats,
+    stride: Floats,
+    enough: Floats,
+    rounds: int,
 ) -> Steps[None]:
-    """Pattern search within the guest, away from the host's skin, until a pair is `enough` deep."""
+    """Pattern search within the probe, away from the target's skin, until a pair is `enough` deep."""
     depth, exits = yield from measure(pairs, deepest, side, points)
-    scatter = spread_directions(_TRIALS * rounds).reshape(3, _TRIALS, rounds)
+    low_discrepancy = spread_directions(_TRIALS * rounds).reshape(3, _TRIALS, rounds)
     for turn in range(rounds):
         going = np.flatnonzero(
             (deepest.length <= enough)[side >> 1]
@@ -84,9 +90,9 @@ def climb(
             exits[:, going],
         )
         away = unit(points - exits)[:, None]
-        moves = np.concatenate([away, unit(0.7 * away + scatter[..., turn, None])], axis=1) * stride
+        moves = np.concatenate([away, unit(0.7 * away + low_discrepancy[..., turn, None])], axis=1) * stride
         climber = np.tile(np.arange(len(side)), _TRIALS + 1)
-        trials = yield from onto_guest(pairs, side[climber], (points[:, None] + moves).reshape(3, -1))
+        trials = yield from onto_probe(pairs, side[climber], (points[:, None] + moves).reshape(3, -1))
         reached, trial_exits = yield from measure(pairs, deepest, side[climber], trials)
         best = group_argmax(climber, reached, len(side))
         gained = reached[best] > 1.001 * depth

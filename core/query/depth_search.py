@@ -16,13 +16,13 @@ from ..base import (
     group_argmax,
     group_ranks,
     group_sums,
+    low_discrepancy,
     norm,
-    scatter,
     unit,
 )
 from ..mesh import CHUNK, area_vectors, crossings
-from ..world import REAL, Pairs
-from .depth import Witnesses, climb, measure, onto_guest
+from ..world import REAL, MeshPairs
+from .depth import Proximity, climb, measure, onto_probe
 from .point import inside, nearest
 from .traversal import face_pairs
 
@@ -37,7 +37,7 @@ class Crossings(NamedTuple):
     points: Floats
 
 
-def sample_crossings(pairs: Pairs) -> Steps[Crossings]:
+def sample_crossings(pairs: MeshPairs) -> Steps[Crossings]:
     """A spread of the places where each pair's own faces cross, favouring the long crossings."""
     parts = []
     for found in face_pairs(pairs.placed, pairs.bodies, np.zeros(len(pairs)), beams=[2048]):
@@ -46,28 +46,28 @@ def sample_crossings(pairs: Pairs) -> Steps[Crossings]:
         parts.append((found[:, crossed], segments))
         yield
     found, segments = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-    priority = np.sqrt(norm(segments[:, 1] - segments[:, 0])) * scatter(found.shape[1])
+    priority = np.sqrt(norm(segments[:, 1] - segments[:, 0])) * low_discrepancy(found.shape[1])
     kept = group_ranks(found[0], priority) < _samples(pairs)[found[0]]
     return Crossings(found[0, kept], found[1:, kept], segments[..., kept].mean(axis=1))
 
 
-def surface_fronts(pairs: Pairs, crossing: Crossings) -> Floats:
+def surface_fronts(pairs: MeshPairs, crossing: Crossings) -> Floats:
     """The way the first body faces where it is crossed, if it is a surface there. Else zero."""
-    placed, forest = pairs.placed, pairs.placed.forest
+    placed, mesh_set = pairs.placed, pairs.placed.mesh_set
     body, face = pairs.bodies[0, crossing.pair], crossing.faces[0]
     normals = unit(area_vectors(placed.triangles(body, face))) * ~placed.bounds_inside(body, face)
     # A sheet wound both ways has no front of its own, so its upper side serves.
-    normals *= np.where(~forest.shell_has_front[forest.face_shell[face]] & (normals[2] < 0), -1, 1)
+    normals *= np.where(~mesh_set.shell_has_front[mesh_set.face_shell[face]] & (normals[2] < 0), -1, 1)
     total = group_sums(crossing.pair, normals, len(pairs))
     return unit(total) * (norm(total) > 0.3 * np.bincount(crossing.pair, minlength=len(pairs)))
 
 
-def deepen(pairs: Pairs, deepest: Witnesses, crossing: Crossings, thorough: bool = True) -> Steps[None]:
-    """Measure points near the crossings and over each guest. If `thorough`, climb from the best few."""
+def deepen(pairs: MeshPairs, deepest: Proximity, crossing: Crossings, thorough: bool = True) -> Steps[None]:
+    """Measure points near the crossings and over each probe. If `thorough`, climb from the best few."""
     found_so_far = np.arange(2 * len(pairs)), deepest.points.transpose(1, 2, 0).reshape(3, -1)
     sorts = found_so_far, *_below_crossings(pairs, crossing), (yield from _spread_over_guests(pairs))
     side, seeds = (np.concatenate(column, axis=-1) for column in zip(*sorts, strict=True))
-    hosted = pairs.placed.solid[pairs.host(side)] != 0
+    hosted = pairs.placed.solid[pairs.target(side)] != 0
     side, seeds = side[hosted], seeds[:, hosted]
     depth, _ = yield from measure(pairs, deepest, side, seeds)
     if not thorough:
@@ -88,28 +88,28 @@ def deepen(pairs: Pairs, deepest: Witnesses, crossing: Crossings, thorough: bool
     seeds = deepest.points[side & 1, :, side >> 1].T
     stride = np.maximum(deepest.length, 2 * pairs.tolerance)[side >> 1]
     yield from climb(
-        pairs, deepest, side, (yield from onto_guest(pairs, side, seeds)), stride, no_limit, rounds=4
+        pairs, deepest, side, (yield from onto_probe(pairs, side, seeds)), stride, no_limit, rounds=4
     )
 
 
-def _try_vertices(pairs: Pairs, deepest: Witnesses) -> Steps[None]:
+def _try_vertices(pairs: MeshPairs, deepest: Proximity) -> Steps[None]:
     """One spike among thousands of vertices may be the deepest. Those that cannot win are dropped early."""
     placed, side = pairs.placed, np.flatnonzero(pairs.placed.solid[pairs.bodies[::-1].T.ravel()])
-    counts = np.diff(placed.forest.vertex_starts)[placed.mesh[pairs.guest(side)]]
+    counts = np.diff(placed.mesh_set.vertex_starts)[placed.mesh[pairs.probe(side)]]
     for owner, rank in _spread(counts, _VERTICES_LOOKED_AT):
-        guest, host = pairs.guest(side[owner]), pairs.host(side[owner])
+        probe, target = pairs.probe(side[owner]), pairs.target(side[owner])
         points = placed.world(
-            guest, placed.forest.vertices[placed.forest.vertex_starts[placed.mesh[guest]] + rank].T
+            probe, placed.mesh_set.vertices[placed.mesh_set.vertex_starts[placed.mesh[probe]] + rank].T
         )
-        held = np.flatnonzero((yield from inside(placed, host, points)))
-        sides, host, points = side[owner[held]], host[held], points[:, held]
+        held = np.flatnonzero((yield from inside(placed, target, points)))
+        sides, target, points = side[owner[held]], target[held], points[:, held]
         found = yield from nearest(
-            placed, host, points, placed.solid[host], beyond=1.05 * deepest.length[sides >> 1]
+            placed, target, points, placed.solid[target], beyond=1.05 * deepest.length[sides >> 1]
         )
         wins = group_argmax(sides, np.nan_to_num(found.distance, posinf=0), 2 * len(pairs))
         wins = wins[wins >= 0][np.isfinite(found.distance[wins[wins >= 0]])]
         # The middle of a hole is a vertex too, but no point of a hollow body.
-        on_guest = yield from onto_guest(pairs, sides[wins], points[:, wins])
+        on_guest = yield from onto_probe(pairs, sides[wins], points[:, wins])
         wins = wins[norm(on_guest - points[:, wins]) <= 1e-3 * pairs.tolerance[sides[wins] >> 1]]
         deepest.deepen(sides[wins], found.distance[wins], points[:, wins], found.points[:, wins])
 
@@ -124,34 +124,34 @@ def _spread(counts: Ints, most: int) -> Iterator[tuple[Ints, Ints]]:
             yield owner, ranks[part] * counts[owner] // looked[owner]
 
 
-def _samples(pairs: Pairs) -> Ints:
+def _samples(pairs: MeshPairs) -> Ints:
     samples: Ints = np.clip(
         pairs.placed.face_count(pairs.bodies).min(axis=0) // 16, _FEWEST_SAMPLES, _MOST_SAMPLES
     )
     return samples
 
 
-def _below_crossings(pairs: Pairs, crossing: Crossings) -> list[tuple[Ints, Floats]]:
+def _below_crossings(pairs: MeshPairs, crossing: Crossings) -> list[tuple[Ints, Floats]]:
     """Points of each crossing face on the way to its corner deepest behind the other, at all scales."""
     triangles, count = pairs.triangles(crossing.pair, crossing.faces), len(crossing.pair)
     sorts = []
-    for guest in 0, 1:
-        height = dot(triangles[guest], area_vectors(triangles[1 - guest])[:, None])
-        way = triangles[guest][:, height.argmin(axis=0), np.arange(count)] - crossing.points
-        sorts.append((2 * crossing.pair + guest, crossing.points + way * (1 - scatter(count)) ** 3))
+    for probe in 0, 1:
+        height = dot(triangles[probe], area_vectors(triangles[1 - probe])[:, None])
+        way = triangles[probe][:, height.argmin(axis=0), np.arange(count)] - crossing.points
+        sorts.append((2 * crossing.pair + probe, crossing.points + way * (1 - low_discrepancy(count)) ** 3))
     return sorts
 
 
-def _spread_over_guests(pairs: Pairs) -> Steps[tuple[Ints, Floats]]:
-    """The middles of some of each guest's faces that lie in the host's box."""
-    placed, guest = pairs.placed, pairs.bodies.T.ravel()
+def _spread_over_guests(pairs: MeshPairs) -> Steps[tuple[Ints, Floats]]:
+    """The middles of some of each probe's faces that lie in the target's box."""
+    placed, probe = pairs.placed, pairs.bodies.T.ravel()
     parts = []
-    for side, rank in _spread(placed.face_count(guest), _FACES_LOOKED_AT):
-        face = placed.forest.face_starts[placed.mesh[guest[side]]] + rank
-        points = placed.triangles(guest[side], face).mean(axis=1)
-        near = (placed.box_gap(pairs.host(side), points) == 0) & placed.is_of(REAL, face)
+    for side, rank in _spread(placed.face_count(probe), _FACES_LOOKED_AT):
+        face = placed.mesh_set.face_starts[placed.mesh[probe[side]]] + rank
+        points = placed.triangles(probe[side], face).mean(axis=1)
+        near = (placed.box_gap(pairs.target(side), points) == 0) & placed.is_of(REAL, face)
         parts.append((side[near], points[:, near]))
         yield
     side, points = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-    kept = group_ranks(side, scatter(len(side))) < _samples(pairs)[side >> 1]
+    kept = group_ranks(side, low_discrepancy(len(side))) < _samples(pairs)[side >> 1]
     return side[kept], points[:, kept]

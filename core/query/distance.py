@@ -2,48 +2,48 @@
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, best_first, improve, norm
+from ..base import Bools, Floats, Ints, Steps, best_first, norm, scatter_min
 from ..mesh import closest_pairs
-from ..world import Pairs
-from .depth import Witnesses
-from .face_pairs import Contacts, contacts_among
+from ..world import MeshPairs
+from .depth import Proximity
+from .face_pairs import FacePairs, face_pairs_among
 from .traversal import face_pairs
 
 _BEAM = 6
 _CLOSE_ENOUGH = 0.01  # Of the tolerance. Flush faces tie by the thousand, differing only by rounding.
 
 
-def close_in(pairs: Pairs, closest: Witnesses, contacts: Contacts, limit: Floats) -> Steps[None]:
+def close_in(pairs: MeshPairs, closest: Proximity, near: FacePairs, limit: Floats) -> Steps[None]:
     """Lower each pair's gap to that of its closest contact, if that is within `limit`."""
-    if not len(contacts):
+    if not len(near):
         return
-    contacts = contacts.keep(contacts.real(pairs.placed).all(axis=0))
-    at_least = np.maximum(contacts.plane_gap, 0)
+    near = near.keep(near.real(pairs.placed).all(axis=0))
+    at_least = np.maximum(near.plane_gap, 0)
 
     def may_be_closer(items: Ints) -> Bools:
-        return at_least.take(items) <= _worth_beating(pairs, closest, limit).take(contacts.pair.take(items))
+        return at_least.take(items) <= _worth_beating(pairs, closest, limit).take(near.pair.take(items))
 
-    for items in best_first(contacts.pair, -at_least, may_be_closer, first=1, size=1024):
-        pair, points = contacts.pair[items], np.array(closest_pairs(*contacts.triangles(pairs, items)))
-        best = improve(closest.length, pair, norm(points[1] - points[0]))
+    for items in best_first(near.pair, -at_least, may_be_closer, first=1, size=1024):
+        pair, points = near.pair[items], np.array(closest_pairs(*near.triangles(pairs, items)))
+        best = scatter_min(closest.length, pair, norm(points[1] - points[0]))
         closest.points[..., pair[best]] = points[..., best]
         yield
 
 
-def find_gaps(pairs: Pairs, limit: Floats) -> Steps[Witnesses]:
+def find_gaps(pairs: MeshPairs, limit: Floats) -> Steps[Proximity]:
     """Branch and bound over both trees. A gap over the limit may come out larger, or infinite."""
-    closest, reach = Witnesses.none(len(pairs), np.inf), limit.copy()
+    closest, reach = Proximity.none(len(pairs), np.inf), limit.copy()
     # A beam first: for bodies that touch, it mostly finds all there is to know.
     for beam in _BEAM, 0:
         for found in face_pairs(pairs.placed, pairs.bodies, reach, closest_only=not beam, beams=[beam]):
             slightly_more = reach * (1 + 1e-6)  # Plane heights are single precision.
-            yield from close_in(pairs, closest, contacts_among(pairs, found, slightly_more), slightly_more)
+            yield from close_in(pairs, closest, face_pairs_among(pairs, found, slightly_more), slightly_more)
             np.minimum(reach, _worth_beating(pairs, closest, limit), out=reach)
             yield
     return closest
 
 
-def _worth_beating(pairs: Pairs, closest: Witnesses, limit: Floats) -> Floats:
+def _worth_beating(pairs: MeshPairs, closest: Proximity, limit: Floats) -> Floats:
     gap = closest.length
     return np.minimum(
         np.where(gap <= pairs.tolerance, gap - _CLOSE_ENOUGH * pairs.tolerance, gap * (1 - 2e-7)), limit

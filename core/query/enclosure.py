@@ -10,8 +10,8 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, chunks, group_any, spread_directions, unit
 from ..mesh import SURFACE, area_vectors, ray_cast
-from ..world import REAL, Pairs, Placed, sides_of
-from .depth import Witnesses
+from ..world import REAL, MeshPairs, PlacedMeshes, sides_of
+from .depth import Proximity
 from .point import nearest
 
 INSET = 0.2  # Of the way from its outermost points to its centre, so that a body may be a little sunk.
@@ -22,29 +22,29 @@ _SKY = spread_directions(2 * _POINTS * _RAYS)[:, : _POINTS * _RAYS].reshape(3, _
 _ZENITH = np.broadcast_to(np.array([0.0, 0.0, 1.0])[:, None, None], (3, 1, _POINTS))
 
 
-def enclosed(pairs: Pairs, deepest: Witnesses, wanted: Bools, inset: float = INSET) -> Steps[Bools]:
+def enclosed(pairs: MeshPairs, deepest: Proximity, wanted: Bools, inset: float = INSET) -> Steps[Bools]:
     """Which of the wanted pairs are so. Their depth is that of the point furthest from the shells."""
     placed, side = pairs.placed, sides_of(np.flatnonzero(wanted))
-    side = side[placed.has_open_shells[pairs.host(side)]]
+    side = side[placed.has_open_shells[pairs.target(side)]]
     if not len(side):
         return np.zeros(len(pairs), dtype=bool)
-    guest, host = pairs.guest(side), pairs.host(side)
-    points = (1 - inset) * placed.outermost(guest) + inset * placed.to_world[:, 3:, guest]
-    local = placed.local(host, points)
-    held = np.flatnonzero((np.abs(local) < placed.half_size(host)[:, None]).all(axis=(0, 1)))
+    probe, target = pairs.probe(side), pairs.target(side)
+    points = (1 - inset) * placed.outermost(probe) + inset * placed.to_world[:, 3:, probe]
+    local = placed.local(target, points)
+    held = np.flatnonzero((np.abs(local) < placed.half_size(target)[:, None]).all(axis=(0, 1)))
     for directions, most in (_ZENITH, 0.0), (_SKY, _MOST_ESCAPING):
-        held = held[(yield from _escaping(placed, host[held], local[..., held], directions)) <= most]
+        held = held[(yield from _escaping(placed, target[held], local[..., held], directions)) <= most]
 
     side, points = np.tile(side[held], _POINTS), points[..., held].reshape(3, -1)
-    found = yield from nearest(placed, pairs.host(side), points, REAL)
+    found = yield from nearest(placed, pairs.target(side), points, REAL)
     deep = found.distance > pairs.tolerance[side >> 1]
     deepest.deepen(side[deep], found.distance[deep], points[:, deep], found.points[:, deep])
     return group_any(side[deep] >> 1, len(pairs))
 
 
-def _escaping(placed: Placed, body: Ints, origins: Floats, directions: Floats) -> Steps[Floats]:
+def _escaping(placed: PlacedMeshes, body: Ints, origins: Floats, directions: Floats) -> Steps[Floats]:
     """The share of rays that meet no open shell. `origins` are (3, points, n), in each body's frame."""
-    forest, shares = placed.forest, np.empty(len(body))
+    mesh_set, shares = placed.mesh_set, np.empty(len(body))
     # Up is the body's own axis that is nearest to the world's, so a crate may stand on a slope.
     upward = unit(placed.to_world[:, :3, body])[2]
     axis = np.abs(upward).argmax(axis=0)
@@ -54,7 +54,9 @@ def _escaping(placed: Placed, body: Ints, origins: Floats, directions: Floats) -
         starts = np.broadcast_to(origins[:, None, :, part], turned.shape).reshape(3, -1)
         target, is_low = np.tile(body[part], directions[0].size), directions[2].repeat(turned.shape[3]) < _LOW
         mesh, escapes = placed.mesh[target], np.ones(len(target), dtype=bool)
-        for hits in ray_cast(forest.tree, forest.vertices, forest.faces, mesh, starts, turned.reshape(3, -1)):
+        for hits in ray_cast(
+            mesh_set.tree, mesh_set.vertices, mesh_set.faces, mesh, starts, turned.reshape(3, -1)
+        ):
             is_wall = np.abs(unit(area_vectors(placed.triangles(target[hits.ray], hits.face)))[2]) < _STEEP
             escapes[hits.ray[placed.is_of(1 << SURFACE, hits.face) & (is_wall | ~is_low[hits.ray])]] = False
             yield

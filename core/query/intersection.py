@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps
-from ..world import Pairs
+from ..world import MeshPairs
 from .containment import contained, enters_by_a_hole
-from .depth import Witnesses
+from .depth import Proximity
 from .distance import close_in, find_gaps
 from .duplicates import duplicates
-from .early_out import quick_look
+from .early_out import early_out
 from .enclosure import enclosed
-from .face_pairs import CROWDED, FACE_REACH, Contacts, find_contacts
+from .face_pairs import CROWDED, FACE_REACH, FacePairs, find_face_pairs
 from .intrusion import PROOF, cross_shrunken_skins, probe_shells, shell_probes
-from .shared_faces import probe_joints
+from .shared_faces import probe_shared_faces
 from .surfaces import cross_surfaces
 
 DUPLICATE, CONTAINED, PENETRATING, TOUCHING, NEAR, APART = range(6)
@@ -53,20 +53,20 @@ def by_gap(gap: Floats, tolerance: Floats, clearance: Floats) -> Ints:
     return np.where(gap <= tolerance, TOUCHING, np.where(gap < clearance, NEAR, APART))
 
 
-def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
+def judge(pairs: MeshPairs, clearance: Floats) -> Steps[Verdicts]:
     same = yield from duplicates(pairs)
-    deepest = Witnesses.none(len(pairs))
+    deepest = Proximity.none(len(pairs))
     for side, _, on_skin, _ in shell_probes(pairs, 2 * np.flatnonzero(same)):
         deepest.points[..., side >> 1] = on_skin  # Copies of a surface have no depth to point at.
-    clash, certain, contacts = yield from find_clashes(pairs, deepest, known=same)
+    clash, certain, near = yield from find_clashes(pairs, deepest, known=same)
     hidden = yield from enclosed(pairs, deepest, ~clash)
     clash = clash | hidden
 
-    closest = Witnesses.none(len(pairs), np.inf)
-    yield from close_in(pairs, closest, contacts.keep(~clash[contacts.pair]), FACE_REACH * pairs.tolerance)
+    closest = Proximity.none(len(pairs), np.inf)
+    yield from close_in(pairs, closest, near.keep(~clash[near.pair]), FACE_REACH * pairs.tolerance)
     limit = np.maximum(clearance, pairs.tolerance)
     beyond_contacts = (closest.length > FACE_REACH * pairs.tolerance) & (limit > FACE_REACH * pairs.tolerance)
-    listed = np.bincount(contacts.pair, minlength=len(pairs))
+    listed = np.bincount(near.pair, minlength=len(pairs))
     not_all_listed = (listed > CROWDED) | (listed == 0) & (pairs.box_overlap() <= pairs.tolerance / 2)
     if len(further := np.flatnonzero(~clash & (beyond_contacts | not_all_listed))):
         found = yield from find_gaps(pairs.keep(further), limit[further])
@@ -84,36 +84,36 @@ def judge(pairs: Pairs, clearance: Floats) -> Steps[Verdicts]:
 class Clashes(NamedTuple):
     clash: Bools  # Copies of a surface aside.
     certain: Bools  # Seen to clash with no guess about holes. Others may be so too.
-    contacts: Contacts  # Of the pairs that do not clash, where their boxes overlap.
+    near: FacePairs  # Of the pairs that do not clash, where their boxes overlap.
 
 
-def find_clashes(pairs: Pairs, deepest: Witnesses, known: Bools | None = None) -> Steps[Clashes]:
+def find_clashes(pairs: MeshPairs, deepest: Proximity, known: Bools | None = None) -> Steps[Clashes]:
     clash = np.zeros(len(pairs), dtype=bool) if known is None else known.copy()
     overlap, guessed = pairs.box_overlap() > pairs.tolerance / 2, pairs.have_guesses()
     yield from probe_shells(pairs, deepest, overlap)
-    certain = yield from quick_look(
+    certain = yield from early_out(
         pairs, deepest, overlap & ~clash & (guessed | (deepest.length <= pairs.tolerance))
     )
     clash |= deepest.length > pairs.tolerance
-    contacts = yield from find_contacts(pairs, overlap & ~clash)
-    if len(contacts):
-        yield from cross_shrunken_skins(pairs, deepest, contacts)
+    near = yield from find_face_pairs(pairs, overlap & ~clash)
+    if len(near):
+        yield from cross_shrunken_skins(pairs, deepest, near)
     clash |= deepest.length > PROOF * pairs.tolerance
-    contacts = contacts.keep(~clash.take(contacts.pair))
-    if len(contacts):
-        yield from probe_joints(pairs, deepest, contacts)
-        clash |= (yield from cross_surfaces(pairs, deepest, contacts)) | (deepest.length > pairs.tolerance)
-    return Clashes(clash, certain | ~guessed, contacts)
+    near = near.keep(~clash.take(near.pair))
+    if len(near):
+        yield from probe_shared_faces(pairs, deepest, near)
+        clash |= (yield from cross_surfaces(pairs, deepest, near)) | (deepest.length > pairs.tolerance)
+    return Clashes(clash, certain | ~guessed, near)
 
 
-def _kind_of_clash(pairs: Pairs, certain: Bools) -> Steps[tuple[Ints, Bools]]:
+def _kind_of_clash(pairs: MeshPairs, certain: Bools) -> Steps[tuple[Ints, Bools]]:
     """Contained or penetrating, and whether that would change if no shell with holes were taken for solid."""
     inner = yield from contained(pairs)
     assumed = np.zeros(len(pairs), dtype=bool)
     if len(held := np.flatnonzero(pairs.have_guesses() & inner)):
         assumed[held] = ~(yield from contained(pairs.keep(held).without_guesses()))
     if len(crossing := np.flatnonzero(~certain & ~inner)):
-        found = yield from find_clashes(pairs.keep(crossing).without_guesses(), Witnesses.none(len(crossing)))
+        found = yield from find_clashes(pairs.keep(crossing).without_guesses(), Proximity.none(len(crossing)))
         if len(doubted := crossing[~found.clash]):
             assumed[doubted] = True
             inner[doubted] = yield from enters_by_a_hole(pairs.keep(doubted))

@@ -7,15 +7,15 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, dot, group_argmax, norm, starts_of
 from ..mesh import area_vectors, crossings, overlap_depth
-from ..world import Pairs
-from .depth import Witnesses, climb, measure, onto_guest
+from ..world import MeshPairs
+from .depth import Proximity, climb, measure, onto_probe
 from .traversal import face_pairs
 
 
-def find_depths(pairs: Pairs, may_cross: Bools, effort: int) -> Steps[Witnesses]:
+def find_depths(pairs: MeshPairs, may_cross: Bools, effort: int) -> Steps[Proximity]:
     """Measure points in the middle of each overlap and by `effort` of its crossings, then climb a little."""
     placed, count = pairs.placed, len(pairs)
-    deepest, every_side = Witnesses.none(count), np.arange(2 * count)
+    deepest, every_side = Proximity.none(count), np.arange(2 * count)
     pair, faces, on_both = yield from _crossings(pairs, np.flatnonzero(may_cross))
     crossed, starts, counts = np.unique(pair, return_index=True, return_counts=True)
     middle = placed.to_world[:, 3, pairs.bodies[1]]
@@ -26,19 +26,19 @@ def find_depths(pairs: Pairs, may_cross: Bools, effort: int) -> Steps[Witnesses]
         stride[crossed] = np.clip(norm(high - low) / 8, pairs.tolerance[crossed], stride[crossed])
 
     side = np.tile(every_side, 2)
-    centres = np.hstack([middle[:, every_side >> 1], placed.to_world[:, 3, pairs.host(every_side)]])
-    sides, seeds = [side], [(yield from onto_guest(pairs, side, centres))]
+    centres = np.hstack([middle[:, every_side >> 1], placed.to_world[:, 3, pairs.target(every_side)]])
+    sides, seeds = [side], [(yield from onto_probe(pairs, side, centres))]
     chosen = np.unique(starts_of(counts)[:, None] + np.arange(effort) * counts[:, None] // effort)
     pair, on_both, triangles = (
         pair[chosen],
         on_both[:, chosen],
         pairs.triangles(pair[chosen], faces[:, chosen]),
     )
-    for guest in 0, 1:
-        corner = dot(triangles[guest], area_vectors(triangles[1 - guest])[:, None]).argmin(axis=0)
-        inward = triangles[guest][:, corner, np.arange(len(pair))] - on_both
+    for probe in 0, 1:
+        corner = dot(triangles[probe], area_vectors(triangles[1 - probe])[:, None]).argmin(axis=0)
+        inward = triangles[probe][:, corner, np.arange(len(pair))] - on_both
         near = np.minimum(0.5, stride[pair] / np.maximum(norm(inward), pairs.tolerance[pair]))
-        sides += [2 * pair + guest] * 2
+        sides += [2 * pair + probe] * 2
         seeds += [on_both + inward, on_both + near * inward]
     side, points = np.concatenate(sides), np.hstack(seeds)
     depth, _ = yield from measure(pairs, deepest, side, points)
@@ -56,7 +56,7 @@ def find_depths(pairs: Pairs, may_cross: Bools, effort: int) -> Steps[Witnesses]
     return deepest
 
 
-def _crossings(pairs: Pairs, chosen: Ints) -> Steps[tuple[Ints, Ints, Floats]]:
+def _crossings(pairs: MeshPairs, chosen: Ints) -> Steps[tuple[Ints, Ints, Floats]]:
     """Every pair of faces that cross, in a fixed order: pairs, (2, n) faces, and a point on both."""
     columns, points = [np.zeros((3, 0), dtype=np.intp)], [np.zeros((3, 0))]
     if len(chosen):

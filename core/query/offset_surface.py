@@ -1,4 +1,4 @@
-"""Where a guest's faces cross the host's, once those are moved in or out by about the tolerance.
+"""Where a probe's faces cross the target's, once those are moved in or out by about the tolerance.
 
 Faces that merely lie flush do not cross such a skin, however rounding has left them.
 """
@@ -9,68 +9,68 @@ import numpy as np
 
 from ..base import TINY, Bools, Floats, Ints, Steps, chunks, cross, dot, group_any, group_sums, norm, unit
 from ..mesh import CHUNK, area_vectors, crossings, edges
-from ..world import Pairs, Placed
-from .face_pairs import Contacts
+from ..world import MeshPairs, PlacedMeshes
+from .face_pairs import FacePairs
 
 
 @dataclass(frozen=True)
-class Skin:
-    """Guest faces to try against host faces, with the moves that take each host face one unit out."""
+class OffsetSurface:
+    """Probe faces to try against target faces, with the moves that take each target face one unit out."""
 
-    pairs: Pairs
+    pairs: MeshPairs
     side: Ints
-    guest_face: Ints
-    host_face: Ints
-    lowest: Floats  # Of the guest face, over the host face's plane.
+    probe_face: Ints
+    target_face: Ints
+    lowest: Floats  # Of the probe face, over the target face's plane.
     highest: Floats
     offsets: Floats
 
     @classmethod
-    def of(cls, pairs: Pairs, contacts: Contacts, hosting: Bools, tried: Bools) -> Steps["Skin"]:
-        """Both masks are (guest, contacts): host faces that belong to the skin, and contacts to try."""
-        side = (2 * contacts.pair + np.arange(2)[:, None]).ravel()
-        host_face, chosen = contacts.faces[::-1].ravel(), np.flatnonzero(tried & hosting)
+    def of(cls, pairs: MeshPairs, near: FacePairs, hosting: Bools, tried: Bools) -> Steps["OffsetSurface"]:
+        """Both masks are (probe, contacts): target faces that belong to the skin, and contacts to try."""
+        side = (2 * near.pair + np.arange(2)[:, None]).ravel()
+        target_face, chosen = near.faces[::-1].ravel(), np.flatnonzero(tried & hosting)
         # Only the faces round the vertices of those tried decide where these go.
-        forest = pairs.placed.forest
-        is_moved = group_any(forest.faces.take(host_face.take(chosen), axis=0), len(forest.vertices))
+        mesh_set = pairs.placed.mesh_set
+        is_moved = group_any(mesh_set.faces.take(target_face.take(chosen), axis=0), len(mesh_set.vertices))
         listed = np.flatnonzero(hosting.ravel() & group_any(side.take(chosen), 2 * len(pairs)).take(side))
-        first, second, third = is_moved.take(forest.faces.take(host_face.take(listed), axis=0)).T
+        first, second, third = is_moved.take(mesh_set.faces.take(target_face.take(listed), axis=0)).T
         listed = listed[first | second | third]
-        sides, faces = side.take(listed), host_face.take(listed)
+        sides, faces = side.take(listed), target_face.take(listed)
         offsets = yield from corner_offsets(
-            pairs.placed, pairs.host(sides), faces, sides, np.searchsorted(listed, chosen)
+            pairs.placed, pairs.target(sides), faces, sides, np.searchsorted(listed, chosen)
         )
-        lowest, highest = contacts.lowest.take(chosen), contacts.highest.take(chosen)
+        lowest, highest = near.lowest.take(chosen), near.highest.take(chosen)
         return cls(
-            pairs, side[chosen], contacts.faces.take(chosen), host_face[chosen], lowest, highest, offsets
+            pairs, side[chosen], near.faces.take(chosen), target_face[chosen], lowest, highest, offsets
         )
 
     def crossings(self, which: Ints, outward: float) -> tuple[Ints, Floats, Floats]:
-        """Those that cross the skin moved by this share of the tolerance, their segments and guest faces."""
+        """Those that cross the skin moved by this share of the tolerance, their segments and probe faces."""
         side, placed = self.side[which], self.pairs.placed
-        guests = placed.triangles(self.pairs.guest(side), self.guest_face[which])
-        hosts = placed.triangles(self.pairs.host(side), self.host_face[which])
-        hosts += self.offsets.take(which, axis=2) * (outward * self.pairs.tolerance[side >> 1])
-        crossed, segments = crossings(guests, hosts)
-        return which[crossed], segments, guests.take(crossed, axis=2)
+        probes = placed.triangles(self.pairs.probe(side), self.probe_face[which])
+        targets = placed.triangles(self.pairs.target(side), self.target_face[which])
+        targets += self.offsets.take(which, axis=2) * (outward * self.pairs.tolerance[side >> 1])
+        crossed, segments = crossings(probes, targets)
+        return which[crossed], segments, probes.take(crossed, axis=2)
 
 
 MOST = 1.75  # No corner moves further than this; a cube's corner needs the square root of 3.
 _SYMMETRIC = ([0, 0, 0, 1, 1, 2], [0, 1, 2, 1, 2, 2])
 
 
-def corner_offsets(placed: Placed, body: Ints, face: Ints, group: Ints, wanted: Ints) -> Steps[Floats]:
+def corner_offsets(placed: PlacedMeshes, body: Ints, face: Ints, group: Ints, wanted: Ints) -> Steps[Floats]:
     """The moves, (axis, corner, n), that take each `wanted` face of the list one unit outward.
 
     A vertex moves by least squares over the listed faces of its group and shell. The faces left
     out are the ones too far from the other body to matter.
     """
-    forest = placed.forest
-    stride = len(forest.vertices)
-    keys = group.astype(np.int64) * len(forest.faces) + face
+    mesh_set = placed.mesh_set
+    stride = len(mesh_set.vertices)
+    keys = group.astype(np.int64) * len(mesh_set.faces) + face
     unique, first, listed = np.unique(keys, return_index=True, return_inverse=True)
     body, face = body[first], face[first]
-    keys = group[first].astype(np.int64) * len(forest.shell_face) + forest.face_shell[face]
+    keys = group[first].astype(np.int64) * len(mesh_set.shell_face) + mesh_set.face_shell[face]
     _, sheet = np.unique(keys, return_inverse=True)
     yield
     nodes, node = np.unique(

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, chunks, dot, group_any, norm, starts_of
 from ..mesh import CHUNK, closest_pairs, crossings, heights, plane_gap
-from ..world import Pairs, Placed
+from ..world import MeshPairs, PlacedMeshes
 from .intrusion import shell_probes
 from .offset_surface import MOST, corner_offsets
 from .point import inside, nearest
@@ -23,27 +23,27 @@ _FEW = 32  # Meetings for which a thinner first beam would cost more than it sav
 _BEAMS, _WIDE_BEAMS = (28, 224, 0), (80, 0)  # The last is the full search.
 
 
-class Meetings(NamedTuple):
+class CandidatePairs(NamedTuple):
     """Pairs of bodies that a pose may bring together."""
 
     pose: Ints
     bodies: Ints  # (2, n): the one that stays, then the one that moves.
     tolerance: Floats
 
-    def keep(self, kept: Ints | Bools | slice) -> "Meetings":
-        return Meetings(self.pose[kept], self.bodies[:, kept], self.tolerance[kept])
+    def keep(self, kept: Ints | Bools | slice) -> "CandidatePairs":
+        return CandidatePairs(self.pose[kept], self.bodies[:, kept], self.tolerance[kept])
 
     def are_among(self, bodies: Ints) -> Bools:
         ours, theirs = (pairs[0].astype(np.int64) << 32 | pairs[1] for pairs in (self.bodies, bodies))
         return np.isin(ours, theirs)
 
-    def snags(self, found: Ints) -> "Snags":
+    def blocking(self, found: Ints) -> "BlockingFaces":
         """From columns of (meeting, still face, moving face)."""
         pose, bodies, tolerance = (column.take(found[0], axis=-1) for column in self)
-        return Snags(pose, bodies, found[1:], tolerance)
+        return BlockingFaces(pose, bodies, found[1:], tolerance)
 
 
-class Snags(NamedTuple):
+class BlockingFaces(NamedTuple):
     """Pairs of faces that block a pose."""
 
     pose: Ints
@@ -51,19 +51,19 @@ class Snags(NamedTuple):
     faces: Ints
     tolerance: Floats
 
-    def keep(self, kept: Ints | Bools) -> "Snags":
-        return Snags(self.pose[kept], self.bodies[:, kept], self.faces[:, kept], self.tolerance[kept])
+    def keep(self, kept: Ints | Bools) -> "BlockingFaces":
+        return BlockingFaces(self.pose[kept], self.bodies[:, kept], self.faces[:, kept], self.tolerance[kept])
 
     @classmethod
-    def joined(cls, parts: list["Snags"]) -> "Snags":
+    def joined(cls, parts: list["BlockingFaces"]) -> "BlockingFaces":
         none = cls(np.zeros(0, np.intp), np.zeros((2, 0), np.intp), np.zeros((2, 0), np.intp), np.zeros(0))
         return cls(*(np.concatenate(column, axis=-1) for column in zip(none, *parts, strict=True)))
 
 
 @dataclass(frozen=True)
-class Obstruction:
-    placed: Placed
-    meetings: Callable[[Ints, Floats], Meetings]  # From movers and their translations.
+class OverlapTest:
+    placed: PlacedMeshes
+    candidates: Callable[[Ints, Floats], CandidatePairs]  # From movers and their translations.
     gap: float  # To leave.
     offsets: Floats  # (axis, corner, faces of the moving bodies), after one face that stays as it is.
     offset_start: Ints  # Per body, less its first face.
@@ -71,8 +71,12 @@ class Obstruction:
 
     @classmethod
     def of(
-        cls, placed: Placed, moving: Ints, meetings: Callable[[Ints, Floats], Meetings], gap: float
-    ) -> Steps["Obstruction"]:
+        cls,
+        placed: PlacedMeshes,
+        moving: Ints,
+        candidates: Callable[[Ints, Floats], CandidatePairs],
+        gap: float,
+    ) -> Steps["OverlapTest"]:
         moving = np.unique(moving)
         moving = moving[
             (placed.solid[moving] != 0) & (placed.face_count(moving) <= _MOST_SHRUNK) & (gap == 0)
@@ -84,72 +88,72 @@ class Obstruction:
             offsets[..., 1:] = moves * placed.bounds_inside(moving[owner], face)
         start = np.zeros(len(placed.mesh), dtype=np.intp)
         start[moving] = (
-            1 + starts_of(placed.face_count(moving)) - placed.forest.face_starts[placed.mesh[moving]]
+            1 + starts_of(placed.face_count(moving)) - placed.mesh_set.face_starts[placed.mesh[moving]]
         )
-        return cls(placed, meetings, gap, offsets, start, group_any(moving, len(placed.mesh)))
+        return cls(placed, candidates, gap, offsets, start, group_any(moving, len(placed.mesh)))
 
     @classmethod
-    def within(cls, pairs: Pairs, gap: float) -> Steps["Obstruction"]:
+    def within(cls, pairs: MeshPairs, gap: float) -> Steps["OverlapTest"]:
         """Each pair's second body is a mover, and the first is all that is in its way."""
 
-        def meetings(mover: Ints, _shifts: Floats) -> Meetings:
-            return Meetings(np.arange(len(mover)), pairs.bodies[:, mover], pairs.tolerance[mover])
+        def candidates(mover: Ints, _shifts: Floats) -> CandidatePairs:
+            return CandidatePairs(np.arange(len(mover)), pairs.bodies[:, mover], pairs.tolerance[mover])
 
-        return (yield from cls.of(pairs.placed, pairs.bodies[1], meetings, gap))
+        return (yield from cls.of(pairs.placed, pairs.bodies[1], candidates, gap))
 
-    def margin(self, snags: Snags, away: Floats) -> Floats:
+    def margin(self, blocking: BlockingFaces, away: Floats) -> Floats:
         """How far apart `triangles` are, along `away`, when the bodies just touch or keep the gap."""
-        _, shrunken = self.triangles(snags, np.zeros_like(away))
-        whole = self.placed.triangles(snags.bodies[1], snags.faces[1])
+        _, shrunken = self.triangles(blocking, np.zeros_like(away))
+        whole = self.placed.triangles(blocking.bodies[1], blocking.faces[1])
         shrinkage = dot(shrunken, away[:, None]).min(axis=0) - dot(whole, away[:, None]).min(axis=0)
-        margin: Floats = self.gap + np.maximum(shrinkage, 0.005 * snags.tolerance)
+        margin: Floats = self.gap + np.maximum(shrinkage, 0.005 * blocking.tolerance)
         return margin
 
-    def triangles(self, snags: Snags, shifts: Floats) -> tuple[Floats, Floats]:
+    def triangles(self, blocking: BlockingFaces, shifts: Floats) -> tuple[Floats, Floats]:
         """The still faces and the moving ones, shrunk and then translated by a column each."""
-        body, face = snags.bodies[1], snags.faces[1]
+        body, face = blocking.bodies[1], blocking.faces[1]
         shrink = self.offsets.take((self.offset_start.take(body) + face) * self.is_shrunk.take(body), axis=2)
-        moving = self.placed.triangles(body, face) + (shifts[:, None] - shrink * (SLACK * snags.tolerance))
-        return self.placed.triangles(snags.bodies[0], snags.faces[0]), moving
+        moving = self.placed.triangles(body, face) + (shifts[:, None] - shrink * (SLACK * blocking.tolerance))
+        return self.placed.triangles(blocking.bodies[0], blocking.faces[0]), moving
 
     def blocked(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
         return (yield from self.test(mover, shifts))[0]
 
-    def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, Snags]]:
+    def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, BlockingFaces]]:
         """Which poses are blocked. With `explain`, also some of the faces that block them."""
-        blocked, snags = np.zeros(len(mover), dtype=bool), []
-        everything = self.meetings(mover, shifts)
+        blocked, blocking = np.zeros(len(mover), dtype=bool), []
+        everything = self.candidates(mover, shifts)
         for part in chunks(len(everything.pose), CHUNK // 2):
             met = everything.keep(part)
             # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
             beams = _WIDE_BEAMS if explain or len(met.pose) < _FEW else _BEAMS
             found = yield from self._cross(met, shifts, blocked, beams)
-            snags += found if explain else []
+            blocking += found if explain else []
             yield from self._swallow(met, shifts, blocked)
-        return blocked, Snags.joined(snags)
+        return blocked, BlockingFaces.joined(blocking)
 
-    def _posed(self, met: Meetings, shifts: Floats) -> Pairs:
-        return Pairs(self.placed, met.bodies, met.tolerance).pushed(shifts.take(met.pose, axis=1))
+    def _posed(self, met: CandidatePairs, shifts: Floats) -> MeshPairs:
+        return MeshPairs(self.placed, met.bodies, met.tolerance).pushed(shifts.take(met.pose, axis=1))
 
     def _cross(
-        self, met: Meetings, shifts: Floats, blocked: Bools, beams: Sequence[int]
-    ) -> Steps[list[Snags]]:
+        self, met: CandidatePairs, shifts: Floats, blocked: Bools, beams: Sequence[int]
+    ) -> Steps[list[BlockingFaces]]:
         """Marks blocked poses, and returns what blocks them."""
         met = met.keep(~blocked[met.pose])
         if not len(met.pose):
             return []
-        pairs, snags = self._posed(met, shifts), []
+        pairs, blocking = self._posed(met, shifts), []
         reach = self.gap + MOST * SLACK * met.tolerance
         for found in face_pairs(pairs.placed, pairs.bodies, reach, beams=beams):
             if found.shape[1]:
-                near = met.snags(pairs.only_present(found))
-                snags.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
-                blocked[snags[-1].pose] = True
+                near = met.blocking(pairs.only_present(found))
+                blocking.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
+                blocked[blocking[-1].pose] = True
                 reach[blocked.take(met.pose)] = -1
             yield
-        return snags
+        return blocking
 
-    def _too_close(self, near: Snags, shifts: Floats) -> Ints:
+    def _too_close(self, near: BlockingFaces, shifts: Floats) -> Ints:
         still, moving = self.triangles(near, shifts)
         crossed = crossings(still, moving)[0]
         if not self.gap:
@@ -160,7 +164,7 @@ class Obstruction:
         distance = norm(np.subtract(*closest_pairs(still[..., maybe], moving[..., maybe])))
         return np.concatenate([crossed, maybe[distance < least[maybe]]])
 
-    def _swallow(self, met: Meetings, shifts: Floats, blocked: Bools) -> Steps[None]:
+    def _swallow(self, met: CandidatePairs, shifts: Floats, blocked: Bools) -> Steps[None]:
         """Where no faces cross, a shell is wholly inside the other body or wholly out, so one point tells."""
         tried = ~blocked[met.pose] & self.placed.solid[met.bodies].any(axis=0)
         if not tried.any():
@@ -169,14 +173,14 @@ class Obstruction:
         pairs, side = self._posed(met, shifts), np.arange(met.bodies.size)
         placed = pairs.placed
         # A body of one shell can only be inside another if it is within that one's box.
-        may_fit = (placed.shell_count(pairs.guest(side)) > 1) | pairs.within_box(side, 2 * pairs.tolerance)
+        may_fit = (placed.shell_count(pairs.probe(side)) > 1) | pairs.within_box(side, 2 * pairs.tolerance)
         for sides, shell, on_skin, outward in shell_probes(
-            pairs, side[may_fit & (placed.solid[pairs.host(side)] != 0)]
+            pairs, side[may_fit & (placed.solid[pairs.target(side)] != 0)]
         ):
-            is_solid = placed.bounds_inside(pairs.guest(sides), placed.forest.shell_face[shell])
+            is_solid = placed.bounds_inside(pairs.probe(sides), placed.mesh_set.shell_face[shell])
             points = on_skin - 3 * SLACK * outward * is_solid
-            held = yield from inside(placed, pairs.host(sides), points)
-            sides, host = sides[held], pairs.host(sides[held])
+            held = yield from inside(placed, pairs.target(sides), points)
+            sides, target = sides[held], pairs.target(sides[held])
             flush = SLACK * pairs.tolerance[sides >> 1]
-            found = yield from nearest(placed, host, points[:, held], placed.solid[host], flush)
+            found = yield from nearest(placed, target, points[:, held], placed.solid[target], flush)
             blocked[met.pose[sides[np.isinf(found.distance)] >> 1]] = True

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, dot, improve, norm, picked
+from ..base import Bools, Floats, Ints, Steps, dot, norm, scatter_min, take_last
 from ..mesh import AXES, WIDTH, closest_points, ray_cast
-from ..world import Placed
+from ..world import PlacedMeshes
 
 
 class Nearest(NamedTuple):
@@ -15,15 +15,20 @@ class Nearest(NamedTuple):
     face: Ints
 
 
-def inside(placed: Placed, body: Ints, points: Floats) -> Steps[Bools]:
+def inside(placed: PlacedMeshes, body: Ints, points: Floats) -> Steps[Bools]:
     """By the signed count of faces that a ray leaves through, so shells that overlap unite."""
-    forest = placed.forest
+    mesh_set = placed.mesh_set
     local = placed.local(body, points)
     asked = np.flatnonzero((np.abs(local) <= placed.half_size(body)).all(axis=0) & (placed.solid[body] != 0))
     winding = np.zeros(len(body))
     if len(asked):
         for hits in ray_cast(
-            forest.tree, forest.vertices, forest.faces, placed.mesh[body[asked]], local[:, asked], AXES[2]
+            mesh_set.tree,
+            mesh_set.vertices,
+            mesh_set.faces,
+            placed.mesh[body[asked]],
+            local[:, asked],
+            AXES[2],
         ):
             point = asked.take(hits.ray)
             np.add.at(winding, point, hits.facing * placed.bounds_inside(body.take(point), hits.face))
@@ -32,7 +37,7 @@ def inside(placed: Placed, body: Ints, points: Floats) -> Steps[Bools]:
 
 
 def nearest(
-    placed: Placed,
+    placed: PlacedMeshes,
     body: Ints,
     points: Floats,
     kinds: Ints | int,
@@ -43,32 +48,32 @@ def nearest(
 
     A point that proves to be no further away than its `beyond` is dropped, as if out of reach.
     """
-    tree, count = placed.forest.tree, len(body)
+    tree, count = placed.mesh_set.tree, len(body)
     found = Nearest(np.full(count, np.inf), np.zeros((3, count)), np.full(count, -1))
     if not count:
         return found
     kinds, bound = np.broadcast_to(kinds, count), np.full(count, reach, dtype=float)
-    local, scale = placed.local(body, points), picked(placed.scale, body)
+    local, scale = placed.local(body, points), take_last(placed.scale, body)
     rounding = 1e-6 * norm((np.abs(local) + placed.half_size(body)) * scale)
     rough = np.vstack([local, scale]).astype(np.float32)
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         query, family = front if beyond is None else front.compress((bound > beyond).take(front[0]), axis=1)
-        boxes, point = tree.child_boxes(family), picked(rough, query)[:, None]
+        boxes, point = tree.child_boxes(family), take_last(rough, query)[:, None]
         gaps = np.maximum(np.abs(boxes[:3] - point[:3]) - boxes[3:], 0) * point[3:]
         squared = dot(gaps, gaps)
         # A point of the nearest child's surface bounds the answer long before any leaf is reached.
         face = tree.face.take(family * WIDTH + np.fmin(squared, np.inf).argmin(axis=0))
-        distance = norm(placed.point_below(body.take(query), face) - picked(points, query))
+        distance = norm(placed.point_below(body.take(query), face) - take_last(points, query))
         np.minimum.at(bound, query, np.where(placed.is_of(kinds.take(query), face), distance, np.inf))
         return tree.enter(query, family, squared <= (bound.take(query) + rounding.take(query)) ** 2)
 
     for query, face in tree.search(placed.mesh[body], step):
         counted = placed.is_of(kinds.take(query), face)
         query, face = query[counted], face[counted]
-        asked = picked(points, query)
+        asked = take_last(points, query)
         closest = closest_points(placed.triangles(body.take(query), face), asked)
-        best = improve(found.distance, query, norm(closest - asked))
+        best = scatter_min(found.distance, query, norm(closest - asked))
         found.points[:, query[best]], found.face[query[best]] = closest[:, best], face[best]
         bound[query[best]] = np.minimum(bound[query[best]], found.distance[query[best]])
         yield

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import TINY, Bools, Floats, Steps, chunks, dot, improve, norm, unit
+from ..base import TINY, Bools, Floats, Steps, chunks, dot, norm, scatter_min, unit
 from ..mesh import area_vectors, closest_pairs, separating_axes
-from ..world import Pairs
+from ..world import MeshPairs
 from .offset_surface import MOST
-from .overlap_test import SLACK, Meetings, Obstruction, Snags
+from .overlap_test import SLACK, BlockingFaces, CandidatePairs, OverlapTest
 from .traversal import swept_face_pairs
 
 _GRAZE = 0.75  # Of the tolerance: faces that overlap by no more, and get no deeper, pass each other.
@@ -22,13 +22,13 @@ class Impacts(NamedTuple):
     point: Floats
 
 
-def sweep(
-    obstruction: Obstruction,
-    met: Meetings,
+def shape_cast(
+    overlap_test: OverlapTest,
+    met: CandidatePairs,
     start: Floats,
     motion: Floats,
     clings: bool,
-    counts: Callable[[Snags], Bools] | None = None,
+    counts: Callable[[BlockingFaces], Bools] | None = None,
 ) -> Steps[Impacts]:
     """For poses that go from `start` by `motion`, both (3, poses).
 
@@ -39,7 +39,7 @@ def sweep(
     impacts = Impacts(np.full(count, np.inf), np.zeros((3, count)), np.zeros((3, count)))
     if not len(met.pose):
         return impacts
-    pairs = Pairs(obstruction.placed, met.bodies, met.tolerance).pushed(start[:, met.pose])
+    pairs = MeshPairs(overlap_test.placed, met.bodies, met.tolerance).pushed(start[:, met.pose])
     until = np.ones(len(pairs))
     first = np.zeros((3, count), dtype=np.intp)
     # The beam finds an early impact cheaply, and that bounds the full search.
@@ -48,12 +48,12 @@ def sweep(
         for batch in swept_face_pairs(pairs.placed, pairs.bodies, motion[:, met.pose], until, margin, beam):
             batch = pairs.only_present(batch)
             if counts:
-                batch = batch[:, counts(met.snags(batch))]
+                batch = batch[:, counts(met.blocking(batch))]
             for part in chunks(batch.shape[1], 2048):
-                near = met.snags(batch[:, part])
-                still, moving = obstruction.triangles(near, start[:, near.pose])
+                near = met.blocking(batch[:, part])
+                still, moving = overlap_test.triangles(near, start[:, near.pose])
                 time, normal = _impacts(still, moving, motion[:, near.pose], near.tolerance, clings)
-                best = improve(impacts.time, near.pose, time)
+                best = scatter_min(impacts.time, near.pose, time)
                 impacts.normal[:, near.pose[best]], first[:, near.pose[best]] = (
                     normal[:, best],
                     batch[:, part][:, best],
@@ -61,7 +61,7 @@ def sweep(
                 yield
             np.minimum(until, impacts.time[met.pose] - 1e-12, out=until)
     hit = np.flatnonzero(np.isfinite(impacts.time))
-    _undo_shrinking(obstruction, met.snags(first[:, hit]), start[:, hit], motion[:, hit], impacts)
+    _undo_shrinking(overlap_test, met.blocking(first[:, hit]), start[:, hit], motion[:, hit], impacts)
     return impacts
 
 
@@ -96,14 +96,14 @@ def _impacts(
 
 
 def _undo_shrinking(
-    obstruction: Obstruction, snags: Snags, start: Floats, motion: Floats, impacts: Impacts
+    overlap_test: OverlapTest, blocking: BlockingFaces, start: Floats, motion: Floats, impacts: Impacts
 ) -> None:
     """The faces that met were shrunken, so the real ones met a little earlier."""
-    pose, normal = snags.pose, impacts.normal[:, snags.pose]
+    pose, normal = blocking.pose, impacts.normal[:, blocking.pose]
     impacts.point[:, pose], _ = closest_pairs(
-        *obstruction.triangles(snags, start + motion * impacts.time[pose])
+        *overlap_test.triangles(blocking, start + motion * impacts.time[pose])
     )
-    sunk = obstruction.margin(snags, normal) * obstruction.is_shrunk[snags.bodies[1]]
+    sunk = overlap_test.margin(blocking, normal) * overlap_test.is_shrunk[blocking.bodies[1]]
     early = sunk / np.maximum(-dot(normal, motion), 1e-100)
-    most = 2 * SLACK * snags.tolerance / np.maximum(norm(motion), 1e-100)
+    most = 2 * SLACK * blocking.tolerance / np.maximum(norm(motion), 1e-100)
     impacts.time[pose] = np.maximum(impacts.time[pose] - np.minimum(early, most), 0)

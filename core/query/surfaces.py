@@ -2,77 +2,86 @@
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, best_first, chunks, group_any, improve, spread_directions, unit
+from ..base import (
+    Bools,
+    Floats,
+    Ints,
+    Steps,
+    best_first,
+    chunks,
+    group_any,
+    scatter_min,
+    spread_directions,
+    unit,
+)
 from ..mesh import CHUNK, area_vectors, closest_pairs, crossings, overlap_depth
-from ..world import Pairs
-from .depth import Witnesses
-from .face_pairs import Contacts
-from .offset_surface import Skin
+from ..world import MeshPairs
+from .depth import Proximity
+from .face_pairs import FacePairs
+from .offset_surface import OffsetSurface
 
 _SLAB = 0.45  # Of the tolerance: to cross a surface is to get this far beyond it on both sides.
 _MOVE = 1.5
 _DIRECTIONS = 48
 
 
-def cross_surfaces(pairs: Pairs, deepest: Witnesses, contacts: Contacts) -> Steps[Bools]:
+def cross_surfaces(pairs: MeshPairs, deepest: Proximity, near: FacePairs) -> Steps[Bools]:
     """Which pairs clash so. Their depth is the move that would part their two most entangled faces."""
-    contacts = between_surfaces(pairs, contacts)
-    if not len(contacts):
+    near = between_surfaces(pairs, near)
+    if not len(near):
         return np.zeros(len(pairs), dtype=bool)
-    depth, worst = yield from entangled_faces(pairs, contacts)
+    depth, worst = yield from entangled_faces(pairs, near)
     clash = depth > pairs.tolerance
 
     # Faces may each be too small to prove it, or cross exactly at their edges.
-    doubtful = contacts.keep(~clash[contacts.pair])
+    doubtful = near.keep(~clash[near.pair])
     through = yield from _pass_through(pairs, doubtful)
     if (through >= 0).any():
         stuck = yield from _stuck(pairs, doubtful, through)
-        worst[stuck] = np.flatnonzero(~clash[contacts.pair])[through[stuck]]
+        worst[stuck] = np.flatnonzero(~clash[near.pair])[through[stuck]]
         depth[stuck] = pairs.tolerance[stuck]
         clash |= stuck
-    record_crossing(pairs, deepest, contacts, np.flatnonzero(clash), depth, worst)
+    record_crossing(pairs, deepest, near, np.flatnonzero(clash), depth, worst)
     return clash
 
 
-def between_surfaces(pairs: Pairs, contacts: Contacts) -> Contacts:
-    solid = pairs.placed.bounds_inside(pairs.bodies.take(contacts.pair, axis=1), contacts.faces)
-    return contacts.keep((contacts.real(pairs.placed) & ~solid).all(axis=0))
+def between_surfaces(pairs: MeshPairs, near: FacePairs) -> FacePairs:
+    solid = pairs.placed.bounds_inside(pairs.bodies.take(near.pair, axis=1), near.faces)
+    return near.keep((near.real(pairs.placed) & ~solid).all(axis=0))
 
 
 def record_crossing(
-    pairs: Pairs, deepest: Witnesses, contacts: Contacts, pair: Ints, depth: Floats, worst: Ints
+    pairs: MeshPairs, deepest: Proximity, near: FacePairs, pair: Ints, depth: Floats, worst: Ints
 ) -> None:
-    deepest.deepen(2 * pair, depth[pair], *closest_pairs(*contacts.triangles(pairs, worst[pair])))
+    deepest.deepen(2 * pair, depth[pair], *closest_pairs(*near.triangles(pairs, worst[pair])))
 
 
-def entangled_faces(pairs: Pairs, contacts: Contacts) -> Steps[tuple[Floats, Ints]]:
+def entangled_faces(pairs: MeshPairs, near: FacePairs) -> Steps[tuple[Floats, Ints]]:
     """Per pair: the depth and contact of two crossing faces. It stops at one over the tolerance."""
     depth, worst = np.zeros(len(pairs)), np.full(len(pairs), -1)
-    reach = -contacts.plane_gap
-    deep = np.flatnonzero(reach > pairs.tolerance.take(contacts.pair))
-    pair = contacts.pair[deep]
+    reach = -near.plane_gap
+    deep = np.flatnonzero(reach > pairs.tolerance.take(near.pair))
+    pair = near.pair[deep]
     for items in best_first(pair, reach[deep], lambda k: (depth <= pairs.tolerance)[pair[k]], first=4):
-        first, second = contacts.triangles(pairs, deep[items])
+        first, second = near.triangles(pairs, deep[items])
         crossed, _ = crossings(first, second)
         overlap = overlap_depth(first[..., crossed], second[..., crossed])
-        best = improve(-depth, pair[items[crossed]], -overlap)
+        best = scatter_min(-depth, pair[items[crossed]], -overlap)
         winners = items[crossed[best]]
         depth[pair[winners]], worst[pair[winners]] = overlap[best], deep[winners]
         yield
     return depth, worst
 
 
-def _pass_through(pairs: Pairs, contacts: Contacts) -> Steps[Ints]:
+def _pass_through(pairs: MeshPairs, near: FacePairs) -> Steps[Ints]:
     """Per pair, a contact where each body gets to both sides of a shell of the other, or -1."""
     found = np.full(len(pairs), -1)
-    leaves_plane = (
-        np.maximum(-contacts.lowest, contacts.highest) > 0.1 * _SLAB * pairs.tolerance[contacts.pair]
-    )
+    leaves_plane = np.maximum(-near.lowest, near.highest) > 0.1 * _SLAB * pairs.tolerance[near.pair]
     if not leaves_plane.any():
         return found
-    skin = yield from Skin.of(pairs, contacts, np.ones_like(leaves_plane), leaves_plane)
-    forest = pairs.placed.forest
-    keys = skin.side.astype(np.int64) * len(forest.shell_face) + forest.face_shell[skin.host_face]
+    skin = yield from OffsetSurface.of(pairs, near, np.ones_like(leaves_plane), leaves_plane)
+    mesh_set = pairs.placed.mesh_set
+    keys = skin.side.astype(np.int64) * len(mesh_set.shell_face) + mesh_set.face_shell[skin.target_face]
     sheets, sheet = np.unique(keys, return_inverse=True)
     crossing = np.full((2, len(sheets)), -1)
     for part in chunks(len(sheet), CHUNK):
@@ -87,10 +96,10 @@ def _pass_through(pairs: Pairs, contacts: Contacts) -> Steps[Ints]:
     return np.where(both_ways, found, -1)
 
 
-def _stuck(pairs: Pairs, contacts: Contacts, through: Ints) -> Steps[Bools]:
+def _stuck(pairs: MeshPairs, near: FacePairs, through: Ints) -> Steps[Bools]:
     """Which pairs still cross after every small move: all round, and along the crossing faces' normals."""
     tried = np.flatnonzero(through >= 0)
-    normals = np.stack([unit(area_vectors(t)) for t in contacts.triangles(pairs, through[tried])], axis=2)
+    normals = np.stack([unit(area_vectors(t)) for t in near.triangles(pairs, through[tried])], axis=2)
     spread = np.broadcast_to(spread_directions(_DIRECTIONS)[:, None], (3, len(tried), _DIRECTIONS))
     # The normals are tilted a little, or faces that cross at their edges would slide along them.
     tilt = 0.01 * spread[..., 7:8]
@@ -98,11 +107,11 @@ def _stuck(pairs: Pairs, contacts: Contacts, through: Ints) -> Steps[Bools]:
         _MOVE * pairs.tolerance[tried, None]
     )
     free = np.ones(moves.shape[1:], dtype=bool)
-    contacts = contacts.keep(through[contacts.pair] >= 0)
-    row = np.searchsorted(tried, contacts.pair)
-    for items in best_first(row, -contacts.plane_gap, lambda k: free.any(axis=1)[row[k]], first=8, size=256):
+    near = near.keep(through[near.pair] >= 0)
+    row = np.searchsorted(tried, near.pair)
+    for items in best_first(row, -near.plane_gap, lambda k: free.any(axis=1)[row[k]], first=8, size=256):
         item, move = np.nonzero(free[row[items]])
-        first, second = (triangles.take(item, axis=2) for triangles in contacts.triangles(pairs, items))
+        first, second = (triangles.take(item, axis=2) for triangles in near.triangles(pairs, items))
         crossed, _ = crossings(first, second + moves[:, row[items[item]], move][:, None])
         free[row[items[item[crossed]]], move[crossed]] = False
         yield

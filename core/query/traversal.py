@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, cross, dot, group_ranks, norm, picked, scatter
+from ..base import Bools, Floats, Ints, cross, dot, group_ranks, low_discrepancy, norm, take_last
 from ..mesh import CHUNK, THIN, WIDTH, children, descend
-from ..world import REAL, Placed
+from ..world import REAL, PlacedMeshes
 
 MOST_FACE_PAIRS = 30_000_000  # For one pair of bodies.
 _WORTH_A_TEST = 256
 _FIRST_SLOT = np.arange(WIDTH) == 0
-_SCATTER = scatter(CHUNK * WIDTH)
+_DRAWS = low_discrepancy(CHUNK * WIDTH)
 
 
 def face_pairs(
-    placed: Placed, bodies: Ints, reach: Floats, closest_only: bool = False, beams: Sequence[int] = (0,)
+    placed: PlacedMeshes, bodies: Ints, reach: Floats, closest_only: bool = False, beams: Sequence[int] = (0,)
 ) -> Iterator[Ints]:
     """Batches of (pair, first face, second face) that may be within `reach`, for the (2, pairs) bodies.
 
@@ -30,7 +30,7 @@ def face_pairs(
     Each of the `beams` thins each pair's front to about that many items, and leaves the others to
     the next. The search is complete if the last is 0, which thins nothing.
     """
-    sides, tree = _Sides(placed, bodies), placed.forest.tree
+    sides, tree = _Sides(placed, bodies), placed.mesh_set.tree
 
     put_off: list[Ints] = []
 
@@ -56,7 +56,7 @@ def face_pairs(
             apart = sides.slab_gaps(view, loose, tree.face.take(other.take(loose)))
             passed[:, loose] &= apart <= (limit + 2 * rounding).take(loose)
         item, child = children(view.family, passed)
-        front = picked(front, item)
+        front = take_last(front, item)
         front[1] = child
         if 0 < beam < len(item) and (counts := np.bincount(pair := front[0] >> 1)).max() > beam:
             kept = (counts <= beam).take(pair) | _beam(view, pair, item, child, beam)
@@ -72,7 +72,7 @@ def face_pairs(
 
 
 def swept_face_pairs(
-    placed: Placed, bodies: Ints, motion: Floats, until: Floats, margin: Floats, beam: int = 0
+    placed: PlacedMeshes, bodies: Ints, motion: Floats, until: Floats, margin: Floats, beam: int = 0
 ) -> Iterator[Ints]:
     """The same for faces that may come within `margin` as the second body moves by `until * motion`.
 
@@ -87,9 +87,9 @@ def swept_face_pairs(
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         side, node, other = front
-        view, pace = sides.view(side, node, other), picked(slowness, side)[:, None]
+        view, pace = sides.view(side, node, other), take_last(slowness, side)[:, None]
         meet = (view.boxes[:3] - view.centre[:, None]) * pace
-        spread = (view.boxes[3:] + (view.half + picked(slack, side))[:, None]) * np.abs(pace)
+        spread = (view.boxes[3:] + (view.half + take_last(slack, side))[:, None]) * np.abs(pace)
         enter, leave = np.maximum((meet - spread).max(axis=0), 0), (meet + spread).min(axis=0)
         item, child = children(view.family, enter <= np.minimum(leave, until.take(side >> 1)))
         if beam:
@@ -100,7 +100,7 @@ def swept_face_pairs(
     return sides.descend(sides.roots(), step)
 
 
-def too_tangled(placed: Placed, bodies: Ints, limit: int) -> ValueError:
+def too_many_faces(placed: PlacedMeshes, bodies: Ints, limit: int) -> ValueError:
     first, second = placed.face_count(bodies).tolist()
     return ValueError(
         f"two meshes, of {first:,} and {second:,} triangles, have over {limit:,} pairs of triangles close "
@@ -121,19 +121,19 @@ class _View(NamedTuple):
 def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int) -> Bools:
     """A sample of about `width` children for each pair. Boxes that share a centre are favoured."""
     boxes = view.boxes.reshape(6, -1).take(child % WIDTH * len(view.family) + item, axis=1)
-    offset = np.abs(boxes[:3] - picked(view.centre, item)).sum(axis=0)
+    offset = np.abs(boxes[:3] - take_last(view.centre, item)).sum(axis=0)
     size = boxes[3:].sum(axis=0) + view.half.sum(axis=0).take(item)
     weight = np.exp(-10 * offset / np.maximum(np.maximum(size, offset), np.float32(1e-30)))
-    is_drawn: Bools = np.bincount(pair, weight).take(pair) * _SCATTER[: len(pair)] < width * weight
+    is_drawn: Bools = np.bincount(pair, weight).take(pair) * _DRAWS[: len(pair)] < width * weight
     return is_drawn
 
 
 class _Sides:
-    def __init__(self, placed: Placed, bodies: Ints) -> None:
-        self.placed, self.tree, self.bodies = placed, placed.forest.tree, bodies
+    def __init__(self, placed: PlacedMeshes, bodies: Ints) -> None:
+        self.placed, self.tree, self.bodies = placed, placed.mesh_set.tree, bodies
         self.here, self.there = here, there = bodies.T.ravel(), bodies[::-1].T.ravel()
         relative = placed.relative(here, there)
-        scale, stretch = picked(placed.scale, here), np.abs(relative[:, :3])
+        scale, stretch = take_last(placed.scale, here), np.abs(relative[:, :3])
         span = placed.half_size(here) + (stretch * placed.half_size(there)).sum(axis=1)
         self.rounding = (5e-7 * norm((span + np.abs(relative[:, 3])) * scale)).astype(np.float32)
         self.table = np.concatenate([relative, stretch, scale[:, None]], axis=1).astype(np.float32)
@@ -155,7 +155,7 @@ class _Sides:
         for leaves in descend(front, step):
             counts += np.bincount(leaves[0], minlength=len(counts))
             if counts.max(initial=0) > MOST_FACE_PAIRS:
-                raise too_tangled(self.placed, self.bodies[:, counts.argmax()], MOST_FACE_PAIRS)
+                raise too_many_faces(self.placed, self.bodies[:, counts.argmax()], MOST_FACE_PAIRS)
             yield leaves
 
     def widened(self, front: Ints) -> Ints:
@@ -164,13 +164,13 @@ class _Sides:
         size = self.tree.size
         is_due = size.take(other) * self.other_weight.take(side) > 0.3 * size.take(node)
         item, slot = (is_due[:, None] | _FIRST_SLOT).nonzero()
-        wider: Ints = picked(front, item)
+        wider: Ints = take_last(front, item)
         first = np.where(is_due, self.tree.family.take(other) * WIDTH, other)
         wider[2] = first.take(item) + slot
         return wider
 
     def view(self, side: Ints, node: Ints, other: Ints) -> _View:
-        rows, box = picked(self.table, side), self.tree.boxes.take(other, axis=0).T.copy()
+        rows, box = take_last(self.table, side), self.tree.boxes.take(other, axis=0).T.copy()
         centre = np.einsum("ijn,jn->in", rows[:, :3], box[:3]) + rows[:, 3]
         half = np.einsum("ijn,jn->in", rows[:, 4:7], box[3:])
         family = self.tree.family.take(node)
@@ -206,12 +206,12 @@ class _Sides:
 
     def slab_gaps(self, view: _View, items: Ints, face: Ints) -> Floats:
         """How far the children keep from a face along its normal, or in its plane across its longest edge."""
-        forest, rows, boxes = (
-            self.placed.forest,
-            picked(view.rows, items),
-            picked(view.boxes, items),
+        mesh_set, rows, boxes = (
+            self.placed.mesh_set,
+            take_last(view.rows, items),
+            take_last(view.boxes, items),
         )
-        x, y, z = forest.vertices.take(forest.faces.take(face, axis=0), axis=0).T.astype(
+        x, y, z = mesh_set.vertices.take(mesh_set.faces.take(face, axis=0), axis=0).T.astype(
             np.float32, order="C"
         )
         scale = rows[:, 7:]

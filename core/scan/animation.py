@@ -18,11 +18,11 @@ from ..results import (
     united,
     worst_first,
 )
-from ..world import RetimedStage, Samples, Stage
-from .frame_sampler import Gauge, Measures, refined
-from .gap_log import Log
-from .swept_broad_phase import Sieve
-from .time_search import Search
+from ..world import AnimatedScene, RetimedScene, Samples
+from .frame_sampler import FrameSampler, Measures, refined
+from .gap_log import GapLog
+from .swept_broad_phase import SweptBroadPhase
+from .time_search import TimeSearch
 
 PRECISION = 2.0**-10  # Of a frame, for the ends of intervals.
 _MOST_FRAMES = 64  # In a block. Fewer mean more rounds, each with its fixed cost; more take more memory.
@@ -31,72 +31,79 @@ _PAIR_WEIGHT = 10
 
 
 def scan_frames(
-    stage: Stage, first: int, last: int, tolerance: float | None = None, clearance: float = 0.0
+    stage: AnimatedScene, first: int, last: int, tolerance: float | None = None, clearance: float = 0.0
 ) -> Job[Timeline]:
     if last < first:
         raise ValueError(f"the range ends at frame {last}, before it starts at frame {first}")
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
-    retimed = RetimedStage(stage, first, last)
-    gauge = Gauge(Samples(retimed), tolerance, checked_length(clearance, "clearance"))
-    sieve, log = Sieve(gauge), Log(stage.names)
+    retimed = RetimedScene(stage, first, last)
+    sampler = FrameSampler(Samples(retimed), tolerance, checked_length(clearance, "clearance"))
+    broad_phase, log = SweptBroadPhase(sampler), GapLog(stage.names)
     start, count = 0, 2
     while True:
         end = min(start + count, retimed.end)
         frames = f"Frames {math.floor(retimed.frame_at(start))} to {math.ceil(retimed.frame_at(end))}"
         progress = Progress(frames, start / max(retimed.end, 1))
-        weight = yield from reporting(_scan_block(gauge, sieve, log, start, end), progress)
+        weight = yield from reporting(_scan_block(sampler, broad_phase, log, start, end), progress)
         if end == retimed.end:
             break
         start, count = end, min(max(_BLOCK // weight, 1), 4 * count, _MOST_FRAMES)
 
-    findings = yield from reporting(refined(list(gauge.worst.values())), Progress("Measuring depths", 1.0))
-    listing = _timeline(gauge, log, findings, retimed.frame_at, first, last)
+    findings = yield from reporting(refined(list(sampler.worst.values())), Progress("Measuring depths", 1.0))
+    listing = _timeline(sampler, log, findings, retimed.frame_at, first, last)
     return (yield from reporting(listing, Progress("Listing findings", 1.0)))
 
 
 def _timeline(
-    gauge: Gauge, log: Log, findings: list[Finding], frame_at: Callable[[float], float], first: int, last: int
+    sampler: FrameSampler,
+    log: GapLog,
+    findings: list[Finding],
+    frame_at: Callable[[float], float],
+    first: int,
+    last: int,
 ) -> Steps[Timeline]:
     def curve_of(names: Names) -> Curve:
         return as_curve(
-            ((frame_at(time), gap) for time, gap in log.points[names]), first, last, gauge.horizon
+            ((frame_at(time), gap) for time, gap in log.points[names]), first, last, sampler.horizon
         )
 
     def comes_close(names: Names) -> bool:
-        return any(gap < gauge.horizon for _, gap in curve_of(names))
+        return any(gap < sampler.horizon for _, gap in curve_of(names))
 
     def over_time(finding: Finding) -> AnimatedFinding:
         names = names_of(finding.a, finding.b)
         return AnimatedFinding(
             **vars(finding),
             frames=united((frame_at(start), frame_at(end)) for start, end in log.intervals[names]),
-            worst_frame=frame_at(gauge.worst[names].frame),
+            worst_frame=frame_at(sampler.worst[names].frame),
             gap_curve=curve_of(names),
         )
 
     yield from log.flush()
     animated = yield from paced(over_time, findings)
-    others = [names for names in log.points if names not in gauge.worst]
+    others = [names for names in log.points if names not in sampler.worst]
     close = sorted(compress(others, (yield from paced(comes_close, others))))
     distant = dict(zip(close, (yield from paced(curve_of, close)), strict=True))
     return Timeline(first, last, sorted(animated, key=worst_first), distant, sorted(log.unproven))
 
 
-def _scan_block(gauge: Gauge, sieve: Sieve, log: Log, start: int, end: int) -> Steps[int]:
+def _scan_block(
+    sampler: FrameSampler, broad_phase: SweptBroadPhase, log: GapLog, start: int, end: int
+) -> Steps[int]:
     """Returns the weight of a frame."""
-    close = yield from sieve.candidates(
+    close = yield from broad_phase.candidates(
         np.arange(start, max(end, start + 1), dtype=float), min(end - start, 1)
     )
-    movers = len(gauge.samples.movers())
+    movers = len(sampler.samples.movers())
     still = close.still if end > start else np.hstack([close.still, close.moving])
     if not log.prolong(still, end):
-        yield from log.add_still(still, (yield from gauge.measure_still(still, start)), start, end)
+        yield from log.add_still(still, (yield from sampler.measure_still(still, start)), start, end)
     if end > start and len(close.frame):
-        search = Search(gauge, close.moving, close.frame, close.deforming)
+        search = TimeSearch(sampler, close.moving, close.frame, close.deforming)
         yield from search.run(PRECISION)
         cells, frames, measures = zip(*search.seen, strict=True)
         found = Measures(*map(np.concatenate, zip(*(vars(each).values() for each in measures), strict=True)))
         yield from log.add(close.moving, np.concatenate(cells), np.concatenate(frames), found)
         log.unproven.update(map(log.names_of, close.moving[:, search.unproven].T.tolist()))
-    gauge.samples.keep_only(np.array([float(end)]))
+    sampler.samples.keep_only(np.array([float(end)]))
     return 1 + close.deforming + _PAIR_WEIGHT * (movers + len(close.frame))

@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from ..base import Floats, Steps, checked_length, checked_matrices, finish, unit
 from ..transforms import compose, decompose
-from ..world import Body, Moment, RetimedStage, Samples, Stage, index_by_name
-from .frame_sampler import Gauge
+from ..world import AnimatedScene, Body, Moment, RetimedScene, Samples, index_by_name
+from .frame_sampler import FrameSampler
 from .still import scan
-from .time_search import Search
+from .time_search import TimeSearch
 
 Motion = ArrayLike | Callable[[float], ArrayLike] | None
 
@@ -38,10 +38,12 @@ def first_contact(
     """
     index_by_name([body_a]), index_by_name([body_b])
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
-    stage = _Duet([replace(body_a, name="a"), replace(body_b, name="b")], [motion_a, motion_b])
-    retimed = RetimedStage(stage, 0, stage.frames)
-    gauge = Gauge(Samples(retimed), tolerance, 0.0)
-    search = Search(gauge, np.repeat([[0], [1]], retimed.end, axis=1), np.arange(retimed.end, dtype=float))
+    stage = _TwoBodies([replace(body_a, name="a"), replace(body_b, name="b")], [motion_a, motion_b])
+    retimed = RetimedScene(stage, 0, stage.frames)
+    sampler = FrameSampler(Samples(retimed), tolerance, 0.0)
+    search = TimeSearch(
+        sampler, np.repeat([[0], [1]], retimed.end, axis=1), np.arange(retimed.end, dtype=float)
+    )
     finish(search.run(_PRECISION, first_only=True))
     if (time := search.first_clash()) == np.inf:
         if search.unproven.any():
@@ -52,7 +54,7 @@ def first_contact(
     return FirstContact(frame / stage.frames, (found.point_a + found.point_b) / 2)
 
 
-class _Duet(Stage):
+class _TwoBodies(AnimatedScene):
     def __init__(self, bodies: list[Body], motions: list[Motion]) -> None:
         self.names, self.rest, self._bodies = [body.name for body in bodies], list(bodies), bodies
         self._paths, self._counts = zip(*map(_path, bodies, motions), strict=True)

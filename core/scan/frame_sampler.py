@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, chunks, paced, read_only, reporting, unit
-from ..query import APART, DUPLICATE, NEAR, PENETRATING, TOUCHING, Verdicts, by_gap, find_depths, judge_pairs
+from ..query import APART, DUPLICATE, NEAR, PENETRATING, TOUCHING, Verdicts, by_gap, find_depths, narrow_phase
 from ..results import HORIZON, VERDICTS, Finding, Names, names_of
-from ..world import Body, Layout, Samples, pose_key
+from ..world import Body, Samples, World, pose_key
 from .scanner import as_a_and_b
 
 _QUICK, _THOROUGH = 2, 24  # Efforts at a depth: for every moment, and for the worst.
@@ -40,7 +40,7 @@ class Worst(NamedTuple):
     margin: float
 
 
-class Gauge:
+class FrameSampler:
     def __init__(self, samples: Samples, tolerance: float | None, clearance: float) -> None:
         self.samples, self.tolerance, self.clearance = samples, tolerance, clearance
         self.horizon = HORIZON * clearance
@@ -90,21 +90,21 @@ class Gauge:
     def _judge(
         self, bodies: list[Body], pairs: Ints, actors: Ints, frame: Floats, guessed: Bools
     ) -> Steps[Measures]:
-        stage, layout = self.samples.stage, (yield from reporting(Layout.of(bodies), None))
+        stage, world = self.samples.stage, (yield from reporting(World.of(bodies), None))
         yield
         actor = np.zeros(len(bodies), dtype=np.intp)
         actor[pairs] = actors
-        pairs = as_a_and_b(layout, pairs, stage.movable(actor))
+        pairs = as_a_and_b(world, pairs, stage.movable(actor))
         margins = np.array([stage.margins(*actor[pairs]), stage.margins(*actor[pairs[::-1]])])
-        tolerance, limited = layout.tolerances(pairs, self.tolerance)
-        coarse = layout.too_coarse(pairs, self.tolerance)
+        tolerance, limited = world.tolerances(pairs, self.tolerance)
+        coarse = world.too_coarse(pairs, self.tolerance)
         reach = self.horizon + (margins.sum(axis=0) + tolerance * margins.any(axis=0)).max()
         yield
-        found = yield from reporting(judge_pairs(layout, pairs, tolerance, reach), None)
+        found = yield from reporting(narrow_phase(world, pairs, tolerance, reach), None)
 
         gap = np.where(found.verdict == APART, np.inf, found.gap)
         clash = np.flatnonzero(found.verdict < TOUCHING)
-        yield from _deepen(layout, pairs, tolerance, found, clash[~guessed[clash]], _QUICK)
+        yield from _deepen(world, pairs, tolerance, found, clash[~guessed[clash]], _QUICK)
         gap[clash] = -found.intrusion[clash]
         gap -= margins.sum(axis=0)
         outside = np.where(gap < -tolerance, PENETRATING, by_gap(gap, tolerance, np.array(self.clearance)))
@@ -150,11 +150,11 @@ def refined(worst: list[Worst]) -> Steps[list[Finding]]:
     rows = [row for row, each in enumerate(worst) if each.finding.intrusion > each.margin]
     if not rows:
         return findings
-    layout = yield from reporting(Layout.of([body for row in rows for body in worst[row].bodies]), None)
+    world = yield from reporting(World.of([body for row in rows for body in worst[row].bodies]), None)
     found, every = Verdicts.apart(len(rows)), np.arange(len(rows))
     found.verdict[:] = [VERDICTS.index(findings[row].verdict) for row in rows]
     tolerance = np.array([findings[row].tolerance for row in rows])
-    yield from _deepen(layout, np.array([2 * every, 2 * every + 1]), tolerance, found, every, _THOROUGH)
+    yield from _deepen(world, np.array([2 * every, 2 * every + 1]), tolerance, found, every, _THOROUGH)
     for place, row in enumerate(rows):
         depth = float(found.intrusion[place]) + worst[row].margin
         if found.intrusion[place] > tolerance[place] and depth > findings[row].intrusion:
@@ -164,14 +164,12 @@ def refined(worst: list[Worst]) -> Steps[list[Finding]]:
 
 
 def _deepen(
-    layout: Layout, pairs: Ints, tolerance: Floats, found: Verdicts, clash: Ints, effort: int
+    world: World, pairs: Ints, tolerance: Floats, found: Verdicts, clash: Ints, effort: int
 ) -> Steps[None]:
     """Replace these clashes' intrusions, which come from the first proof that a verdict met."""
     for part in chunks(len(clash), _TOGETHER):
         rows = clash[part]
-        meshes, _ = yield from reporting(
-            layout.mesh_pairs(pairs[:, rows], tolerance[rows], coarse=True), None
-        )
+        meshes, _ = yield from reporting(world.mesh_pairs(pairs[:, rows], tolerance[rows], coarse=True), None)
         deepest = yield from find_depths(meshes, found.verdict[rows] != DUPLICATE, effort)
         found.intrusion[rows] = np.maximum(deepest.length, tolerance[rows])
         found.points[..., rows] = np.where(deepest.length > 0, deepest.points, found.points[..., rows])

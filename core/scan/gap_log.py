@@ -11,7 +11,7 @@ from .frame_sampler import Measures
 _SLICE = 16_384
 
 
-class Log:
+class GapLog:
     def __init__(self, names: list[str]) -> None:
         self._names = names
         self.points: defaultdict[Names, list[tuple[float, float]]] = defaultdict(list)

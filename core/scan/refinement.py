@@ -6,25 +6,25 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import chunks, read_only, reporting
-from ..query import Witnesses
+from ..query import Proximity
 from ..results import Finding
 from ..solve import find_pushes
-from ..world import Layout
+from ..world import World
 
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256  # Pairs. The worst few come back at once.
 
 
-def resolve(layout: Layout, index: Mapping[str, int], clashes: Sequence[Finding]) -> Iterator[list[Finding]]:
+def resolve(world: World, index: Mapping[str, int], clashes: Sequence[Finding]) -> Iterator[list[Finding]]:
     """The clashes with pushes and refined intrusions, in order. Most steps finish none."""
     if not clashes:
         return
     pairs = np.array([(index[found.a], index[found.b]) for found in clashes]).T
-    distinct, like = layout.distinct_placements(pairs)
+    distinct, like = world.distinct_placements(pairs)
     size, done = _FIRST_BATCH, 0
     while len(chosen := distinct[done : done + size]):
         batch = [clashes[number] for number in chosen.tolist()]
         deepest = witnesses_of(batch)
-        work = find_pushes(layout, pairs[:, chosen], np.array([found.tolerance for found in batch]), deepest)
+        work = find_pushes(world, pairs[:, chosen], np.array([found.tolerance for found in batch]), deepest)
         pushes = read_only((yield from reporting(work, list[Finding]())).T.copy())
         points, depths = read_only(deepest.points.transpose(2, 0, 1).copy()), deepest.length.tolist()
         served = np.flatnonzero((like >= done) & (like < done + size))
@@ -44,6 +44,6 @@ def resolve(layout: Layout, index: Mapping[str, int], clashes: Sequence[Finding]
         size, done = min(4 * size, _LARGEST_BATCH), done + size
 
 
-def witnesses_of(findings: Sequence[Finding]) -> Witnesses:
+def witnesses_of(findings: Sequence[Finding]) -> Proximity:
     points = np.array([(found.point_a, found.point_b) for found in findings]).transpose(1, 2, 0).copy()
-    return Witnesses(np.array([found.intrusion for found in findings]), points)
+    return Proximity(np.array([found.intrusion for found in findings]), points)

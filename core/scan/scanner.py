@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Bools, Floats, Ints, Job, Progress, checked_length, chunks, read_only, reporting
-from ..query import APART, TOUCHING, Verdicts, judge_pairs
+from ..query import APART, TOUCHING, Verdicts, narrow_phase
 from ..results import VERDICTS, Finding, worst_first
-from ..world import MOST_PAIRS, Body, Layout, PairRule, index_by_name, overlaps_among
+from ..world import MOST_PAIRS, Body, PairRule, World, index_by_name, overlaps_among
 from .refinement import resolve
 
 _FINDING_PAIRS = Progress("Finding pairs", 0.0)
@@ -18,7 +18,7 @@ _FINDING_PAIRS = Progress("Finding pairs", 0.0)
 @dataclass(frozen=True)
 class _Scan:
     settings: tuple[float | None, float]
-    layout: Layout
+    world: World
     index: dict[str, int]
     pair_keys: Ints  # Ascending: a * bodies + b.
     findings: NDArray[np.object_]  # None for a pair that is apart.
@@ -44,14 +44,14 @@ class Scanner:
         index = index_by_name(bodies)
         tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
         clearance = checked_length(clearance, "clearance")
-        layout = yield from Layout.of(bodies)
-        pairs = yield from close_pairs(layout, layout.most_tolerance(tolerance) + clearance / 2, wanted)
-        pairs = as_a_and_b(layout, pairs, movable)
+        world = yield from World.of(bodies)
+        pairs = yield from close_pairs(world, world.most_tolerance(tolerance) + clearance / 2, wanted)
+        pairs = as_a_and_b(world, pairs, movable)
         yield _FINDING_PAIRS
         pairs = pairs[:, np.argsort(keys := pairs[0] * len(bodies) + pairs[1])]
-        scan = _Scan((tolerance, clearance), layout, index, np.sort(keys), np.full(len(keys), None))
+        scan = _Scan((tolerance, clearance), world, index, np.sort(keys), np.full(len(keys), None))
         new = np.flatnonzero(~self._recall(scan, pairs))
-        scan.findings[new] = yield from _find(layout, pairs[:, new], tolerance, clearance)
+        scan.findings[new] = yield from _find(world, pairs[:, new], tolerance, clearance)
         self._last = scan
         return sorted(filter(None, scan.findings.tolist()), key=worst_first)
 
@@ -63,7 +63,7 @@ class Scanner:
         clashes = sorted(
             (found for found in findings if found.is_clash and found.push is None), key=worst_first
         )
-        for finished in resolve(scan.layout, scan.index, clashes):
+        for finished in resolve(scan.world, scan.index, clashes):
             for found in finished:
                 key = scan.index[found.a] * len(scan.index) + scan.index[found.b]
                 scan.findings[np.searchsorted(scan.pair_keys, key)] = found
@@ -75,10 +75,10 @@ class Scanner:
         if last is None or last.settings != scan.settings or not len(last.pair_keys):
             return np.zeros(pairs.shape[1], dtype=bool)
         before = np.array([last.index.get(name, -1) for name in scan.index], dtype=np.int64)
-        bodies = zip(scan.layout.bodies, before.tolist(), strict=True)
-        same = np.array([body.shape is last.layout.bodies[old].shape for body, old in bodies], dtype=bool)
-        same &= (before >= 0) & (scan.layout.hollow == last.layout.hollow[before])
-        same &= (scan.layout.matrices == last.layout.matrices[before]).all(axis=(1, 2))
+        bodies = zip(scan.world.bodies, before.tolist(), strict=True)
+        same = np.array([body.shape is last.world.bodies[old].shape for body, old in bodies], dtype=bool)
+        same &= (before >= 0) & (scan.world.hollow == last.world.hollow[before])
+        same &= (scan.world.matrices == last.world.matrices[before]).all(axis=(1, 2))
         keys = before[pairs[0]] * len(last.index) + before[pairs[1]]
         place = np.searchsorted(last.pair_keys[:-1], keys)
         known: Bools = same[pairs].all(axis=0) & (last.pair_keys[place] == keys)
@@ -86,10 +86,10 @@ class Scanner:
         return known
 
 
-def close_pairs(layout: Layout, margin: Floats, wanted: PairRule | None = None) -> Job[Ints]:
+def close_pairs(world: World, margin: Floats, wanted: PairRule | None = None) -> Job[Ints]:
     """The (2, n) pairs whose boxes, each grown by its margin, overlap."""
     parts, count = [np.zeros((2, 0), dtype=np.int64)], 0
-    for found in (yield from reporting(overlaps_among(layout.centre, layout.half + margin), _FINDING_PAIRS)):
+    for found in (yield from reporting(overlaps_among(world.centre, world.half + margin), _FINDING_PAIRS)):
         parts.append(found if wanted is None else found[:, wanted(*found)])
         count += parts[-1].shape[1]
         if count > MOST_PAIRS:
@@ -100,11 +100,11 @@ def close_pairs(layout: Layout, margin: Floats, wanted: PairRule | None = None) 
     return np.concatenate(parts, axis=1)
 
 
-def as_a_and_b(layout: Layout, pairs: Ints, movable: Bools | None) -> Ints:
+def as_a_and_b(world: World, pairs: Ints, movable: Bools | None) -> Ints:
     """`b` is the movable body, else the one with the smaller diagonal, else the one with the later name."""
-    names = [body.name for body in layout.bodies]
+    names = [body.name for body in world.bodies]
     rank = np.argsort(sorted(range(len(names)), key=names.__getitem__))
-    first, second = layout.diagonal[pairs]
+    first, second = world.diagonal[pairs]
     swap = np.where(np.abs(first - second) > 1e-5 * first, first < second, np.greater(*rank[pairs]))
     if movable is not None:
         first_moves, second_moves = np.asarray(movable, dtype=bool)[pairs]
@@ -112,27 +112,27 @@ def as_a_and_b(layout: Layout, pairs: Ints, movable: Bools | None) -> Ints:
     return np.where(swap, pairs[::-1], pairs)
 
 
-def _find(layout: Layout, pairs: Ints, asked: float | None, clearance: float) -> Job[list[Finding | None]]:
+def _find(world: World, pairs: Ints, asked: float | None, clearance: float) -> Job[list[Finding | None]]:
     if not pairs.size:
         return []
-    tolerance, limited = layout.tolerances(pairs, asked)
-    distinct, like = layout.distinct_placements(pairs)
+    tolerance, limited = world.tolerances(pairs, asked)
+    distinct, like = world.distinct_placements(pairs)
     yield _FINDING_PAIRS
-    verdicts = (yield from judge_pairs(layout, pairs[:, distinct], tolerance[distinct], clearance)).keep(like)
-    precision = np.array([limited, layout.too_coarse(pairs, asked) & (verdicts.verdict == TOUCHING)])
+    verdicts = (yield from narrow_phase(world, pairs[:, distinct], tolerance[distinct], clearance)).keep(like)
+    precision = np.array([limited, world.too_coarse(pairs, asked) & (verdicts.verdict == TOUCHING)])
     findings: list[Finding | None] = []
     for part in chunks(len(like), 8192):
-        findings += _records(layout, pairs[:, part], verdicts.keep(part), tolerance[part], precision[:, part])
+        findings += _records(world, pairs[:, part], verdicts.keep(part), tolerance[part], precision[:, part])
         yield Progress("Listing findings", part.stop / len(like))
     return findings
 
 
 def _records(
-    layout: Layout, pairs: Ints, found: Verdicts, tolerance: Floats, precision: Bools
+    world: World, pairs: Ints, found: Verdicts, tolerance: Floats, precision: Bools
 ) -> list[Finding | None]:
     points = read_only(found.points.transpose(2, 0, 1).copy())
     columns = (*pairs, found.verdict, found.gap, found.intrusion, found.assumed, tolerance, *precision)
-    bodies = layout.bodies
+    bodies = world.bodies
     return [
         None
         if verdict == APART

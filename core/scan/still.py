@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..base import Floats, checked_length, finish
 from ..results import Finding, worst_first
 from ..solve import allowed_directions, find_pushes
-from ..world import Body, Layout, index_by_name
+from ..world import Body, World, index_by_name
 from .refinement import witnesses_of
 from .scanner import Scanner
 
@@ -49,9 +49,9 @@ def push_out(
     findings = finish(Scanner().scan(bodies, tolerance, gap, movable=np.array([False, True])))
     if not any(found.is_clash or found.gap < gap - found.tolerance / 4 for found in findings):
         return np.zeros(3)
-    layout, pair_tolerance = finish(Layout.of(bodies)), np.array([findings[0].tolerance])
+    world, pair_tolerance = finish(World.of(bodies)), np.array([findings[0].tolerance])
     return finish(
         find_pushes(
-            layout, np.array([[0], [1]]), pair_tolerance, witnesses_of(findings), freedom, gap, refine=False
+            world, np.array([[0], [1]]), pair_tolerance, witnesses_of(findings), freedom, gap, refine=False
         )
     )[:, 0]

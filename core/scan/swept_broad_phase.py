@@ -7,7 +7,7 @@ import numpy as np
 from ..base import Floats, Ints, Steps, chunks
 from ..query import Tracks, sample_frames
 from ..world import DEFAULT_TOLERANCE, MOST_PAIRS, BoxIndex
-from .frame_sampler import Gauge
+from .frame_sampler import FrameSampler
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Candidates:
     deforming: int  # Vertices that deform in a frame, on average.
 
 
-class Sieve:
+class SweptBroadPhase:
     """Keeps what it knows of the still actors for as long as they stay still."""
 
-    def __init__(self, gauge: Gauge) -> None:
-        self._gauge, self._stage = gauge, gauge.samples.stage
+    def __init__(self, sampler: FrameSampler) -> None:
+        self._sampler, self._stage = sampler, sampler.samples.stage
         self._movers: Ints | None = None
         self._stills = np.zeros(0, dtype=np.intp)
         self._index: BoxIndex | None = None
@@ -32,7 +32,7 @@ class Sieve:
 
     def candidates(self, frames: Floats, length: float) -> Steps[Candidates]:
         """For the spans that start at these frames."""
-        samples = self._gauge.samples
+        samples = self._sampler.samples
         moments = sample_frames(frames, length)
         yield from samples.read(moments)
         movers = samples.movers()
@@ -63,7 +63,7 @@ class Sieve:
         return Candidates(self._still_pairs, moving, frames[columns[2]], deforming // len(frames))
 
     def _index_stills(self, stills: Ints, frame: float) -> Steps[None]:
-        tracks, place = yield from Tracks.of(self._gauge.samples, stills, np.full((3, len(stills)), frame))
+        tracks, place = yield from Tracks.of(self._sampler.samples, stills, np.full((3, len(stills)), frame))
         self._stills, self._index = stills[place >= 0], None
         self._still_pairs = np.zeros((2, 0), dtype=np.intp)
         if len(self._stills):
@@ -80,8 +80,8 @@ class Sieve:
         for part in chunks(len(place), 8192):
             centre[:, part], half[:, part] = tracks.swept_boxes(place[part])
             yield
-        tolerance = self._gauge.tolerance or 2 * DEFAULT_TOLERANCE * tracks.diagonal[place]
-        half += self._gauge.horizon / 2 + tolerance + self._stage.margins(actor)
+        tolerance = self._sampler.tolerance or 2 * DEFAULT_TOLERANCE * tracks.diagonal[place]
+        half += self._sampler.horizon / 2 + tolerance + self._stage.margins(actor)
         return centre, half + 1e-6 * (np.abs(centre) + half).max(axis=0)
 
     def _by_name(self, pairs: Ints) -> Ints:

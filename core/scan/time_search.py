@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, chunks_by_weight, improve
-from ..query import TOUCHING, Passes, Tracks, keep_apart, sample_frames
-from .frame_sampler import Gauge, Measures
+from ..base import Bools, Floats, Ints, Steps, chunks_by_weight, scatter_min
+from ..query import TOUCHING, TrackPairs, Tracks, keep_apart, sample_frames
+from .frame_sampler import FrameSampler, Measures
 
 _GIVE = 1.25  # Of the tolerance. A proof allows a little more than a verdict, so all that touches has one.
 _FIT_ERROR = 0.1  # Of the tolerance.
@@ -43,11 +43,11 @@ class Spans:
         return Spans(np.tile(self.cell, 2), np.concatenate([self.start, self.start + length / 2]), ends)
 
 
-class Search:
+class TimeSearch:
     """Settles (2, n) pairs of actors, each over the frame that follows its `frame`."""
 
-    def __init__(self, gauge: Gauge, actors: Ints, frame: Floats, deforming: int = 0) -> None:
-        self._gauge, self._samples = gauge, gauge.samples
+    def __init__(self, sampler: FrameSampler, actors: Ints, frame: Floats, deforming: int = 0) -> None:
+        self._sampler, self._samples = sampler, sampler.samples
         self._actors, self._frame, self._deforming = actors, frame, deforming
         self._closest, self._closest_at = np.full(len(frame), np.inf), frame.copy()
         self._fitted = np.zeros(len(frame), dtype=bool)
@@ -81,8 +81,8 @@ class Search:
         return min(float(frame[found.clash].min(initial=np.inf)) for _, frame, found in self.seen)
 
     def _measure(self, cell: Ints, frame: Floats, guess: Floats | float = np.nan) -> Steps[Measures]:
-        found = yield from self._gauge.measure(self._actors[:, cell], frame, self._fitted[cell], guess)
-        records = improve(self._closest, cell, found.gap)
+        found = yield from self._sampler.measure(self._actors[:, cell], frame, self._fitted[cell], guess)
+        records = scatter_min(self._closest, cell, found.gap)
         self._closest_at[cell[records]] = frame[records]
         self.seen.append((cell, frame, found))
         return found
@@ -109,8 +109,8 @@ class Search:
         there = np.flatnonzero((place.reshape(2, -1) >= 0).all(axis=0))
         spans, actors, stage = spans.keep(there), actors[:, there], self._samples.stage
         tolerance = np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
-        passes = Passes.of(tracks, place.reshape(2, -1)[:, there], tolerance)
-        closest = np.clip(self._closest[spans.cell], 0, self._gauge.clearance)
+        passes = TrackPairs.of(tracks, place.reshape(2, -1)[:, there], tolerance)
+        closest = np.clip(self._closest[spans.cell], 0, self._sampler.clearance)
         distance = closest * (1 - _GAP_ERROR) - _GIVE * tolerance
         distance += stage.margins(*actors) + stage.margins(*actors[::-1])
 
@@ -135,7 +135,7 @@ class Search:
         return spans.keep(~dropped)
 
 
-def _may_part(passes: Passes, depth: Floats, length: float) -> Bools:
+def _may_part(passes: TrackPairs, depth: Floats, length: float) -> Bools:
     """Whether to look between two moments of a clash, for a clear spell or a deeper moment.
 
     To miss one errs on the safe side, so a wheel that rolls sunk in the road is not followed for ever.

@@ -6,14 +6,14 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, group_any, norm, unit
 from ..mesh import SURFACE, ray_cast
-from ..query import Obstruction, Snags
-from ..world import REAL, Placed
+from ..query import BlockingFaces, OverlapTest
+from ..world import REAL, PlacedMeshes
 from .movers import Movers
 
 _LARGE = 3.0  # A still body this many times a mover's size is a barrier to it.
 
 
-def looks_into_room(placed: Placed, body: Ints, face: Ints) -> Bools:
+def looks_into_room(placed: PlacedMeshes, body: Ints, face: Ints) -> Bools:
     """The faces of a shell are stored looking out of it. Those of a hollow one are met from inside."""
     return ~placed.bounds_inside(body, face) & ~placed.is_of(1 << SURFACE, face)
 
@@ -24,19 +24,21 @@ def passes_through(movers: Movers, mover: Ints, shifts: Floats, only_rooms: bool
     It may come out of a solid, and out to the front of a sheet that it is in already.
     """
     centre, half = (column[:, mover] for column in movers.boxes())
-    met = movers.meetings(mover, shifts / 2, np.abs(shifts) / 2)
+    met = movers.candidates(mover, shifts / 2, np.abs(shifts) / 2)
     body = met.bodies[0]
     is_barrier = np.isin(body, movers.closed_rooms)
     if not only_rooms:
-        is_large = movers.layout.diagonal[body] > _LARGE * 2 * norm(half)[met.pose]
+        is_large = movers.world.diagonal[body] > _LARGE * 2 * norm(half)[met.pose]
         is_barrier |= (is_large | movers.is_room[body]) & (movers.mover[body] < 0)
     met = met.keep(is_barrier & shifts.any(axis=0)[met.pose])
     placed, body, passed = movers.placed(), met.bodies[0], np.zeros(len(mover), dtype=bool)
     if not len(body):
         return passed
-    forest, start = placed.forest, placed.local(body, centre[:, met.pose])
+    mesh_set, start = placed.mesh_set, placed.local(body, centre[:, met.pose])
     way = placed.local(body, (centre + shifts)[:, met.pose]) - start
-    for hits in ray_cast(forest.tree, forest.vertices, forest.faces, placed.mesh[body], start, unit(way)):
+    for hits in ray_cast(
+        mesh_set.tree, mesh_set.vertices, mesh_set.faces, placed.mesh[body], start, unit(way)
+    ):
         pose, share = met.pose[hits.ray], hits.ahead / norm(way[:, hits.ray])
         to_front = (hits.facing > 0) != looks_into_room(placed, body[hits.ray], hits.face)
         is_in_it = (np.abs(shifts[:, pose]) * share <= half[:, pose]).all(axis=0)
@@ -47,7 +49,7 @@ def passes_through(movers: Movers, mover: Ints, shifts: Floats, only_rooms: bool
 
 
 @dataclass(frozen=True)
-class WithinBarriers(Obstruction):
+class WithinBarriers(OverlapTest):
     """Poses beyond a barrier are blocked too. Searches are numbered as `searched` is."""
 
     movers: Movers
@@ -55,11 +57,11 @@ class WithinBarriers(Obstruction):
 
     @classmethod
     def round(cls, movers: Movers, mover: Ints, gap: float) -> Steps["WithinBarriers"]:
-        return cls(**vars((yield from movers.obstruction(mover, gap))), movers=movers, searched=mover)
+        return cls(**vars((yield from movers.overlap_test(mover, gap))), movers=movers, searched=mover)
 
-    def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, Snags]]:
-        blocked, snags = yield from super().test(mover, shifts, explain)
+    def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, BlockingFaces]]:
+        blocked, blocking = yield from super().test(mover, shifts, explain)
         blocked[~blocked] = yield from passes_through(
             self.movers, self.searched[mover[~blocked]], shifts[:, ~blocked]
         )
-        return blocked, snags
+        return blocked, blocking

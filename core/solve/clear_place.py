@@ -4,14 +4,14 @@ import numpy as np
 
 from ..base import Floats, Ints, Steps, group_argmax, group_sums, unit
 from ..query import sample_crossings, surface_fronts
-from ..world import Pairs
+from ..world import MeshPairs
 from .barriers import WithinBarriers, passes_through
 from .movers import Movers, in_conflict
 from .push import face_directions
-from .push_search import Escapes, shortest_escapes
+from .push_search import PushSearch, shortest_pushes
 
 
-def evade(
+def nearest_clear_place(
     movers: Movers,
     mover: Ints,
     freedom: Floats,
@@ -33,7 +33,7 @@ def evade(
     front = yield from fronts(movers, pairs)
     front = unit(group_sums(search, front, len(caught))) if upward is None else upward[:, column]
     ways_out = unit(np.subtract(*deepest.points))
-    hints = np.concatenate(
+    seed_directions = np.concatenate(
         [
             np.stack([ways_out[:, worst], group_sums(search, ways_out, len(caught)), front], axis=1),
             face_directions(pairs.placed, pairs.bodies[:, worst]).reshape(3, -1, len(caught)),
@@ -42,25 +42,31 @@ def evade(
     )
     tolerance, reach = np.full(len(caught), np.inf), np.zeros(len(caught))
     np.minimum.at(tolerance, search, pairs.tolerance)
-    np.maximum.at(reach, search, movers.layout.diagonal[pairs.bodies].sum(axis=0) + 2 * gap)
-    obstruction = yield from movers.obstruction(caught, gap)
-    escapes = Escapes(
-        obstruction.blocked, hints, freedom[..., column], front, deepest.length[worst], reach, tolerance
+    np.maximum.at(reach, search, movers.world.diagonal[pairs.bodies].sum(axis=0) + 2 * gap)
+    overlap_test = yield from movers.overlap_test(caught, gap)
+    searches = PushSearch(
+        overlap_test.blocked,
+        seed_directions,
+        freedom[..., column],
+        front,
+        deepest.length[worst],
+        reach,
+        tolerance,
     )
-    found = yield from shortest_escapes(escapes, obstruction)
+    found = yield from shortest_pushes(searches, overlap_test)
 
     # The nearest free place may be beyond a floor or a wall. That is the last resort, and none from a room.
     beyond = yield from passes_through(movers, caught, np.nan_to_num(found) * minds_barriers)
     if len(again := np.flatnonzero(beyond)):
         within = yield from WithinBarriers.round(movers, caught[again], gap)
-        other = yield from shortest_escapes(escapes.keep(again, within.blocked), within)
+        other = yield from shortest_pushes(searches.keep(again, within.blocked), within)
         leaves_room = yield from passes_through(movers, caught[again], found[:, again], only_rooms=True)
         found[:, again] = np.where(np.isfinite(other) | leaves_room, other, found[:, again])
     shifts[:, column] = found
     return shifts
 
 
-def fronts(movers: Movers, pairs: Pairs) -> Steps[Floats]:
+def fronts(movers: Movers, pairs: MeshPairs) -> Steps[Floats]:
     """Per pair, the front of a still surface that is crossed.
 
     That of a closed room is its inside. A room that is only guessed at has no side to prefer.
@@ -69,5 +75,5 @@ def fronts(movers: Movers, pairs: Pairs) -> Steps[Floats]:
     side = np.where(np.isin(pairs.bodies[0], movers.closed_rooms), -1, ~movers.is_room[pairs.bodies[0]])
     counts = side * (movers.mover[pairs.bodies[0]] < 0)
     # The ground outweighs a leaf.
-    weighted: Floats = surface_fronts(pairs, crossing) * counts * movers.layout.diagonal[pairs.bodies[0]]
+    weighted: Floats = surface_fronts(pairs, crossing) * counts * movers.world.diagonal[pairs.bodies[0]]
     return weighted

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Floats, Ints, Steps, dot, group_any, group_ranks, norm, scatter, unit
+from ..base import Floats, Ints, Steps, dot, group_any, group_ranks, low_discrepancy, norm, unit
 from ..mesh import closest_pairs
-from ..query import Obstruction, Snags
+from ..query import BlockingFaces, OverlapTest
 from .qp import nearest_feasible
 
 _STEPS = np.array([1.0, 0.3])
@@ -21,35 +21,42 @@ _WALLS = 24
 
 
 @dataclass
-class Glide:
+class ContactProjection:
     """Shortens free translations, the columns of `shifts`, within the span of their `freedom`."""
 
-    obstruction: Obstruction
+    overlap_test: OverlapTest
     mover: Ints
     shifts: Floats
     freedom: Floats
     origin: Floats  # What the shifts count from, relative to where the obstruction has the movers.
-    walls: Snags  # Their `pose` is a column of `shifts`.
+    walls: BlockingFaces  # Their `pose` is a column of `shifts`.
 
     @classmethod
     def of(
         cls,
-        obstruction: Obstruction,
+        overlap_test: OverlapTest,
         mover: Ints,
         shifts: Floats,
         freedom: Floats,
         origin: Floats | float = 0.0,
-    ) -> "Glide":
+    ) -> "ContactProjection":
         return cls(
-            obstruction, mover, shifts.copy(), freedom, origin + np.zeros_like(shifts), Snags.joined([])
+            overlap_test,
+            mover,
+            shifts.copy(),
+            freedom,
+            origin + np.zeros_like(shifts),
+            BlockingFaces.joined([]),
         )
 
-    def keep(self, columns: Ints) -> "Glide":
+    def keep(self, columns: Ints) -> "ContactProjection":
         """These columns, in ascending order, with what has been learned about them."""
         walls = self.walls.keep(np.isin(self.walls.pose, columns))
         walls = walls._replace(pose=np.searchsorted(columns, walls.pose))
         shifts, origin = self.shifts[:, columns], self.origin[:, columns]
-        return Glide(self.obstruction, self.mover[columns], shifts, self.freedom[..., columns], origin, walls)
+        return ContactProjection(
+            self.overlap_test, self.mover[columns], shifts, self.freedom[..., columns], origin, walls
+        )
 
     def run(self, precision: Floats, rounds: int) -> Steps[None]:
         """Until a round would gain less than `precision`."""
@@ -69,16 +76,18 @@ class Glide:
             )
             owner = np.tile(going, len(_STEPS))
             poses = self.origin[:, owner] + trials.reshape(3, -1)
-            blocked, snags = yield from self.obstruction.test(self.mover[owner], poses, explain=True)
+            blocked, blocking = yield from self.overlap_test.test(self.mover[owner], poses, explain=True)
             free = ~blocked.reshape(len(_STEPS), -1)
             moved = np.flatnonzero(free.any(axis=0))
             shifts[:, going[moved]] = trials[:, free.argmax(axis=0)[moved], moved]
             # A step that lands wholly inside something finds no faces to learn from.
-            swallowed = (blocked & ~group_any(snags.pose, len(owner))).reshape(free.shape).all(axis=0)
+            swallowed = (blocked & ~group_any(blocking.pose, len(owner))).reshape(free.shape).all(axis=0)
             stride[going] = np.where(swallowed, stride[going] / 10, 1.0)
-            snags = snags.keep(group_ranks(snags.pose, scatter(len(snags.pose))) < _NEW_WALLS)
-            self.walls = Snags.joined([self.walls, snags._replace(pose=owner[snags.pose])])
-        self.walls = Snags.joined([self.walls, *resting])
+            blocking = blocking.keep(
+                group_ranks(blocking.pose, low_discrepancy(len(blocking.pose))) < _NEW_WALLS
+            )
+            self.walls = BlockingFaces.joined([self.walls, blocking._replace(pose=owner[blocking.pose])])
+        self.walls = BlockingFaces.joined([self.walls, *resting])
 
     def settle(self, precision: Floats, most_loss: Floats) -> Steps[Floats]:
         """Go to where the real faces just touch, even if a little further. For flat ones that is exact.
@@ -87,7 +96,7 @@ class Glide:
         """
         aims = self._aims(precision, may_retreat=True)
         tried = np.flatnonzero(aims.any(axis=0) & (norm(aims) <= norm(self.shifts) + most_loss))
-        blocked = yield from self.obstruction.blocked(self.mover[tried], (self.origin + aims)[:, tried])
+        blocked = yield from self.overlap_test.blocked(self.mover[tried], (self.origin + aims)[:, tried])
         moved, slack = tried[~blocked], np.full(len(self.mover), np.inf)
         slack[moved] = 2 * norm(aims - self.shifts)[moved]
         self.shifts[:, moved] = aims[:, moved]
@@ -99,10 +108,10 @@ class Glide:
         if not len(walls.pose):
             return np.zeros_like(self.shifts)
         here = self.shifts.take(walls.pose, axis=1)
-        still, moving = self.obstruction.triangles(walls, self.origin.take(walls.pose, axis=1) + here)
+        still, moving = self.overlap_test.triangles(walls, self.origin.take(walls.pose, axis=1) + here)
         on_still, on_moving = closest_pairs(still, moving)
         away = unit(on_moving - on_still)
-        room = norm(on_moving - on_still) - self.obstruction.margin(walls, away)
+        room = norm(on_moving - on_still) - self.overlap_test.margin(walls, away)
         normal = (self.freedom.take(walls.pose, axis=2) * away).sum(axis=1)
         level = dot(normal, here) - (room if may_retreat else np.maximum(room, 0))
         slot = group_ranks(walls.pose, level)

@@ -3,32 +3,32 @@
 import numpy as np
 
 from ..base import Floats, Steps, dot, group_any, norm, unit
-from ..query import Obstruction, Witnesses, deepen, sample_crossings
-from ..world import Pairs
-from .contact_projection import Glide
+from ..query import OverlapTest, Proximity, deepen, sample_crossings
+from ..world import MeshPairs
+from .contact_projection import ContactProjection
 from .pockets import are_hooked
-from .push_search import Escapes, polished
+from .push_search import PushSearch, polished
 
 _ROUNDS = 10
 
 
-def shorten_by_seating(
-    pushes: Floats, pairs: Pairs, deepest: Witnesses, escapes: Escapes, obstruction: Obstruction
+def shorten_by_depenetration(
+    pushes: Floats, pairs: MeshPairs, deepest: Proximity, searches: PushSearch, overlap_test: OverlapTest
 ) -> Steps[None]:
     """Replace each push of a hooked pair that has a free seat nearer by."""
-    length, freedom = np.nan_to_num(norm(pushes), nan=np.inf), escapes.freedom
+    length, freedom = np.nan_to_num(norm(pushes), nan=np.inf), searches.freedom
     mover = np.flatnonzero(are_hooked(pairs.placed, pairs.bodies, length, deepest.length))
     if not len(mover):
         return
     seats = yield from _seat(pairs.keep(mover), deepest.keep(mover), freedom[..., mover], 0.6 * length[mover])
     seats *= norm(seats) < length[mover]
-    (free,) = yield from escapes.free(mover, seats[:, None])
+    (free,) = yield from searches.free(mover, seats[:, None])
     if len(mover := mover[free]):
-        glide = Glide.of(obstruction, mover, seats[:, free], freedom[..., mover])
-        pushes[:, mover] = yield from polished(escapes, glide)
+        projection = ContactProjection.of(overlap_test, mover, seats[:, free], freedom[..., mover])
+        pushes[:, mover] = yield from polished(searches, projection)
 
 
-def _seat(pairs: Pairs, deepest: Witnesses, freedom: Floats, budget: Floats) -> Steps[Floats]:
+def _seat(pairs: MeshPairs, deepest: Proximity, freedom: Floats, budget: Floats) -> Steps[Floats]:
     """Take the deepest point out of the other body, again and again, going no further than `budget`.
 
     The translations are not checked. They are zero where the clash did not end.
@@ -50,14 +50,14 @@ def _seat(pairs: Pairs, deepest: Witnesses, freedom: Floats, budget: Floats) -> 
     return np.where(seated, shifts, 0.0)
 
 
-def _way_out(deepest: Witnesses, freedom: Floats) -> Floats:
+def _way_out(deepest: Proximity, freedom: Floats) -> Floats:
     step: Floats = (freedom * np.subtract(*deepest.points)).sum(axis=1)
     return step
 
 
-def _deepest(pairs: Pairs) -> Steps[Witnesses]:
+def _deepest(pairs: MeshPairs) -> Steps[Proximity]:
     """Of no depth where no faces cross."""
-    crossing, found = (yield from sample_crossings(pairs)), Witnesses.none(len(pairs))
+    crossing, found = (yield from sample_crossings(pairs)), Proximity.none(len(pairs))
     found.points[..., crossing.pair] = crossing.points
     yield from deepen(pairs, found, crossing, thorough=False)
     found.length[~group_any(crossing.pair, len(pairs))] = 0

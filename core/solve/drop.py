@@ -20,7 +20,7 @@ from ..base import (
     reporting,
     unit,
 )
-from ..query import sweep
+from ..query import shape_cast
 from ..world import Body, BoxIndex, PairRule
 from .lifting import lift_out
 from .movers import Movers, Moves, in_conflict
@@ -42,8 +42,8 @@ def drop_movers(
     down = unit(checked_array(directions, "directions").T)
     movers = yield from Movers.of(bodies, mover, tolerance, wanted, falling=down)
     down = down[:, : movers.count]
-    layout = movers.layout
-    span = (layout.centre + layout.half).max(axis=1) - (layout.centre - layout.half).min(axis=1)
+    world = movers.world
+    span = (world.centre + world.half).max(axis=1) - (world.centre - world.half).min(axis=1)
     motion = down * (2 * norm(span) + movers.count * abs(offset))
     lower, upper = yield from reporting(_order(movers, motion), Progress("Dropping", 0.0))
     waiting, stuck = down.any(axis=0), ~down.any(axis=0)
@@ -64,7 +64,7 @@ def _order(movers: Movers, motion: Floats) -> Steps[Ints]:
     mover, down = movers.mover[body], unit(motion)
     depth = np.full(movers.count, -np.inf)
     for part in chunks(len(vertex), 100_000):
-        corners = placed.world(body[owner[part]], placed.forest.vertices[vertex[part]].T)
+        corners = placed.world(body[owner[part]], placed.mesh_set.vertices[vertex[part]].T)
         np.maximum.at(depth, mover[owner[part]], dot(corners, down[:, mover[owner[part]]]))
         yield
     # A floor or a room goes before what is sunk in it, though that reaches lower.
@@ -77,7 +77,7 @@ def _order(movers: Movers, motion: Floats) -> Steps[Ints]:
     np.maximum.at(depth, larger, np.nextafter(depth[smaller], np.inf))
     rank = np.argsort(np.argsort(-depth, kind="stable"))
     ways = yield from BoxIndex.of(
-        movers.layout.centre[:, body], movers.layout.half[:, body] + np.abs(motion[:, mover])
+        movers.world.centre[:, body], movers.world.half[:, body] + np.abs(motion[:, mover])
     )
     ends = mover[np.concatenate(list(ways.overlaps(ways.centre, ways.half)), axis=1)]
     ordered: Ints = ends[:, np.less(*rank[ends])]
@@ -101,9 +101,9 @@ def _fall(
         lost = np.isnan(shifts[0])
         movers.shifts[:, wave] = np.nan_to_num(shifts)
     motion = motion[:, wave]
-    met = movers.meetings(wave, motion / 2, np.abs(motion) / 2)
-    impacts = yield from sweep(
-        (yield from movers.obstruction(wave)), met, np.zeros_like(motion), motion, clings=True
+    met = movers.candidates(wave, motion / 2, np.abs(motion) / 2)
+    impacts = yield from shape_cast(
+        (yield from movers.overlap_test(wave)), met, np.zeros_like(motion), motion, clings=True
     )
     landed = np.isfinite(impacts.time) & ~lost
     shifts = movers.shifts[:, wave] + motion * np.where(landed, impacts.time, 0.0) - offset * unit(motion)

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..base import Bools, Floats, dot, unit
 from ..mesh import area_vectors
-from ..query import Snags
-from ..world import Placed
+from ..query import BlockingFaces
+from ..world import PlacedMeshes
 from .movers import Movers
 
 
@@ -17,16 +17,18 @@ class Levels(NamedTuple):
     is_sheet: Bools
 
 
-def levels(movers: Movers, placed: Placed, snags: Snags, centre: Floats, up: Floats) -> Levels:
+def levels(
+    movers: Movers, placed: PlacedMeshes, blocking: BlockingFaces, centre: Floats, up: Floats
+) -> Levels:
     """Of the still face of each snag. `centre` and `up` have a column for each pose."""
-    body, face = snags.bodies[0], snags.faces[0]
-    up = up[:, snags.pose]
-    corners = placed.triangles(body, face) - centre[:, None, snags.pose]
+    body, face = blocking.bodies[0], blocking.faces[0]
+    up = up[:, blocking.pose]
+    corners = placed.triangles(body, face) - centre[:, None, blocking.pose]
     normal = unit(area_vectors(corners))
     facing, heights = dot(normal, up), dot(corners, up[:, None])
     # A large face may slope, so its plane is taken where the mover is.
     on_plane = dot(normal, corners[:, 0]) / np.where(np.abs(facing) > 1e-9, facing, 1e-9)
     is_sheet = ~placed.bounds_inside(body, face)
-    has_no_front = is_sheet & ~placed.forest.shell_has_front[placed.forest.face_shell[face]]
+    has_no_front = is_sheet & ~placed.mesh_set.shell_has_front[placed.mesh_set.face_shell[face]]
     facing = np.where(movers.is_room[body], -facing, np.where(has_no_front, np.abs(facing), facing))
     return Levels(np.clip(on_plane, heights.min(axis=0), heights.max(axis=0)), facing, is_sheet)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, dot, norm, unit
-from ..query import Snags, sweep
-from .clear_place import evade
+from ..query import BlockingFaces, shape_cast
+from .clear_place import nearest_clear_place
 from .levels import levels
 from .movers import Movers
 from .pair_sets import are_among
@@ -23,34 +23,34 @@ def lift_out(movers: Movers, mover: Ints, clashing: Ints, motion: Floats) -> Ste
     up, search = -unit(motion), np.arange(len(mover))
     centre, half = (column[:, mover] for column in movers.boxes())
     top, size = dot(half, np.abs(up)), movers.sizes()[mover]
-    obstruction = yield from movers.obstruction(mover)
+    overlap_test = yield from movers.overlap_test(mover)
 
-    def is_ceiling(snags: Snags) -> Bools:
-        height, facing, is_sheet = levels(movers, obstruction.placed, snags, centre, up)
+    def is_ceiling(blocking: BlockingFaces) -> Bools:
+        height, facing, is_sheet = levels(movers, overlap_test.placed, blocking, centre, up)
         overhead = (height > 0) & (facing < -_LEVEL)
         # A sheet that looks up is the ground, unless three quarters of the mover are under it.
-        overhead |= is_sheet & (height > top[snags.pose] / 2) & (np.abs(facing) > _LEVEL)
+        overhead |= is_sheet & (height > top[blocking.pose] / 2) & (np.abs(facing) > _LEVEL)
         # Things of a size that fall together may pile up in any order.
-        other = snags.bodies[0]
-        is_peer = (movers.mover[other] >= 0) & (movers.layout.diagonal[other] < 1.5 * size[snags.pose])
+        other = blocking.bodies[0]
+        is_peer = (movers.mover[other] >= 0) & (movers.world.diagonal[other] < 1.5 * size[blocking.pose])
         counts: Bools = overhead & ~is_peer
         return counts
 
-    def is_floor(snags: Snags) -> Bools:
-        height, facing, is_sheet = levels(movers, obstruction.placed, snags, centre, up)
+    def is_floor(blocking: BlockingFaces) -> Bools:
+        height, facing, is_sheet = levels(movers, overlap_test.placed, blocking, centre, up)
         return (height < 0) & (np.where(is_sheet, np.abs(facing), facing) > _LEVEL)
 
-    def reach(shifts: Floats, stops: Callable[[Snags], Bools] | None) -> Steps[Floats]:
+    def reach(shifts: Floats, stops: Callable[[BlockingFaces], Bools] | None) -> Steps[Floats]:
         """The share of each shift that is open. Of a body that it is in, only these faces stop a mover."""
 
-        def counts(snags: Snags) -> Bools:
-            is_clear = ~are_among(snags.bodies, clashing)
-            return is_clear | stops(snags) if stops else is_clear
+        def counts(blocking: BlockingFaces) -> Bools:
+            is_clear = ~are_among(blocking.bodies, clashing)
+            return is_clear | stops(blocking) if stops else is_clear
 
         shifts = np.nan_to_num(shifts)
-        met = movers.meetings(mover, shifts / 2, np.abs(shifts) / 2)
+        met = movers.candidates(mover, shifts / 2, np.abs(shifts) / 2)
         met = met.keep(shifts.any(axis=0)[met.pose])
-        return (yield from sweep(obstruction, met, np.zeros_like(shifts), shifts, False, counts)).time
+        return (yield from shape_cast(overlap_test, met, np.zeros_like(shifts), shifts, False, counts)).time
 
     def if_open(shifts: Floats) -> Steps[Floats]:
         along = dot(shifts, up) / np.maximum(norm(shifts), 1e-100)
@@ -61,10 +61,12 @@ def lift_out(movers: Movers, mover: Ints, clashing: Ints, motion: Floats) -> Ste
 
     def if_clear(shifts: Floats, share: Floats) -> Steps[Floats]:
         shifts = shifts * np.where(np.isfinite(share), share, 0.0)
-        return np.where((yield from obstruction.blocked(search, shifts)) | np.isinf(share), np.nan, shifts)
+        return np.where((yield from overlap_test.blocked(search, shifts)) | np.isinf(share), np.nan, shifts)
 
-    straight = yield from evade(movers, mover, up[:, None] * up, 0.0, up, minds_barriers=False)
-    anywhere = yield from evade(movers, mover, np.repeat(np.eye(3)[..., None], len(mover), axis=2), 0.0, up)
+    straight = yield from nearest_clear_place(movers, mover, up[:, None] * up, 0.0, up, minds_barriers=False)
+    anywhere = yield from nearest_clear_place(
+        movers, mover, np.repeat(np.eye(3)[..., None], len(mover), axis=2), 0.0, up
+    )
     is_straight = ~(norm(straight) > _DETOUR * norm(anywhere)) & (dot(straight, up) > 0)
     # A drop is no cause to cross the room.
     anywhere = np.where(norm(anywhere - up * dot(anywhere, up)) <= 2 * norm(half), anywhere, np.nan)

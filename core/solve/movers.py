@@ -18,8 +18,8 @@ from ..base import (
     reporting,
     starts_of,
 )
-from ..query import Meetings, Obstruction, Witnesses, duplicates, find_clashes, inside, judge_in_batches
-from ..world import CERTAIN, GUESSED, Body, BoxIndex, Layout, PairRule, Pairs, Placed
+from ..query import CandidatePairs, OverlapTest, Proximity, duplicates, find_clashes, inside, judge_in_batches
+from ..world import CERTAIN, GUESSED, Body, BoxIndex, MeshPairs, PairRule, PlacedMeshes, World
 from .rooms import closed_rooms
 
 _ROOMY = 3.0  # A shell with holes this many times a mover's size, and round its middle, is a room.
@@ -39,9 +39,14 @@ class Movers:
     """`mover` gives each body's mover, or -1. Their `shifts`, (3, movers), start at zero."""
 
     def __init__(
-        self, layout: Layout, placed: Placed, mover: Ints, tolerance: float | None, wanted: PairRule | None
+        self,
+        world: World,
+        placed: PlacedMeshes,
+        mover: Ints,
+        tolerance: float | None,
+        wanted: PairRule | None,
     ) -> None:
-        self.layout, self.mover, self.asked, self.wanted = layout, mover, tolerance, wanted
+        self.world, self.mover, self.asked, self.wanted = world, mover, tolerance, wanted
         self.count = int(mover.max()) + 1
         self.shifts = np.zeros((3, self.count))
         self.home = placed
@@ -49,7 +54,7 @@ class Movers:
         self.closed_rooms: Ints = np.zeros(0, dtype=np.intp)
         self.moving = np.flatnonzero(mover >= 0)[np.argsort(mover[mover >= 0], kind="stable")]
         self._sizes = np.bincount(mover[self.moving], minlength=self.count)
-        self._half = layout.half + layout.most_tolerance(tolerance)
+        self._half = world.half + world.most_tolerance(tolerance)
         self._still: list[tuple[Ints, BoxIndex]] = []
         self._others: list[tuple[Ints, BoxIndex]] = []
 
@@ -67,9 +72,9 @@ class Movers:
         if mover.shape != (len(bodies),) or not (mover >= 0).any():
             raise ValueError("there is nothing to move")
         tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
-        layout = yield from Layout.of(bodies)
-        placed, _ = yield from layout.place(np.arange(len(bodies)), layout.most_tolerance(tolerance) / 8)
-        movers = cls(layout, placed, mover, tolerance, wanted)
+        world = yield from World.of(bodies)
+        placed, _ = yield from world.place(np.arange(len(bodies)), world.most_tolerance(tolerance) / 8)
+        movers = cls(world, placed, mover, tolerance, wanted)
         movers._still = yield from reporting(
             movers._index(np.flatnonzero(mover < 0)), Progress("Finding pairs", 0)
         )
@@ -80,19 +85,19 @@ class Movers:
     def body_shifts(self, bodies: Ints) -> Floats:
         return np.where(self.mover[bodies] >= 0, self.shifts[:, self.mover[bodies]], 0.0)
 
-    def placed(self) -> Placed:
+    def placed(self) -> PlacedMeshes:
         everything = np.arange(len(self.mover))
         return self.home.copies(everything, self.body_shifts(everything))
 
     def sizes(self) -> Floats:
         """Each mover's largest body's diagonal."""
         size = np.zeros(self.count)
-        np.maximum.at(size, self.mover[self.moving], self.layout.diagonal[self.moving])
+        np.maximum.at(size, self.mover[self.moving], self.world.diagonal[self.moving])
         return size
 
     def boxes(self) -> tuple[Floats, Floats]:
         """The centre and half size, each (3, movers), of the world box round each mover where it is now."""
-        centre, half = self.layout.centre[:, self.moving].T, self.layout.half[:, self.moving].T
+        centre, half = self.world.centre[:, self.moving].T, self.world.half[:, self.moving].T
         low, high = np.full((self.count, 3), np.inf), np.full((self.count, 3), -np.inf)
         np.minimum.at(low, self.mover[self.moving], centre - half)
         np.maximum.at(high, self.mover[self.moving], centre + half)
@@ -107,10 +112,10 @@ class Movers:
         """From now on these movers, where they are now, are obstacles too."""
         self._others = yield from self._index(self.moving[obstacles[self.mover[self.moving]]])
 
-    def meetings(self, mover: Ints, shifts: Floats, margin: Floats | float = 0.0) -> Meetings:
+    def candidates(self, mover: Ints, shifts: Floats, margin: Floats | float = 0.0) -> CandidatePairs:
         """What each mover's boxes overlap, once shifted from where it is and grown by `margin`."""
         body, pose = self.bodies_of(mover)
-        centre = self.layout.centre[:, body] + self.body_shifts(body) + shifts[:, pose]
+        centre = self.world.centre[:, body] + self.body_shifts(body) + shifts[:, pose]
         half = self._half[:, body] + np.broadcast_to(margin, shifts.shape)[:, pose]
         parts = [np.zeros((2, 0), dtype=np.intp)]
         for members, index in self._still + self._others:
@@ -120,27 +125,27 @@ class Movers:
         if self.wanted:
             counts[counts] = self.wanted(other[counts], body[asked[counts]])
         pairs = np.array([other[counts], body[asked[counts]]])
-        return Meetings(pose[asked[counts]], pairs, self.layout.tolerances(pairs, self.asked)[0])
+        return CandidatePairs(pose[asked[counts]], pairs, self.world.tolerances(pairs, self.asked)[0])
 
-    def pairs_round(self, mover: Ints, gap: float = 0.0) -> Pairs:
+    def pairs_round(self, mover: Ints, gap: float = 0.0) -> MeshPairs:
         """The close pairs with one of these movers as their second body, each listed once."""
-        met = self.meetings(mover, np.zeros((3, len(mover))), gap)
+        met = self.candidates(mover, np.zeros((3, len(mover))), gap)
         first, second = self.mover[met.bodies]
         once = (first < second) | ~np.isin(first, mover)
-        return Pairs(self.placed(), met.bodies[:, once], met.tolerance[once])
+        return MeshPairs(self.placed(), met.bodies[:, once], met.tolerance[once])
 
-    def obstruction(self, mover: Ints, gap: float = 0.0) -> Steps[Obstruction]:
+    def overlap_test(self, mover: Ints, gap: float = 0.0) -> Steps[OverlapTest]:
         """For searches numbered as this list of movers is."""
 
-        def meetings(search: Ints, shifts: Floats) -> Meetings:
-            return self.meetings(mover[search], shifts, gap)
+        def candidates(search: Ints, shifts: Floats) -> CandidatePairs:
+            return self.candidates(mover[search], shifts, gap)
 
-        return (yield from Obstruction.of(self.placed(), self.bodies_of(mover)[0], meetings, gap))
+        return (yield from OverlapTest.of(self.placed(), self.bodies_of(mover)[0], candidates, gap))
 
     def _index(self, bodies: Ints) -> Steps[list[tuple[Ints, BoxIndex]]]:
         if not len(bodies):
             return []
-        centre = self.layout.centre[:, bodies] + self.body_shifts(bodies)
+        centre = self.world.centre[:, bodies] + self.body_shifts(bodies)
         return [(bodies, (yield from BoxIndex.of(centre, self._half[:, bodies])))]
 
     def _empty_the_rooms(self) -> Job[None]:
@@ -152,10 +157,10 @@ class Movers:
         pairs = self.pairs_round(np.arange(self.count))
         pairs = pairs.keep(pairs.have_guesses())
         found = yield from judge_in_batches(pairs, np.zeros(len(pairs)))
-        host, guest = pairs.bodies.ravel(), pairs.bodies[::-1].ravel()
-        surrounds = yield from reporting(inside(self.home, host, self.layout.centre[:, guest]), progress)
-        larger = self.layout.diagonal[host] / np.maximum(self.layout.diagonal[guest], 1e-100)
-        rooms = host[np.tile(found.assumed, 2) | surrounds & (larger > _ROOMY)]
+        target, probe = pairs.bodies.ravel(), pairs.bodies[::-1].ravel()
+        surrounds = yield from reporting(inside(self.home, target, self.world.centre[:, probe]), progress)
+        larger = self.world.diagonal[target] / np.maximum(self.world.diagonal[probe], 1e-100)
+        rooms = target[np.tile(found.assumed, 2) | surrounds & (larger > _ROOMY)]
         self.is_room = group_any(rooms, len(self.mover)) & (self.home.solid & GUESSED != 0)
         self.home = replace(
             self.home, solid=np.where(self.is_room, self.home.solid & CERTAIN, self.home.solid)
@@ -164,24 +169,24 @@ class Movers:
 
     def _empty_the_closed_rooms(self, falling: Floats | None) -> Steps[None]:
         yield from self.stand_in_the_way(np.ones(self.count, dtype=bool))
-        met = self.meetings(np.arange(self.count), np.zeros((3, self.count)))
+        met = self.candidates(np.arange(self.count), np.zeros((3, self.count)))
         self._others = []
         centre, half = (column[:, met.pose] for column in self.boxes())
         down = None if falling is None else falling[:, met.pose]
-        self.closed_rooms = yield from closed_rooms(self.layout, self.home, met.bodies[0], centre, half, down)
+        self.closed_rooms = yield from closed_rooms(self.world, self.home, met.bodies[0], centre, half, down)
         is_closed_room = group_any(self.closed_rooms, len(self.mover))
         self.is_room |= is_closed_room
         self.home = replace(self.home, solid=np.where(is_closed_room, 0, self.home.solid))
 
 
-def in_conflict(pairs: Pairs, gap: float = 0.0) -> Steps[tuple[Pairs, Witnesses]]:
+def in_conflict(pairs: MeshPairs, gap: float = 0.0) -> Steps[tuple[MeshPairs, Proximity]]:
     """The pairs that clash or are closer than the gap, and their deepest points so far."""
-    deepest = Witnesses.none(len(pairs))
+    deepest = Proximity.none(len(pairs))
     if not len(pairs):
         return pairs, deepest
     conflict = (yield from find_clashes(pairs, deepest, (yield from duplicates(pairs)))).clash
     if gap:
-        obstruction = yield from Obstruction.within(pairs, gap)
+        overlap_test = yield from OverlapTest.within(pairs, gap)
         rest = np.flatnonzero(~conflict)
-        conflict[rest] = yield from obstruction.blocked(rest, np.zeros((3, len(rest))))
+        conflict[rest] = yield from overlap_test.blocked(rest, np.zeros((3, len(rest))))
     return pairs.keep(conflict), deepest.keep(conflict)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Bools, Floats, Job, Progress, Steps, norm, reporting, unit
-from ..query import Obstruction
-from ..world import Body, Layout
+from ..query import OverlapTest
+from ..world import Body, World
 from .freedom import in_common, plane_across
 from .rooms import UP
 
@@ -25,24 +25,24 @@ def along_the_surface(push: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Overlaps:
-    obstruction: Obstruction
+    overlap_test: OverlapTest
     pushes: Floats  # (3, n)
     tolerance: Floats
 
     @classmethod
     def of(cls, pairs: Sequence[tuple[Body, Body]], pushes: Floats, tolerance: Floats) -> Job["Overlaps"]:
         """Each push takes the second body of its pair out of the first."""
-        layout = yield from Layout.of([body for pair in pairs for body in pair])
-        meshes, _ = yield from layout.mesh_pairs(np.arange(2 * len(pairs)).reshape(-1, 2).T, tolerance)
-        obstruction = yield from reporting(Obstruction.within(meshes, 0.0), Progress("Checking pairs", 1.0))
-        return cls(obstruction, pushes, tolerance)
+        world = yield from World.of([body for pair in pairs for body in pair])
+        meshes, _ = yield from world.mesh_pairs(np.arange(2 * len(pairs)).reshape(-1, 2).T, tolerance)
+        overlap_test = yield from reporting(OverlapTest.within(meshes, 0.0), Progress("Checking pairs", 1.0))
+        return cls(overlap_test, pushes, tolerance)
 
     def are_kept(self, shifts: Floats) -> Steps[Bools]:
         """Whether each push still just parts its pair, with the second body shifted by a column."""
         each = np.arange(len(self.tolerance))
         spare = unit(self.pushes) * (_SAME_DEPTH * norm(self.pushes) + self.tolerance)
-        is_in = yield from self.obstruction.blocked(each, shifts)
-        is_as_deep = yield from self.obstruction.blocked(each, shifts + self.pushes - spare)
-        is_deeper = yield from self.obstruction.blocked(each, shifts + self.pushes + spare)
+        is_in = yield from self.overlap_test.blocked(each, shifts)
+        is_as_deep = yield from self.overlap_test.blocked(each, shifts + self.pushes - spare)
+        is_deeper = yield from self.overlap_test.blocked(each, shifts + self.pushes + spare)
         kept: Bools = is_in & is_as_deep & ~is_deeper | ~shifts.any(axis=0)
         return kept

@@ -8,9 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, chunks, fill_ball, scatter, spread_directions, starts_of
+from ..base import (
+    Bools,
+    Floats,
+    Ints,
+    Steps,
+    chunks,
+    fill_ball,
+    low_discrepancy,
+    spread_directions,
+    starts_of,
+)
 from ..mesh import AXES, ray_cast
-from ..world import Placed
+from ..world import PlacedMeshes
 
 _HOOKED = 2.0  # A way out that is this many times the depth suggests shapes that interlock.
 _GUESSES = 32
@@ -38,16 +48,18 @@ class _Voxels(NamedTuple):
         return np.take_along_axis(shifts, order[:, None, :kept], axis=2)
 
 
-def are_hooked(placed: Placed, bodies: Ints, way_out: Floats, depth: Floats) -> Bools:
+def are_hooked(placed: PlacedMeshes, bodies: Ints, way_out: Floats, depth: Floats) -> Bools:
     """Which (2, n) pairs seem to interlock, and are solid throughout. Voxels do not see a surface."""
-    solid: Bools = (placed.forest.kinds[placed.mesh[bodies]] & ~placed.solid[bodies] == 0).all(axis=0)
+    solid: Bools = (placed.mesh_set.kinds[placed.mesh[bodies]] & ~placed.solid[bodies] == 0).all(axis=0)
     return solid & (way_out > _HOOKED * depth)
 
 
-def guess_pockets(placed: Placed, bodies: Ints, reach: Floats) -> Steps[Floats]:
+def guess_pockets(placed: PlacedMeshes, bodies: Ints, reach: Floats) -> Steps[Floats]:
     """For (2, n) pairs that `are_hooked`: (3, k, n) translations, within `reach`, that may be free."""
     guesses, finalists = np.empty((3, _GUESSES, len(reach))), _ROUNDS[-1][1]
-    nudges = _NUDGE * spread_directions(_COPIES * finalists)[:, np.argsort(scatter(_COPIES * finalists))]
+    nudges = (
+        _NUDGE * spread_directions(_COPIES * finalists)[:, np.argsort(low_discrepancy(_COPIES * finalists))]
+    )
     nudges[:, :finalists] = 0
     for part in chunks(len(reach), _TOGETHER):
         voxels = yield from _voxelize(placed, bodies[:, part], reach[part])
@@ -72,7 +84,7 @@ def _count_filled(filled: Bools, points: Floats, moves: Floats) -> Ints:
     return counts
 
 
-def _voxelize(placed: Placed, bodies: Ints, reach: Floats) -> Steps[_Voxels]:
+def _voxelize(placed: PlacedMeshes, bodies: Ints, reach: Floats) -> Steps[_Voxels]:
     body, partner, reach = bodies.ravel(), bodies[::-1].ravel(), np.tile(reach, 2)
     relative, half = placed.relative(body, partner), placed.half_size(body)
     span = (np.abs(relative[:, :3]) * placed.half_size(partner)).sum(axis=1) + reach / placed.scale[:, body]
@@ -81,9 +93,9 @@ def _voxelize(placed: Placed, bodies: Ints, reach: Floats) -> Steps[_Voxels]:
 
     owner, x, y = np.indices((len(body), _CELLS, _CELLS)).reshape(3, -1)
     starts = low[:, owner] + step[:, owner] * (np.array([x, y, 0 * x]) + 0.5)
-    forest, exits = placed.forest, np.zeros(len(owner) * _CELLS)
+    mesh_set, exits = placed.mesh_set, np.zeros(len(owner) * _CELLS)
     for hits in ray_cast(
-        forest.tree, forest.vertices, forest.faces, placed.mesh[body[owner]], starts, AXES[2]
+        mesh_set.tree, mesh_set.vertices, mesh_set.faces, placed.mesh[body[owner]], starts, AXES[2]
     ):
         below = np.minimum(hits.ahead / step[2, owner[hits.ray]], _CELLS - 1).astype(np.intp)
         facing = hits.facing * placed.bounds_inside(body[owner[hits.ray]], hits.face)
@@ -107,5 +119,7 @@ def _skin_cells(filled: Bools, count: int) -> Ints:
     on_skin = (filled & ~buried).reshape(len(filled), -1)
     on_skin[:, 0] = ~on_skin.any(axis=1)  # A body can be too thin to fill any cell.
     counts = np.count_nonzero(on_skin, axis=1)
-    drawn = np.flatnonzero(on_skin)[starts_of(counts) + (scatter(count)[:, None] * counts).astype(np.intp)]
+    drawn = np.flatnonzero(on_skin)[
+        starts_of(counts) + (low_discrepancy(count)[:, None] * counts).astype(np.intp)
+    ]
     return np.array(np.unravel_index(drawn, filled.shape)[1:])

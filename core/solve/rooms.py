@@ -5,7 +5,7 @@ import numpy as np
 from ..base import Bools, Floats, Ints, Steps, dot, norm
 from ..mesh import Mesh
 from ..query import inside
-from ..world import CERTAIN, Layout, Placed
+from ..world import CERTAIN, PlacedMeshes, World
 
 UP = np.array([0.0, 0.0, 1.0])
 
@@ -15,27 +15,27 @@ _ROUND_THE_TOP = 0.6 * np.hstack([np.eye(3), -np.eye(3)])  # Of a mover's half s
 
 
 def closed_rooms(
-    layout: Layout, placed: Placed, host: Ints, centre: Floats, half: Floats, down: Floats | None
+    world: World, placed: PlacedMeshes, target: Ints, centre: Floats, half: Floats, down: Floats | None
 ) -> Steps[Ints]:
-    """The rooms among the bodies `host`, each of which is given with the box, (3, n), of a mover near it.
+    """The rooms among the bodies `target`, each of which is given with the box, (3, n), of a mover near it.
 
     A mesh whose faces look inward is a room if it holds the mover. In a fall along `down`, so is one whose
     faces look outward, since the only way up out of that is through its ceiling.
     """
-    fits = (half <= layout.half[:, host]).all(axis=0) & (layout.diagonal[host] > _LARGER * 2 * norm(half))
-    fits &= placed.solid[host] & CERTAIN != 0
-    host, centre, half = host[fits], centre[:, fits], half[:, fits]
+    fits = (half <= world.half[:, target]).all(axis=0) & (world.diagonal[target] > _LARGER * 2 * norm(half))
+    fits &= placed.solid[target] & CERTAIN != 0
+    target, centre, half = target[fits], centre[:, fits], half[:, fits]
     up = np.broadcast_to(UP[:, None], centre.shape) if down is None else -down[:, fits]
     rise = up * dot(half, np.abs(up))
     top = centre + 0.98 * rise
 
     def holds(points: Floats) -> Steps[Bools]:
-        return inside(placed, host, points)
+        return inside(placed, target, points)
 
     held = (yield from holds(centre)) | (yield from holds(top))
-    candidates = np.unique(host[held])
+    candidates = np.unique(target[held])
     rooms: Ints = candidates[
-        np.array([faces_inward(layout.bodies[body].shape) for body in candidates.tolist()], bool)
+        np.array([faces_inward(world.bodies[body].shape) for body in candidates.tolist()], bool)
     ]
     if down is None or not len(candidates):
         return rooms
@@ -44,11 +44,11 @@ def closed_rooms(
         aside = offset[:, None] * half
         held &= yield from holds(top + aside - up * dot(aside, up))
     # Just under the top of a slab, with more of it below, a mover is buried in the ground.
-    size = layout.half[:, host]
+    size = world.half[:, target]
     is_slab = dot(size, np.abs(up)) < _FLAT * np.where(np.abs(up) < 0.7, size, np.inf).min(axis=0)
-    depth_below = dot(centre - rise - layout.centre[:, host], up) + dot(size, np.abs(up))
+    depth_below = dot(centre - rise - world.centre[:, target], up) + dot(size, np.abs(up))
     is_buried = is_slab & ~(yield from holds(top + up * np.minimum(2 * norm(half), depth_below)))
-    return np.union1d(rooms, host[held & ~is_buried])
+    return np.union1d(rooms, target[held & ~is_buried])
 
 
 def faces_inward(shape: object) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 from ..base import Bools, Floats, Ints, Job, Progress, Steps, checked_length, group_any, norm, reporting
 from ..world import Body, PairRule
 from .barriers import passes_through
-from .clear_place import evade
-from .contact_projection import Glide
+from .clear_place import nearest_clear_place
+from .contact_projection import ContactProjection
 from .movers import Movers, Moves, in_conflict
 from .relaxation import spread
 
@@ -77,7 +77,7 @@ def _take_turn(movers: Movers, turn: Ints, freedom: Floats, gap: float, seniorit
     before = movers.shifts[:, turn]
     movers.shifts[:, turn] = 0
     yield from movers.stand_in_the_way(~group_any(turn, movers.count))
-    shifts = yield from evade(movers, turn, freedom[..., turn], gap)
+    shifts = yield from nearest_clear_place(movers, turn, freedom[..., turn], gap)
     lost = np.isnan(shifts[0])
     movers.shifts[:, turn] = np.where(lost, before, shifts)
 
@@ -96,13 +96,15 @@ def _draw_back(movers: Movers, mover: Ints, freedom: Floats, gap: float) -> Step
         return
     before = movers.shifts.copy()
     yield from movers.stand_in_the_way(np.ones(movers.count, dtype=bool))
-    obstruction = yield from movers.obstruction(mover, gap)
+    overlap_test = yield from movers.overlap_test(mover, gap)
     shifts = before[:, mover]
-    glide = Glide.of(obstruction, np.arange(len(mover)), shifts, freedom[..., mover], origin=-shifts)
-    yield from glide.run(0.01 * norm(shifts), 8)
+    projection = ContactProjection.of(
+        overlap_test, np.arange(len(mover)), shifts, freedom[..., mover], origin=-shifts
+    )
+    yield from projection.run(0.01 * norm(shifts), 8)
     # Spreading is exact for flat faces, and gliding would only use up their slack.
-    mover = mover[gained := norm(glide.shifts) < 0.99 * norm(shifts)]
-    movers.shifts[:, mover] = glide.shifts[:, gained]
+    mover = mover[gained := norm(projection.shifts) < 0.99 * norm(shifts)]
+    movers.shifts[:, mover] = projection.shifts[:, gained]
     while len(mover):
         ends = yield from _conflicts(movers, mover, gap)
         undone = np.isin(mover, ends)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base import Bools, Floats, Job, Progress, Steps, dot, finish, norm, reporting, unit
-from ..query import Meetings, Obstruction, Witnesses, sweep
-from ..world import Body, PairRule, Pairs
+from ..query import CandidatePairs, OverlapTest, Proximity, shape_cast
+from ..world import Body, MeshPairs, PairRule
 from .clear_place import fronts
 from .movers import Movers, in_conflict
 from .push import mesh_pushes
@@ -23,11 +23,11 @@ class Slide:
     has no such near side, and is no obstacle until the two are clear.
     """
 
-    def __init__(self, movers: Movers, obstruction: Obstruction, entered: Pairs, pushes: Floats) -> None:
-        self._movers, self._obstruction, self._entered = movers, obstruction, entered
+    def __init__(self, movers: Movers, overlap_test: OverlapTest, entered: MeshPairs, pushes: Floats) -> None:
+        self._movers, self._obstruction, self._entered = movers, overlap_test, entered
         self._pushes = pushes  # (3, entered): NaN where there is no near side.
         self._shift = np.zeros(3)
-        self._least = float(movers.layout.most_tolerance(movers.asked)[movers.moving].min()) / 10
+        self._least = float(movers.world.most_tolerance(movers.asked)[movers.moving].min()) / 10
         self.contacts: Floats = np.zeros((0, 3))
 
     @classmethod
@@ -42,7 +42,7 @@ class Slide:
         progress = Progress("Checking pairs", 1.0)
         entered, deepest = yield from reporting(in_conflict(movers.pairs_round(_ONE)), progress)
         pushes = yield from reporting(_short_pushes(movers, entered, deepest), progress)
-        return cls(movers, (yield from reporting(movers.obstruction(_ONE), progress)), entered, pushes)
+        return cls(movers, (yield from reporting(movers.overlap_test(_ONE), progress)), entered, pushes)
 
     @property
     def shift(self) -> Floats:
@@ -70,14 +70,14 @@ class Slide:
     def _first_impact(self, motion: Floats) -> tuple[float, Floats, Floats]:
         """The first pose meets the bodies that are clear, and each other pose one that was entered."""
         entered, step = self._entered, motion[:, None]
-        met = self._movers.meetings(_ONE, self._shift[:, None] + step / 2, np.abs(step) / 2)
+        met = self._movers.candidates(_ONE, self._shift[:, None] + step / 2, np.abs(step) / 2)
         near = np.flatnonzero(np.isfinite(self._pushes[0]))
-        sunk = Meetings(1 + np.arange(len(near)), entered.bodies[:, near], entered.tolerance[near])
+        sunk = CandidatePairs(1 + np.arange(len(near)), entered.bodies[:, near], entered.tolerance[near])
         clear = met.keep(~met.are_among(entered.bodies))
-        met = Meetings(*(np.concatenate(columns, axis=-1) for columns in zip(clear, sunk, strict=True)))
+        met = CandidatePairs(*(np.concatenate(columns, axis=-1) for columns in zip(clear, sunk, strict=True)))
         starts = np.column_stack([np.zeros(3), self._pushes[:, near]]) + self._shift[:, None]
         impacts = finish(
-            sweep(self._obstruction, met, starts, np.repeat(step, 1 + len(near), 1), clings=False)
+            shape_cast(self._obstruction, met, starts, np.repeat(step, 1 + len(near), 1), clings=False)
         )
         first = impacts.time.argmin()
         return float(impacts.time[first]), impacts.normal[:, first], impacts.point[:, first]
@@ -93,14 +93,14 @@ class Slide:
         )
 
 
-def _short_pushes(movers: Movers, pairs: Pairs, deepest: Witnesses) -> Steps[Floats]:
+def _short_pushes(movers: Movers, pairs: MeshPairs, deepest: Proximity) -> Steps[Floats]:
     """Each pair's push, or NaN if that is over half of the moving body's length in its direction."""
     if not len(pairs):
         return np.zeros((3, 0))
     front = unit((yield from fronts(movers, pairs)))
     freedom = np.repeat(np.eye(3)[..., None], len(pairs), axis=2)
     pushes = yield from mesh_pushes(pairs, deepest, front, freedom, 0.0, surveys=1)
-    half = dot(movers.layout.half[:, pairs.bodies[1]], np.abs(unit(pushes)))
+    half = dot(movers.world.half[:, pairs.bodies[1]], np.abs(unit(pushes)))
     return np.where(norm(pushes) <= half, pushes, np.nan)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Job, Progress, checked_length, group_any, norm, reporting, unit
 from ..mesh import Mesh, area_vectors
-from ..world import REAL, Body, PairRule, Placed
+from ..world import REAL, Body, PairRule, PlacedMeshes
 from .barriers import looks_into_room
 from .freedom import allows, in_common, plane_across
 from .movers import Movers, Moves
@@ -163,13 +163,15 @@ class _Layer:
             lost |= self.supports.centred(count) & ~found.centred(count)
             movers.shifts[2] -= np.nan_to_num(sink)
             tried = np.flatnonzero(moved & ~lost & ~moves.stuck & (goal > -tolerance))
-            obstruction = yield from reporting(movers.obstruction(tried), _STAGE)
+            overlap_test = yield from reporting(movers.overlap_test(tried), _STAGE)
             just_above = np.outer(UP, tolerance[tried])  # Sheets that touch may cross by rounding.
-            lost[tried] = yield from reporting(obstruction.blocked(np.arange(len(tried)), just_above), _STAGE)
+            lost[tried] = yield from reporting(
+                overlap_test.blocked(np.arange(len(tried)), just_above), _STAGE
+            )
             if not (lost & moved).any():
                 break
             freedom[lost & moved] = 0
-        near = movers.meetings(np.arange(count), np.zeros((3, count)), gap).bodies
+        near = movers.candidates(np.arange(count), np.zeros((3, count)), gap).bodies
         return replace(moves, shifts=movers.shifts.T.copy(), resting=near[:, ~rule(*near)])
 
     def _among_walls(
@@ -183,7 +185,7 @@ class _Layer:
         walls = {body: found for body in grounds.tolist() if (found := _walls(movers.home, body, depth))}
         original = np.concatenate([np.arange(len(self.bodies)), list(walls)]).astype(np.intp)
         mover = np.concatenate([self.mover, np.full(len(walls), -1)])
-        top = movers.layout.centre[2] + movers.layout.half[2]
+        top = movers.world.centre[2] + movers.world.half[2]
         foot = np.append(foot, -np.inf)
         # A mover may cross to any ground that is far larger than itself, such as the next piece of terrain.
         is_ground, size = group_any(grounds, len(top)), np.append(movers.sizes(), np.inf)
@@ -191,9 +193,7 @@ class _Layer:
         def rule(first: Ints, second: Ints) -> Bools:
             still, moving = np.where(mover[first] < 0, [first, second], [second, first])
             body, who = original[still], mover[moving]
-            is_broad = (
-                is_ground[body] & (movers.layout.diagonal[body] > 3 * size[who]) & (foot[who] > -np.inf)
-            )
+            is_broad = is_ground[body] & (movers.world.diagonal[body] > 3 * size[who]) & (foot[who] > -np.inf)
             as_walls = is_broad | are_among(np.array([body, np.maximum(who, 0)]), self.supports.stood_on)
             is_beneath = (mover[still] < 0) & (top[body] <= foot[who])
             counts: Bools = ~is_beneath & (as_walls == (still != body))
@@ -202,7 +202,7 @@ class _Layer:
         return [*_shifted(self.bodies, self.mover, start), *walls.values()], mover, rule
 
 
-def _walls(placed: Placed, body: int, depth: float) -> Body | None:
+def _walls(placed: PlacedMeshes, body: int, depth: float) -> Body | None:
     """The steep faces of a body, lowered by `depth`."""
     face, _ = placed.faces_of(np.array([body]))
     face = face[placed.is_of(REAL, face)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, dot, group_any, group_argmax, norm
-from ..query import Meetings, Obstruction, Snags, sweep
+from ..query import BlockingFaces, CandidatePairs, OverlapTest, shape_cast
 from .levels import levels
 from .movers import Movers
 from .rooms import UP
@@ -57,37 +57,39 @@ class Supports:
 
 def find_supports(movers: Movers, reach: Floats) -> Steps[Supports]:
     """Whatever each mover touches from above, is sunk a little into, or is within its `reach` over."""
-    layout, everyone = movers.layout, np.arange(movers.count)
+    world, everyone = movers.world, np.arange(movers.count)
     centre, half = movers.boxes()
-    met = movers.meetings(everyone, -UP[:, None] * reach / 2, UP[:, None] * reach / 2)
+    met = movers.candidates(everyone, -UP[:, None] * reach / 2, UP[:, None] * reach / 2)
     mover, lower = met.pose, met.bodies[0]
     centre, half, each = centre[:, mover], half[:, mover], np.arange(len(mover))
-    is_broad = layout.diagonal[lower] > _BROAD * 2 * norm(half)
+    is_broad = world.diagonal[lower] > _BROAD * 2 * norm(half)
     lift = 2 * met.tolerance + 2 * np.where(
-        is_broad, _SUNK_IN_BROAD * half[2], _SUNK_IN_LIKE * np.minimum(half[2], layout.half[2, lower])
+        is_broad, _SUNK_IN_BROAD * half[2], _SUNK_IN_LIKE * np.minimum(half[2], world.half[2, lower])
     )
     fall = lift + reach[mover] + met.tolerance
     up = np.broadcast_to(UP[:, None], centre.shape)
 
-    def only_its_pair(pair: Ints, _shifts: Floats) -> Meetings:
-        return Meetings(np.arange(len(pair)), met.bodies[:, pair], met.tolerance[pair])
+    def only_its_pair(pair: Ints, _shifts: Floats) -> CandidatePairs:
+        return CandidatePairs(np.arange(len(pair)), met.bodies[:, pair], met.tolerance[pair])
 
-    obstruction = yield from Obstruction.of(movers.placed(), movers.moving, only_its_pair, 0.0)
+    overlap_test = yield from OverlapTest.of(movers.placed(), movers.moving, only_its_pair, 0.0)
 
-    def is_floor(snags: Snags) -> Bools:
-        height, facing, is_sheet = levels(movers, obstruction.placed, snags, centre, up)
-        return (height < snags.tolerance) & (np.where(is_sheet, np.abs(facing), facing) > STEEP)
+    def is_floor(blocking: BlockingFaces) -> Bools:
+        height, facing, is_sheet = levels(movers, overlap_test.placed, blocking, centre, up)
+        return (height < blocking.tolerance) & (np.where(is_sheet, np.abs(facing), facing) > STEEP)
 
-    impacts = yield from sweep(obstruction, only_its_pair(each, up), up * lift, -up * fall, True, is_floor)
+    impacts = yield from shape_cast(
+        overlap_test, only_its_pair(each, up), up * lift, -up * fall, True, is_floor
+    )
     lands = np.isfinite(impacts.time) & (impacts.time > 0) & (impacts.normal[2] > STEEP)
     height = np.where(lands, impacts.time, 0.0) * fall - lift
     # One cup that overlaps another is over that one's floor, but does not stand on it.
     doubted = np.flatnonzero(lands & ~is_broad)
-    lands[doubted] = ~(yield from obstruction.blocked(doubted, (up * (met.tolerance - height))[:, doubted]))
+    lands[doubted] = ~(yield from overlap_test.blocked(doubted, (up * (met.tolerance - height))[:, doubted]))
 
     foot = centre - up * dot(centre - impacts.point, impacts.normal) / np.maximum(impacts.normal[2], STEEP)
-    is_centred = obstruction.placed.box_gap(lower, foot) <= 0.05 * norm(half)
-    offset = np.hypot(*(centre - layout.centre[:, lower])[:2]) / layout.diagonal[lower]
+    is_centred = overlap_test.placed.box_gap(lower, foot) <= 0.05 * norm(half)
+    offset = np.hypot(*(centre - world.centre[:, lower])[:2]) / world.diagonal[lower]
     return Supports(
         mover, met.bodies, height, impacts.normal, is_broad, is_centred, offset, met.tolerance
     ).keep(lands)

@@ -12,7 +12,7 @@ from .body import Body
 Moment = Mapping[int, Body | None]  # The actors that may differ from their rest. None is not there.
 
 
-class Stage(ABC):
+class AnimatedScene(ABC):
     """Bodies over time. Each is an *actor*, known by its place in these lists, which may grow."""
 
     names: list[str]
@@ -65,7 +65,7 @@ class Samples:
     A moment is dear, so an actor whose motion is smooth enough may be taken from its fit instead.
     """
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: AnimatedScene) -> None:
         self.stage = stage
         self.fits: dict[tuple[int, float], Fit] = {}  # By actor and whole frame.
         self._moments: dict[float, Moment] = {}

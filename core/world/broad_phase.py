@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps
-from ..mesh import Tree, box_trees
+from ..mesh import BVH, bvh_of_boxes
 
 _FEW = 100  # Boxes for which trying all pairs is quicker than building the tree.
 
@@ -18,7 +18,7 @@ class BoxIndex:
     centre: Floats
     half: Floats
     origin: Floats  # The tree is single precision, so it is kept near this.
-    tree: Tree
+    tree: BVH
 
     @classmethod
     def of(cls, centre: Floats, half: Floats) -> Steps["BoxIndex"]:
@@ -28,7 +28,7 @@ class BoxIndex:
             centre,
             half,
             origin,
-            (yield from box_trees(middle - reach, middle + reach, np.array([half.shape[1]]))),
+            (yield from bvh_of_boxes(middle - reach, middle + reach, np.array([half.shape[1]]))),
         )
 
     def overlaps(self, centre: Floats, half: Floats) -> Iterator[Ints]:

@@ -1,7 +1,7 @@
 """A batch of body pairs under judgement, and the faces where each pair comes close.
 
-A *side* is a pair seen one way round: on side `2 * pair + k`, body `k` is the *guest* whose points
-are looked at, and the other body is the *host*.
+A *side* is a pair seen one way round: on side `2 * pair + k`, body `k` is the *probe* whose points
+are looked at, and the other body is the *target*.
 """
 
 from dataclasses import dataclass, replace
@@ -9,32 +9,32 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base import Bools, Floats, Ints
-from .placed_meshes import GUESSED, REAL, Placed
+from .placed_meshes import GUESSED, REAL, PlacedMeshes
 
 
 @dataclass(frozen=True)
-class Pairs:
-    placed: Placed
+class MeshPairs:
+    placed: PlacedMeshes
     bodies: Ints  # (2, n)
     tolerance: Floats
 
     def __len__(self) -> int:
         return len(self.tolerance)
 
-    def keep(self, pairs: Ints | Bools) -> "Pairs":
-        return Pairs(self.placed, self.bodies[:, pairs], self.tolerance[pairs])
+    def keep(self, pairs: Ints | Bools) -> "MeshPairs":
+        return MeshPairs(self.placed, self.bodies[:, pairs], self.tolerance[pairs])
 
-    def without_guesses(self) -> "Pairs":
+    def without_guesses(self) -> "MeshPairs":
         return replace(self, placed=self.placed.without_guesses())
 
     def have_guesses(self) -> Bools:
         guessed: Bools = (self.placed.solid[self.bodies] & GUESSED).any(axis=0)
         return guessed
 
-    def pushed(self, shifts: Floats) -> "Pairs":
+    def pushed(self, shifts: Floats) -> "MeshPairs":
         """With each pair's second body translated by its column."""
         placed = self.placed.copies(self.bodies.ravel(), np.hstack([np.zeros_like(shifts), shifts]))
-        return Pairs(placed, np.arange(self.bodies.size).reshape(2, -1), self.tolerance)
+        return MeshPairs(placed, np.arange(self.bodies.size).reshape(2, -1), self.tolerance)
 
     def box_overlap(self) -> Floats:
         """A move this long along one of its axes parts the two boxes, so no intrusion is deeper."""
@@ -46,17 +46,17 @@ class Pairs:
         return least
 
     def within_box(self, side: Ints, slack: Floats) -> Bools:
-        """Whether the guest's outermost points are all within the host's box, grown by each pair's slack."""
-        outermost = self.placed.outermost(self.guest(side)).reshape(3, -1)
-        gaps = self.placed.box_gap(np.tile(self.host(side), 6), outermost).reshape(6, -1)
+        """Whether the probe's outermost points are all within the target's box, grown by each pair's slack."""
+        outermost = self.placed.outermost(self.probe(side)).reshape(3, -1)
+        gaps = self.placed.box_gap(np.tile(self.target(side), 6), outermost).reshape(6, -1)
         within: Bools = gaps.max(axis=0) <= slack[side >> 1]
         return within
 
-    def guest(self, side: Ints) -> Ints:
+    def probe(self, side: Ints) -> Ints:
         return self.bodies.T.take(side)
 
-    def host(self, side: Ints) -> Ints:
-        return self.guest(side ^ 1)
+    def target(self, side: Ints) -> Ints:
+        return self.probe(side ^ 1)
 
     def only_present(self, found: Ints) -> Ints:
         """The columns of (pair, face, face) without those on the cap of a shell that is taken for hollow."""

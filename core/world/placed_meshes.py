@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, expand_ranges, inverted, norm, picked
-from ..mesh import ASSUMED, CAP, SOLID, SURFACE, Forest
+from ..base import Bools, Floats, Ints, expand_ranges, inverted, norm, take_last
+from ..mesh import ASSUMED, CAP, SOLID, SURFACE, MeshSet
 
 # Sets of face kinds, a bit for each.
 REAL = 1 << SURFACE | 1 << SOLID | 1 << ASSUMED
@@ -15,10 +15,10 @@ GUESSED = 1 << ASSUMED | 1 << (ASSUMED | CAP)
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedMeshes:
     """Each array's last axis runs over the bodies."""
 
-    forest: Forest
+    mesh_set: MeshSet
     mesh: Ints
     to_world: Floats  # (3, 4, n), from the fitted frame.
     to_local: Floats
@@ -28,8 +28,8 @@ class Placed:
     has_open_shells: Bools  # And is not marked as hollow.
 
     @classmethod
-    def of(cls, forest: Forest, mesh: Ints, matrices: Floats, hollow: Bools) -> "Placed":
-        matrices = matrices @ forest.frame[mesh]
+    def of(cls, mesh_set: MeshSet, mesh: Ints, matrices: Floats, hollow: Bools) -> "PlacedMeshes":
+        matrices = matrices @ mesh_set.frame[mesh]
         linear = matrices[:, :3, :3]
         lengths = np.linalg.norm(linear, axis=1)
         directions = linear / lengths[:, None]
@@ -37,7 +37,7 @@ class Placed:
         sheared = np.abs(overlap - np.eye(3)).max(axis=(1, 2)) > 1e-6
         lengths *= 1 - 2e-6
         lengths[sheared] *= np.linalg.svd(directions[sheared], compute_uv=False)[:, 2:]
-        kinds = forest.kinds[mesh]
+        kinds = mesh_set.kinds[mesh]
         has_guess = kinds & GUESSED != 0
         solid = np.where(kinds & CERTAIN, CERTAIN, 0) | np.where(has_guess, GUESSED, 0)
         # Hollow overrides the guess. Where nothing was guessed, it can only mean the closed shells.
@@ -45,60 +45,60 @@ class Placed:
         has_open = (kinds & 1 << SURFACE != 0) & ~hollow
         to_world = matrices[:, :3].transpose(1, 2, 0).copy()
         to_local, volume = inverted(to_world)
-        return cls(forest, mesh, to_world, to_local, lengths.T.copy(), volume < 0, solid, has_open)
+        return cls(mesh_set, mesh, to_world, to_local, lengths.T.copy(), volume < 0, solid, has_open)
 
     @classmethod
-    def joined(cls, parts: Sequence["Placed"]) -> "Placed":
+    def joined(cls, parts: Sequence["PlacedMeshes"]) -> "PlacedMeshes":
         """The bodies of all these, which share a forest."""
         forests, *columns = zip(*(vars(part).values() for part in parts), strict=True)
         return cls(forests[0], *(np.concatenate(column, axis=-1) for column in columns))
 
-    def copies(self, body: Ints, shift: Floats | float = 0.0) -> "Placed":
+    def copies(self, body: Ints, shift: Floats | float = 0.0) -> "PlacedMeshes":
         """These bodies, which may repeat, each translated by its column of `shift`."""
-        to_world, to_local = picked(self.to_world, body), picked(self.to_local, body)
+        to_world, to_local = take_last(self.to_world, body), take_last(self.to_local, body)
         to_world[:, 3] += shift
         to_local[:, 3] -= (to_local[:, :3] * shift).sum(axis=1)
-        rest = picked(self.scale, body), self.mirrored[body], self.solid[body], self.has_open_shells[body]
-        return Placed(self.forest, self.mesh[body], to_world, to_local, *rest)
+        rest = take_last(self.scale, body), self.mirrored[body], self.solid[body], self.has_open_shells[body]
+        return PlacedMeshes(self.mesh_set, self.mesh[body], to_world, to_local, *rest)
 
-    def without_guesses(self) -> "Placed":
+    def without_guesses(self) -> "PlacedMeshes":
         return replace(self, solid=self.solid & CERTAIN)
 
     def world(self, body: Ints, points: Floats) -> Floats:
-        return _apply(picked(self.to_world, body), points)
+        return _apply(take_last(self.to_world, body), points)
 
     def local(self, body: Ints, points: Floats) -> Floats:
-        return _apply(picked(self.to_local, body), points)
+        return _apply(take_last(self.to_local, body), points)
 
     def relative(self, here: Ints, there: Ints) -> Floats:
         """Matrices, (3, 4, n), from each frame `there` to the one `here`."""
-        to_local = picked(self.to_local, here)
-        matrices: Floats = np.einsum("ijn,jkn->ikn", to_local[:, :3], picked(self.to_world, there))
+        to_local = take_last(self.to_local, here)
+        matrices: Floats = np.einsum("ijn,jkn->ikn", to_local[:, :3], take_last(self.to_world, there))
         matrices[:, 3] += to_local[:, 3]
         return matrices
 
     def corner_vertices(self, body: Ints, face: Ints) -> Ints:
         """Shape (corner, n), in the order that looks outward in the world."""
-        vertices = self.forest.faces.take(face, axis=0).T
+        vertices = self.mesh_set.faces.take(face, axis=0).T
         if self.mirrored.any():
             return np.where(self.mirrored.take(body), vertices[[0, 2, 1]], vertices)
         return vertices
 
     def triangles(self, body: Ints, face: Ints) -> Floats:
         """Shape (axis, corner, n), in the world."""
-        corners = self.forest.vertices.take(self.corner_vertices(body, face), axis=0)
+        corners = self.mesh_set.vertices.take(self.corner_vertices(body, face), axis=0)
         return self.world(body, np.ascontiguousarray(corners.transpose(2, 0, 1)))
 
     def point_below(self, body: Ints, face: Ints) -> Floats:
         """One point of each face, in the world."""
-        return self.world(body, self.forest.vertices.take(self.forest.faces.take(3 * face), axis=0).T)
+        return self.world(body, self.mesh_set.vertices.take(self.mesh_set.faces.take(3 * face), axis=0).T)
 
     def outermost(self, body: Ints) -> Floats:
         """Six vertices that span each body, (axis, 6, n)."""
-        return self.world(body, self.forest.outermost[self.mesh[body]].T)
+        return self.world(body, self.mesh_set.outermost[self.mesh[body]].T)
 
     def half_size(self, body: Ints) -> Floats:
-        return self.forest.half_size.T[:, self.mesh.take(body)]
+        return self.mesh_set.half_size.T[:, self.mesh.take(body)]
 
     def diagonal(self, body: Ints) -> Floats:
         return 2 * norm(norm(self.to_world[:, :3].take(body, axis=2)) * self.half_size(body))
@@ -106,31 +106,33 @@ class Placed:
     def box_gap(self, body: Ints, points: Floats) -> Floats:
         """A lower bound on each point's distance from the body."""
         outside = np.maximum(np.abs(self.local(body, points)) - self.half_size(body), 0)
-        return norm(outside * picked(self.scale, body))
+        return norm(outside * take_last(self.scale, body))
 
     def is_of(self, kinds: Ints | int, face: Ints) -> Bools:
-        return (kinds >> self.forest.face_kind.take(face) & 1).astype(bool)
+        return (kinds >> self.mesh_set.face_kind.take(face) & 1).astype(bool)
 
     def bounds_inside(self, body: Ints, face: Ints) -> Bools:
         return self.is_of(self.solid.take(body), face)
 
     def faces_of(self, body: Ints) -> tuple[Ints, Ints]:
         """Every face of these bodies, and its body's place in the list."""
-        return _members(self.forest.face_starts, self.mesh[body])
+        return _members(self.mesh_set.face_starts, self.mesh[body])
 
     def vertices_of(self, body: Ints) -> tuple[Ints, Ints]:
-        return _members(self.forest.vertex_starts, self.mesh[body])
+        return _members(self.mesh_set.vertex_starts, self.mesh[body])
 
     def shells_of(self, body: Ints) -> tuple[Ints, Ints]:
-        return _members(self.forest.shell_starts, self.mesh[body])
+        return _members(self.mesh_set.shell_starts, self.mesh[body])
 
     def face_count(self, body: Ints) -> Ints:
-        count: Ints = self.forest.face_starts[self.mesh[body] + 1] - self.forest.face_starts[self.mesh[body]]
+        count: Ints = (
+            self.mesh_set.face_starts[self.mesh[body] + 1] - self.mesh_set.face_starts[self.mesh[body]]
+        )
         return count
 
     def shell_count(self, body: Ints) -> Ints:
         count: Ints = (
-            self.forest.shell_starts[self.mesh[body] + 1] - self.forest.shell_starts[self.mesh[body]]
+            self.mesh_set.shell_starts[self.mesh[body] + 1] - self.mesh_set.shell_starts[self.mesh[body]]
         )
         return count
 

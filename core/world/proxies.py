@@ -33,16 +33,16 @@ _meshes: WeakKeyDictionary[ConvexShape, dict[float, Mesh]] = WeakKeyDictionary()
 _hulls: WeakKeyDictionary[Mesh, Hull | None] = WeakKeyDictionary()
 
 
-class StandIn(NamedTuple):
+class Proxy(NamedTuple):
     mesh: Mesh
     matrix: Floats
     error: float  # How far inside the true shape the mesh may lie, in the world.
 
 
-def as_mesh(shape: Mesh | ConvexShape, matrix: Floats, error: float) -> StandIn:
+def as_mesh(shape: Mesh | ConvexShape, matrix: Floats, error: float) -> Proxy:
     """Within `error` in the world, where practical. Shapes that differ only in size share a mesh."""
     if isinstance(shape, Mesh):
-        return StandIn(shape, matrix, 0.0)
+        return Proxy(shape, matrix, 0.0)
     shape, sizes = _unit_shape(shape)
     matrix = matrix * (*sizes, 1.0)
     share = radius = 0.0
@@ -56,7 +56,7 @@ def as_mesh(shape: Mesh | ConvexShape, matrix: Floats, error: float) -> StandIn:
     levels = _meshes.setdefault(shape, {})
     if share not in levels:
         levels[share] = _with_faces(*tessellate(shape, share * getattr(shape, "radius", 0.0)))
-    return StandIn(levels[share], matrix, share * radius)
+    return Proxy(levels[share], matrix, share * radius)
 
 
 def mesh_hulls(shapes: Sequence[Mesh | ConvexShape]) -> Job[None]:
@@ -111,13 +111,17 @@ def _with_faces(vertices: Floats, triangles: Ints) -> Mesh:
 
 def _is_convex(mesh: Mesh) -> bool:
     """One closed shell with no vertex in front of any face."""
-    ((forest, index),) = finish(prepare([mesh]))
-    vertices = forest.vertices[slice(*forest.vertex_starts[index : index + 2])]
-    faces = forest.faces[slice(*forest.face_starts[index : index + 2])]
-    shells = forest.shell_starts[index + 1] - forest.shell_starts[index]
-    if forest.kinds[index] != 1 << SOLID or shells > 1 or len(vertices) * len(faces) > _MOST_CONVEXITY_TESTS:
+    ((mesh_set, index),) = finish(prepare([mesh]))
+    vertices = mesh_set.vertices[slice(*mesh_set.vertex_starts[index : index + 2])]
+    faces = mesh_set.faces[slice(*mesh_set.face_starts[index : index + 2])]
+    shells = mesh_set.shell_starts[index + 1] - mesh_set.shell_starts[index]
+    if (
+        mesh_set.kinds[index] != 1 << SOLID
+        or shells > 1
+        or len(vertices) * len(faces) > _MOST_CONVEXITY_TESTS
+    ):
         return False
-    triangles = forest.vertices[faces].transpose(2, 1, 0)
+    triangles = mesh_set.vertices[faces].transpose(2, 1, 0)
     normals = unit(area_vectors(triangles))
-    limits = dot(normals, triangles[:, 0]) + 2e-7 * norm(forest.half_size[index])
+    limits = dot(normals, triangles[:, 0]) + 2e-7 * norm(mesh_set.half_size[index])
     return all((vertices @ normals[:, part] <= limits[part]).all() for part in chunks(len(faces), 64))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps
 from ..mesh import Mesh
-from .animated_scene import Moment, Stage
+from .animated_scene import AnimatedScene, Moment
 from .body import Body
 
 _NEGLIGIBLE_STEP = 2.0**-13  # Of a frame. Rounding a sample's time by more makes smooth motion look rough.
@@ -20,10 +20,10 @@ _JUMP = 4.0  # A change of this many times those in the steps on either side is 
 _REMEMBERED = 8  # Moments, for the samples that fall within one step.
 
 
-class RetimedStage(Stage):
+class RetimedScene(AnimatedScene):
     """Its time runs from 0 to `end` while that of `stage` runs from `first` to `last`."""
 
-    def __init__(self, stage: Stage, first: int, last: int) -> None:
+    def __init__(self, stage: AnimatedScene, first: int, last: int) -> None:
         self.names, self.rest, self.finest = stage.names, stage.rest, stage.finest
         keys = stage.key_times(first, last)
         self._stage, self._recent = stage, dict[float, Moment]()

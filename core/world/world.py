@@ -8,10 +8,10 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Job, Progress, chunks
 from ..convex import ConvexShape, Separation, separate_pairs_job
-from ..mesh import Forest, Mesh, gather, prepare
+from ..mesh import Mesh, MeshSet, gather, prepare
 from .body import Body
-from .pairs import Pairs
-from .placed_meshes import Placed
+from .pairs import MeshPairs
+from .placed_meshes import PlacedMeshes
 from .proxies import as_convex, as_mesh, mesh_hulls
 
 DEFAULT_TOLERANCE = 1e-4  # Of the smaller body's diagonal.
@@ -27,7 +27,7 @@ _AXES = np.hstack([np.eye(3), -np.eye(3)])
 
 
 @dataclass(frozen=True)
-class Layout:
+class World:
     bodies: Sequence[Body]
     shapes: list[Mesh | ConvexShape]
     shape: Ints  # Each body's, in that list.
@@ -41,7 +41,7 @@ class Layout:
     rounding: Floats
 
     @classmethod
-    def of(cls, bodies: Sequence[Body]) -> Job["Layout"]:
+    def of(cls, bodies: Sequence[Body]) -> Job["World"]:
         numbers: dict[Mesh | ConvexShape, int] = {}
         shape = np.array([numbers.setdefault(body.shape, len(numbers)) for body in bodies], dtype=np.intp)
         frames, half_sizes, chords = yield from _shape_boxes(list(numbers))
@@ -134,7 +134,7 @@ class Layout:
         matrices[pairs.shape[1] :, :3, 3] += shift
         return (yield from separate_pairs_job(shapes, matrices, *np.arange(pairs.size).reshape(2, -1)))
 
-    def place(self, bodies: Ints, error: Floats) -> Job[tuple[Placed, Floats]]:
+    def place(self, bodies: Ints, error: Floats) -> Job[tuple[PlacedMeshes, Floats]]:
         """The bodies as meshes, each as near as may be to within its `error`, and the errors reached."""
         matrices, reached, is_mesh = self.matrices[bodies], np.zeros(len(bodies)), self.is_mesh[bodies]
         used, mesh = np.unique(np.where(is_mesh, self.shape[bodies], -1), return_inverse=True)
@@ -146,20 +146,24 @@ class Layout:
             [self.shapes[number] for number in np.unique(self.shape[bodies[~is_mesh]]).tolist()]
         )
         for row in np.flatnonzero(~is_mesh).tolist():
-            stand_in, matrices[row], reached[row] = as_mesh(
+            proxy, matrices[row], reached[row] = as_mesh(
                 self.shapes[self.shape[bodies[row]]], matrices[row], error[row]
             )
             mesh[row] = len(meshes)
-            meshes.append(stand_in)
+            meshes.append(proxy)
             yield _PLACING
-        forest, number = yield from gather(meshes)
+        mesh_set, number = yield from gather(meshes)
         parts = []
         for part in chunks(len(bodies), 10_000):
             yield _PLACING
-            parts.append(Placed.of(forest, number[mesh[part]], matrices[part], self.hollow[bodies[part]]))
-        return Placed.joined(parts), reached
+            parts.append(
+                PlacedMeshes.of(mesh_set, number[mesh[part]], matrices[part], self.hollow[bodies[part]])
+            )
+        return PlacedMeshes.joined(parts), reached
 
-    def mesh_pairs(self, pairs: Ints, tolerance: Floats, coarse: bool = False) -> Job[tuple[Pairs, Floats]]:
+    def mesh_pairs(
+        self, pairs: Ints, tolerance: Floats, coarse: bool = False
+    ) -> Job[tuple[MeshPairs, Floats]]:
         """The pairs as meshes, and how far each pair's curved shapes may stray from those in all."""
         used, place = np.unique(pairs.ravel(), return_inverse=True)
         error = np.full(len(used), np.inf)
@@ -167,7 +171,7 @@ class Layout:
             np.minimum.at(error, place, np.tile(tolerance / 4, 2))
         placed, reached = yield from self.place(used, error)
         place = place.reshape(2, -1)
-        return Pairs(placed, place, tolerance), reached[place].sum(axis=0)
+        return MeshPairs(placed, place, tolerance), reached[place].sum(axis=0)
 
 
 def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats, Floats]]:
@@ -175,14 +179,14 @@ def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats, 
     chords = np.empty((len(shapes), 3))
     frames, half_sizes = np.tile(np.eye(4), (len(shapes), 1, 1)), np.empty((len(shapes), 3))
     meshes = {number: shape for number, shape in enumerate(shapes) if isinstance(shape, Mesh)}
-    members: dict[int, tuple[Forest, list[int], list[int]]] = {}
-    for number, (forest, index) in zip(meshes, (yield from prepare(list(meshes.values()))), strict=True):
-        _, numbers, indices = members.setdefault(id(forest), (forest, [], []))
+    members: dict[int, tuple[MeshSet, list[int], list[int]]] = {}
+    for number, (mesh_set, index) in zip(meshes, (yield from prepare(list(meshes.values()))), strict=True):
+        _, numbers, indices = members.setdefault(id(mesh_set), (mesh_set, [], []))
         numbers.append(number)
         indices.append(index)
-    for forest, numbers, indices in members.values():
-        frames[numbers], half_sizes[numbers] = forest.frame[indices], forest.half_size[indices]
-        chords[numbers] = forest.chords[indices]
+    for mesh_set, numbers, indices in members.values():
+        frames[numbers], half_sizes[numbers] = mesh_set.frame[indices], mesh_set.half_size[indices]
+        chords[numbers] = mesh_set.chords[indices]
     for number, shape in enumerate(shapes):
         if isinstance(shape, ConvexShape):
             high, low = (shape.support(_AXES) * np.abs(_AXES)).sum(axis=0).reshape(2, 3)

@@ -7,10 +7,10 @@ import bpy
 import numpy as np
 import pytest
 
-from elbowroom.blender_addon.scene import placements
+from elbowroom.blender_addon.scene import instances
 from elbowroom.blender_addon.scene.bodies import read_bodies
 from elbowroom.blender_addon.scene.changes import Watcher
-from elbowroom.blender_addon.scene.placements import read_placements
+from elbowroom.blender_addon.scene.instances import read_instances
 from elbowroom.core.base import finish
 from support.clash_scenes import add, collection_of, cube, instance, linked_copy, our_handlers, scatter
 
@@ -38,7 +38,7 @@ def test_equal_geometry_is_one_shape_until_it_changes(view, parts):
 def test_loose_parts_are_found_in_slices_and_a_canceled_search_is_not_kept(view):
     row = cube("Row", size=0.777).modifiers.new("Array", "ARRAY")
     row.count, row.relative_offset_displace = 12, (2, 0, 0)
-    _kept = finish(read_placements())
+    _kept = finish(read_instances())
     job = read_bodies(view, parts=True)
     stage = "Finding loose parts" if view == "MESH" else "Preparing hulls"
     assert any(progress.stage == stage and progress.fraction > 0.5 for progress in job)
@@ -56,7 +56,7 @@ def test_new_faces_on_the_same_points_are_noticed():
 
 def test_the_cache_holds_nothing_that_no_result_uses():
     cube("A", size=1.234)
-    geometry = weakref.ref(finish(read_placements())[0].geometry)
+    geometry = weakref.ref(finish(read_instances())[0].geometry)
     gc.collect()
     assert geometry() is None
 
@@ -64,7 +64,7 @@ def test_the_cache_holds_nothing_that_no_result_uses():
 def test_placements_know_their_objects_and_keep_faceless_points():
     rock, wire = cube("Rock"), add(bpy.ops.mesh.primitive_circle_add, "Wire", vertices=7)
     field = scatter(add(bpy.ops.mesh.primitive_plane_add, "Field", (0, 0, 5)), rock)
-    found = {each.name: each for each in finish(read_placements({field.session_uid, wire.session_uid}))}
+    found = {each.name: each for each in finish(read_instances({field.session_uid, wire.session_uid}))}
     assert sorted(found) == [*(f"Field > Rock #{number}" for number in range(1, 5)), "Wire"]
     last = found["Field > Rock #4"]
     assert (last.owner, last.source) == (field.session_uid, rock.session_uid)
@@ -87,10 +87,10 @@ def test_hollow_names():
 
 @pytest.fixture
 def paused_reading(monkeypatch):
-    monkeypatch.setattr(placements, "_SLICE_SECONDS", 0.0)
+    monkeypatch.setattr(instances, "_SLICE_SECONDS", 0.0)
     for number in range(5):
         cube(f"Cube {number}", (3 * number, 0, 0))
-    job = read_placements()
+    job = read_instances()
     next(job), next(job)
     return job
 

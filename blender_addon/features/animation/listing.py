@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringPrope
 from ...findings.listing import resize
 from ...findings.row_text import fit_names
 from ...findings.verdicts import LOOKS
-from ...scene.ledger import read_ledger
+from ...scene.stored_review import read_review
 from ...ui.drawing import redraw_viewports
 from ...ui.wording import frame_text
 from . import results
@@ -22,7 +22,7 @@ def state() -> Any:
 def refresh() -> None:
     current, scene = results.latest(), bpy.context.scene
     if current and scene and results.shown_in(bpy.context):
-        current.apply(read_ledger(scene), state().show_accepted)
+        current.apply(read_review(scene), state().show_accepted)
     resize(state().rows, len(current.rows) if current else 0)
 
 

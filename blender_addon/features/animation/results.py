@@ -13,10 +13,10 @@ from ...findings import results as still_results
 from ...findings.animated_pictures import draw_worst_moments
 from ...findings.animated_scan import Take
 from ...findings.notices import OUTDATED, clashes_text
-from ...findings.standing import Standing
+from ...findings.standing import ReviewStatus
 from ...findings.verdicts import sentence
-from ...scene.ledger import Ledger, read_ledger
 from ...scene.request import Request
+from ...scene.stored_review import StoredReview, read_review
 from ...ui.drawing import redraw_viewports
 from ...ui.units import format_length, metres_per_unit
 from ...ui.wording import unproven_text
@@ -33,13 +33,13 @@ class Results:
 
     def __post_init__(self) -> None:
         self.rows: list[AnimatedFinding] = []
-        self.apply(Ledger())
+        self.apply(StoredReview())
 
-    def apply(self, ledger: Ledger, with_accepted: bool = False) -> None:
+    def apply(self, stored_review: StoredReview, with_accepted: bool = False) -> None:
         """Work out the rows. The chosen pair stays chosen if it is still among them."""
         findings, chosen = self.take.timeline.findings, self.chosen_finding
-        self.standing = Standing.of(
-            findings, self.take.placements.__getitem__, self.request.clearance, ledger
+        self.standing = ReviewStatus.of(
+            findings, self.take.instances.__getitem__, self.request.clearance, stored_review
         )
         listed = self.standing.listed(findings, with_accepted)
         self.rows = [each for each in listed if each.is_clash or each.undecided or self.request.clearance]
@@ -55,7 +55,7 @@ class Results:
         return sentence(finding, self.take.bodies.__getitem__, self.collections_of(finding))
 
     def collections_of(self, finding: Finding) -> tuple[str, ...]:
-        return self.request.scope.collections_of(self.take.placements.__getitem__, finding)
+        return self.request.scope.collections_of(self.take.instances.__getitem__, finding)
 
     def headline(self) -> str:
         found = clashes_text(self.clashes, self.standing, self.take.timeline.findings)
@@ -73,8 +73,8 @@ class Results:
             texts.append(undecided_text(undecided))
         if take.timeline.unproven:
             texts.append(unproven_text(take.timeline.unproven))
-        if self.standing.ledger.problem:
-            texts.append(self.standing.ledger.problem)
+        if self.standing.stored_review.problem:
+            texts.append(self.standing.stored_review.problem)
         return texts + [OUTDATED] * self.is_outdated
 
 
@@ -103,8 +103,8 @@ def report_if_latest(context: bpy.types.Context) -> Report | None:
         return None
     assert context.scene
     request, take = current.request, current.take
-    findings, ledger = take.timeline.findings, read_ledger(context.scene)
-    standing = Standing.of(findings, take.placements.__getitem__, request.clearance, ledger)
+    findings, stored_review = take.timeline.findings, read_review(context.scene)
+    standing = ReviewStatus.of(findings, take.instances.__getitem__, request.clearance, stored_review)
     context.evaluated_depsgraph_get()  # Reports edits that are still pending.
     return Report(
         model=Path(bpy.data.filepath).name or "untitled",
@@ -114,7 +114,7 @@ def report_if_latest(context: bpy.types.Context) -> Report | None:
         findings=standing.listed(findings, with_accepted=True),
         skipped=take.skipped,
         shape=request.shape.lower(),
-        notices=list(dict.fromkeys(current.warnings() + ledger.notices())),
+        notices=list(dict.fromkeys(current.warnings() + stored_review.notices())),
         animation=take.animation(),
         review=standing.review,
         collections_of=current.collections_of,

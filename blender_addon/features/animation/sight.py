@@ -14,7 +14,7 @@ from ....core.query import Blocker, find_blockers
 from ...scene.bodies import read_bodies
 from ...scene.changes import Changes, Watcher
 from ...scene.objects import find_objects
-from ...scene.reading import Reading
+from ...scene.reading import SceneBodies
 from ...ui.background import BackgroundTask
 from ...ui.drawing import Item, Overlay, redraw_viewports
 from ...ui.job_operator import JobOperator, Outcome
@@ -38,7 +38,7 @@ class Sight:
     length: float = 0.0
     blockers: list[Blocker] = field(default_factory=list)
     items: list[Item] = field(default_factory=list)
-    reading: Reading | None = None  # Kept so that meshes stay in the cache.
+    reading: SceneBodies | None = None  # Kept so that meshes stay in the cache.
     is_fresh: bool = False
 
     def follow(self) -> Job[None]:
@@ -48,8 +48,8 @@ class Sight:
             raise ValueError("one of the two objects is gone")
         start, end = (_centre(found[uid], reading) for uid in self.objects)
         names = [found[uid].name for uid in self.objects]
-        owned = zip(reading.bodies, reading.placements, strict=True)
-        others = [body for body, placement in owned if placement.owner not in self.objects]
+        owned = zip(reading.bodies, reading.instances, strict=True)
+        others = [body for body, instance in owned if instance.owner not in self.objects]
         self.blockers = yield from find_blockers(others, start, end, self.radius)
         self.names, self.length, self.reading = names, float(np.linalg.norm(end - start)), reading
         self.items, self.is_fresh = draw_path(start, end, self.radius, self.blockers), True
@@ -71,9 +71,9 @@ class Sight:
         return f"{path} is blocked by {nearest.name} after {after}, at ({where}).{more}{doubt}"
 
 
-def _centre(obj: bpy.types.Object, reading: Reading) -> Floats:
+def _centre(obj: bpy.types.Object, reading: SceneBodies) -> Floats:
     """Of what the object shows, since an imported object's origin may be anywhere. Else its origin."""
-    owned = zip(reading.bodies, reading.placements, strict=True)
+    owned = zip(reading.bodies, reading.instances, strict=True)
     boxes = [world_bounds(body.shape, body.matrix) for body, at in owned if at.owner == obj.session_uid]
     if boxes:
         return AABB.from_points([corner for box in boxes for corner in (box.minimum, box.maximum)]).center

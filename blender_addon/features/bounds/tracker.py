@@ -13,8 +13,8 @@ from ....core.base import Job
 from ...scene.bounds.kinds import LABELS, WORLD_ALIGNED, Bound, Kind
 from ...scene.bounds.subjects import Grouping, Subject, parts_job, read_measurable, subject_of
 from ...scene.changes import Changes
+from ...scene.instances import Instance
 from ...scene.objects import BOUNDS_MARK, helper_objects
-from ...scene.placements import Placement
 
 WHOLE, ACTIVE = -1, -2  # Keys of `Tracker.entries`, beside the `session_uid` of objects.
 
@@ -54,7 +54,7 @@ class Tracker:
         self.entries: dict[int, Entry] = {}
         self.changed: set[int] = set()
         self._request = request
-        self._placements: dict[int, list[Placement]] = {}
+        self._placements: dict[int, list[Instance]] = {}
         self._retired: deque[object] = deque(maxlen=8)  # Keeps the fits of what was selected lately.
         self._moved: set[int] = set()
         self._reshaped: set[int] = set()
@@ -129,8 +129,8 @@ class Tracker:
             self._drop(key)
         for key, owners in members.items():
             if is_regrouped or key not in self.entries or not updated.isdisjoint(owners):
-                placements = [placement for uid in owners for placement in self._placements[uid]]
-                yield from self._renew(key, placements, request.grouping == "PART" and key != ACTIVE)
+                instances = [instance for uid in owners for instance in self._placements[uid]]
+                yield from self._renew(key, instances, request.grouping == "PART" and key != ACTIVE)
 
     def _read(self, wanted: set[int], moved: set[int], reshaped: set[int]) -> Job[set[int]]:
         """Bring the placements up to date, and say whose differ. A plain move needs no look at the mesh."""
@@ -138,9 +138,9 @@ class Tracker:
         sources = moved | reshaped
         unread.update(
             uid
-            for uid, placements in self._placements.items()
-            if len(placements) != 1 or placements[0].is_instance
-            if uid in sources or any(placement.source in sources for placement in placements)
+            for uid, instances in self._placements.items()
+            if len(instances) != 1 or instances[0].is_instance
+            if uid in sources or any(instance.source in sources for instance in instances)
         )
         fresh = self._moved_placements(moved & wanted - unread)
         if unread:
@@ -150,7 +150,7 @@ class Tracker:
         self._placements |= fresh
         return updated
 
-    def _moved_placements(self, uids: set[int]) -> dict[int, list[Placement]]:
+    def _moved_placements(self, uids: set[int]) -> dict[int, list[Instance]]:
         depsgraph, moved = bpy.context.evaluated_depsgraph_get(), {}
         for obj in bpy.data.objects if uids else ():
             if (uid := obj.session_uid) in uids:
@@ -159,12 +159,12 @@ class Tracker:
                 moved[uid] = [replace(self._placements[uid][0], matrix=matrix)] if is_finite else []
         return moved
 
-    def _renew(self, key: int, placements: list[Placement], by_part: bool) -> Iterator[object]:
+    def _renew(self, key: int, instances: list[Instance], by_part: bool) -> Iterator[object]:
         old, entry = self.entries.get(key, Entry([])), Entry([])
         if by_part:
-            entry.subjects += yield from parts_job(placements, old.subjects)
-        elif placements:
-            entry.subjects.append(subject_of("", placements, *old.subjects[:1]))
+            entry.subjects += yield from parts_job(instances, old.subjects)
+        elif instances:
+            entry.subjects.append(subject_of("", instances, *old.subjects[:1]))
         missing: deque[tuple[int, Kind]] = deque()
         for index, subject in enumerate(entry.subjects):
             for kind in self.kinds_of(key):
@@ -238,8 +238,8 @@ def _chosen_objects(selected_only: bool) -> list[int]:
     return sorted(uids if selected_only else uids - helper_objects())
 
 
-def _are_same(new: list[Placement], old: list[Placement] | None) -> bool:
-    return old is not None and len(new) == len(old) and all(map(Placement.matches, new, old))
+def _are_same(new: list[Instance], old: list[Instance] | None) -> bool:
+    return old is not None and len(new) == len(old) and all(map(Instance.matches, new, old))
 
 
 def _carried(bound: Bound, earlier: Subject, later: Subject) -> Bound:

@@ -89,7 +89,7 @@ class ELBOWROOM_OT_export_report(NeedsResults, JobOperator):
             findings=sorted(standing.listed(current.findings.values(), with_accepted=True), key=worst_first),
             skipped=current.reading.skipped,
             shape=request.shape.lower(),
-            notices=list(dict.fromkeys(texts + standing.ledger.notices())),
+            notices=list(dict.fromkeys(texts + standing.stored_review.notices())),
             review=standing.review,
             collections_of=current.collections_of,
             format_length=partial(format_length, scene=context.scene),

@@ -98,5 +98,5 @@ class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
         current = results.shown_in(context)
         if not current or not current.has_body(self.body):
             return []
-        placement = current.placement(self.body)
-        return list(find_objects({placement.source}).values())
+        instance = current.instance(self.body)
+        return list(find_objects({instance.source}).values())

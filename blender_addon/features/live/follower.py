@@ -41,7 +41,7 @@ class Follower(Freshness):
     def is_stale(self, body: int) -> bool:
         if not self.is_outdated:
             return False
-        owner = self.snapshot.reading.placements[body].owner
+        owner = self.snapshot.reading.instances[body].owner
         return any(each.everything or owner in each.touched for each in (self._taken, self.since))
 
     def awaits_push(self, pair: Pair) -> bool:

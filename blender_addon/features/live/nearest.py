@@ -5,19 +5,19 @@ import numpy as np
 from ....core import Body, Finding
 from ....core.base import Bools, Floats, Ints, Job, norm
 from ....core.scan import Scanner
-from ....core.world import Layout
+from ....core.world import World
 
 
 def closest_pair(bodies: list[Body], in_second: Bools, tolerance: float | None = None) -> Job[Finding]:
     """The worst clash between the groups, or else the least gap. Its `b` is from the second group."""
-    layout = yield from Layout.of(bodies)
+    world = yield from World.of(bodies)
     groups = np.flatnonzero(~in_second), np.flatnonzero(in_second)
     # Any one pair's gap bounds the answer, and a likely pair leaves few others to try.
-    one = _nearest(layout.centre, groups[0], layout.centre[:, groups[1]].mean(axis=1))
-    other = _nearest(layout.centre, groups[1], layout.centre[:, one])
-    one = _nearest(layout.centre, groups[0], layout.centre[:, other])
+    one = _nearest(world.centre, groups[0], world.centre[:, groups[1]].mean(axis=1))
+    other = _nearest(world.centre, groups[1], world.centre[:, one])
+    one = _nearest(world.centre, groups[0], world.centre[:, other])
     span = norm(
-        np.abs(layout.centre[:, one] - layout.centre[:, other]) + layout.half[:, [one, other]].sum(axis=1)
+        np.abs(world.centre[:, one] - world.centre[:, other]) + world.half[:, [one, other]].sum(axis=1)
     )
     (likely,) = yield from Scanner().scan(
         [bodies[one], bodies[other]], tolerance, 2 * float(span), movable=np.array([False, True])
@@ -25,8 +25,8 @@ def closest_pair(bodies: list[Body], in_second: Bools, tolerance: float | None =
     if len(bodies) == 2:
         return likely
 
-    bound = 1.001 * likely.gap + float(layout.most_tolerance(tolerance).max())
-    low, high = layout.centre - layout.half, layout.centre + layout.half
+    bound = 1.001 * likely.gap + float(world.most_tolerance(tolerance).max())
+    low, high = world.centre - world.half, world.centre + world.half
     near = np.concatenate(
         [
             own[_box_gap(low[:, own], high[:, own], *_enclosure(low, high, rest)) <= bound]

@@ -6,8 +6,8 @@ import numpy as np
 
 from ....core import Body
 from ....core.base import Bools, Floats, Ints, Job
-from ....core.world import Layout
-from ...scene.reading import Reading
+from ....core.world import World
+from ...scene.reading import SceneBodies
 from ...scene.request import Request
 
 _MOST_BOX_TESTS = 500_000  # Beyond this, the scanner's tree is quicker.
@@ -25,9 +25,9 @@ class Reach:
     def of(cls, bodies: list[Body], request: Request) -> Job["Reach"]:
         if not bodies:
             return cls(bodies, np.empty((3, 0)), np.empty((3, 0)))
-        layout = yield from Layout.of(bodies)
-        margin = layout.most_tolerance(request.tolerance) + request.clearance / 2
-        return cls(bodies, layout.centre, layout.half + margin)
+        world = yield from World.of(bodies)
+        margin = world.most_tolerance(request.tolerance) + request.clearance / 2
+        return cls(bodies, world.centre, world.half + margin)
 
     def moved_on(self, bodies: list[Body], request: Request) -> Job[tuple["Reach", Bools]]:
         """The boxes of a later list of bodies, and which of those are not in this one."""
@@ -49,13 +49,13 @@ class Reach:
         )
 
 
-def neighbourhood(reading: Reading, reach: Reach, changed: Bools) -> Reading:
+def neighbourhood(reading: SceneBodies, reach: Reach, changed: Bools) -> SceneBodies:
     """A reading whose pairs are just those with a changed body."""
     near = reach.around(changed)
     indices, is_changed = near.tolist(), changed[near]
-    return Reading(
+    return SceneBodies(
         [reading.bodies[index] for index in indices],
-        [reading.placements[index] for index in indices],
+        [reading.instances[index] for index in indices],
         [reading.margins[index] for index in indices],
         can_collide=lambda first, second: is_changed[first] | is_changed[second],
     )

@@ -93,7 +93,7 @@ def _side(obj: bpy.types.Object, opposite: bpy.types.Object) -> frozenset[int]:
 
 def _closest(snapshot: Snapshot) -> Job[Finding | None]:
     reading, request = snapshot.reading, snapshot.request
-    in_second = np.array([placement.owner in request.scope.second for placement in reading.placements], bool)
+    in_second = np.array([instance.owner in request.scope.second for instance in reading.instances], bool)
     if in_second.all() or not in_second.any():
         return None
     return (yield from closest_pair(reading.bodies, in_second, request.tolerance))

@@ -14,9 +14,9 @@ import numpy as np
 from ....core import Body, Finding
 from ....core.base import Bools, Floats, Ints, Job
 from ....core.solve import Moves, both_rules, drop_movers, in_common, line_nearest, space_out
-from ...edit.move_group import Narrowing, Party
+from ...edit.move_group import MoveGroup, Narrowing
 from ...scene.checker import Checker
-from ...scene.reading import Reading
+from ...scene.reading import SceneBodies
 from ...scene.request import Request
 from .review import Groups, MoveReview
 from .starts import Starts
@@ -27,8 +27,8 @@ _ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as 
 
 @dataclass(frozen=True)
 class _Attempt:
-    party: Party
-    reading: Reading  # Afterwards.
+    move_group: MoveGroup
+    reading: SceneBodies  # Afterwards.
     left: set[str]  # Still in a clash, or within the gap.
     guessed: set[str]  # In a clash only if a mesh with holes is solid.
     rooms: set[str]
@@ -44,13 +44,15 @@ def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Su
         while not best.is_as_planned:
             again = yield from _attempt(chosen, request, limit, best.reading, undo)
             if len(again.left) >= len(best.left):
-                again.party.restore()
+                again.move_group.restore()
                 break
             best = again
         summary = Summary("Moved", starts.count_moved())
         summary.add("Could not clear", best.left)
-        held = {name: why for name, why in (best.party.held | best.anchored).items() if name in best.left}
-        summary.add_reasons(held | best.party.unread)
+        held = {
+            name: why for name, why in (best.move_group.held | best.anchored).items() if name in best.left
+        }
+        summary.add_reasons(held | best.move_group.unread)
         summary.add("Left inside a mesh with holes", best.guessed - best.left)
         summary.add(_ROOMS, best.rooms)
         starts.key(summary)
@@ -59,25 +61,27 @@ def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Su
 
 
 def _attempt(
-    chosen: Collection[Any], request: Request, limit: Floats, reading: Reading, undo: ExitStack
+    chosen: Collection[Any], request: Request, limit: Floats, reading: SceneBodies, undo: ExitStack
 ) -> Job[_Attempt]:
-    party = _party(chosen, reading, lambda freedom: in_common(freedom, limit))
-    review = yield from MoveReview.of(party, request)
-    groups = Groups(party, review)
+    move_group = _party(chosen, reading, lambda freedom: in_common(freedom, limit))
+    review = yield from MoveReview.of(move_group, request)
+    groups = Groups(move_group, review)
     stuck, planned_clear, rooms, resting = set[str](), set[str](), set[str](), set[frozenset[str]]()
     anchored = {}
-    if len(party):
+    if len(move_group):
         moves = yield from _plan(groups, review, request, reading)
-        undo.callback(party.restore)
-        party.shift(moves.shifts[groups.of_mover])
-        stuck, planned_clear = (_named(party, each[groups.of_mover]) for each in (moves.stuck, ~moves.stuck))
-        unmoved = _named(party, ~moves.shifts.any(axis=1)[groups.of_mover])
+        undo.callback(move_group.restore)
+        move_group.shift(moves.shifts[groups.of_mover])
+        stuck, planned_clear = (
+            _named(move_group, each[groups.of_mover]) for each in (moves.stuck, ~moves.stuck)
+        )
+        unmoved = _named(move_group, ~moves.shifts.any(axis=1)[groups.of_mover])
         anchored = {name: reason for name, reason in groups.reasons.items() if name in unmoved}
         rooms = _body_names(reading, moves.rooms)
         resting = {frozenset(_body_names(reading, pair)) for pair in moves.resting.T}
         reading = yield from request.read()
     resting |= {frozenset((each.finding.a, each.finding.b)) for each in review.accepted}
-    met = yield from _meetings(party, review, request, reading, rooms)
+    met = yield from _meetings(move_group, review, request, reading, rooms)
     left = {
         name
         for name, found in met
@@ -87,10 +91,10 @@ def _attempt(
     if request.clearance:  # A scan cannot tell the walls of a mesh from its floor.
         left |= stuck
     guessed = {name for name, found in met if found.assumed}
-    return _Attempt(party, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear))
+    return _Attempt(move_group, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear))
 
 
-def _plan(groups: Groups, review: MoveReview, request: Request, reading: Reading) -> Job[Moves]:
+def _plan(groups: Groups, review: MoveReview, request: Request, reading: SceneBodies) -> Job[Moves]:
     """Anchored groups move only if the others cannot make room, and only where they stay as deep."""
     margin, wanted = 2 * max(reading.margins), review.obstacles(reading)
 
@@ -115,67 +119,67 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
     """`direction` is a unit vector. An object with locks takes the part of it that they allow."""
     starts = Starts(chosen)
     reading = yield from request.read()
-    party = _party(chosen, reading, lambda freedom: line_nearest(freedom, direction))
-    if not len(party):
+    move_group = _party(chosen, reading, lambda freedom: line_nearest(freedom, direction))
+    if not len(move_group):
         summary = Summary("Dropped", 0)
-        summary.add_reasons(party.held | party.unread)
+        summary.add_reasons(move_group.held | move_group.unread)
         return summary
-    review = yield from MoveReview.of(party, request)
-    groups = Groups(party, review)
+    review = yield from MoveReview.of(move_group, request)
+    groups = Groups(move_group, review)
     directions = groups.freedom(groups.anchored) @ direction
     moves = yield from drop_movers(
         reading.bodies, groups.of_body, directions, request.tolerance, offset, review.obstacles(reading)
     )
     rooms = _body_names(reading, moves.rooms)
     with ExitStack() as undo:
-        undo.callback(party.restore)
-        party.shift(moves.shifts[groups.of_mover])
-        met = yield from _meetings(party, review, request, (yield from request.read()), rooms)
+        undo.callback(move_group.restore)
+        move_group.shift(moves.shifts[groups.of_mover])
+        met = yield from _meetings(move_group, review, request, (yield from request.read()), rooms)
         stuck, wedged = (
-            _named(party, moves.stuck[groups.of_mover]),
-            _named(party, np.isin(groups.of_mover, moves.wedged)),
+            _named(move_group, moves.stuck[groups.of_mover]),
+            _named(move_group, np.isin(groups.of_mover, moves.wedged)),
         )
         reasons = {
-            name: why for name, why in (review.ignored(party) | groups.reasons).items() if name in stuck
+            name: why for name, why in (review.ignored(move_group) | groups.reasons).items() if name in stuck
         }
         summary = Summary("Dropped", starts.count_moved())
         summary.add("Nothing to land on", stuck - wedged - reasons.keys())
         summary.add("No room to get out of a clash", wedged)
         if offset >= 0:
             clashing = {name for name, found in met if found.is_clash and not found.assumed}
-            summary.add("Landed in a clash", (clashing & set(party.mover_names)) - stuck)
+            summary.add("Landed in a clash", (clashing & set(move_group.mover_names)) - stuck)
         if offset == 0:
-            in_contact = groups.of_mover[np.isin(party.mover_names, [name for name, _ in met])]
-            adrift = _named(party, ~np.isin(groups.of_mover, in_contact))
+            in_contact = groups.of_mover[np.isin(move_group.mover_names, [name for name, _ in met])]
+            adrift = _named(move_group, ~np.isin(groups.of_mover, in_contact))
             summary.add("Could not be placed in contact", adrift - stuck)
-        summary.add_reasons(party.held | party.unread | reasons)
+        summary.add_reasons(move_group.held | move_group.unread | reasons)
         summary.add(_ROOMS, rooms)
         starts.key(summary)
         undo.pop_all()
     return summary
 
 
-def _party(chosen: Collection[Any], reading: Reading, narrow: Narrowing) -> Party:
-    party = Party(chosen, reading, narrow)
-    if (party.groups(reading) < 0).all():
-        reasons = "".join(f". {name} {reason}" for name, reason in list(party.unread.items())[:1])
+def _party(chosen: Collection[Any], reading: SceneBodies, narrow: Narrowing) -> MoveGroup:
+    move_group = MoveGroup(chosen, reading, narrow)
+    if (move_group.groups(reading) < 0).all():
+        reasons = "".join(f". {name} {reason}" for name, reason in list(move_group.unread.items())[:1])
         raise ValueError(f"Nothing that is selected has a shape to check{reasons}")
-    return party
+    return move_group
 
 
-def _named(party: Party, movers: Bools) -> set[str]:
-    return {name for name, is_meant in zip(party.mover_names, movers.tolist(), strict=True) if is_meant}
+def _named(move_group: MoveGroup, movers: Bools) -> set[str]:
+    return {name for name, is_meant in zip(move_group.mover_names, movers.tolist(), strict=True) if is_meant}
 
 
-def _body_names(reading: Reading, bodies: Ints) -> set[str]:
+def _body_names(reading: SceneBodies, bodies: Ints) -> set[str]:
     return {reading.bodies[index].name for index in bodies.tolist()}
 
 
 def _meetings(
-    party: Party, review: MoveReview, request: Request, reading: Reading, rooms: set[str]
+    move_group: MoveGroup, review: MoveReview, request: Request, reading: SceneBodies, rooms: set[str]
 ) -> Job[list[tuple[str, Finding]]]:
     """Each finding between a chosen object and something in its way, with the name of that object."""
-    groups = party.groups(reading)
+    groups = move_group.groups(reading)
 
     def apart(first: Ints, second: Ints) -> Bools:
         differ: Bools = groups[first] != groups[second]
@@ -188,7 +192,7 @@ def _meetings(
     )
     group_of = dict(zip((body.name for body in bodies), groups.tolist(), strict=True))
     ends = ((group_of[name], found) for found in findings for name in (found.a, found.b))
-    return [(party.names[group], found) for group, found in ends if group >= 0]
+    return [(move_group.names[group], found) for group, found in ends if group >= 0]
 
 
 def _is_too_close(found: Finding, gap: float) -> bool:

@@ -10,12 +10,12 @@ import numpy as np
 from ....core import Body, Finding
 from ....core.base import Bools, Floats, Ints, Job, Progress, finish
 from ....core.solve import Overlaps, all_but, along_the_surface, both_rules, faces_inward, in_common
-from ...edit.move_group import Party
+from ...edit.move_group import MoveGroup
 from ...scene.checker import Checker
-from ...scene.ledger import BodyKey, Ledger, pair_key, read_ledger
-from ...scene.placements import Placement
-from ...scene.reading import PairFilter, Reading
+from ...scene.instances import Instance
+from ...scene.reading import PairFilter, SceneBodies
 from ...scene.request import Request, Scope
+from ...scene.stored_review import BodyKey, StoredReview, pair_key, read_review
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Accepted:
     """A pair that is now no worse than when it was accepted."""
 
     finding: Finding
-    placements: tuple[Placement, Placement]
+    instances: tuple[Instance, Instance]
     bodies: tuple[Body, Body]
 
     @property
@@ -40,19 +40,19 @@ class Accepted:
 
 @dataclass(frozen=True)
 class MoveReview:
-    ledger: Ledger
+    stored_review: StoredReview
     accepted: list[Accepted]
 
     @classmethod
-    def of(cls, party: Party, request: Request) -> Job["MoveReview"]:
+    def of(cls, move_group: MoveGroup, request: Request) -> Job["MoveReview"]:
         """With the accepted pairs that moving the party could change, in the request's view or not."""
         assert bpy.context.scene
-        ledger = read_ledger(bpy.context.scene)
-        mover_of = party.movers_of({key.owner for pair in ledger.accepted for key in pair})
+        stored_review = read_review(bpy.context.scene)
+        mover_of = move_group.movers_of({key.owner for pair in stored_review.accepted for key in pair})
         listed = {
             pair: acceptance
-            for pair, acceptance in ledger.accepted.items()
-            if mover_of[pair[0].owner] != mover_of[pair[1].owner] and not ledger.ignores(*pair)
+            for pair, acceptance in stored_review.accepted.items()
+            if mover_of[pair[0].owner] != mover_of[pair[1].owner] and not stored_review.ignores(*pair)
         }
         accepted: list[Accepted] = []
         # Only a scan of loose parts gives the bodies that an acceptance of parts names.
@@ -60,31 +60,33 @@ class MoveReview:
             pairs = [pair for pair in listed if _names_a_part(pair) == parts]
             whole = replace(request, scope=Scope("VISIBLE"), parts=parts)
             reading = yield from whole.read({key.owner for pair in pairs for key in pair})
-            keys = [BodyKey.of(b.name, p) for b, p in zip(reading.bodies, reading.placements, strict=True)]
+            keys = [BodyKey.of(b.name, p) for b, p in zip(reading.bodies, reading.instances, strict=True)]
             number = {key: index for index, key in enumerate(keys)}
             found = [(number[a], number[b]) for a, b in pairs if a in number and b in number]
             by_name = {body.name: index for index, body in enumerate(reading.bodies)}
             for finding in (yield from _measured(reading, found, request)):
                 a, b = by_name[finding.a], by_name[finding.b]
                 if not listed[pair_key(keys[a], keys[b])].level.is_exceeded_by(finding):
-                    placements = reading.placements[a], reading.placements[b]
-                    accepted.append(Accepted(finding, placements, (reading.bodies[a], reading.bodies[b])))
-        return cls(ledger, [each for each in accepted if not each.is_in_a_room])
+                    instances = reading.instances[a], reading.instances[b]
+                    accepted.append(Accepted(finding, instances, (reading.bodies[a], reading.bodies[b])))
+        return cls(stored_review, [each for each in accepted if not each.is_in_a_room])
 
-    def obstacles(self, reading: Reading) -> PairFilter | None:
+    def obstacles(self, reading: SceneBodies) -> PairFilter | None:
         """Picks the pairs of bodies that are in each other's way."""
         fixed = all_but(_pairs_in(reading, [each for each in self.accepted if each.is_fixed]))
-        return both_rules(reading.can_collide, both_rules(self.ledger.not_ignored(reading.placements), fixed))
+        return both_rules(
+            reading.can_collide, both_rules(self.stored_review.not_ignored(reading.instances), fixed)
+        )
 
-    def needs_gap(self, reading: Reading) -> PairFilter | None:
+    def needs_gap(self, reading: SceneBodies) -> PairFilter | None:
         return all_but(_pairs_in(reading, [each for each in self.accepted if not each.is_fixed]))
 
-    def ignored(self, party: Party) -> dict[str, str]:
+    def ignored(self, move_group: MoveGroup) -> dict[str, str]:
         """The movers that nothing is in the way of, each with that reason."""
         return {
             name: "is ignored, so nothing is in its way"
-            for name, uid in zip(party.mover_names, party.mover_uids, strict=True)
-            if uid in self.ledger.objects
+            for name, uid in zip(move_group.mover_names, move_group.mover_uids, strict=True)
+            if uid in self.stored_review.objects
         }
 
 
@@ -104,18 +106,18 @@ class Groups:
     A group is *anchored* if an accepted pair joins it to something that stays.
     """
 
-    def __init__(self, party: Party, review: MoveReview, together: bool = False) -> None:
+    def __init__(self, move_group: MoveGroup, review: MoveReview, together: bool = False) -> None:
         fixed = [each for each in review.accepted if each.is_fixed]
-        mover_of = party.movers_of({placement.owner for each in fixed for placement in each.placements})
-        ends = [[mover_of[placement.owner] for placement in each.placements] for each in fixed]
-        label = np.zeros(len(party), dtype=np.intp) if together else np.arange(len(party))
+        mover_of = move_group.movers_of({instance.owner for each in fixed for instance in each.instances})
+        ends = [[mover_of[instance.owner] for instance in each.instances] for each in fixed]
+        label = np.zeros(len(move_group), dtype=np.intp) if together else np.arange(len(move_group))
         for first, second in ends:
             if min(first, second) >= 0:
                 label[label == label[first]] = label[second]
         self.of_mover: Ints = np.unique(label, return_inverse=True)[1]
-        self.of_body: Ints = np.append(self.of_mover, -1)[party.mover]
+        self.of_body: Ints = np.append(self.of_mover, -1)[move_group.mover]
         self.count = int(self.of_mover.max(initial=-1)) + 1
-        own = party.freedom
+        own = move_group.freedom
         self._freedom = np.array([in_common(*own[self.of_mover == k]) for k in range(self.count)])
         self._anchors: list[_Anchor] = []
         self._overlaps: Overlaps | None = None
@@ -127,7 +129,7 @@ class Groups:
                 push = push if first < 0 or push is None else -push
                 self._anchors.append(_Anchor(group, bodies, push, each.finding.tolerance))
                 for mover in np.flatnonzero(self.of_mover == group).tolist():
-                    self.reasons[party.mover_names[mover]] = (
+                    self.reasons[move_group.mover_names[mover]] = (
                         f"is held by an accepted pair with {bodies[0].name}"
                     )
 
@@ -163,7 +165,7 @@ def _names_a_part(pair: Collection[BodyKey]) -> bool:
     return any("(part " in key.suffix for key in pair)
 
 
-def _measured(reading: Reading, pairs: list[tuple[int, int]], request: Request) -> Job[list[Finding]]:
+def _measured(reading: SceneBodies, pairs: list[tuple[int, int]], request: Request) -> Job[list[Finding]]:
     """The findings of these pairs of bodies, with their pushes."""
     others = all_but(np.array(pairs, dtype=np.intp).reshape(-1, 2).T)
     if others is None:
@@ -179,11 +181,11 @@ def _measured(reading: Reading, pairs: list[tuple[int, int]], request: Request) 
     return list(latest.values())
 
 
-def _pairs_in(reading: Reading, accepted: list[Accepted]) -> Ints:
+def _pairs_in(reading: SceneBodies, accepted: list[Accepted]) -> Ints:
     """As (2, n) bodies of this reading. A loose part stands for its whole object."""
     bodies = defaultdict(list)
-    for index, placement in enumerate(reading.placements if accepted else ()):
-        bodies[placement.name].append(index)
-    names = ([placement.name for placement in each.placements] for each in accepted)
+    for index, instance in enumerate(reading.instances if accepted else ()):
+        bodies[instance.name].append(index)
+    names = ([instance.name for instance in each.instances] for each in accepted)
     pairs = [(a, b) for first, second in names for a in bodies[first] for b in bodies[second]]
     return np.array(pairs, dtype=np.intp).reshape(-1, 2).T

@@ -10,7 +10,7 @@ from bpy.props import IntProperty
 from ....core import Finding
 from ....core.base import Floats, Job
 from ....core.solve import Movers, allows, separate_movers
-from ...edit.move_group import Party
+from ...edit.move_group import MoveGroup
 from ...findings import results
 from ...findings.notices import counted
 from ...findings.results import Pair, Results
@@ -46,12 +46,12 @@ class ELBOWROOM_OT_apply_push(JobOperator):
         current = results.latest()
         assert current and context.scene
         finding = _current_clash(current, self._pair(current))
-        party, own = _party(current, finding)
-        push = yield from _reviewed_push(current, finding, party, own)
-        starts = Starts(find_objects(party.mover_uids).values())
-        party.shift(np.outer(np.arange(len(party)) == own, push))
+        move_group, own = _party(current, finding)
+        push = yield from _reviewed_push(current, finding, move_group, own)
+        starts = Starts(find_objects(move_group.mover_uids).values())
+        move_group.shift(np.outer(np.arange(len(move_group)) == own, push))
         length = format_length(float(np.linalg.norm(push)), context.scene)
-        summary = Summary(f"Moved {party.mover_names[own]} by {length}")
+        summary = Summary(f"Moved {move_group.mover_names[own]} by {length}")
         starts.key(summary)
         if not isinstance(current.freshness, Follower):
             how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
@@ -84,9 +84,9 @@ def _current_clash(current: Results, pair: Pair) -> Finding:
     return finding
 
 
-def _party(current: Results, finding: Finding) -> tuple[Party, int]:
+def _party(current: Results, finding: Finding) -> tuple[MoveGroup, int]:
     """And the number of `b`'s mover. If `a` is a descendant of that, it is a mover too, which stays put."""
-    owners = [current.placement(name).owner for name in (finding.a, finding.b)]
+    owners = [current.instance(name).owner for name in (finding.a, finding.b)]
     other, pushed = map(find_objects(owners).__getitem__, owners)
     name = unique_name(pushed)
     if other == pushed:
@@ -94,21 +94,21 @@ def _party(current: Results, finding: Finding) -> tuple[Party, int]:
             f"{finding.b} and {finding.a} are both part of {name}, so moving it cannot part them"
         )
     chosen: list[Any] = [pushed, other] if other in pushed.children_recursive else [pushed]
-    party = Party(chosen, current.reading)
-    if name in party.held:
-        raise ValueError(f"{name} {party.held[name]}, so it cannot be moved")
-    if len(chosen) == 2 and unique_name(other) not in party.mover_names:
+    move_group = MoveGroup(chosen, current.reading)
+    if name in move_group.held:
+        raise ValueError(f"{name} {move_group.held[name]}, so it cannot be moved")
+    if len(chosen) == 2 and unique_name(other) not in move_group.mover_names:
         raise ValueError(f"{unique_name(other)} is fixed to {name}, so moving that cannot part them")
-    return party, party.mover_names.index(name)
+    return move_group, move_group.mover_names.index(name)
 
 
-def _reviewed_push(current: Results, finding: Finding, party: Party, own: int) -> Job[Floats]:
+def _reviewed_push(current: Results, finding: Finding, move_group: MoveGroup, own: int) -> Job[Floats]:
     """A push that leaves every accepted pair as it is."""
-    review = yield from MoveReview.of(party, replace(current.request, clearance=0.0))
+    review = yield from MoveReview.of(move_group, replace(current.request, clearance=0.0))
     if any({each.finding.a, each.finding.b} == {finding.a, finding.b} for each in review.accepted):
         raise ValueError(f"{finding.b} and {finding.a} are accepted as they are. Reopen the pair first")
-    groups = Groups(party, review)
-    group, name = groups.of_mover[own], party.mover_names[own]
+    groups = Groups(move_group, review)
+    group, name = groups.of_mover[own], move_group.mover_names[own]
     if (groups.of_mover == group).sum() > 1:
         raise ValueError(f"An accepted pair joins {name} to {finding.a}, so moving it cannot part them")
     push = yield from _push(current, finding, groups.freedom(np.zeros(groups.count, dtype=bool))[group])

@@ -11,8 +11,8 @@ from mathutils import Vector
 
 from ....core.base import Floats, Job, checked_vector
 from ....core.solve import Slide, in_common
-from ....core.world import Layout
-from ...edit.move_group import Party
+from ....core.world import World
+from ...edit.move_group import MoveGroup
 from ...scene.request import Request
 from ...ui.job_operator import Outcome, is_navigation
 from ...ui.units import format_length
@@ -30,8 +30,10 @@ _HALVINGS = 8  # Of a step that would disturb an accepted pair.
 class _Sliding:
     """The selection on its way. It holds no Blender data."""
 
-    def __init__(self, party: Party, groups: Groups, starts: Starts, slide: Slide, centre: Floats) -> None:
-        self.party, self.centre, self.shift = party, centre, np.zeros(3)
+    def __init__(
+        self, move_group: MoveGroup, groups: Groups, starts: Starts, slide: Slide, centre: Floats
+    ) -> None:
+        self.move_group, self.centre, self.shift = move_group, centre, np.zeros(3)
         self._groups, self._starts = groups, starts
         self._at_start, self.slide = slide, copy(slide)
         self._freedom = groups.freedom(np.zeros(1, dtype=bool))[0]
@@ -39,18 +41,22 @@ class _Sliding:
     @classmethod
     def of(cls, chosen: list[Any], request: Request) -> Job["_Sliding"]:
         reading = yield from request.read()
-        party = Party(chosen, reading, together=True)
-        if (party.mover < 0).all():
-            reasons = (f"{name} {reason}, so it cannot slide" for name, reason in party.held.items())
+        move_group = MoveGroup(chosen, reading, together=True)
+        if (move_group.mover < 0).all():
+            reasons = (f"{name} {reason}, so it cannot slide" for name, reason in move_group.held.items())
             raise ValueError(next(reasons, "Nothing that is selected has a shape to check"))
-        review = yield from MoveReview.of(party, request)
+        review = yield from MoveReview.of(move_group, request)
         slide = yield from Slide.of(
-            reading.bodies, party.mover >= 0, request.tolerance, review.obstacles(reading)
+            reading.bodies, move_group.mover >= 0, request.tolerance, review.obstacles(reading)
         )
         # An imported object's origin can be far from its shape.
-        layout = yield from Layout.of(list(compress(reading.bodies, party.mover >= 0)))
+        layout = yield from World.of(list(compress(reading.bodies, move_group.mover >= 0)))
         return cls(
-            party, Groups(party, review, together=True), Starts(chosen), slide, layout.centre.mean(axis=1)
+            move_group,
+            Groups(move_group, review, together=True),
+            Starts(chosen),
+            slide,
+            layout.centre.mean(axis=1),
         )
 
     def start_again(self) -> None:
@@ -64,11 +70,11 @@ class _Sliding:
                 middle = (reached + beyond) / 2
                 reached, beyond = (middle, beyond) if self._try(middle, freedom) else (reached, middle)
         self.shift = self.slide.shift
-        self.party.shift(np.tile(self.shift, (len(self.party), 1)))
+        self.move_group.shift(np.tile(self.shift, (len(self.move_group), 1)))
 
     def finish(self) -> Summary:
         summary = Summary("Slid", self._starts.count_moved())
-        summary.add_reasons(self.party.held | ({} if self.shift.any() else self._groups.reasons))
+        summary.add_reasons(self.move_group.held | ({} if self.shift.any() else self._groups.reasons))
         self._starts.key(summary)
         return summary
 
@@ -135,7 +141,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
         super().cancel(context)
         if self._steering is not None and display.is_on():
             display.end()
-            self._sliding.party.restore()
+            self._sliding.move_group.restore()
 
     def _follows_mouse(self, context: bpy.types.Context) -> bool:
         has_view = isinstance(context.region_data, bpy.types.RegionView3D)

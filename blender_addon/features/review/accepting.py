@@ -11,22 +11,22 @@ from ....core.base import finish
 from ....core.results import Acceptance, Level
 from ...findings import results
 from ...findings.notices import counted
-from ...findings.standing import PlacementOf, key_of
+from ...findings.standing import InstanceOf, key_of
 from ...scene.checker import Checker
-from ...scene.ledger import Ledger, read_ledger
-from ...scene.reading import Reading
+from ...scene.reading import SceneBodies
+from ...scene.stored_review import StoredReview, read_review
 from ...ui.job_operator import Outcome
 from ..animation import results as animated_results
-from .editing import NOT_REMEMBERED, UNSEEN, LedgerOperator
+from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
 
 
 class _Picked(NamedTuple):
     findings: list[Finding]
-    placement: PlacementOf
+    instance: InstanceOf
     still: results.Results | None
 
 
-class _OnFindings(LedgerOperator):
+class _OnFindings(ReviewOperator):
     a: StringProperty(description="With b, a pair's names. Left out, it is the chosen row", options=UNSEEN)  # type: ignore[valid-type]
     b: StringProperty(options=UNSEEN)  # type: ignore[valid-type]
     all_listed: BoolProperty(description="Every row that the list shows", options=UNSEEN)  # type: ignore[valid-type]
@@ -42,13 +42,13 @@ class _OnFindings(LedgerOperator):
         if moving and (self.animated or not still):
             every = list(moving.take.timeline.findings)
             findings = self._among(every, list(moving.rows), moving.chosen_finding)
-            return _Picked(findings, moving.take.placements.__getitem__, None)
+            return _Picked(findings, moving.take.instances.__getitem__, None)
         assert still
         listed = [still.findings[pair] for pair in still.rows]
         findings = self._among(
             list(still.findings.values()), listed, still.chosen and still.findings[still.chosen]
         )
-        return _Picked(findings, still.placement, still)
+        return _Picked(findings, still.instance, still)
 
     def _among(self, every: list[Any], listed: list[Any], chosen: Any) -> list[Finding]:
         if self.a or self.b:
@@ -72,13 +72,13 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
 
     def invoke(self, context: Any, event: bpy.types.Event) -> Outcome:
         try:
-            findings, placement, _ = self.pick(context)
+            findings, instance, _ = self.pick(context)
         except ValueError as error:
             return self.refuse(error)
         title = f"Accept {counted(len(findings), 'Finding', 'Findings')}"
         if len(findings) == 1:
             title = f"Accept {findings[0].b} and {findings[0].a}"
-            earlier = read_ledger(context.scene).accepted.get(key_of(findings[0], placement))
+            earlier = read_review(context.scene).accepted.get(key_of(findings[0], instance))
             if earlier and not self.properties.is_property_set("note"):
                 self.note = earlier.note
         outcome: Outcome = context.window_manager.invoke_props_dialog(
@@ -91,18 +91,18 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
         self.layout.activate_init = True
         self.layout.prop(self, "note", text="", placeholder="Why is it intended?")
 
-    def edit(self, context: bpy.types.Context, ledger: Ledger) -> Ledger:
-        findings, placement, still = self.pick(context)
+    def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
+        findings, instance, still = self.pick(context)
         if still:
             findings = _refined(still, findings)
-        accepted = dict(ledger.accepted)
+        accepted = dict(stored_review.accepted)
         for finding in findings:
-            key = key_of(finding, placement)
+            key = key_of(finding, instance)
             level, note = accepted.get(key) or Acceptance(Level.of(finding), "")
             if level.is_exceeded_by(finding):  # To edit a note must not move what "worse" is measured from.
                 level = Level.of(finding)
             accepted[key] = Acceptance(level, self.note if self.properties.is_property_set("note") else note)
-        return replace(ledger, accepted=accepted)
+        return replace(stored_review, accepted=accepted)
 
 
 class ELBOWROOM_OT_reopen_finding(_OnFindings):
@@ -111,11 +111,12 @@ class ELBOWROOM_OT_reopen_finding(_OnFindings):
     bl_idname = "elbowroom.reopen_finding"
     bl_label = "Reopen Finding"
 
-    def edit(self, context: bpy.types.Context, ledger: Ledger) -> Ledger:
-        findings, placement, _ = self.pick(context)
-        keys = {key_of(finding, placement) for finding in findings}
+    def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
+        findings, instance, _ = self.pick(context)
+        keys = {key_of(finding, instance) for finding in findings}
         return replace(
-            ledger, accepted={key: each for key, each in ledger.accepted.items() if key not in keys}
+            stored_review,
+            accepted={key: each for key, each in stored_review.accepted.items() if key not in keys},
         )
 
 
@@ -130,11 +131,13 @@ def _refined(current: results.Results, findings: list[Finding]) -> list[Finding]
         return findings
     whole, names = current.reading, frozenset[str]().union(*rough)
     rows = [row for row, body in enumerate(whole.bodies) if body.name in names]
-    columns: Any = whole.bodies, whole.placements, whole.margins
+    columns: Any = whole.bodies, whole.instances, whole.margins
     part: Any = ([column[row] for row in rows] for column in columns)
     checker = Checker()
     again = [
-        each for each in finish(current.request.scan(Reading(*part), checker)) if {each.a, each.b} in rough
+        each
+        for each in finish(current.request.scan(SceneBodies(*part), checker))
+        if {each.a, each.b} in rough
     ]
     refined = {frozenset((each.a, each.b)): each for step in checker.refine(again) for each in step}
     return [refined.get(frozenset((each.a, each.b)), each) for each in findings]

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...findings import listing
-from ...scene.ledger import Ledger, read_ledger, write_ledger
+from ...scene.stored_review import StoredReview, read_review, write_review
 from ...ui.drawing import redraw_viewports
 from ...ui.job_operator import Outcome
 from ..animation import listing as animated_listing
@@ -14,18 +14,18 @@ NOT_REMEMBERED: Any = {"SKIP_SAVE"}
 UNSEEN: Any = {"SKIP_SAVE", "HIDDEN"}
 
 
-class LedgerOperator(bpy.types.Operator):
+class ReviewOperator(bpy.types.Operator):
     """A subclass writes `edit`. A `ValueError` is shown to the user, and nothing is changed."""
 
     bl_options = {"UNDO"}
 
-    def edit(self, context: bpy.types.Context, ledger: Ledger) -> Ledger:
+    def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
         raise NotImplementedError
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         assert context.scene
         try:
-            write_ledger(context.scene, self.edit(context, read_ledger(context.scene)))
+            write_review(context.scene, self.edit(context, read_review(context.scene)))
         except ValueError as error:
             return self.refuse(error)
         listing.refresh()

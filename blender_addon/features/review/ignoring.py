@@ -6,13 +6,13 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ...scene.ledger import Ledger
 from ...scene.objects import unique_name, with_metaball_families
+from ...scene.stored_review import StoredReview
 from ...ui.job_operator import Outcome
-from .editing import NOT_REMEMBERED, UNSEEN, LedgerOperator
+from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
 
 
-class ELBOWROOM_OT_ignore_objects(LedgerOperator):
+class ELBOWROOM_OT_ignore_objects(ReviewOperator):
     """Leave the selected objects out of findings, reports and the command line's checks"""
 
     bl_idname = "elbowroom.ignore_objects"
@@ -25,7 +25,7 @@ class ELBOWROOM_OT_ignore_objects(LedgerOperator):
     def description(cls, context: Any, properties: Any) -> str:
         return "" if properties.ignore else "Stop ignoring this object"
 
-    def edit(self, context: Any, ledger: Ledger) -> Ledger:
+    def edit(self, context: Any, stored_review: StoredReview) -> StoredReview:
         objects = list(context.view_layer.objects.selected)
         if self.object:
             among = context.scene.objects if self.ignore else bpy.data.objects
@@ -33,10 +33,13 @@ class ELBOWROOM_OT_ignore_objects(LedgerOperator):
         if not objects:
             raise ValueError(f"No object is named {self.object!r}" if self.object else "Nothing is selected")
         uids = with_metaball_families(objects)
-        return replace(ledger, objects=ledger.objects | uids if self.ignore else ledger.objects - uids)
+        return replace(
+            stored_review,
+            objects=stored_review.objects | uids if self.ignore else stored_review.objects - uids,
+        )
 
 
-class ELBOWROOM_OT_ignore_collections(LedgerOperator):
+class ELBOWROOM_OT_ignore_collections(ReviewOperator):
     """Leave out what is found between two collections, or within one if it is chosen twice"""
 
     bl_idname = "elbowroom.ignore_collections"
@@ -61,10 +64,10 @@ class ELBOWROOM_OT_ignore_collections(LedgerOperator):
         for side in "collection_a", "collection_b":
             layout.prop_search(self, side, bpy.data, "collections")
 
-    def edit(self, context: bpy.types.Context, ledger: Ledger) -> Ledger:
+    def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
         pair = _collection(self.collection_a), _collection(self.collection_b)
-        others = tuple(each for each in ledger.collections if set(each) != set(pair))
-        return replace(ledger, collections=(*others, pair) if self.ignore else others)
+        others = tuple(each for each in stored_review.collections if set(each) != set(pair))
+        return replace(stored_review, collections=(*others, pair) if self.ignore else others)
 
 
 def _collection(name: str) -> int:
@@ -76,7 +79,7 @@ def _collection(name: str) -> int:
     return found.session_uid
 
 
-class ELBOWROOM_OT_clear_review(LedgerOperator):
+class ELBOWROOM_OT_clear_review(ReviewOperator):
     """Forget all that is accepted or ignored in this scene, with the notes"""
 
     bl_idname = "elbowroom.clear_review"
@@ -86,5 +89,5 @@ class ELBOWROOM_OT_clear_review(LedgerOperator):
         outcome: Outcome = context.window_manager.invoke_confirm(self, event)
         return outcome
 
-    def edit(self, context: bpy.types.Context, ledger: Ledger) -> Ledger:
-        return Ledger()
+    def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
+        return StoredReview()

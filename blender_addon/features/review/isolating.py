@@ -33,7 +33,7 @@ class ELBOWROOM_OT_isolate_pair(bpy.types.Operator):
             if not (context.selected_objects or getattr(context.space_data, "local_view", None)):
                 self.report({"ERROR"}, "The pair is hidden, deleted or cannot be selected")
                 return {"CANCELLED"}
-            isolation.enter(context, [current.placement(name).owner for name in current.chosen])
+            isolation.enter(context, [current.instance(name).owner for name in current.chosen])
             focus.select_pair(context, current, current.chosen)  # It may have been outside a local view.
             focus.frame_pair(context, current, current.chosen)
         if current:

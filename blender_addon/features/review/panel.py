@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...findings.notices import counted
-from ...scene.ledger import read_ledger
+from ...scene.stored_review import read_review
 from ...ui.sidebar import SidebarPanel, draw_wrapped
 
 _MOST_OBJECTS = 20
@@ -19,16 +19,16 @@ class ELBOWROOM_PT_review(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         layout: Any = self.layout
         assert context.scene
-        ledger = read_ledger(context.scene)
-        if ledger.problem:
-            draw_wrapped(layout, context, ledger.problem, "ERROR")
+        stored_review = read_review(context.scene)
+        if stored_review.problem:
+            draw_wrapped(layout, context, stored_review.problem, "ERROR")
             return
         column = layout.column(align=True)
         column.operator("elbowroom.ignore_objects", text="Ignore Selected", icon="OBJECT_DATA")
         column.operator(
             "elbowroom.ignore_collections", text="Ignore Collections…", icon="OUTLINER_COLLECTION"
         )
-        names = ledger.object_names()
+        names = stored_review.object_names()
         column = layout.column(align=True)
         for name in names[:_MOST_OBJECTS]:
             _entry(column, name, "OBJECT_DATA", "elbowroom.ignore_objects").object = name
@@ -36,14 +36,14 @@ class ELBOWROOM_PT_review(SidebarPanel):
             column.label(text=f"And {len(names) - _MOST_OBJECTS:,} more", icon="BLANK1")
         if names:
             column.operator("elbowroom.ignore_objects", text="Stop Ignoring Selected").ignore = False
-        for a, b in ledger.collection_names():
+        for a, b in stored_review.collection_names():
             button = _entry(layout, f"{a}, {b}", "OUTLINER_COLLECTION", "elbowroom.ignore_collections")
             button.collection_a, button.collection_b = a, b
-        if ledger.accepted:
+        if stored_review.accepted:
             layout.label(
-                text=counted(len(ledger.accepted), "accepted pair", "accepted pairs"), icon="CHECKMARK"
+                text=counted(len(stored_review.accepted), "accepted pair", "accepted pairs"), icon="CHECKMARK"
             )
-        if ledger.accepted or names or ledger.collections:
+        if stored_review.accepted or names or stored_review.collections:
             layout.operator("elbowroom.clear_review", icon="TRASH")
 
 

@@ -9,11 +9,11 @@ import numpy as np
 from ....core import Body, Mesh, Sphere
 from ....core.base import Bools, Floats, Ints, Job, Steps, finish
 from ....core.results import PASSING_REASONS
-from ....core.world import Moment, Stage
+from ....core.world import AnimatedScene, Moment
 from ..changes import Changes
+from ..instances import Instance
 from ..objects import find_objects
-from ..placements import Placement
-from ..reading import PairFilter, Reading, Skipped
+from ..reading import PairFilter, SceneBodies, Skipped
 from .frames import go_to
 from .key_times import key_times
 
@@ -21,22 +21,22 @@ from .key_times import key_times
 class Source(NamedTuple):
     """How to read the scene, and which pairs to check."""
 
-    read: Callable[[Collection[int] | None], Job[Reading]]  # All, or what these objects own.
-    sides: Callable[[Reading], tuple[Bools, Bools]] | None = None  # One is checked against the other.
+    read: Callable[[Collection[int] | None], Job[SceneBodies]]  # All, or what these objects own.
+    sides: Callable[[SceneBodies], tuple[Bools, Bools]] | None = None  # One is checked against the other.
     first_side_moves: bool = False
 
 
 class _Role(NamedTuple):
-    placement: Placement
+    instance: Instance
     body: Body  # As first seen.
 
 
-class SceneStage(Stage):
+class BlenderScene(AnimatedScene):
     """Make it at the first frame with a reading of everything, and pass every change on to `note`."""
 
     finest = 2.0**-20
 
-    def __init__(self, source: Source, reading: Reading) -> None:
+    def __init__(self, source: Source, reading: SceneBodies) -> None:
         self.names, self.rest = [], []
         self._source = source
         self._roles: list[_Role] = []
@@ -48,12 +48,10 @@ class SceneStage(Stage):
         self._enlist(reading)
         self._add_filter(reading)
         self.rest = list(reading.bodies)
-        self._plain = {each.owner for each in reading.placements} - {
-            placement.owner
-            for placement, body in zip(reading.placements, reading.bodies, strict=True)
-            if placement.is_instance
-            or reading.can_collide
-            or not np.array_equal(placement.matrix, body.matrix)
+        self._plain = {each.owner for each in reading.instances} - {
+            instance.owner
+            for instance, body in zip(reading.instances, reading.bodies, strict=True)
+            if instance.is_instance or reading.can_collide or not np.array_equal(instance.matrix, body.matrix)
         }
         self._instancers = _instancers()
         self._touched: set[int] = set()
@@ -89,8 +87,8 @@ class SceneStage(Stage):
         try:
             return Body(role.body.name, role.body.shape, matrix, role.body.hollow)
         except ValueError:
-            failed = Reading()
-            failed.skip_for_matrix(role.placement, np.array(matrix))
+            failed = SceneBodies()
+            failed.skip_for_matrix(role.instance, np.array(matrix))
             self._note_skipped(failed)
             return None
 
@@ -144,7 +142,7 @@ class SceneStage(Stage):
         }
         return bodies | {self._actors[body.name]: body for body in reading.bodies}
 
-    def _enlist(self, reading: Reading) -> None:
+    def _enlist(self, reading: SceneBodies) -> None:
         new = [row for row, body in enumerate(reading.bodies) if body.name not in self._actors]
         if not new:
             return
@@ -152,19 +150,19 @@ class SceneStage(Stage):
         self._sides = np.hstack([self._sides, np.array(sides)[:, new]])
         self._margins = np.append(self._margins, np.array(reading.margins)[new])
         for row in new:
-            body, owner = reading.bodies[row], reading.placements[row].owner
+            body, owner = reading.bodies[row], reading.instances[row].owner
             self._actors[body.name] = len(self.names)
             self._owned.setdefault(owner, []).append(len(self.names))
-            self._roles.append(_Role(reading.placements[row], body))
+            self._roles.append(_Role(reading.instances[row], body))
             self.names.append(body.name)
             self.rest.append(None)
 
-    def _add_filter(self, reading: Reading) -> None:
+    def _add_filter(self, reading: SceneBodies) -> None:
         if reading.can_collide:
             places = {self._actors[body.name]: row for row, body in enumerate(reading.bodies)}
             self._filters.append((reading.can_collide, places))
 
-    def _note_skipped(self, reading: Reading) -> None:
+    def _note_skipped(self, reading: SceneBodies) -> None:
         for each in reading.skipped:
             if is_lasting(each) or each.name not in self._skipped:
                 self._skipped[each.name] = each
@@ -173,10 +171,10 @@ class SceneStage(Stage):
         return bool(self._sides.any(axis=0).sum() > 1 and self._sides.any(axis=1).all())
 
     def owners(self) -> dict[str, int]:
-        return {name: role.placement.owner for name, role in zip(self.names, self._roles, strict=True)}
+        return {name: role.instance.owner for name, role in zip(self.names, self._roles, strict=True)}
 
-    def placements(self) -> dict[str, Placement]:
-        return {name: role.placement for name, role in zip(self.names, self._roles, strict=True)}
+    def instances(self) -> dict[str, Instance]:
+        return {name: role.instance for name, role in zip(self.names, self._roles, strict=True)}
 
     def bodies(self) -> dict[str, Body]:
         """Every body that was seen, as it was first."""
@@ -191,7 +189,7 @@ def is_lasting(skipped: Skipped) -> bool:
 class _LazyMoment(Mapping[int, Body | None]):
     """Most moments are sampled for the sake of one pair, so a body is made only when it is asked for."""
 
-    def __init__(self, stage: SceneStage, matrices: dict[int, Any], bodies: dict[int, Body | None]) -> None:
+    def __init__(self, stage: BlenderScene, matrices: dict[int, Any], bodies: dict[int, Body | None]) -> None:
         self._stage, self._matrices, self._bodies = stage, matrices, bodies
 
     def __getitem__(self, actor: int) -> Body | None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from ....core.base import Floats, Job, Progress
 from ....core.bounds import point_bounds_job
+from ..instances import Instance, read_instances
 from ..objects import find_objects, helper_objects, unique_name
-from ..placements import Placement, read_placements
 from ..reading import Skipped
 from .arrangement import Arrangement, Piece, arrangement_of, box_around, by_piece, piece_of, split_motion
 from .kinds import WORLD_ALIGNED, Bound, Kind, box_bound
@@ -79,68 +79,66 @@ class Subject:
                     self._bounds[kind, None] = Bound(kind, box.matrix + shifts[0], box.half_sizes)
 
 
-def why_unmeasurable(placement: Placement) -> Skipped | None:
-    if not len(placement.geometry.points):
-        return Skipped(placement.name, "has no vertices", is_broken=False)
-    if not placement.geometry.is_finite:
-        return Skipped(placement.name, "has a vertex that is NaN or infinite", is_broken=True)
-    if not np.isfinite(placement.matrix).all():
-        return Skipped(placement.name, "has a transform that is NaN or infinite", is_broken=True)
+def why_unmeasurable(instance: Instance) -> Skipped | None:
+    if not len(instance.geometry.points):
+        return Skipped(instance.name, "has no vertices", is_broken=False)
+    if not instance.geometry.is_finite:
+        return Skipped(instance.name, "has a vertex that is NaN or infinite", is_broken=True)
+    if not np.isfinite(instance.matrix).all():
+        return Skipped(instance.name, "has a transform that is NaN or infinite", is_broken=True)
     return None
 
 
-def read_measurable(owners: Collection[int] | None) -> Job[tuple[dict[int, list[Placement]], list[Skipped]]]:
+def read_measurable(owners: Collection[int] | None) -> Job[tuple[dict[int, list[Instance]], list[Skipped]]]:
     """What these objects display, by owner, or what all do that are not helpers; and what was left out."""
-    placements = yield from read_placements(owners)
+    instances = yield from read_instances(owners)
     helpers = helper_objects().difference(owners or ())
     found, skipped = defaultdict(list), []
-    for count, placement in enumerate(placements):
-        if placement.owner in helpers or placement.source in helpers:
+    for count, instance in enumerate(instances):
+        if instance.owner in helpers or instance.source in helpers:
             continue
-        if reason := why_unmeasurable(placement):
+        if reason := why_unmeasurable(instance):
             skipped.append(reason)
         else:
-            found[placement.owner].append(placement)
+            found[instance.owner].append(instance)
         if count % 1000 == 0:
             yield Progress("Reading the scene", 1.0)
     return dict(found), skipped
 
 
-def subject_of(name: str, placements: Sequence[Placement], earlier: Subject | None = None) -> Subject:
-    pieces = [piece_of(placement.geometry) for placement in placements]
-    matrices = np.array([placement.matrix for placement in placements])
-    return Subject(name, placements[0].owner, pieces, matrices, earlier)
+def subject_of(name: str, instances: Sequence[Instance], earlier: Subject | None = None) -> Subject:
+    pieces = [piece_of(instance.geometry) for instance in instances]
+    matrices = np.array([instance.matrix for instance in instances])
+    return Subject(name, instances[0].owner, pieces, matrices, earlier)
 
 
-def parts_job(placements: Iterable[Placement], earlier: Iterable[Subject] = ()) -> Job[list[Subject]]:
+def parts_job(instances: Iterable[Instance], earlier: Iterable[Subject] = ()) -> Job[list[Subject]]:
     """Geometry with no faces is one part."""
     before, subjects = iter(earlier), []
-    for placement in placements:
-        geometry = placement.geometry
+    for instance in instances:
+        geometry = instance.geometry
         parts = (yield from geometry.parts_job()) if len(geometry.triangles) else []
         if len(parts) < 2:
-            subjects.append(subject_of(placement.name, [placement], next(before, None)))
+            subjects.append(subject_of(instance.name, [instance], next(before, None)))
             yield _PREPARING
             continue
         for number, part in enumerate(parts, 1):
-            name, matrices = f"{placement.name} (part {number})", placement.matrix[None]
-            subjects.append(Subject(name, placement.owner, [piece_of(part)], matrices, next(before, None)))
+            name, matrices = f"{instance.name} (part {number})", instance.matrix[None]
+            subjects.append(Subject(name, instance.owner, [piece_of(part)], matrices, next(before, None)))
             yield _PREPARING
     return subjects
 
 
-def subjects_job(
-    found: dict[int, list[Placement]], grouping: Grouping, whole_name: str
-) -> Job[list[Subject]]:
-    everything = [placement for placements in found.values() for placement in placements]
+def subjects_job(found: dict[int, list[Instance]], grouping: Grouping, whole_name: str) -> Job[list[Subject]]:
+    everything = [instance for instances in found.values() for instance in instances]
     if grouping == "WHOLE":
         return [subject_of(whole_name, everything)] if everything else []
     if grouping == "PART":
         return (yield from parts_job(everything))
     names = {uid: unique_name(obj) for uid, obj in find_objects(found).items()}
     subjects = []
-    for uid, placements in found.items():
-        subjects.append(subject_of(names[uid], placements))
+    for uid, instances in found.items():
+        subjects.append(subject_of(names[uid], instances))
         yield _PREPARING
     return subjects
 

@@ -13,8 +13,8 @@ from ...world import DEFAULT_TOLERANCE
 from ..falloff import FALLOFFS
 from .contacts import ClothContacts
 from .exits import Tactic, find_exits, outward_sides
-from .field import Demands, smooth_move
-from .garment import Fabric, Garment
+from .field import Constraints, smooth_move
+from .garment import ClothMesh, Garment
 from .nearby import best_in_cells, closeness_to
 from .obstacles import Obstacles
 from .survey import Survey
@@ -41,15 +41,15 @@ class Attempt:
     """A `cautious` one takes only short ways out, and leaves what would need a long one."""
 
     def __init__(
-        self, garment: Garment, fabric: Fabric, falloff: float, tactic: Tactic, cautious: bool
+        self, garment: Garment, cloth_mesh: ClothMesh, falloff: float, tactic: Tactic, cautious: bool
     ) -> None:
-        self.survey, self.falloff = Survey(garment, fabric), falloff
-        self.tactic, self.cautious, self.size = tactic, cautious, fabric.size
+        self.survey, self.falloff = Survey(garment, cloth_mesh), falloff
+        self.tactic, self.cautious, self.size = tactic, cautious, cloth_mesh.size
         self.gap = self.aim = 0.0
         self.points = garment.images[0].T.copy()
-        self.first_copy = weld(garment.images[0], SEAM * fabric.size)
+        self.first_copy = weld(garment.images[0], SEAM * cloth_mesh.size)
         self.offsets, self.freedom = np.zeros_like(self.points), np.zeros(self.points.shape[1])
-        self.limit = fabric.size / 3  # Of a way out.
+        self.limit = cloth_mesh.size / 3  # Of a way out.
         self.given_up = np.zeros(len(self.freedom), dtype=bool)
 
     def run(self, obstacles: Obstacles, gap: float, stage: str) -> Job[Fit]:
@@ -115,7 +115,7 @@ class Attempt:
             ) > 0
 
     def _still_wanted(self, contacts: ClothContacts) -> Steps[ClothContacts]:
-        corners = self.survey.fabric.faces[:, (yield from self.survey.fabric_faces(contacts))]
+        corners = self.survey.cloth_mesh.faces[:, (yield from self.survey.fabric_faces(contacts))]
         return contacts.keep(~self.given_up[corners % len(self.given_up)].any(axis=0))
 
     def _loosen(self, contacts: ClothContacts, radius: float, is_first: bool) -> Steps[None]:
@@ -124,7 +124,7 @@ class Attempt:
         face, weights = yield from self.survey.anchors(
             faulty.keep(best_in_cells(faulty.points, radius / 16, -faulty.height))
         )
-        seeds = np.unique(self.survey.fabric.faces[:, face][weights > 0.01] % len(self.freedom))
+        seeds = np.unique(self.survey.cloth_mesh.faces[:, face][weights > 0.01] % len(self.freedom))
         if not is_first:
             seeds, radius = seeds[self.freedom[seeds] < 0.3], min(radius, self.falloff / 3)
         if len(seeds):
@@ -132,10 +132,10 @@ class Attempt:
             self.freedom = np.maximum(self.freedom, FALLOFFS["SMOOTH"](np.minimum(2 * closeness, 1)))
 
     def _move(self, obstacles: Obstacles, contacts: ClothContacts, radius: float) -> Steps[Floats]:
-        fabric, clips = self.survey.fabric, contacts.height <= 0
+        cloth_mesh, clips = self.survey.cloth_mesh, contacts.height <= 0
         face, sides = np.zeros(len(contacts), dtype=np.intp), np.zeros(len(contacts))
         face[clips] = yield from self.survey.fabric_faces(contacts.keep(clips))
-        sides[clips] = outward_sides(fabric, contacts.keep(clips), face[clips])
+        sides[clips] = outward_sides(cloth_mesh, contacts.keep(clips), face[clips])
 
         # A move this wide cannot tell close contacts apart, so the worst speaks for those that face its way.
         facing = np.vstack([contacts.outward, -contacts.outward]).argmax(axis=0)
@@ -145,7 +145,7 @@ class Attempt:
         direction[:, held], distance[held] = yield from find_exits(
             obstacles,
             contacts.keep(held),
-            fabric.normals[:, face[held]],
+            cloth_mesh.normals[:, face[held]],
             sides[held],
             self.aim,
             self.limit,
@@ -153,19 +153,19 @@ class Attempt:
         )
         # Cloth that keeps the gap already need not make for the aim.
         amount = np.minimum(self.aim + distance, np.where(contacts.height < self.gap, np.inf, 0))
-        demands = yield from self._demands(contacts.keep(chosen), direction[:, chosen], amount[chosen])
-        if not (demands.amount > 0).any():
+        constraints = yield from self._demands(contacts.keep(chosen), direction[:, chosen], amount[chosen])
+        if not (constraints.amount > 0).any():
             return np.zeros(self.offsets.shape)
-        move = yield from smooth_move(self.points, self.freedom, demands, radius)
+        move = yield from smooth_move(self.points, self.freedom, constraints, radius)
         # Demands that nearly oppose each other ask for a long slide, which their planes say little about.
-        longest = max(1.5 * float(demands.amount.max()), self.aim)
+        longest = max(1.5 * float(constraints.amount.max()), self.aim)
         share = min(1.0, longest / max(float(norm(move).max()), TINY))
         sewn: Floats = move[:, self.first_copy] * share
         return sewn
 
-    def _demands(self, contacts: ClothContacts, direction: Floats, amount: Floats) -> Steps[Demands]:
+    def _demands(self, contacts: ClothContacts, direction: Floats, amount: Floats) -> Steps[Constraints]:
         face, weights = yield from self.survey.anchors(contacts)
-        image, vertices = np.divmod(self.survey.fabric.faces[:, face], len(self.freedom))
+        image, vertices = np.divmod(self.survey.cloth_mesh.faces[:, face], len(self.freedom))
         vectors = np.einsum("cnij,in->jcn", self.survey.garment.follow[image, vertices], direction) * weights
         no_way = ~direction.any(axis=0)
         if self.cautious:
@@ -174,4 +174,4 @@ class Attempt:
         # Most contacts are at a vertex. Loading its neighbours with nothing would only cost time.
         vertices = np.where(weights > 1e-4, vertices, vertices[weights.argmax(axis=0), np.arange(len(face))])
         binding = ~no_way & (amount >= -1.5 * amount.max())
-        return Demands(self.first_copy[vertices[:, binding]], vectors[..., binding], amount[binding])
+        return Constraints(self.first_copy[vertices[:, binding]], vectors[..., binding], amount[binding])

@@ -7,7 +7,7 @@ from ...base import Floats, Job, Progress, checked_length, reporting
 from ...world import Body
 from .attempt import Attempt
 from .exits import Tactic
-from .garment import Fabric, Garment
+from .garment import ClothMesh, Garment
 from .obstacles import Obstacles
 from .skins import with_skins
 
@@ -27,12 +27,14 @@ def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: floa
     """
     gap, falloff = checked_length(gap, "gap"), checked_length(falloff, "falloff")
     preparing = Progress("Preparing meshes", 1.0)
-    fabric = yield from reporting(Fabric.of(garment.images, garment.triangles), preparing)
-    if gap > fabric.size:
+    cloth_mesh = yield from reporting(ClothMesh.of(garment.images, garment.triangles), preparing)
+    if gap > cloth_mesh.size:
         raise ValueError("the gap is larger than the garment itself; is it in the right unit?")
-    obstacles = yield from Obstacles.of(bodies, fabric)
-    skinned = yield from reporting(with_skins(bodies, obstacles, fabric), preparing)
-    first = (yield from Obstacles.of(skinned, fabric)).in_front_of(len(skinned) - 1) if skinned else obstacles
+    obstacles = yield from Obstacles.of(bodies, cloth_mesh)
+    skinned = yield from reporting(with_skins(bodies, obstacles, cloth_mesh), preparing)
+    first = (
+        (yield from Obstacles.of(skinned, cloth_mesh)).in_front_of(len(skinned) - 1) if skinned else obstacles
+    )
 
     directly = [(first, gap), (obstacles, gap)] if skinned else [(obstacles, gap)]
     # In a slot narrower than the gap, cloth that is pushed off one wall lands in the other.
@@ -47,7 +49,7 @@ def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: floa
         _Plan(Tactic.OUTWARD, directly, cautious=True),
     ]
     for plan in plans:
-        attempt = Attempt(garment, fabric, falloff, plan.tactic, plan.cautious)
+        attempt = Attempt(garment, cloth_mesh, falloff, plan.tactic, plan.cautious)
         for run in plan.runs:
             fit = yield from attempt.run(*run, "Easing out" if plan is plans[0] else "Trying another way")
         if not fit.clips:

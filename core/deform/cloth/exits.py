@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base import TINY, Floats, Ints, Steps, dot, group_argmax, group_sums, norm, spread_directions, unit
 from .contacts import ClothContacts
-from .garment import Fabric
+from .garment import ClothMesh
 from .obstacles import Obstacles
 
 _CLEAR_VOTE = 0.1
@@ -26,23 +26,23 @@ class Tactic(Enum):
     SQUARE = auto()  # Only along the cloth's normal, as over a spike that it cannot slide off.
 
 
-def outward_sides(fabric: Fabric, contacts: ClothContacts, face: Ints) -> Floats:
+def outward_sides(cloth_mesh: ClothMesh, contacts: ClothContacts, face: Ints) -> Floats:
     """For contacts that clip, on these faces of the fabric: 1 if its normal looks out, -1 if in, 0 in doubt.
 
     The votes are cast where the surfaces cross. Deeper in, the obstacle's nearest side may be its far one.
     Where they cross squarely, what decides is that clothes bulge outward.
     """
-    patch, normals = fabric.patches(face)[face], fabric.normals[:, face]
+    patch, normals = cloth_mesh.patches(face)[face], cloth_mesh.normals[:, face]
 
     def mean(values: Floats, weight: Floats) -> Floats:
-        total, turnout = (group_sums(patch, each, len(fabric.area)) for each in (values * weight, weight))
+        total, turnout = (group_sums(patch, each, len(cloth_mesh.area)) for each in (values * weight, weight))
         means: Floats = total[..., patch] / np.maximum(turnout[patch], TINY)
         return means
 
-    vote = mean(dot(normals, contacts.outward), contacts.crossing + 1e-9 * fabric.size)
-    middles, area = fabric.triangles[..., face].mean(axis=1), fabric.area[face]
+    vote = mean(dot(normals, contacts.outward), contacts.crossing + 1e-9 * cloth_mesh.size)
+    middles, area = cloth_mesh.triangles[..., face].mean(axis=1), cloth_mesh.area[face]
     spokes = middles - mean(middles, area)
-    vote += mean(dot(normals, unit(spokes)), area * (norm(spokes) > 1e-6 * fabric.size))
+    vote += mean(dot(normals, unit(spokes)), area * (norm(spokes) > 1e-6 * cloth_mesh.size))
     return np.where(np.abs(vote) > _CLEAR_VOTE, np.sign(vote), 0.0)
 
 
@@ -64,8 +64,8 @@ def find_exits(
     asked = np.flatnonzero(buried | doubtful)
 
     normal, shortest = normals[:, None, asked], direction[:, None, asked]
-    scatter = np.repeat(_SPREAD[..., None], len(asked), axis=2)
-    ways = np.concatenate([normal, -normal, unit(normal + shortest), shortest, scatter], axis=1)
+    low_discrepancy = np.repeat(_SPREAD[..., None], len(asked), axis=2)
+    ways = np.concatenate([normal, -normal, unit(normal + shortest), shortest, low_discrepancy], axis=1)
     ease = np.where(sides[asked] != 0, 3.0 ** (dot(ways, normal) - 1), 1.0)
     if tactic is Tactic.SQUARE:
         ease[2:] = 0

@@ -16,7 +16,7 @@ _ITERATIONS = 80
 _GIVE = 0.01  # Demands that contradict each other, as in a crease, settle halfway.
 
 
-class Demands(NamedTuple):
+class Constraints(NamedTuple):
     """For each: the moves of its three vertices, along their vectors, must sum to its amount or more."""
 
     vertices: Ints  # (corner, n)
@@ -24,10 +24,10 @@ class Demands(NamedTuple):
     amount: Floats
 
 
-def smooth_move(points: Floats, freedom: Floats, demands: Demands, radius: float) -> Steps[Floats]:
+def smooth_move(points: Floats, freedom: Floats, constraints: Constraints, radius: float) -> Steps[Floats]:
     """`freedom` runs from 0 for a vertex that stays to 1. Both `points` and the result are (3, n)."""
-    loaded, slot = np.unique(demands.vertices.ravel(), return_inverse=True)
-    slot, vectors = slot.reshape(3, -1), demands.vectors * freedom[demands.vertices]
+    loaded, slot = np.unique(constraints.vertices.ravel(), return_inverse=True)
+    slot, vectors = slot.reshape(3, -1), constraints.vectors * freedom[constraints.vertices]
     parts = []
     for part in points_within(points[:, loaded], points[:, loaded], radius):
         parts.append(part)
@@ -44,10 +44,10 @@ def smooth_move(points: Floats, freedom: Floats, demands: Demands, radius: float
         return gained
 
     # A step of one over each row's absolute sum cannot overshoot.
-    step = 1 / (gains(np.ones(len(demands.amount)), norm(vectors)[None]) + _GIVE)
+    step = 1 / (gains(np.ones(len(constraints.amount)), norm(vectors)[None]) + _GIVE)
     strength = ahead = np.zeros(len(step))
     for turn in range(_ITERATIONS):
-        lack = demands.amount - gains(ahead, vectors) - _GIVE * ahead
+        lack = constraints.amount - gains(ahead, vectors) - _GIVE * ahead
         previous, strength = strength, np.maximum(ahead + step * lack, 0)
         ahead = strength + turn / (turn + 3) * (strength - previous)
         yield

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base import TINY, Floats, Ints, Steps, cross, dot, improve, norm, unit
+from ...base import TINY, Floats, Ints, Steps, cross, dot, norm, scatter_min, unit
 from ...mesh import SEAM, Mesh, area_vectors, closest_points, components, weld
 from ...world import BoxIndex
 from .nearby import boxes_of
@@ -30,7 +30,7 @@ class Anchors(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Fabric:
+class ClothMesh:
     """The garment's own faces, in all its images, with seams sewn up. Arrays are axis-first."""
 
     points: Floats  # (3, images * n)
@@ -44,7 +44,7 @@ class Fabric:
     size: float
 
     @classmethod
-    def of(cls, images: Floats, triangles: Ints) -> Steps["Fabric"]:
+    def of(cls, images: Floats, triangles: Ints) -> Steps["ClothMesh"]:
         starts = np.arange(len(images))[:, None, None] * images.shape[1]
         faces, rows = (triangles + starts).reshape(-1, 3).T.copy(), images.reshape(-1, 3)
         points = rows.T.copy()
@@ -67,7 +67,7 @@ class Fabric:
             for place, tried in self.index.overlaps(points[:, waiting], np.full((3, len(waiting)), near)):
                 asked = points.take(waiting[place], axis=1)
                 apart = norm(closest_points(self.triangles.take(tried, axis=2), asked) - asked)
-                best = improve(distance, waiting[place], apart)
+                best = scatter_min(distance, waiting[place], apart)
                 face[waiting[place[best]]] = tried[best]
                 yield
             waiting, near = waiting[distance[waiting] > near], max(2 * near, 2e-3 * self.size)

@@ -23,8 +23,8 @@ from ...base import (
 )
 from ...mesh import area_vectors
 from ...query import inside, nearest
-from ...world import REAL, Body, BoxIndex, Layout, Placed
-from .garment import Fabric
+from ...world import REAL, Body, BoxIndex, PlacedMeshes, World
+from .garment import ClothMesh
 from .nearby import boxes_of
 from .sides import votes
 
@@ -32,7 +32,7 @@ _FRONT_BIAS = 1.1  # A surface with no solid by it may be a body. Its front coun
 _SURFACE_REACH = 0.3  # Of the garment's size: how far behind a surface it is looked for.
 
 
-class Soundings(NamedTuple):
+class DistanceSamples(NamedTuple):
     """A row for each point and each obstacle that holds it or is within reach of it."""
 
     point: Ints
@@ -43,7 +43,7 @@ class Soundings(NamedTuple):
 
 @dataclass(frozen=True)
 class Obstacles:
-    placed: Placed
+    placed: PlacedMeshes
     boxes: BoxIndex  # Of the bodies.
     body: Ints  # For each of their faces, as are the next four.
     face: Ints
@@ -55,17 +55,15 @@ class Obstacles:
     surface_reach: float
 
     @classmethod
-    def of(cls, bodies: Sequence[Body], garment: Fabric) -> Job["Obstacles"]:
-        layout = yield from Layout.of(bodies)
-        placed, _ = yield from layout.place(np.arange(len(bodies)), 1e-4 * layout.diagonal)
-        return (
-            yield from reporting(cls._indexed(placed, layout, garment), Progress("Preparing meshes", 1.0))
-        )
+    def of(cls, bodies: Sequence[Body], garment: ClothMesh) -> Job["Obstacles"]:
+        world = yield from World.of(bodies)
+        placed, _ = yield from world.place(np.arange(len(bodies)), 1e-4 * world.diagonal)
+        return (yield from reporting(cls._indexed(placed, world, garment), Progress("Preparing meshes", 1.0)))
 
     @classmethod
-    def _indexed(cls, placed: Placed, layout: Layout, garment: Fabric) -> Steps["Obstacles"]:
-        boxes = yield from BoxIndex.of(layout.centre, layout.half)
-        face, body = placed.faces_of(np.arange(len(layout.bodies)))
+    def _indexed(cls, placed: PlacedMeshes, world: World, garment: ClothMesh) -> Steps["Obstacles"]:
+        boxes = yield from BoxIndex.of(world.centre, world.half)
+        face, body = placed.faces_of(np.arange(len(world.bodies)))
         triangles = placed.triangles(body, face)
         yield
         faces = yield from BoxIndex.of(*boxes_of(triangles))
@@ -89,7 +87,7 @@ class Obstacles:
         side = np.where(is_solid, 1.0, self.sides[self.sheet[which]])
         return unit(area_vectors(self.triangles.take(which, axis=2)) * side)
 
-    def sound(self, points: Floats, reach: float) -> Steps[Soundings]:
+    def sound(self, points: Floats, reach: float) -> Steps[DistanceSamples]:
         point, body, held = yield from self._in_solids(points, reach)
         asked = points[:, point]
         found = yield from nearest(
@@ -99,16 +97,14 @@ class Obstacles:
         near = np.isfinite(found.distance) & (held | self.placed.is_of(REAL, found.face))
         normal = unit(area_vectors(self.placed.triangles(body[near], found.face[near])))
         offset = (asked - found.points)[:, near]
-        solids = self._soundings(point[near], offset, normal, held[near], is_surface=False)
+        solids = self._samples(point[near], offset, normal, held[near], is_surface=False)
 
         point, offset, normal, sheet, squarely = yield from self._by_surfaces(points, reach)
         normal *= self.sides[sheet]
         behind = squarely & (dot(offset, normal) < 0)
         near = behind | (norm(offset) < reach)
-        surfaces = self._soundings(
-            point[near], offset[:, near], normal[:, near], behind[near], is_surface=True
-        )
-        return Soundings(
+        surfaces = self._samples(point[near], offset[:, near], normal[:, near], behind[near], is_surface=True)
+        return DistanceSamples(
             *(np.concatenate(columns, axis=-1) for columns in zip(solids, surfaces, strict=True))
         )
 
@@ -118,12 +114,12 @@ class Obstacles:
         behind = squarely & (dot(offset, normal) * self.sides[sheet] < 0)
         return group_any(np.concatenate([point[held], by_surface[behind]]), points.shape[1])
 
-    def _soundings(
+    def _samples(
         self, point: Ints, offset: Floats, normal: Floats, held: Bools, is_surface: bool
-    ) -> Soundings:
+    ) -> DistanceSamples:
         sign, distance = np.where(held, -1.0, 1.0), norm(offset)
         outward = np.where(distance > 1e-6 * self.surface_reach, unit(offset) * sign, normal)
-        return Soundings(point, distance * sign, outward, np.full(len(point), is_surface))
+        return DistanceSamples(point, distance * sign, outward, np.full(len(point), is_surface))
 
     def _bodies_near(self, points: Floats, reach: float, among: Bools) -> Ints:
         if not among.any() or not points.size:
@@ -138,7 +134,7 @@ class Obstacles:
     def _by_surfaces(self, points: Floats, reach: float) -> Steps[tuple[Ints, Floats, Floats, Ints, Bools]]:
         """Points near surfaces: the offset from each, its normal and sheet, and if it is not off the rim."""
         placed, reach = self.placed, max(reach, self.surface_reach)
-        kinds = placed.forest.kinds[placed.mesh] & REAL & ~placed.solid
+        kinds = placed.mesh_set.kinds[placed.mesh] & REAL & ~placed.solid
         point, body = self._bodies_near(points, reach, kinds != 0)
         found = yield from nearest(placed, body, points[:, point], kinds[body], reach)
         near = np.isfinite(found.distance)
@@ -148,7 +144,7 @@ class Obstacles:
         squarely = ~self.on_rim[face] | (np.abs(dot(unit(offset), normal)) > 0.999)
         return point, offset, normal, _sheets(placed, body, face), squarely
 
-    def _choose_sides(self, garment: Fabric) -> Steps[Floats]:
+    def _choose_sides(self, garment: ClothMesh) -> Steps[Floats]:
         point, offset, normal, sheet, squarely = yield from self._by_surfaces(
             garment.triangles.mean(axis=1), 0.0
         )
@@ -158,25 +154,25 @@ class Obstacles:
         ahead, behind = (
             group_sums(sheet, weight * side, len(self.sides)) for side in (height > 0, height < 0)
         )
-        forest, has_front = self.placed.forest, np.zeros(len(self.sides), dtype=bool)
-        has_front[self.sheet] = forest.shell_has_front[forest.face_shell[self.face]]
+        mesh_set, has_front = self.placed.mesh_set, np.zeros(len(self.sides), dtype=bool)
+        has_front[self.sheet] = mesh_set.shell_has_front[mesh_set.face_shell[self.face]]
         bias = np.where(has_front & (not self.placed.solid.any()), _FRONT_BIAS, 1.0)
         return np.where(behind > bias * ahead, -1.0, 1.0)
 
 
-def _sheets(placed: Placed, body: Ints, face: Ints) -> Ints:
-    forest = placed.forest
-    starts = starts_of(placed.shell_count(np.arange(len(placed.mesh)))) - forest.shell_starts[placed.mesh]
-    sheets: Ints = starts[body] + forest.face_shell[face]
+def _sheets(placed: PlacedMeshes, body: Ints, face: Ints) -> Ints:
+    mesh_set = placed.mesh_set
+    starts = starts_of(placed.shell_count(np.arange(len(placed.mesh)))) - mesh_set.shell_starts[placed.mesh]
+    sheets: Ints = starts[body] + mesh_set.face_shell[face]
     return sheets
 
 
-def _touch_a_rim(placed: Placed, faces: Ints) -> Bools:
-    forest = placed.forest
-    tail = forest.faces[faces[placed.is_of(REAL, faces)]].astype(np.int64)
+def _touch_a_rim(placed: PlacedMeshes, faces: Ints) -> Bools:
+    mesh_set = placed.mesh_set
+    tail = mesh_set.faces[faces[placed.is_of(REAL, faces)]].astype(np.int64)
     head = tail[:, [1, 2, 0]]
     edges, uses = np.unique(np.minimum(tail, head) << 32 | np.maximum(tail, head), return_counts=True)
     rim = edges[uses == 1]
-    on_rim = group_any(np.concatenate([rim >> 32, rim & 0xFFFFFFFF]), len(forest.vertices))
-    touching: Bools = on_rim[forest.faces].any(axis=1)
+    on_rim = group_any(np.concatenate([rim >> 32, rim & 0xFFFFFFFF]), len(mesh_set.vertices))
+    touching: Bools = on_rim[mesh_set.faces].any(axis=1)
     return touching

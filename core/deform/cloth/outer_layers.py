@@ -8,8 +8,8 @@ import numpy as np
 from ...base import Floats, Ints, Job, Progress, Steps, group_sums, norm, reporting
 from ...mesh import area_vectors
 from ...query import inside
-from ...world import GUESSED, REAL, Body, Layout
-from .garment import Fabric, Garment
+from ...world import GUESSED, REAL, Body, World
+from .garment import ClothMesh, Garment
 from .obstacles import Obstacles
 from .sides import voters
 
@@ -20,13 +20,13 @@ _WORN = 0.4  # The area of other solids within it.
 
 def outer_layers(garment: Garment, bodies: Sequence[Body]) -> Job[list[int]]:
     """The bodies that seem to be clothes over the garment. They are to be taken as hollow."""
-    layout = yield from Layout.of(bodies)
-    placed, _ = yield from layout.place(np.arange(len(bodies)), 1e-4 * layout.diagonal)
+    world = yield from World.of(bodies)
+    placed, _ = yield from world.place(np.arange(len(bodies)), 1e-4 * world.diagonal)
     if not (placed.solid & GUESSED).any():
         return []
     preparing = Progress("Preparing meshes", 1.0)
-    fabric = yield from reporting(Fabric.of(garment.images, garment.triangles), preparing)
-    solid = yield from Obstacles.of(bodies, fabric)
+    cloth_mesh = yield from reporting(ClothMesh.of(garment.images, garment.triangles), preparing)
+    solid = yield from Obstacles.of(bodies, cloth_mesh)
     area = norm(area_vectors(solid.triangles))
     is_open = solid.placed.is_of(GUESSED & solid.placed.solid[solid.body], solid.face)
     is_real = solid.placed.is_of(REAL, solid.face)
@@ -38,7 +38,7 @@ def outer_layers(garment: Garment, bodies: Sequence[Body]) -> Job[list[int]]:
     if not is_clothing.any():
         return []
     opened = [replace(body, hollow=True) if is_clothing[n] else body for n, body in enumerate(bodies)]
-    hollow = yield from Obstacles.of(opened, fabric)
+    hollow = yield from Obstacles.of(opened, cloth_mesh)
     is_over = is_open & is_real & (hollow.sides[hollow.sheet] < 0)
     over = group_sums(solid.body, area * is_over, len(bodies))
     return [int(number) for number in np.flatnonzero(is_clothing & (over > cloth / 2))]

@@ -6,7 +6,7 @@ Votes go by area, not by depth, so that one deep fold cannot carry a jacket unde
 import numpy as np
 
 from ...base import TINY, Bools, Floats, Ints, Steps, dot, group_sums, norm
-from .garment import Fabric
+from .garment import ClothMesh
 
 _VOTERS = 2000  # For each sheet, about.
 _GOLDEN = (5**0.5 - 1) / 2
@@ -21,7 +21,7 @@ def voters(among: Ints) -> Ints:
     return np.flatnonzero(np.arange(len(among)) * _GOLDEN % 1 * among < _VOTERS)
 
 
-def votes(garment: Fabric, face: Ints, offset: Floats, normal: Floats, sheet: Ints) -> Steps[Floats]:
+def votes(garment: ClothMesh, face: Ints, offset: Floats, normal: Floats, sheet: Ints) -> Steps[Floats]:
     """The weight of these faces, each at an `offset` from a `sheet` that has this `normal` there."""
     if not len(face):
         return np.zeros(0)
@@ -43,7 +43,7 @@ def votes(garment: Fabric, face: Ints, offset: Floats, normal: Floats, sheet: In
     return weight
 
 
-def beyond_a_layer(garment: Fabric, points: Floats, toward: Floats, distance: Floats) -> Steps[Bools]:
+def beyond_a_layer(garment: ClothMesh, points: Floats, toward: Floats, distance: Floats) -> Steps[Bools]:
     """Whether other cloth lines the sheet that is this far `toward` from each point.
 
     That is how a sleeve hangs beside a vest. It has not come through the vest, and is not put back under it.

@@ -10,7 +10,7 @@ import numpy as np
 from ...base import Bools, Floats, Ints, Steps, cross, dot, group_argmax, group_sums, norm
 from ...mesh import Mesh, components
 from ...world import Body
-from .garment import Fabric
+from .garment import ClothMesh
 from .obstacles import Obstacles
 from .sides import voters, votes
 
@@ -19,7 +19,7 @@ _SKIN = 0.15  # The least share of its shell's area that a skin has.
 _SQUARELY = 0.9  # The cosine below which cloth is beside a skin's hem, not over the skin.
 
 
-def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: Fabric) -> Steps[list[Body]]:
+def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: ClothMesh) -> Steps[list[Body]]:
     """The bodies without their thin shells, then one that has a skin of each. Empty if there are none."""
     corners = obstacles.triangles - obstacles.triangles.mean(axis=(1, 2), keepdims=True)
     first, second, third = corners.swapaxes(0, 1)
@@ -33,7 +33,7 @@ def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: Fabric) ->
         return []
 
     rows, triangles = _as_rows(obstacles.triangles[..., thin])
-    shells = yield from Fabric.of(rows[None], triangles)
+    shells = yield from ClothMesh.of(rows[None], triangles)
     skin = _skins(shells, thickness[thin])
     is_skin = group_sums(skin, shells.area, len(thin))[skin] > _SKIN * area[sheet[thin]]
     cloth = yield from _cloth_over(shells, garment, skin, is_skin)
@@ -59,7 +59,7 @@ def _as_rows(triangles: Floats) -> tuple[Floats, Ints]:
     return rows, np.arange(len(rows)).reshape(-1, 3)
 
 
-def _skins(shells: Fabric, thickness: Floats) -> Ints:
+def _skins(shells: ClothMesh, thickness: Floats) -> Ints:
     """Sheets that end where the surface turns within about its thickness, as it does round a hem."""
     first, second = shells.links
     middles = shells.triangles.mean(axis=1)
@@ -71,7 +71,7 @@ def _skins(shells: Fabric, thickness: Floats) -> Ints:
     return components(len(thickness), first[gentle], second[gentle])
 
 
-def _cloth_over(shells: Fabric, garment: Fabric, skin: Ints, is_skin: Bools) -> Steps[Floats]:
+def _cloth_over(shells: ClothMesh, garment: ClothMesh, skin: Ints, is_skin: Bools) -> Steps[Floats]:
     """For each skin, the votes of the cloth that is nearest to it."""
     sample = voters(np.full(len(garment.area), len(garment.area)))
     points = garment.triangles[..., sample].mean(axis=1)

@@ -5,7 +5,7 @@ import numpy as np
 from ...base import Floats, Ints, Steps
 from ...mesh import SEAM, weld
 from .contacts import ClothContacts, find_cloth_contacts, strays_released
-from .garment import Anchors, Fabric, Garment, corner_weights
+from .garment import Anchors, ClothMesh, Garment, corner_weights
 from .obstacles import Obstacles
 from .sides import beyond_a_layer
 
@@ -13,9 +13,11 @@ from .sides import beyond_a_layer
 class Survey:
     """The first look must be at the garment with no offsets."""
 
-    def __init__(self, garment: Garment, fabric: Fabric) -> None:
-        self.garment, self.fabric = garment, fabric
-        self.shown = self._bound = np.zeros((3, 0))  # Displayed vertices: now, and when `fabric` was made.
+    def __init__(self, garment: Garment, cloth_mesh: ClothMesh) -> None:
+        self.garment, self.cloth_mesh = garment, cloth_mesh
+        self.shown = self._bound = np.zeros(
+            (3, 0)
+        )  # Displayed vertices: now, and when `cloth_mesh` was made.
         self.faces = self._faulty = np.zeros((3, 0), dtype=np.intp)
         self._last: tuple[Obstacles, float] | None = None
 
@@ -30,7 +32,7 @@ class Survey:
             self._bound = self.shown
             if before.size:  # A modifier has made another mesh of it, as Decimate does.
                 moves = np.einsum("knij,jn->kni", self.garment.follow, offsets)
-                self.fabric = yield from Fabric.of(self.garment.images + moves, self.garment.triangles)
+                self.cloth_mesh = yield from ClothMesh.of(self.garment.images + moves, self.garment.triangles)
         elif self._last and self._last[0] is obstacles and self._last[1] == gap:
             stirred = (before != self.shown).any(axis=0)
             stirred[self._faulty] = True
@@ -40,10 +42,13 @@ class Survey:
             behind = np.flatnonzero(contacts.is_surface & (contacts.height < 0))
             is_sleeve = np.zeros(len(contacts), dtype=bool)
             is_sleeve[behind] = yield from beyond_a_layer(
-                self.fabric, contacts.points[:, behind], contacts.outward[:, behind], -contacts.height[behind]
+                self.cloth_mesh,
+                contacts.points[:, behind],
+                contacts.outward[:, behind],
+                -contacts.height[behind],
             )
             contacts = contacts.released(is_sleeve)
-            knots = weld(self.shown.T, SEAM * self.fabric.size)[self.faces[:, contacts.face]]
+            knots = weld(self.shown.T, SEAM * self.cloth_mesh.size)[self.faces[:, contacts.face]]
             contacts = strays_released(contacts, knots, self.shown.shape[1])
         self._faulty, self._last = self.faces[:, contacts.face[contacts.height < gap]], (obstacles, gap)
         return contacts
@@ -52,10 +57,10 @@ class Survey:
         """Where on the fabric each contact hangs. For a modifier's vertices, that is the nearest place."""
         corners = self.faces[:, contacts.face]
         weights = corner_weights(self.shown[:, corners], contacts.points)
-        return (yield from self.fabric.anchors((self._bound[:, corners] * weights).sum(axis=1)))
+        return (yield from self.cloth_mesh.anchors((self._bound[:, corners] * weights).sum(axis=1)))
 
     def fabric_faces(self, contacts: ClothContacts) -> Steps[Ints]:
         """Rougher than `anchors`, and quicker where many contacts share a face."""
         faces, place = np.unique(contacts.face, return_inverse=True)
-        anchors = yield from self.fabric.anchors(self._bound[:, self.faces[:, faces]].mean(axis=1))
+        anchors = yield from self.cloth_mesh.anchors(self._bound[:, self.faces[:, faces]].mean(axis=1))
         return anchors.face[place]

@@ -11,36 +11,36 @@ import numpy as np
 
 from ...base import TINY, Bools, Floats, Ints, Steps, best_first, cross, dot, norm, unit
 from ...mesh import WIDTH, area_vectors, closest_pairs, descend, edges
-from .bvh import SweptTrees
+from .bvh import SweptBVH
 from .motion_bounds import limits
-from .track_pairs import Passes, host_views
+from .track_pairs import TrackPairs, target_views
 
 # Overlap is allowed only up to this share of a part's width. Otherwise parts finer than the tolerance
 # could all slip past each other.
 _OF_WIDTH = 0.2
-_LONG_SWEEP = 0.1  # Of the guest's size. The boxes of a long sweep are loose, so halving it can be quicker...
+_LONG_SWEEP = 0.1  # Of the probe's size. The boxes of a long sweep are loose, so halving it can be quicker...
 _MOST_VISITS = 20_000  # ...than trying more pairs of boxes than this.
 
 
-def keep_apart(passes: Passes, distance: Floats) -> Steps[Bools]:
+def keep_apart(passes: TrackPairs, distance: Floats) -> Steps[Bools]:
     """Which passes surely keep their surfaces `distance` apart. For the others it is not known."""
     error = np.full(len(passes.tracks.bodies), np.inf)
     np.minimum.at(error, passes.pair.ravel(), np.tile(passes.tolerance / 4, 2))
-    trees = yield from SweptTrees.of(passes.tracks, error)
-    views = host_views(trees.matrices[:, passes.pair[0]])
-    host, guest = (
+    trees = yield from SweptBVH.of(passes.tracks, error)
+    views = target_views(trees.matrices[:, passes.pair[0]])
+    target, probe = (
         (views @ trees.matrices[:, track])[..., :3, :].transpose(2, 3, 0, 1).copy() for track in passes.pair
     )
-    stretch = np.linalg.svd(views[..., :3, :3], compute_uv=False)  # Not 1 while the host changes size.
+    stretch = np.linalg.svd(views[..., :3, :3], compute_uv=False)  # Not 1 while the target changes size.
     distance = distance * np.where(distance > 0, stretch.max(axis=(0, 2)), stretch.min(axis=(0, 2)))
     failed: Bools = np.zeros(len(passes), dtype=bool)
-    descent = _Descent(passes, trees, host[:, :3, 0], guest, distance, failed)
+    descent = _Descent(passes, trees, target[:, :3, 0], probe, distance, failed)
     for found in descend(np.vstack([np.arange(len(passes)), trees.root[passes.pair]]), descent.step):
         for items in _few_first(found[0], failed):
             span, *faces = found[:, items]
             ours, theirs = (
                 trees.triangles(track[span], face, matrices.take(span, axis=-1))
-                for track, face, matrices in zip(passes.pair, faces, (host, guest), strict=True)
+                for track, face, matrices in zip(passes.pair, faces, (target, probe), strict=True)
             )
             failed[span[_may_meet(ours, theirs, distance[span], passes.stray[span])]] = True
             yield
@@ -54,15 +54,24 @@ def _few_first(span: Ints, failed: Bools) -> Iterator[Ints]:
 
 
 class _Descent:
-    """Items are (pass, host node, guest node). The guest's matrix is held as a range of values."""
+    """Items are (pass, target node, probe node). The probe's matrix is held as a range of values."""
 
     def __init__(
-        self, passes: Passes, trees: SweptTrees, host: Floats, guest: Floats, distance: Floats, failed: Bools
+        self,
+        passes: TrackPairs,
+        trees: SweptBVH,
+        target: Floats,
+        probe: Floats,
+        distance: Floats,
+        failed: Bools,
     ) -> None:
         self._tree, self._failed = trees.tree, failed
-        squared = np.linalg.qr(guest[:, :3, guest.shape[2] // 2].transpose(2, 0, 1))[0]
-        turned = np.einsum("nij,ikn->jkn", squared, host), np.einsum("nij,iksn->jksn", squared, guest)
-        self._tables = _table(host, guest), _table(*turned)  # Along the host's axes, and along the guest's.
+        squared = np.linalg.qr(probe[:, :3, probe.shape[2] // 2].transpose(2, 0, 1))[0]
+        turned = np.einsum("nij,ikn->jkn", squared, target), np.einsum("nij,iksn->jksn", squared, probe)
+        self._tables = (
+            _table(target, probe),
+            _table(*turned),
+        )  # Along the target's axes, and along the probe's.
         self._distance, self._stray = distance, passes.stray
         self._visits_left = np.where(passes.travel > _LONG_SWEEP * passes.size, _MOST_VISITS, np.inf)
 
@@ -77,21 +86,21 @@ class _Descent:
         family = tree.family.take(front[1:])
         are_leaves = (family < 0).all(axis=0)
         leaves = np.vstack([front[0, are_leaves], tree.face.take(front[1:, are_leaves])])
-        split_host = (family[1] < 0) | host_is_larger & (family[0] >= 0)
-        below = np.where(split_host, family[0], family[1])[:, None] * WIDTH + np.arange(WIDTH)
+        split_target = (family[1] < 0) | host_is_larger & (family[0] >= 0)
+        below = np.where(split_target, family[0], family[1])[:, None] * WIDTH + np.arange(WIDTH)
         item, slot = np.nonzero(~are_leaves[:, None] & ~np.isnan(tree.boxes[below, 0]))
-        front, child, split_host = front.take(item, axis=1), below[item, slot], split_host.take(item)
-        front[1], front[2] = np.where(split_host, child, front[1]), np.where(split_host, front[2], child)
+        front, child, split_target = front.take(item, axis=1), below[item, slot], split_target.take(item)
+        front[1], front[2] = np.where(split_target, child, front[1]), np.where(split_target, front[2], child)
         return front, leaves
 
     def _test(self, table: Floats, span: Ints, host_node: Ints, guest_node: Ints) -> tuple[Bools, Bools]:
-        host, guest, spread = np.split(table.take(span, axis=2), [3, 7], axis=1)
+        target, probe, spread = np.split(table.take(span, axis=2), [3, 7], axis=1)
         ours, theirs = (
             self._tree.boxes.take(node, axis=0).T.astype(float, order="C") for node in (host_node, guest_node)
         )
-        half, other_half = _times(np.abs(host), ours[3:]), _times(np.abs(guest), theirs[3:])
+        half, other_half = _times(np.abs(target), ours[3:]), _times(np.abs(probe), theirs[3:])
         swept = _times(spread, np.abs(theirs[:3]) + theirs[3:]) + spread[:, 3]
-        between = _times(guest, theirs[:3]) + guest[:, 3] - _times(host, ours[:3])
+        between = _times(probe, theirs[:3]) + probe[:, 3] - _times(target, ours[:3])
         gaps = np.abs(between) - half - other_half - swept
         distance, stray = self._distance.take(span), self._stray.take(span)
         width, other_width = _middle(half), _middle(other_half)
@@ -101,10 +110,10 @@ class _Descent:
         return ~apart, half.sum(axis=0) > other_half.sum(axis=0)
 
 
-def _table(host: Floats, guest: Floats) -> Floats:
-    """Side by side: the host's matrix, the middle of the guest's range, and half that range."""
-    low, high = limits(np.moveaxis(guest, 2, 0))
-    return np.concatenate([host, (low + high) / 2, (high - low) / 2], axis=1)
+def _table(target: Floats, probe: Floats) -> Floats:
+    """Side by side: the target's matrix, the middle of the probe's range, and half that range."""
+    low, high = limits(np.moveaxis(probe, 2, 0))
+    return np.concatenate([target, (low + high) / 2, (high - low) / 2], axis=1)
 
 
 def _times(matrices: Floats, vectors: Floats) -> Floats:

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import Floats, Ints, Steps, reporting, starts_of
-from ...mesh import WIDTH, Mesh, Tree, box_trees, gather
+from ...mesh import BVH, WIDTH, Mesh, bvh_of_boxes, gather
 from ...world import as_mesh
 from .motion_bounds import even, limits
 from .tracks import Tracks
 
 
 @dataclass(frozen=True)
-class SweptTrees:
+class SweptBVH:
     """`root`, `stride` and `matrices` have an entry for every track, of use only for those asked for."""
 
-    tree: Tree
+    tree: BVH
     vertices: Floats
     faces: Ints
     root: Ints
@@ -23,7 +23,7 @@ class SweptTrees:
     matrices: Floats  # (even samples, tracks, 4, 4), from the tree's frame to the world.
 
     @classmethod
-    def of(cls, tracks: Tracks, error: Floats) -> Steps["SweptTrees"]:
+    def of(cls, tracks: Tracks, error: Floats) -> Steps["SweptBVH"]:
         """For the tracks with a finite `error`: how closely a mesh must stand in for a curved shape."""
         used = np.flatnonzero(np.isfinite(error)).tolist()
         root, stride = np.zeros((2, len(error)), dtype=np.intp)
@@ -35,11 +35,11 @@ class SweptTrees:
                 *(as_mesh(b.shape, b.matrix, e) for b, e in zip(bodies, error[rigid].tolist(), strict=True)),
                 strict=True,
             )
-            forest, mesh = yield from reporting(gather(meshes), None)
+            mesh_set, mesh = yield from reporting(gather(meshes), None)
             sizing = np.linalg.solve(np.array([body.matrix for body in bodies]), np.array(placed))
-            matrices[:, rigid] = matrices[:, rigid] @ sizing @ forest.frame[mesh]
-            root[rigid] = forest.tree.roots(mesh)
-            parts.append((forest.tree, forest.vertices, forest.faces))
+            matrices[:, rigid] = matrices[:, rigid] @ sizing @ mesh_set.frame[mesh]
+            root[rigid] = mesh_set.tree.roots(mesh)
+            parts.append((mesh_set.tree, mesh_set.vertices, mesh_set.faces))
         if soft := [track for track in used if track in tracks.points]:
             tree, vertices, faces = yield from _round_paths(tracks, soft)
             root[soft] = tree.roots(np.arange(len(soft))) + sum(len(part[0].face) for part in parts)
@@ -57,7 +57,7 @@ class SweptTrees:
         return corners
 
 
-def _round_paths(tracks: Tracks, soft: list[int]) -> Steps[tuple[Tree, Floats, Ints]]:
+def _round_paths(tracks: Tracks, soft: list[int]) -> Steps[tuple[BVH, Floats, Ints]]:
     paths = [even(tracks.points[track]) for track in soft]
     starts = starts_of(np.array([path.shape[0] * path.shape[1] for path in paths]))
     lows, highs, faces = [], [], []
@@ -69,15 +69,15 @@ def _round_paths(tracks: Tracks, soft: list[int]) -> Steps[tuple[Tree, Floats, I
         highs.append(high.max(axis=0))
         faces.append(mesh.triangles + start)
         yield
-    tree = yield from box_trees(np.vstack(lows).T, np.vstack(highs).T, np.array(list(map(len, faces))))
+    tree = yield from bvh_of_boxes(np.vstack(lows).T, np.vstack(highs).T, np.array(list(map(len, faces))))
     return tree, np.vstack([path.reshape(-1, 3) for path in paths]), np.vstack(faces)
 
 
 def _joined(
-    tree: Tree, vertices: Floats, faces: Ints, other: Tree, other_vertices: Floats, other_faces: Ints
-) -> tuple[Tree, Floats, Ints]:
+    tree: BVH, vertices: Floats, faces: Ints, other: BVH, other_vertices: Floats, other_faces: Ints
+) -> tuple[BVH, Floats, Ints]:
     nodes = len(tree.face)
-    both = Tree(
+    both = BVH(
         np.vstack([tree.boxes, other.boxes]),
         np.concatenate([tree.family, np.where(other.family < 0, -1, other.family + nodes // WIDTH)]),
         np.concatenate([tree.face, other.face + len(faces)]),

@@ -10,18 +10,18 @@ from .tracks import Tracks, largest_surprise, path_length
 
 
 @dataclass(frozen=True)
-class Passes:
+class TrackPairs:
     tracks: Tracks
-    pair: Ints  # (2, n) tracks: the *host*, which is the larger, and the *guest*.
+    pair: Ints  # (2, n) tracks: the *target*, which is the larger, and the *probe*.
     tolerance: Floats
     travel: Floats  # The furthest that a point of one goes, as the other sees it.
     stray: Floats  # How far the motion may be, in any direction, from what its samples show.
 
     @classmethod
-    def of(cls, tracks: Tracks, pair: Ints, tolerance: Floats) -> "Passes":
+    def of(cls, tracks: Tracks, pair: Ints, tolerance: Floats) -> "TrackPairs":
         pair = np.where(np.less(*tracks.diagonal[pair]), pair[::-1], pair)
-        host, guest = (tracks.matrices[:, track] for track in pair)
-        corners = tracks.corners(pair[1], host_views(host) @ guest)
+        target, probe = (tracks.matrices[:, track] for track in pair)
+        corners = tracks.corners(pair[1], target_views(target) @ probe)
         surprise = largest_surprise(corners) + tracks.surprise[pair].sum(axis=0)
         stray = DISTRUST * np.maximum(surprise - tolerance / 2, 0)  # Less than that may be rounding.
         return cls(
@@ -31,8 +31,8 @@ class Passes:
     def __len__(self) -> int:
         return len(self.travel)
 
-    def keep(self, kept: Ints | Bools) -> "Passes":
-        return Passes(
+    def keep(self, kept: Ints | Bools) -> "TrackPairs":
+        return TrackPairs(
             self.tracks, self.pair[:, kept], self.tolerance[kept], self.travel[kept], self.stray[kept]
         )
 
@@ -49,17 +49,17 @@ class Passes:
     def box_gap(self) -> Floats:
         """A lower bound on the gap throughout, from the world boxes alone. Negative where they overlap."""
         centre, half = self.tracks.swept_boxes()
-        host, guest = self.pair
-        gap: Floats = (np.abs(centre[:, host] - centre[:, guest]) - half[:, host] - half[:, guest]).max(
+        target, probe = self.pair
+        gap: Floats = (np.abs(centre[:, target] - centre[:, probe]) - half[:, target] - half[:, probe]).max(
             axis=0
         )
         return gap
 
 
-def host_views(host: Floats) -> Floats:
-    """From the world at each sample to a frame where the host stands square and still."""
-    upright = np.tile(np.eye(4), (host.shape[1], 1, 1))
-    if host.shape[1]:
-        upright[:, :3, :3] = np.linalg.qr(host[len(even(host)) // 2, :, :3, :3], mode="r")
-    views: Floats = upright @ np.linalg.inv(host)
+def target_views(target: Floats) -> Floats:
+    """From the world at each sample to a frame where the target stands square and still."""
+    upright = np.tile(np.eye(4), (target.shape[1], 1, 1))
+    if target.shape[1]:
+        upright[:, :3, :3] = np.linalg.qr(target[len(even(target)) // 2, :, :3, :3], mode="r")
+    views: Floats = upright @ np.linalg.inv(target)
     return views

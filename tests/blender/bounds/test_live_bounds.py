@@ -9,7 +9,7 @@ import pytest
 from elbowroom import core
 from elbowroom.blender_addon.features.bounds import live, picture
 from elbowroom.blender_addon.features.bounds.tracker import ACTIVE, WHOLE
-from elbowroom.blender_addon.scene import placements
+from elbowroom.blender_addon.scene import instances
 from elbowroom.blender_addon.scene.bounds import arrangement, subjects
 from elbowroom.blender_addon.scene.bounds.kinds import excess_of
 from elbowroom.blender_addon.ui.drawing.view import View
@@ -29,7 +29,7 @@ def calls(monkeypatch):
     for module, name in (
         (arrangement, "fit_job"),
         (subjects, "point_bounds_job"),
-        (placements, "geometry_of"),
+        (instances, "geometry_of"),
         (picture, "segments_of"),
     ):
         count_calls(module, name, calls, monkeypatch.setattr)

@@ -7,7 +7,7 @@ import pytest
 from elbowroom import core
 from elbowroom.blender_addon.features.live.follower import follower_of
 from elbowroom.blender_addon.findings import overlay, results
-from elbowroom.blender_addon.scene import placements
+from elbowroom.blender_addon.scene import instances
 from elbowroom.blender_addon.scene.checker import Checker
 from elbowroom.core.base import finish
 from elbowroom.core.scan import scanner
@@ -176,10 +176,10 @@ def test_through_a_crowd_with_pushes_that_separate(scope):
 def test_a_move_reads_no_mesh_and_judges_only_its_own_pairs(monkeypatch):
     boxes = [cube(f"Box {index}", (1.9 * index, 0, 0)) for index in range(8)]
     go_live()
-    untouched, judged, judge = results.latest().findings["Box 0", "Box 1"], [], scanner.judge_pairs
-    monkeypatch.setattr(placements, "geometry_of", None)
+    untouched, judged, judge = results.latest().findings["Box 0", "Box 1"], [], scanner.narrow_phase
+    monkeypatch.setattr(instances, "geometry_of", None)
     monkeypatch.setattr(
-        scanner, "judge_pairs", lambda *given: judged.append(given[1].shape[1]) or judge(*given)
+        scanner, "narrow_phase", lambda *given: judged.append(given[1].shape[1]) or judge(*given)
     )
     boxes[4].location.y = 0.5
     catch_up()

@@ -7,7 +7,7 @@ from elbowroom import core
 from elbowroom.core.base import finish
 from elbowroom.core.query import crossing_segments
 from elbowroom.core.scan import scanner
-from elbowroom.core.world import Layout
+from elbowroom.core.world import World
 from support import meshes
 from support.meshes import body, box, pose, pushed, random_pose
 
@@ -103,7 +103,7 @@ def test_the_broad_phase_finds_exactly_the_boxes_that_overlap(count, spread):
         core.Body(str(k), CUBE, random_pose(random, spread) @ pose(scale=random.uniform(0.1, 2)))
         for k in range(count)
     ]
-    layout = finish(Layout.of([*bodies, cube("floor", scale=np.array([900, 900, 0.1]))]))
+    layout = finish(World.of([*bodies, cube("floor", scale=np.array([900, 900, 0.1]))]))
     centre, half = layout.centre.T, layout.half.T
     expected = np.argwhere(np.triu((abs(centre[:, None] - centre) <= half[:, None] + half).all(axis=2), 1))
     found = finish(scanner.close_pairs(layout, np.zeros(len(centre))))

@@ -3,11 +3,11 @@ import pytest
 from elbowroom import core
 from elbowroom.core.base import finish, paced
 from elbowroom.core.scan import scan_frames
-from elbowroom.core.world import Stage
+from elbowroom.core.world import AnimatedScene
 from support.meshes import body, box, pose
 
 
-class LateStarter(Stage):
+class LateStarter(AnimatedScene):
     """B stands 0.5 deep in A until frame 50, and then leaves at 0.1 a frame. C never moves."""
 
     def __init__(self):

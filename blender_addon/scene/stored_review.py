@@ -15,8 +15,8 @@ import numpy as np
 from ...core.base import Bools, Ints
 from ...core.formats import read_acceptance
 from ...core.results import Acceptance, Names, names_of
+from .instances import Instance
 from .objects import find_objects, unique_name, with_metaball_families
-from .placements import Placement
 
 PROPERTY = "elbowroom_review"
 FORMAT = 1
@@ -32,8 +32,8 @@ class BodyKey(NamedTuple):
     suffix: str  # Tells it from others of the same objects: " #12", " (part 2)".
 
     @classmethod
-    def of(cls, name: str, placement: Placement) -> "BodyKey":
-        return cls(placement.owner, placement.source, placement.suffix + name.removeprefix(placement.name))
+    def of(cls, name: str, instance: Instance) -> "BodyKey":
+        return cls(instance.owner, instance.source, instance.suffix + name.removeprefix(instance.name))
 
 
 PairKey = tuple[BodyKey, BodyKey]  # Sorted.
@@ -44,7 +44,7 @@ def pair_key(one: BodyKey, other: BodyKey) -> PairKey:
 
 
 @dataclass(frozen=True)
-class Ledger:
+class StoredReview:
     accepted: Mapping[PairKey, Acceptance] = field(default_factory=dict)
     objects: frozenset[int] = frozenset()  # The ignored ones.
     collections: tuple[tuple[int, int], ...] = ()  # The ignored pairs.
@@ -57,11 +57,11 @@ class Ledger:
             not (first.isdisjoint(mine) or second.isdisjoint(theirs)) for first, second in self._both_ways
         )
 
-    def not_ignored(self, placements: Sequence[Placement]) -> Callable[[Ints, Ints], Bools] | None:
+    def not_ignored(self, instances: Sequence[Instance]) -> Callable[[Ints, Ints], Bools] | None:
         """As `ignores`, but it picks the other pairs, by their places in the list. None if that is all."""
         if not (self.objects or self.members):
             return None
-        uids = np.array([(each.owner, each.source) for each in placements], dtype=np.int64).reshape(-1, 2)
+        uids = np.array([(each.owner, each.source) for each in instances], dtype=np.int64).reshape(-1, 2)
 
         def among(objects: frozenset[int]) -> Bools:
             found: Bools = np.isin(uids, list(objects)).any(axis=1)
@@ -109,20 +109,22 @@ class Ledger:
         return texts
 
 
-def read_ledger(scene: bpy.types.Scene) -> Ledger:
+def read_review(scene: bpy.types.Scene) -> StoredReview:
     stored: Any = scene.get(PROPERTY)
     if stored is None:
-        return Ledger()
+        return StoredReview()
     try:
         if stored["format"] <= FORMAT:
             return _parsed(stored)
         cause = f"has format {stored['format']}, from a newer Elbow Room"
     except (AttributeError, KeyError, TypeError, ValueError):
         cause = f"is damaged (the scene's custom property {PROPERTY})"
-    return Ledger(problem=f"This file's review {cause}. It is left as it is, and nothing counts as reviewed.")
+    return StoredReview(
+        problem=f"This file's review {cause}. It is left as it is, and nothing counts as reviewed."
+    )
 
 
-def _parsed(stored: Any) -> Ledger:
+def _parsed(stored: Any) -> StoredReview:
     """Blender empties a pointer to what has been removed, and such entries are passed over."""
     accepted = {}
     for entry in stored["accepted"]:
@@ -134,7 +136,7 @@ def _parsed(stored: Any) -> Ledger:
             accepted[pair_key(*keys)] = read_acceptance(entry)
     objects = [entry["object"] for entry in stored["ignored_objects"] if entry["object"]]
     pairs = [(entry["a"], entry["b"]) for entry in stored["ignored_collections"] if entry["a"] and entry["b"]]
-    return Ledger(
+    return StoredReview(
         accepted,
         with_metaball_families(objects),
         tuple((a.session_uid, b.session_uid) for a, b in pairs),
@@ -144,9 +146,9 @@ def _parsed(stored: Any) -> Ledger:
     )
 
 
-def write_ledger(scene: bpy.types.Scene, ledger: Ledger) -> None:
+def write_review(scene: bpy.types.Scene, stored_review: StoredReview) -> None:
     """Replace what is stored, in one step. Objects that have left the scene are let go."""
-    if problem := read_ledger(scene).problem:
+    if problem := read_review(scene).problem:
         raise ValueError(problem)
     if scene.library:
         raise ValueError(
@@ -162,11 +164,13 @@ def write_ledger(scene: bpy.types.Scene, ledger: Ledger) -> None:
     entries = {
         "accepted": [
             {"a": side(a), "b": side(b), **acceptance.fields()}
-            for (a, b), acceptance in ledger.accepted.items()
+            for (a, b), acceptance in stored_review.accepted.items()
             if {a.owner, b.owner} <= present and {a.source, b.source} <= objects.keys()
         ],
-        "ignored_objects": [{"object": objects[uid]} for uid in sorted(ledger.objects & present)],
-        "ignored_collections": [{"a": collections[a], "b": collections[b]} for a, b in ledger.collections],
+        "ignored_objects": [{"object": objects[uid]} for uid in sorted(stored_review.objects & present)],
+        "ignored_collections": [
+            {"a": collections[a], "b": collections[b]} for a, b in stored_review.collections
+        ],
     }
     if any(entries.values()):
         scene[PROPERTY] = {"format": FORMAT, **entries}

@@ -24,7 +24,7 @@ _GEOMETRY_TYPES |= {"GPENCIL", "GREASEPENCIL"}
 
 
 @dataclass(slots=True, eq=False)
-class Placement:
+class Instance:
     """One geometry at one place. `owner` and `source` are the `session_uid` of objects."""
 
     name: str  # "Chair"; an instance is "Room > Chair", or "Scatter > Rock #12" if one of several.
@@ -35,11 +35,11 @@ class Placement:
     is_instance: bool
     suffix: str = ""  # What the name has after those of its objects: " #12".
 
-    def matches(self, other: "Placement") -> bool:
+    def matches(self, other: "Instance") -> bool:
         return self.geometry is other.geometry and self.matrix.tobytes() == other.matrix.tobytes()
 
 
-def read_placements(owners: Collection[int] | None = None) -> Job[list[Placement]]:
+def read_instances(owners: Collection[int] | None = None) -> Job[list[Instance]]:
     """What is displayed, or only what these objects own. Faceless and broken geometry is included."""
     walk = _Walk(owners)
     if not walk.advance(_SLICE_SECONDS):
@@ -56,9 +56,9 @@ def read_placements(owners: Collection[int] | None = None) -> Job[list[Placement
                     break
         finally:
             watcher.stop()
-    placements = walk.found + walk.faceless_objects()
-    yield from _name(placements, walk.names)
-    return placements
+    instances = walk.found + walk.faceless_objects()
+    yield from _name(instances, walk.names)
+    return instances
 
 
 class _Walk:
@@ -67,10 +67,10 @@ class _Walk:
     def __init__(self, owners: Collection[int] | None) -> None:
         self.owners = owners
         self.position = 0
-        self.found: list[Placement] = []
+        self.found: list[Instance] = []
         self.names: dict[int, str] = {}
         self._hidden = hidden_by_collection()
-        self._faceless: list[Placement] = []
+        self._faceless: list[Instance] = []
         self._by_address: dict[int, Geometry] = {}
         entries: Any = bpy.context.evaluated_depsgraph_get().object_instances
         columns = np.empty(len(entries) * 16, np.float32)
@@ -107,11 +107,11 @@ class _Walk:
                 self.names[obj.session_uid] = unique_name(obj)
         geometry = self._geometry(evaluated)
         matrix = self.matrices[self.position]
-        placement = Placement("", owner.session_uid, source.session_uid, geometry, matrix, is_instance)
+        instance = Instance("", owner.session_uid, source.session_uid, geometry, matrix, is_instance)
         if kind == "MESH" and len(geometry.points):
-            self.found.append(placement)
+            self.found.append(instance)
         elif not is_instance:
-            self._faceless.append(placement)
+            self._faceless.append(instance)
 
     def _geometry(self, evaluated: Any) -> Geometry:
         if evaluated.type != "MESH":
@@ -121,28 +121,28 @@ class _Walk:
             self._by_address[address] = geometry_of(evaluated)
         return self._by_address[address]
 
-    def faceless_objects(self) -> list[Placement]:
+    def faceless_objects(self) -> list[Instance]:
         """Objects that gave no mesh, of their own or instanced."""
-        represented = {placement.owner for placement in self.found}
-        return [placement for placement in self._faceless if placement.owner not in represented]
+        represented = {instance.owner for instance in self.found}
+        return [instance for instance in self._faceless if instance.owner not in represented]
 
 
-def _name(placements: list[Placement], object_names: dict[int, str]) -> Job[None]:
-    totals = Counter((placement.owner, placement.source) for placement in placements)
+def _name(instances: list[Instance], object_names: dict[int, str]) -> Job[None]:
+    totals = Counter((instance.owner, instance.source) for instance in instances)
     numbers: Counter[tuple[int, int]] = Counter()
     taken = set(object_names.values())
-    for chunk in chunks(len(placements), 20_000):
-        for placement in placements[chunk]:
-            key = owner, source = placement.owner, placement.source
+    for chunk in chunks(len(instances), 20_000):
+        for instance in instances[chunk]:
+            key = owner, source = instance.owner, instance.source
             name = object_names[owner]
             if source != owner:
                 name += f" > {object_names[source]}"
             stem = len(name)
-            if placement.is_instance and totals[key] > 1:
+            if instance.is_instance and totals[key] > 1:
                 numbers[key] += 1
                 name += f" #{numbers[key]}"
-            placement.name = name if name == object_names[owner] else claim_name(name, taken)
-            placement.suffix = placement.name[stem:]
+            instance.name = name if name == object_names[owner] else claim_name(name, taken)
+            instance.suffix = instance.name[stem:]
         yield Progress(STAGE, 1.0)
 
 
