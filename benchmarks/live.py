@@ -11,9 +11,9 @@ from timing import best_times, clock
 import elbowroom
 from elbowroom.blender_addon.features.live.follower import follower_of
 from elbowroom.blender_addon.findings import results, session
-from elbowroom.blender_addon.scene.checker import Checker
 from elbowroom.blender_addon.scene.request import Request, Scope
 from elbowroom.core.base import finish
+from elbowroom.core.scan import Scanner
 
 OBJECTS, REACH, POSES = 1000, 8.0, 40
 
@@ -109,7 +109,7 @@ def time_live(mover, props):
         times.append([min(turns), *peers])
         clashes += sum(mover.name in pair for pair in current.findings)
         if step % 10 == 9:
-            fresh = finish(current.request.scan(finish(current.request.read()), Checker()))
+            fresh = finish(current.request.scan(finish(current.request.read()), Scanner()))
             assert verdicts_of(current.findings.values()) == verdicts_of(fresh)
     print(f"{POSES} poses, {clashes / POSES:.1f} clashes with the mover in each; verdicts as a fresh scan's")
     for name, average in ("median", np.median), ("mean", np.mean):

@@ -18,7 +18,7 @@ from timing import best_times
 from elbowroom import core
 from elbowroom.core.base import Floats, finish, spread_directions
 from elbowroom.core.query import OverlapTest
-from elbowroom.core.world import World
+from elbowroom.core.world import Pairs, World
 
 
 def bodies(a: Arrays, b: Arrays, matrix: Floats) -> list[core.Body]:
@@ -33,7 +33,7 @@ def searched_length(a: Arrays, b: Arrays, matrix: Floats, ours: float) -> float:
     """The shortest free translation on a grid of directions and radii, up to our own length."""
     layout = finish(World.of(bodies(a, b, matrix)))
     pair = np.array([[0], [1]])
-    pairs, _ = finish(layout.mesh_pairs(pair, layout.tolerances(pair, None)[0]))
+    pairs, _ = finish(Pairs.of(layout, pair, None).as_meshes())
     obstruction, directions = finish(OverlapTest.within(pairs, 0.0)), spread_directions(2500)
     for share in 0.3, 0.45, 0.6, 0.7, 0.76, 0.83, 0.9, 0.95:
         if not finish(obstruction.blocked(np.zeros(2500, dtype=int), directions * share * ours)).all():

@@ -9,9 +9,9 @@ from pathlib import Path
 from ...core.base import Job, Progress, finish
 from ...core.formats import RENDERERS, check_destination, write_report, write_reports
 from ...core.results import Finding, Report, Review, needing_depths, undecided_text, worst_first
+from ...core.scan import Scanner
 from ..findings.pictures import draw_pictures
 from ..scene.bodies import read_bodies
-from ..scene.checker import Checker
 from ..scene.reading import SceneBodies
 from ..ui.units import parse_length
 from ..ui.wording import unproven_text
@@ -102,10 +102,10 @@ def run(options: argparse.Namespace) -> int:
     )
     baseline = read_baseline(options, report)
     if not options.frames:
-        checker = Checker()
-        rough = selection.checked(with_progress_bar(checker.scan(reading, tolerance, clearance)))
+        scanner = Scanner()
+        rough = selection.checked(with_progress_bar(reading.scan(scanner, tolerance, clearance)))
         wanted = needing_depths(rough, report.review, baseline) if options.no_push else rough
-        findings = with_progress_bar(_with_pushes(checker, rough, wanted))
+        findings = with_progress_bar(_with_pushes(scanner, rough, wanted))
         report = with_baseline(replace(report, findings=findings), baseline, rough, selection.checks)
         broken = [skipped.name for skipped in reading.skipped if skipped.is_broken]
         return conclude(options, model, report, broken)
@@ -137,12 +137,12 @@ def conclude(options: argparse.Namespace, model: Model, report: Report, broken: 
     return CLEAR
 
 
-def _with_pushes(checker: Checker, findings: list[Finding], wanted: list[Finding]) -> Job[list[Finding]]:
+def _with_pushes(scanner: Scanner, findings: list[Finding], wanted: list[Finding]) -> Job[list[Finding]]:
     clashes = sum(finding.is_clash for finding in wanted)
     if not clashes:
         return findings
     refined: dict[tuple[str, str], Finding] = {}
-    for finished in checker.refine(wanted):
+    for finished in scanner.refine(wanted):
         refined.update(((finding.a, finding.b), finding) for finding in finished)
         yield Progress("Finding pushes", len(refined) / clashes)
     return sorted((refined.get((finding.a, finding.b), finding) for finding in findings), key=worst_first)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import bpy
 
 from ...core import Body, Finding
-from ..scene.checker import Checker
+from ...core.scan import Scanner
 from ..scene.freshness import Freshness
 from ..scene.instances import Instance
 from ..scene.reading import SceneBodies
@@ -23,11 +23,11 @@ class Results:
         self,
         request: Request,
         reading: SceneBodies,
-        checker: Checker,
+        scanner: Scanner,
         findings: list[Finding],
         freshness: Freshness,
     ) -> None:
-        self.request, self.checker = request, checker
+        self.request, self.scanner = request, scanner
         self.is_refining = False
         self.freshness = freshness
         self.rows: list[Pair] = []  # As the list shows them.

@@ -6,8 +6,8 @@ import bpy
 
 from ...core.base import Job, Progress
 from ...core.results import faults
+from ...core.scan import Scanner
 from ..scene.changes import Changes, Watcher
-from ..scene.checker import Checker
 from ..scene.freshness import Freshness
 from ..scene.request import Request
 from ..scene.snapshot import Snapshot
@@ -25,7 +25,7 @@ def scan(
     `keeper` looks after the results from then on. Left out, it is of the kind that did so before.
     """
     previous = results.latest()
-    checker = previous.checker if previous else Checker()
+    scanner = previous.scanner if previous else Scanner()
     meanwhile: list[Changes] = []
     watcher = Watcher(meanwhile.append)
     bpy.context.evaluated_depsgraph_get()  # Edits made before now are not changes.
@@ -38,8 +38,8 @@ def scan(
         reading = snapshot.reading
         freshness = (keeper or (type(previous.freshness) if previous else Freshness))(snapshot)
         on_scene_read()
-        findings = yield from request.scan(reading, checker)
-        current = Results(request, reading, checker, findings, freshness)
+        findings = yield from request.scan(reading, scanner)
+        current = Results(request, reading, scanner, findings, freshness)
         _show(current)
     finally:
         watcher.stop()
@@ -53,7 +53,7 @@ def _fill_in_pushes(current: Results) -> Job[None]:
     total, reading = current.pushes_left, current.reading
     current.is_refining = True
     try:
-        for refined in current.checker.refine(list(current.findings.values())):
+        for refined in current.scanner.refine(list(current.findings.values())):
             if refined:
                 current.update(refined)
             yield Progress("Finding pushes", 1 - current.pushes_left / max(total, 1))

@@ -119,4 +119,4 @@ def _bodies_by_owner(reading: SceneBodies) -> dict[int, dict[str, int]]:
 
 
 def _same(before: SceneBodies, old: int, after: SceneBodies, new: int) -> bool:
-    return is_same_body(before.bodies[old], after.bodies[new]) and before.margins[old] == after.margins[new]
+    return is_same_body(before.bodies[old], after.bodies[new])

@@ -11,7 +11,7 @@ from .collision_shapes import collision_shape, hulls_of
 from .geometry import geometry_of
 from .instances import Instance, claim_name
 from .objects import unique_name
-from .reading import PairFilter, SceneBodies, Skipped
+from .reading import PairRule, SceneBodies, Skipped
 
 
 def read_rigid_bodies(displayed: list[Instance], owners: Collection[int] | None) -> Job[SceneBodies]:
@@ -105,7 +105,7 @@ def _add_piece(reading: SceneBodies, instance: Instance, obj: Any, pose: Floats,
     return reading.add(instance, instance.name, shape, pose * (*stretch, 1.0), hollow=hollow, margin=margin)
 
 
-def _collision_rules(roots: list[Any]) -> PairFilter:
+def _collision_rules(roots: list[Any]) -> PairRule:
     """`roots` has the rigid body of each body."""
     numbers = {root: number for number, root in enumerate(roots)}
     group = np.array([numbers[root] for root in roots], np.int64)

@@ -1,18 +1,18 @@
 """What reading the scene gives: bodies, where each came from, and what was skipped."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from ... import core
-from ...core.base import Bools, Floats, Ints
+from ...core.base import Bools, Floats, Job
 from ...core.convex import ConvexShape
+from ...core.scan import Scanner
+from ...core.world import PairRule, both_rules
 from .instances import Instance
 
 Shape = core.Mesh | ConvexShape
-PairFilter = Callable[[Ints, Ints], Bools]
 
 
 class Skipped(NamedTuple):
@@ -23,13 +23,24 @@ class Skipped(NamedTuple):
 
 @dataclass
 class SceneBodies:
-    """`instances` and `margins` have an entry for each body. Loose parts share their placement."""
+    """`instances` has an entry for each body. Loose parts share their placement."""
 
     bodies: list[core.Body] = field(default_factory=list)
     instances: list[Instance] = field(default_factory=list)
-    margins: list[float] = field(default_factory=list)  # How far physics grows the shape all round.
     skipped: list[Skipped] = field(default_factory=list)
-    can_collide: PairFilter | None = None  # Picks among pairs of bodies. None takes them all.
+    can_collide: PairRule | None = None  # Picks among pairs of bodies. None takes them all.
+
+    def scan(
+        self,
+        scanner: Scanner,
+        tolerance: float | None,
+        clearance: float,
+        wanted: PairRule | None = None,
+        movable: Bools | None = None,
+    ) -> Job[list[core.Finding]]:
+        """Of the `wanted` pairs, those that can collide."""
+        pairs = both_rules(wanted, self.can_collide)
+        return scanner.scan(self.bodies, tolerance, clearance, wanted=pairs, movable=movable)
 
     def admits(self, instance: Instance) -> bool:
         """Whether the geometry can be checked. If not, it is listed as skipped."""
@@ -53,12 +64,11 @@ class SceneBodies:
     ) -> bool:
         """Add a body, or list its placement as skipped and return False."""
         try:
-            self.bodies.append(core.Body(name, shape, matrix, hollow))
+            self.bodies.append(core.Body(name, shape, matrix, hollow, margin))
         except ValueError:
             self.skip_for_matrix(instance, matrix)
             return False
         self.instances.append(instance)
-        self.margins.append(margin)
         return True
 
     def add_skipped(self, causes: list[Skipped]) -> None:

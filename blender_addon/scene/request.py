@@ -9,8 +9,8 @@ import numpy as np
 
 from ...core import Finding
 from ...core.base import Bools, Ints, Job
+from ...core.scan import Scanner
 from .bodies import View, read_bodies
-from .checker import Checker
 from .instances import Instance
 from .objects import with_metaball_families
 from .reading import SceneBodies
@@ -83,14 +83,14 @@ class Request:
             owners = self.scope.within if owners is None else self.scope.within.intersection(owners)
         return read_bodies(self.shape, parts=self.parts, owners=owners, chosen=self.scope.chosen)
 
-    def scan(self, reading: SceneBodies, checker: Checker) -> Job[list[Finding]]:
+    def scan(self, reading: SceneBodies, scanner: Scanner) -> Job[list[Finding]]:
         first, second = self.scope.sides(reading)
 
         def across(one: Ints, other: Ints) -> Bools:
             return first[one] & second[other] | second[one] & first[other]
 
-        return checker.scan(
-            reading,
+        return reading.scan(
+            scanner,
             self.tolerance,
             self.clearance,
             wanted=None if first.all() and second.all() else across,

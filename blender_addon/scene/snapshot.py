@@ -117,7 +117,7 @@ class Snapshot:
                     return None
                 if not np.array_equal(matrix, old.matrix):
                     try:
-                        bodies[index] = core.Body(old.name, old.shape, matrix, old.hollow)
+                        bodies[index] = replace(old, matrix=matrix)
                     except ValueError:  # It is to be skipped now.
                         return None
                     instances[index] = replace(instances[index], matrix=bodies[index].matrix)
@@ -138,7 +138,6 @@ class Snapshot:
         return SceneBodies(
             [old.bodies[index] for index in kept] + new.bodies,
             [old.instances[index] for index in kept] + new.instances,
-            [old.margins[index] for index in kept] + new.margins,
             new.skipped,
         )
 
@@ -152,7 +151,9 @@ class Snapshot:
 
 def is_same_body(one: core.Body, other: core.Body) -> bool:
     return (
-        one.shape is other.shape and one.hollow == other.hollow and np.array_equal(one.matrix, other.matrix)
+        one.shape is other.shape
+        and (one.hollow, one.margin) == (other.hollow, other.margin)
+        and np.array_equal(one.matrix, other.matrix)
     )
 
 

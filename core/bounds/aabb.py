@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from ..base import Bools, Floats, checked_array, checked_matrices, checked_points, read_only
 
 CORNER_SIGNS = read_only(np.array([[x, y, z] for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)]))
-ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.
+FLOAT64_ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.
 
 
 class BoundingBox(ABC):
@@ -66,7 +66,7 @@ class BoundingBox(ABC):
 
     @property
     def _slack(self) -> Floats:
-        slack: Floats = ROUNDING * (np.abs(self.center) + self.extents).max(axis=-1, keepdims=True)
+        slack: Floats = FLOAT64_ROUNDING * (np.abs(self.center) + self.extents).max(axis=-1, keepdims=True)
         return slack
 
     def _place(self, center: ArrayLike, extents: ArrayLike) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Floats, Job, Progress, checked_points, dot, finish, read_only
-from .aabb import ROUNDING
+from .aabb import FLOAT64_ROUNDING
 
 _SUBSETS = [np.array([s for s in product((0.0, 1.0), repeat=n) if 0 < sum(s) < 4]) for n in range(5)]
 _MOST_PIVOTS = 200  # Ten or twenty are usual.
@@ -52,7 +52,7 @@ def bounding_sphere_job(points: ArrayLike) -> Job[BoundingSphere]:
 
 def padded(radius: float, center: Floats) -> float:
     """The radius, grown by the rounding of a distance from this center."""
-    return radius + ROUNDING / 4 * (radius + float(np.abs(center).max()))
+    return radius + FLOAT64_ROUNDING / 4 * (radius + float(np.abs(center).max()))
 
 
 def _pivot(support: Floats, point: Floats) -> tuple[Floats, Floats, float]:

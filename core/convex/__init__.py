@@ -1,8 +1,6 @@
 """Convex shapes, their hulls, and the distance or depth between them."""
 
-from .epa import epa
 from .exact_predicates import REACH, is_above
-from .gjk import gjk
 from .hull import convex_hull, convex_hull_job, convex_hulls_job
 from .separation import Separation, separate_pairs, separate_pairs_job, separation
 from .shapes import Box, Capsule, Cone, ConvexShape, Cylinder, Ellipsoid, Hull, Sphere

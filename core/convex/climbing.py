@@ -61,7 +61,7 @@ _prepared: WeakKeyDictionary[Hull, _Prepared] = WeakKeyDictionary()
 
 
 class ClimbedHulls:
-    """Support points of several large hulls, which `prepare` must have seen."""
+    """Support points of several large hulls, which `prepare_hulls` must have seen."""
 
     def __init__(self, hulls: Sequence[Hull]) -> None:
         parts = [_prepared[hull] for hull in hulls]
@@ -98,7 +98,7 @@ class ClimbedHulls:
         return points
 
 
-def prepare(hulls: Sequence[Hull]) -> Job[None]:
+def prepare_hulls(hulls: Sequence[Hull]) -> Job[None]:
     """Build each hull's edges and cube map, which are kept for as long as the hull lives."""
     new = [hull for hull in hulls if hull not in _prepared]
     polytopes = yield from polytopes_job([hull.points for hull in new])

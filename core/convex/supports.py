@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Job, chunks, dot, norm
-from .climbing import ClimbedHulls, prepare
+from .climbing import ClimbedHulls, prepare_hulls
 from .shapes import Cone, ConvexShape, Hull, Primitive, primitive_support
 
 # Preparing a hull for climbing costs as much as scanning it for a few hundred pairs.
@@ -106,7 +106,7 @@ def shape_table(shapes: Sequence[ConvexShape], uses: Ints) -> Job[ShapeTable]:
     """A table of distinct shapes, given how many pairs each takes part in."""
     limits = np.where(uses < _PAIRS_WORTH_PREPARING, _NEVER_SCANNED, _ALWAYS_SCANNED)
     large = {i: s for i, s in enumerate(shapes) if isinstance(s, Hull) and len(s.points) > limits[i]}
-    yield from prepare(list(large.values()))
+    yield from prepare_hulls(list(large.values()))
     return ShapeTable(shapes, list(large))
 
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..base import Floats, Ints, cross, dot, unit
-
-_EDGE = 1e-9  # A ray along an edge must not slip between its two triangles.
+from ..base import Floats, Ints, dot, unit
+from ..mesh import ray_frames, ray_hits
 
 
 def nearest_to_ray(points: Floats, triangles: Ints, origin: Floats, direction: Floats) -> int:
@@ -14,14 +13,8 @@ def nearest_to_ray(points: Floats, triangles: Ints, origin: Floats, direction: F
     beside = spokes - np.maximum(dot(spokes, direction), 0.0) * direction[:, None]
     misses = dot(beside, beside)
 
-    # Möller and Trumbore's test.
-    a, b, c = (spokes[:, corner] for corner in triangles.T)
-    ab, ac = b - a, c - a
-    p, q = cross(direction, ac), cross(ab, a)
-    with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        u, v, depth = np.array([-dot(a, p), dot(direction, q), dot(ac, q)]) / dot(ab, p)
-        hits = np.flatnonzero((u >= -_EDGE) & (v >= -_EDGE) & (u + v <= 1 + _EDGE) & (depth >= 0))
-    if not len(hits):
+    hit, _, ahead = ray_hits(spokes[:, triangles.T], ray_frames(direction[:, None]))
+    if not (ahead >= 0).any():
         return int(np.argmin(misses))
-    corners = triangles[hits[np.argmin(depth[hits])]]
+    corners = triangles[hit[np.where(ahead >= 0, ahead, np.inf).argmin()]]
     return int(corners[np.argmin(misses[corners])])

@@ -10,10 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints
+from ..base import SEAM, Bools, Floats, Ints
 from ..mesh import weld
 
-SEAM = 1e-6  # Of the mesh's diagonal: vertices this close are copies of one another.
 _PARTED = 1e-3  # Of the diagonal: copies that keys hold this far apart, such as lips, are no seam.
 _SAMPLES = 4096
 

@@ -5,8 +5,7 @@ from .graph import components
 from .mesh import Mesh
 from .mesh_set import MeshSet, gather, prepare
 from .parts import loose_parts, loose_parts_job
-from .patches import SEAM
-from .rays import AXES, ray_cast
+from .rays import AXES, ray_cast, ray_frames, ray_hits
 from .shells import ASSUMED, CAP, SOLID, SURFACE
 from .triangles import area_vectors, closest_pairs, closest_points, crossings, edges, heights, overlap_depth
 from .triangles import plane_gap, separating_axes

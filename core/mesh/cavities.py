@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, group_any, group_argmax, group_sums, starts_of
+from ..base import SEAM, Bools, Floats, Ints, Steps, group_any, group_argmax, group_sums, starts_of
 from .bvh import build_bvh, bvh_of_boxes
 from .packed import PackedMeshes, points_at
-from .patches import SEAM
 from .rays import AXES, ray_cast
 
 _SAME = 0.02  # Of the volume, which changes a little when warped quads are cut along the other diagonal.

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import (
+    ROUNDING,
     TINY,
     Floats,
     Ints,
@@ -42,7 +43,7 @@ def in_fitted_frames(packed: PackedMeshes) -> tuple[PackedMeshes, Floats]:
 
 def rounding_in(frames: Floats) -> Floats:
     """How far single precision may have moved the vertices of meshes that lie so far from their origins."""
-    return 2 * float(np.finfo(np.float32).eps) * norm(frames[:, :3, 3].T)
+    return ROUNDING * norm(frames[:, :3, 3].T)
 
 
 def _fitted_axes(packed: PackedMeshes) -> Floats:

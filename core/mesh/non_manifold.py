@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Floats, Ints, Steps, group_any, group_argmax, group_ranks, group_sums, norm, unit
+from ..base import SEAM, Floats, Ints, Steps, group_any, group_argmax, group_ranks, group_sums, norm, unit
 from .bvh import build_bvh
 from .graph import components
-from .patches import SEAM, Patches
+from .patches import Patches
 from .rays import AXES, ray_cast
 
 _FACES_LOOKED_AT = 12  # Per patch.

@@ -7,13 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import TINY, Bools, Floats, Ints, Steps, group_any, group_sums, norm
+from ..base import SEAM, TINY, Bools, Floats, Ints, Steps, group_any, group_sums, norm
 from .graph import components, numbered
 from .packed import PackedMeshes
 from .t_junctions import Cuts, find_t_junctions, split_faces
 from .welding import weld
 
-SEAM = 1e-6  # Of the mesh's diagonal.
 _FLAT = 0.9  # A polygon's shadow along its mean normal is at least this share of its area.
 
 

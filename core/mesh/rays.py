@@ -2,7 +2,7 @@
 
 Corners are projected along the ray and tested in two dimensions, as in Woop, Benthin and Wald,
 "Watertight ray/triangle intersection" (2013). The two faces at an edge compute the same number for it with
-opposite signs, so no ray leaks between them. Ties are avoided by nudging the ray, not by more precision.
+opposite signs, so no ray leaks between them. One exactly on an edge hits both, so `ray_cast` nudges them.
 """
 
 from collections.abc import Iterator
@@ -41,8 +41,7 @@ def ray_cast(
     root_boxes = tree.boxes.take(tree.roots(mesh), axis=0).T
     size = (np.abs(root_boxes[:3]) + root_boxes[3:]).sum(axis=0)
     origins = origins + _NUDGE * size
-    across = unit(cross(directions, np.eye(3)[:, np.abs(directions).argmin(axis=0)]))
-    frames = np.stack([across, cross(directions, across), directions], axis=1)
+    frames = ray_frames(directions)
     slowness = np.broadcast_to(1 / np.where(np.abs(directions) > 1e-12, directions, 1e-12), origins.shape)
     rough = np.vstack([origins, slowness, 1e-6 * (size + np.abs(origins).sum(axis=0))]).astype(np.float32)
 
@@ -55,12 +54,24 @@ def ray_cast(
 
     for ray, face in tree.search(mesh, step):
         corners = vertices.take(faces.take(face, axis=0), axis=0).T - take_last(origins, ray)[:, None]
-        x, y, z = dot(
-            (frames if frames.shape[2] == 1 else take_last(frames, ray))[:, :, None], corners[:, None]
-        )
-        weights = x[[1, 2, 0]] * y[[2, 0, 1]] - y[[1, 2, 0]] * x[[2, 0, 1]]
-        hit = np.flatnonzero((weights > 0).all(axis=0) | (weights < 0).all(axis=0))
-        total = weights[:, hit].sum(axis=0)
-        ahead = (weights[:, hit] * z[:, hit]).sum(axis=0) / total
+        hit, facing, ahead = ray_hits(corners, frames if frames.shape[2] == 1 else take_last(frames, ray))
         kept = slice(None) if both_ways else ahead > 0
-        yield Hits(ray[hit][kept], face[hit][kept], np.sign(total[kept]), ahead[kept])
+        yield Hits(ray[hit][kept], face[hit][kept], facing[kept], ahead[kept])
+
+
+def ray_frames(directions: Floats) -> Floats:
+    """Shape (coordinate, axis, n): two axes across each unit direction, and then that itself."""
+    across = unit(cross(directions, np.eye(3)[:, np.abs(directions).argmin(axis=0)]))
+    return np.stack([across, cross(directions, across), directions], axis=1)
+
+
+def ray_hits(corners: Floats, frames: Floats) -> tuple[Ints, Floats, Floats]:
+    """Which triangles the whole line passes through, and the `facing` and `ahead` of each such hit.
+
+    `corners`, (axis, corner, n), are measured from the ray's origin. `frames` are from `ray_frames`.
+    """
+    x, y, z = dot(frames[:, :, None], corners[:, None])
+    weights = x[[1, 2, 0]] * y[[2, 0, 1]] - y[[1, 2, 0]] * x[[2, 0, 1]]
+    hit = np.flatnonzero((weights >= 0).all(axis=0) != (weights <= 0).all(axis=0))
+    total = weights[:, hit].sum(axis=0)
+    return hit, np.sign(total), (weights[:, hit] * z[:, hit]).sum(axis=0) / total

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import TINY, Bools, Floats, Ints, Steps, cross, dot, group_argmax, group_sums, norm, unit
+from ..base import SEAM, TINY, Bools, Floats, Ints, Steps, cross, dot, group_argmax, group_sums, norm, unit
 from .cavities import find_cavities
 from .graph import components, numbered
 from .non_manifold import BoundaryEdges, resolve_non_manifold
 from .packed import PackedMeshes
-from .patches import SEAM, find_patches
+from .patches import find_patches
 from .thickness import thinnest_chords
 
 # A face's kind is its shell's, plus CAP if it is not the user's but spans a hole.

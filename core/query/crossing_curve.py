@@ -7,9 +7,9 @@ import numpy as np
 
 from ..base import Floats, Job, Progress, finish, reporting
 from ..mesh import crossings
-from ..world import REAL, Body, World
+from ..world import REAL, Body, Pairs, World
 from .overlap_test import CandidatePairs, OverlapTest
-from .traversal import face_pairs
+from .traversal import candidate_faces
 
 
 def crossing_segments(body_a: Body, body_b: Body) -> Floats:
@@ -24,14 +24,14 @@ def outlines(body_pairs: Sequence[tuple[Body, Body]]) -> Job[list[Floats]]:
     world = yield from World.of([body for pair in body_pairs for body in pair])
     bodies = np.arange(2 * len(body_pairs)).reshape(-1, 2).T
     # Fine enough to draw.
-    pairs, _ = yield from world.mesh_pairs(bodies, 4e-3 * world.diagonal[bodies].min(axis=0))
-    pairs = replace(pairs, tolerance=world.tolerances(bodies, None)[0])
+    pairs, _ = yield from Pairs(world, bodies, 4e-3 * world.diagonal[bodies].min(axis=0)).as_meshes()
+    pairs = replace(pairs, tolerance=Pairs.of(world, bodies, None).tolerance)
     # The second body is shrunk a little, or walls that overlap with their sides flush would show nothing.
     progress = Progress("Tracing crossings", 0.0)
     shrunken = yield from reporting(OverlapTest.within(pairs, 0.0), progress)
     met = CandidatePairs(np.arange(len(pairs)), pairs.bodies, pairs.tolerance)
     owners, segments = [], []
-    for found in face_pairs(pairs.placed, pairs.bodies, pairs.tolerance):
+    for found in candidate_faces(pairs.placed, pairs.bodies, pairs.tolerance):
         near = met.blocking(found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)])
         crossed, ends = crossings(*shrunken.triangles(near, np.zeros((3, 1))))
         owners.append(near.pose[crossed])

@@ -21,10 +21,11 @@ from ..base import (
     unit,
 )
 from ..mesh import CHUNK, area_vectors, crossings
-from ..world import REAL, MeshPairs
-from .depth import Proximity, climb, measure, onto_probe
+from ..world import REAL, MeshPairs, OrderedPairs
+from .depth import climb, measure, onto_probe
 from .point import inside, nearest
-from .traversal import face_pairs
+from .proximity import Proximity
+from .traversal import candidate_faces
 
 _FEWEST_SAMPLES, _MOST_SAMPLES = 32, 128  # Of each sort, per side; between these, by the number of faces.
 _FACES_LOOKED_AT, _VERTICES_LOOKED_AT = 2000, 60_000
@@ -40,7 +41,7 @@ class Crossings(NamedTuple):
 def sample_crossings(pairs: MeshPairs) -> Steps[Crossings]:
     """A spread of the places where each pair's own faces cross, favouring the long crossings."""
     parts = []
-    for found in face_pairs(pairs.placed, pairs.bodies, np.zeros(len(pairs)), beams=[2048]):
+    for found in candidate_faces(pairs.placed, pairs.bodies, np.zeros(len(pairs)), beams=[2048]):
         found = found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)]
         crossed, segments = crossings(*pairs.triangles(found[0], found[1:]))
         parts.append((found[:, crossed], segments))
@@ -65,11 +66,11 @@ def surface_fronts(pairs: MeshPairs, crossing: Crossings) -> Floats:
 def deepen(pairs: MeshPairs, deepest: Proximity, crossing: Crossings, thorough: bool = True) -> Steps[None]:
     """Measure points near the crossings and over each probe. If `thorough`, climb from the best few."""
     found_so_far = np.arange(2 * len(pairs)), deepest.points.transpose(1, 2, 0).reshape(3, -1)
-    sorts = found_so_far, *_below_crossings(pairs, crossing), (yield from _spread_over_guests(pairs))
+    sorts = found_so_far, *_below_crossings(pairs, crossing), (yield from _spread_over_probes(pairs))
     side, seeds = (np.concatenate(column, axis=-1) for column in zip(*sorts, strict=True))
-    hosted = pairs.placed.solid[pairs.target(side)] != 0
+    hosted = pairs.placed.solid[OrderedPairs(pairs, side).target] != 0
     side, seeds = side[hosted], seeds[:, hosted]
-    depth, _ = yield from measure(pairs, deepest, side, seeds)
+    depth, _ = yield from measure(OrderedPairs(pairs, side), deepest, seeds)
     if not thorough:
         return
     yield from _try_vertices(pairs, deepest)
@@ -81,23 +82,30 @@ def deepen(pairs: MeshPairs, deepest: Proximity, crossing: Crossings, thorough: 
         depth[norm(seeds - seeds[:, best[side]]) <= 2 * stride[side >> 1]] = 0
     start = np.concatenate(starts)
     side, no_limit = side[start], np.full(len(pairs), np.inf)
-    yield from climb(pairs, deepest, side, seeds[:, start], stride[side >> 1], no_limit, rounds=6)
+    yield from climb(
+        OrderedPairs(pairs, side), deepest, seeds[:, start], stride[side >> 1], no_limit, rounds=6
+    )
 
     # The deepest point is in both bodies, and may lead deeper into the other one.
     side = np.flatnonzero(pairs.placed.solid[pairs.bodies[::-1].T.ravel()])
     seeds = deepest.points[side & 1, :, side >> 1].T
     stride = np.maximum(deepest.length, 2 * pairs.tolerance)[side >> 1]
     yield from climb(
-        pairs, deepest, side, (yield from onto_probe(pairs, side, seeds)), stride, no_limit, rounds=4
+        OrderedPairs(pairs, side),
+        deepest,
+        (yield from onto_probe(OrderedPairs(pairs, side), seeds)),
+        stride,
+        no_limit,
+        rounds=4,
     )
 
 
 def _try_vertices(pairs: MeshPairs, deepest: Proximity) -> Steps[None]:
     """One spike among thousands of vertices may be the deepest. Those that cannot win are dropped early."""
     placed, side = pairs.placed, np.flatnonzero(pairs.placed.solid[pairs.bodies[::-1].T.ravel()])
-    counts = np.diff(placed.mesh_set.vertex_starts)[placed.mesh[pairs.probe(side)]]
+    counts = np.diff(placed.mesh_set.vertex_starts)[placed.mesh[OrderedPairs(pairs, side).probe]]
     for owner, rank in _spread(counts, _VERTICES_LOOKED_AT):
-        probe, target = pairs.probe(side[owner]), pairs.target(side[owner])
+        probe, target = OrderedPairs(pairs, side[owner]).probe, OrderedPairs(pairs, side[owner]).target
         points = placed.world(
             probe, placed.mesh_set.vertices[placed.mesh_set.vertex_starts[placed.mesh[probe]] + rank].T
         )
@@ -109,9 +117,11 @@ def _try_vertices(pairs: MeshPairs, deepest: Proximity) -> Steps[None]:
         wins = group_argmax(sides, np.nan_to_num(found.distance, posinf=0), 2 * len(pairs))
         wins = wins[wins >= 0][np.isfinite(found.distance[wins[wins >= 0]])]
         # The middle of a hole is a vertex too, but no point of a hollow body.
-        on_guest = yield from onto_probe(pairs, sides[wins], points[:, wins])
-        wins = wins[norm(on_guest - points[:, wins]) <= 1e-3 * pairs.tolerance[sides[wins] >> 1]]
-        deepest.deepen(sides[wins], found.distance[wins], points[:, wins], found.points[:, wins])
+        on_probe = yield from onto_probe(OrderedPairs(pairs, sides[wins]), points[:, wins])
+        wins = wins[norm(on_probe - points[:, wins]) <= 1e-3 * pairs.tolerance[sides[wins] >> 1]]
+        deepest.deepen(
+            OrderedPairs(pairs, sides[wins]), found.distance[wins], points[:, wins], found.points[:, wins]
+        )
 
 
 def _spread(counts: Ints, most: int) -> Iterator[tuple[Ints, Ints]]:
@@ -142,14 +152,14 @@ def _below_crossings(pairs: MeshPairs, crossing: Crossings) -> list[tuple[Ints, 
     return sorts
 
 
-def _spread_over_guests(pairs: MeshPairs) -> Steps[tuple[Ints, Floats]]:
+def _spread_over_probes(pairs: MeshPairs) -> Steps[tuple[Ints, Floats]]:
     """The middles of some of each probe's faces that lie in the target's box."""
     placed, probe = pairs.placed, pairs.bodies.T.ravel()
     parts = []
     for side, rank in _spread(placed.face_count(probe), _FACES_LOOKED_AT):
         face = placed.mesh_set.face_starts[placed.mesh[probe[side]]] + rank
         points = placed.triangles(probe[side], face).mean(axis=1)
-        near = (placed.box_gap(pairs.target(side), points) == 0) & placed.is_of(REAL, face)
+        near = (placed.box_gap(OrderedPairs(pairs, side).target, points) == 0) & placed.is_of(REAL, face)
         parts.append((side[near], points[:, near]))
         yield
     side, points = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))

@@ -2,15 +2,14 @@
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, best_first, norm, scatter_min
+from ..base import GAP_ACCURACY, Bools, Floats, Ints, Steps, best_first, norm, scatter_min
 from ..mesh import closest_pairs
 from ..world import MeshPairs
-from .depth import Proximity
 from .face_pairs import FacePairs, face_pairs_among
-from .traversal import face_pairs
+from .proximity import Proximity
+from .traversal import candidate_faces
 
 _BEAM = 6
-_CLOSE_ENOUGH = 0.01  # Of the tolerance. Flush faces tie by the thousand, differing only by rounding.
 
 
 def close_in(pairs: MeshPairs, closest: Proximity, near: FacePairs, limit: Floats) -> Steps[None]:
@@ -35,7 +34,7 @@ def find_gaps(pairs: MeshPairs, limit: Floats) -> Steps[Proximity]:
     closest, reach = Proximity.none(len(pairs), np.inf), limit.copy()
     # A beam first: for bodies that touch, it mostly finds all there is to know.
     for beam in _BEAM, 0:
-        for found in face_pairs(pairs.placed, pairs.bodies, reach, closest_only=not beam, beams=[beam]):
+        for found in candidate_faces(pairs.placed, pairs.bodies, reach, closest_only=not beam, beams=[beam]):
             slightly_more = reach * (1 + 1e-6)  # Plane heights are single precision.
             yield from close_in(pairs, closest, face_pairs_among(pairs, found, slightly_more), slightly_more)
             np.minimum(reach, _worth_beating(pairs, closest, limit), out=reach)
@@ -46,5 +45,5 @@ def find_gaps(pairs: MeshPairs, limit: Floats) -> Steps[Proximity]:
 def _worth_beating(pairs: MeshPairs, closest: Proximity, limit: Floats) -> Floats:
     gap = closest.length
     return np.minimum(
-        np.where(gap <= pairs.tolerance, gap - _CLOSE_ENOUGH * pairs.tolerance, gap * (1 - 2e-7)), limit
+        np.where(gap <= pairs.tolerance, gap - GAP_ACCURACY * pairs.tolerance, gap * (1 - 2e-7)), limit
     )

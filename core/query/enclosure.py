@@ -10,9 +10,9 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, chunks, group_any, spread_directions, unit
 from ..mesh import SURFACE, area_vectors, ray_cast
-from ..world import REAL, MeshPairs, PlacedMeshes, sides_of
-from .depth import Proximity
+from ..world import REAL, MeshPairs, PlacedMeshes
 from .point import nearest
+from .proximity import Proximity
 
 INSET = 0.2  # Of the way from its outermost points to its centre, so that a body may be a little sunk.
 _POINTS, _RAYS = 6, 40  # Rays for each point.
@@ -24,22 +24,21 @@ _ZENITH = np.broadcast_to(np.array([0.0, 0.0, 1.0])[:, None, None], (3, 1, _POIN
 
 def enclosed(pairs: MeshPairs, deepest: Proximity, wanted: Bools, inset: float = INSET) -> Steps[Bools]:
     """Which of the wanted pairs are so. Their depth is that of the point furthest from the shells."""
-    placed, side = pairs.placed, sides_of(np.flatnonzero(wanted))
-    side = side[placed.has_open_shells[pairs.target(side)]]
-    if not len(side):
+    placed, both = pairs.placed, pairs.both_ways(wanted)
+    if not len(both := both.keep(placed.has_open_shells[both.target])):
         return np.zeros(len(pairs), dtype=bool)
-    probe, target = pairs.probe(side), pairs.target(side)
+    probe, target = both.probe, both.target
     points = (1 - inset) * placed.outermost(probe) + inset * placed.to_world[:, 3:, probe]
     local = placed.local(target, points)
     held = np.flatnonzero((np.abs(local) < placed.half_size(target)[:, None]).all(axis=(0, 1)))
     for directions, most in (_ZENITH, 0.0), (_SKY, _MOST_ESCAPING):
         held = held[(yield from _escaping(placed, target[held], local[..., held], directions)) <= most]
 
-    side, points = np.tile(side[held], _POINTS), points[..., held].reshape(3, -1)
-    found = yield from nearest(placed, pairs.target(side), points, REAL)
-    deep = found.distance > pairs.tolerance[side >> 1]
-    deepest.deepen(side[deep], found.distance[deep], points[:, deep], found.points[:, deep])
-    return group_any(side[deep] >> 1, len(pairs))
+    both, points = both.keep(held).tiled(_POINTS), points[..., held].reshape(3, -1)
+    found = yield from nearest(placed, both.target, points, REAL)
+    deep = found.distance > both.tolerance
+    deepest.deepen(both.keep(deep), found.distance[deep], points[:, deep], found.points[:, deep])
+    return group_any(both.pair[deep], len(pairs))
 
 
 def _escaping(placed: PlacedMeshes, body: Ints, origins: Floats, directions: Floats) -> Steps[Floats]:

@@ -4,37 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, group_any
+from ..base import FACE_REACH, FLUSH, SURFACE_SLAB, Batch, Bools, Floats, Ints, Steps, group_any
 from ..mesh import heights, plane_gap
 from ..world import REAL, MeshPairs, PlacedMeshes
-from .traversal import face_pairs, too_many_faces
+from .traversal import candidate_faces, too_many_faces
 
-FACE_REACH = 2.0  # Of the tolerance: faces further apart than this play no part in a verdict.
-
-
-CROWDED = 100_000  # Contacts of one pair, beyond which flush ones are not all listed.
-
-
+CROWDED = 100_000  # Pairs of faces for one pair of bodies, beyond which flush ones are not all listed.
 MOST_CONTACTS = 12_000_000
 
 
 @dataclass(frozen=True)
-class FacePairs:
-    """Pairs of faces within the margin. Row `k` of an array is about the face of body `k`."""
+class FacePairs(Batch):
+    """Pairs of faces within `FACE_REACH`. Row `k` of an array is about the face of body `k`."""
 
     pair: Ints
     faces: Ints  # (2, n)
     lowest: Floats  # (2, n): of the face's corners, over the other face's plane.
     highest: Floats
-
-    def __len__(self) -> int:
-        return len(self.pair)
-
-    def keep(self, kept: Bools) -> "FacePairs":
-        if kept.all():
-            return self
-        chosen = np.flatnonzero(kept)
-        return FacePairs(*(column.take(chosen, axis=-1) for column in vars(self).values()))
 
     @property
     def plane_gap(self) -> Floats:
@@ -45,6 +31,10 @@ class FacePairs:
     def real(self, placed: PlacedMeshes) -> Bools:
         """Which faces are the user's own, not caps."""
         return placed.is_of(REAL, self.faces)
+
+    def solid(self, pairs: MeshPairs) -> Bools:
+        """Which faces bound their body's inside."""
+        return pairs.placed.bounds_inside(pairs.bodies.take(self.pair, axis=1), self.faces)
 
     def triangles(self, pairs: MeshPairs, which: Ints) -> tuple[Floats, Floats]:
         return pairs.triangles(self.pair[which], self.faces.take(which, axis=1))
@@ -64,7 +54,7 @@ def find_face_pairs(pairs: MeshPairs, wanted: Bools, beam: int = 0) -> Steps[Fac
     if not len(chosen):
         return FacePairs(chosen, np.zeros((2, 0), np.intp), np.zeros((2, 0)), np.zeros((2, 0)))
     parts, counts = [], np.zeros(len(pairs), dtype=np.intp)
-    for found in face_pairs(pairs.placed, pairs.bodies[:, chosen], reach[chosen], beams=[beam]):
+    for found in candidate_faces(pairs.placed, pairs.bodies[:, chosen], reach[chosen], beams=[beam]):
         found[0] = chosen.take(found[0])
         near = face_pairs_among(pairs, found, reach)
         if counts.max(initial=0) > CROWDED:
@@ -74,13 +64,14 @@ def find_face_pairs(pairs: MeshPairs, wanted: Bools, beam: int = 0) -> Steps[Fac
         if counts.sum() > MOST_CONTACTS:
             raise too_many_faces(pairs.placed, pairs.bodies[:, counts.argmax()], MOST_CONTACTS)
         yield
-    columns = zip(*(vars(part).values() for part in parts), strict=True)
-    return FacePairs(*(np.concatenate(column, axis=-1) for column in columns))
+    return FacePairs.joined(parts)
 
 
 def _thinned(pairs: MeshPairs, near: FacePairs, crowded: Bools) -> FacePairs:
     """Two fans lying flush meet in millions of pairs that cannot cross. One for each face is enough."""
-    flush = np.maximum(-near.lowest, near.highest).max(axis=0) < 0.04 * pairs.tolerance[near.pair]
+    flush = (
+        np.maximum(-near.lowest, near.highest).max(axis=0) < FLUSH * SURFACE_SLAB * pairs.tolerance[near.pair]
+    )
     spare = np.flatnonzero(flush & crowded[near.pair])
     kept = ~group_any(spare, len(near))
     for faces in near.faces:

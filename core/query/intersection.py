@@ -1,20 +1,26 @@
-"""The verdict on each of a batch of mesh pairs."""
+"""The verdict on each of a batch of mesh pairs.
+
+1. Copies of one surface are set aside (`duplicates.py`).
+2. A point deeper than the tolerance is sought (`intrusion.py`, `shared_faces.py`), or two surfaces that cross
+   for good (`surfaces.py`), or a body that is lost under open shells (`enclosure.py`).
+3. The pairs with none of those get their exact gap (`distance.py`).
+4. Each clash is told to be contained or penetrating (`containment.py`).
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps
+from ..base import CLASH_DEPTH, FACE_REACH, NO_CLASH, Batch, Bools, Floats, Ints, Steps
 from ..world import MeshPairs
 from .containment import contained, enters_by_a_hole
-from .depth import Proximity
 from .distance import close_in, find_gaps
 from .duplicates import duplicates
-from .early_out import early_out
 from .enclosure import enclosed
-from .face_pairs import CROWDED, FACE_REACH, FacePairs, find_face_pairs
-from .intrusion import PROOF, cross_shrunken_skins, probe_shells, shell_probes
+from .face_pairs import CROWDED, FacePairs, find_face_pairs
+from .intrusion import cross_shrunken_solids, early_out, probe_shells, shell_probes
+from .proximity import Proximity
 from .shared_faces import probe_shared_faces
 from .surfaces import cross_surfaces
 
@@ -22,10 +28,8 @@ DUPLICATE, CONTAINED, PENETRATING, TOUCHING, NEAR, APART = range(6)
 
 
 @dataclass(frozen=True)
-class Verdicts:
-    """Each array's last axis runs over the pairs."""
-
-    verdict: Ints
+class Verdicts(Batch):
+    verdict: Ints  # One of the numbers above.
     gap: Floats
     intrusion: Floats
     points: Floats  # (body, axis, pairs)
@@ -33,20 +37,8 @@ class Verdicts:
 
     @classmethod
     def apart(cls, count: int) -> "Verdicts":
-        return cls(
-            np.full(count, APART),
-            np.zeros(count),
-            np.zeros(count),
-            np.zeros((2, 3, count)),
-            np.zeros(count, bool),
-        )
-
-    def keep(self, pairs: Ints | Bools | slice) -> "Verdicts":
-        return Verdicts(*(column[..., pairs] for column in vars(self).values()))
-
-    def put(self, pairs: Ints, other: "Verdicts") -> None:
-        for column, values in zip(vars(self).values(), vars(other).values(), strict=True):
-            column[..., pairs] = values
+        gap, intrusion = np.zeros((2, count))
+        return cls(np.full(count, APART), gap, intrusion, np.zeros((2, 3, count)), np.zeros(count, bool))
 
 
 def by_gap(gap: Floats, tolerance: Floats, clearance: Floats) -> Ints:
@@ -56,8 +48,8 @@ def by_gap(gap: Floats, tolerance: Floats, clearance: Floats) -> Ints:
 def judge(pairs: MeshPairs, clearance: Floats) -> Steps[Verdicts]:
     same = yield from duplicates(pairs)
     deepest = Proximity.none(len(pairs))
-    for side, _, on_skin, _ in shell_probes(pairs, 2 * np.flatnonzero(same)):
-        deepest.points[..., side >> 1] = on_skin  # Copies of a surface have no depth to point at.
+    for ordered, _, on_skin, _ in shell_probes(pairs.ordered(np.flatnonzero(same), 0)):
+        deepest.points[..., ordered.pair] = on_skin  # Copies of a surface have no depth to point at.
     clash, certain, near = yield from find_clashes(pairs, deepest, known=same)
     hidden = yield from enclosed(pairs, deepest, ~clash)
     clash = clash | hidden
@@ -67,10 +59,9 @@ def judge(pairs: MeshPairs, clearance: Floats) -> Steps[Verdicts]:
     limit = np.maximum(clearance, pairs.tolerance)
     beyond_contacts = (closest.length > FACE_REACH * pairs.tolerance) & (limit > FACE_REACH * pairs.tolerance)
     listed = np.bincount(near.pair, minlength=len(pairs))
-    not_all_listed = (listed > CROWDED) | (listed == 0) & (pairs.box_overlap() <= pairs.tolerance / 2)
+    not_all_listed = (listed > CROWDED) | (listed == 0) & (pairs.box_overlap() <= NO_CLASH * pairs.tolerance)
     if len(further := np.flatnonzero(~clash & (beyond_contacts | not_all_listed))):
-        found = yield from find_gaps(pairs.keep(further), limit[further])
-        closest.length[further], closest.points[..., further] = found.length, found.points
+        closest.put(further, (yield from find_gaps(pairs.keep(further), limit[further])))
 
     verdict, assumed = by_gap(closest.length, pairs.tolerance, clearance), hidden.copy()
     verdict[same], verdict[hidden] = DUPLICATE, CONTAINED
@@ -89,7 +80,7 @@ class Clashes(NamedTuple):
 
 def find_clashes(pairs: MeshPairs, deepest: Proximity, known: Bools | None = None) -> Steps[Clashes]:
     clash = np.zeros(len(pairs), dtype=bool) if known is None else known.copy()
-    overlap, guessed = pairs.box_overlap() > pairs.tolerance / 2, pairs.have_guesses()
+    overlap, guessed = pairs.box_overlap() > NO_CLASH * pairs.tolerance, pairs.have_guesses()
     yield from probe_shells(pairs, deepest, overlap)
     certain = yield from early_out(
         pairs, deepest, overlap & ~clash & (guessed | (deepest.length <= pairs.tolerance))
@@ -97,8 +88,8 @@ def find_clashes(pairs: MeshPairs, deepest: Proximity, known: Bools | None = Non
     clash |= deepest.length > pairs.tolerance
     near = yield from find_face_pairs(pairs, overlap & ~clash)
     if len(near):
-        yield from cross_shrunken_skins(pairs, deepest, near)
-    clash |= deepest.length > PROOF * pairs.tolerance
+        yield from cross_shrunken_solids(pairs, deepest, near)
+    clash |= deepest.length > CLASH_DEPTH * pairs.tolerance
     near = near.keep(~clash.take(near.pair))
     if len(near):
         yield from probe_shared_faces(pairs, deepest, near)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import TINY, Floats, Job, Progress, chunks, cross, dot, norm, unit
-from ..mesh import CHUNK, area_vectors, closest_pairs, closest_points, edges
+from ..base import Floats, Job, Progress, chunks, norm, unit
+from ..mesh import AXES, CHUNK, area_vectors, closest_pairs, closest_points, ray_frames, ray_hits
 from ..world import Body, as_mesh
 from .swept.tracks import box_of
 
@@ -71,16 +71,10 @@ def _on_path(distance: Floats) -> Floats:
 
 
 def _ray_hits(triangles: Floats, length: float, _radius: float, graze: float) -> Floats:
-    """A column for each hit: its distance, then its point."""
-    normal = unit(area_vectors(triangles))
-    at_start = -dot(triangles[:, 0], normal)
-    at_end = at_start + length * normal[0]
-    passes = (np.minimum(at_start, at_end) < -graze) & (np.maximum(at_start, at_end) > graze)
-    point = _on_path(length * np.abs(at_start) / np.maximum(np.abs(at_start) + np.abs(at_end), TINY))
-    inward = cross(normal[:, None], unit(edges(triangles)))
-    # No slipping between faces.
-    within = (dot(point[:, None] - triangles, inward) >= -1e-6 * graze).all(axis=0)
-    return np.vstack([point[0], point])[:, passes & within]
+    """A column for each hit: its distance, then its point. Both ends must be well off the face's plane."""
+    hit, _, ahead = ray_hits(triangles, ray_frames(AXES[0]))
+    passes = np.minimum(ahead, length - ahead) * np.abs(unit(area_vectors(triangles[..., hit]))[0]) > graze
+    return np.vstack([ahead, _on_path(ahead)])[:, passes]
 
 
 def _ball_hits(triangles: Floats, length: float, radius: float, graze: float) -> Floats:

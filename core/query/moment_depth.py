@@ -7,9 +7,10 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, dot, group_argmax, norm, starts_of
 from ..mesh import area_vectors, crossings, overlap_depth
-from ..world import MeshPairs
-from .depth import Proximity, climb, measure, onto_probe
-from .traversal import face_pairs
+from ..world import MeshPairs, OrderedPairs
+from .depth import climb, measure, onto_probe
+from .proximity import Proximity
+from .traversal import candidate_faces
 
 
 def find_depths(pairs: MeshPairs, may_cross: Bools, effort: int) -> Steps[Proximity]:
@@ -26,8 +27,10 @@ def find_depths(pairs: MeshPairs, may_cross: Bools, effort: int) -> Steps[Proxim
         stride[crossed] = np.clip(norm(high - low) / 8, pairs.tolerance[crossed], stride[crossed])
 
     side = np.tile(every_side, 2)
-    centres = np.hstack([middle[:, every_side >> 1], placed.to_world[:, 3, pairs.target(every_side)]])
-    sides, seeds = [side], [(yield from onto_probe(pairs, side, centres))]
+    centres = np.hstack(
+        [middle[:, every_side >> 1], placed.to_world[:, 3, OrderedPairs(pairs, every_side).target]]
+    )
+    sides, seeds = [side], [(yield from onto_probe(OrderedPairs(pairs, side), centres))]
     chosen = np.unique(starts_of(counts)[:, None] + np.arange(effort) * counts[:, None] // effort)
     pair, on_both, triangles = (
         pair[chosen],
@@ -41,18 +44,20 @@ def find_depths(pairs: MeshPairs, may_cross: Bools, effort: int) -> Steps[Proxim
         sides += [2 * pair + probe] * 2
         seeds += [on_both + inward, on_both + near * inward]
     side, points = np.concatenate(sides), np.hstack(seeds)
-    depth, _ = yield from measure(pairs, deepest, side, points)
+    depth, _ = yield from measure(OrderedPairs(pairs, side), deepest, points)
     best = group_argmax(side, depth, 2 * count)
     best = best[depth[best] > 0]
     if len(best):
         strides, never = np.maximum(stride[side[best] >> 1], depth[best]), np.full(count, np.inf)
-        yield from climb(pairs, deepest, side[best], points[:, best], strides, never, rounds=effort // 2)
+        yield from climb(
+            OrderedPairs(pairs, side[best]), deepest, points[:, best], strides, never, rounds=effort // 2
+        )
 
     # Two surfaces have no inside. Their depth is the move that would part their most entangled faces.
     flat = deepest.length[pair] == 0
     overlap = overlap_depth(triangles[0][..., flat], triangles[1][..., flat])
     flat[flat] = sheets = (placed.solid[pairs.bodies[:, pair[flat]]] == 0).all(axis=0)
-    deepest.deepen(2 * pair[flat], overlap[sheets], on_both[:, flat], on_both[:, flat])
+    deepest.deepen(OrderedPairs(pairs, 2 * pair[flat]), overlap[sheets], on_both[:, flat], on_both[:, flat])
     return deepest
 
 
@@ -60,7 +65,7 @@ def _crossings(pairs: MeshPairs, chosen: Ints) -> Steps[tuple[Ints, Ints, Floats
     """Every pair of faces that cross, in a fixed order: pairs, (2, n) faces, and a point on both."""
     columns, points = [np.zeros((3, 0), dtype=np.intp)], [np.zeros((3, 0))]
     if len(chosen):
-        for found in face_pairs(pairs.placed, pairs.bodies[:, chosen], np.zeros(len(chosen))):
+        for found in candidate_faces(pairs.placed, pairs.bodies[:, chosen], np.zeros(len(chosen))):
             found[0] = chosen.take(found[0])
             crossed, segments = crossings(*pairs.triangles(found[0], found[1:]))
             columns.append(found[:, crossed])

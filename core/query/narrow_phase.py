@@ -1,76 +1,92 @@
-"""Verdicts for pairs of any shapes: each goes to the cheapest method that is sure of it."""
+"""Verdicts for pairs of any shapes. Each goes to the cheapest method that is sure of it.
+
+1. Convex pairs that are apart or only touch are settled by GJK.
+2. Curved shapes that cross or miss by far are settled on coarse meshes.
+3. The rest are judged as meshes, by `intersection.py`.
+4. Margins are applied to the gaps and depths, where they are exact, and never to the meshes.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Job, Progress, chunks_by_weight, reporting
-from ..world import MeshPairs, World
-from .face_pairs import FACE_REACH
-from .intersection import APART, PENETRATING, Verdicts, by_gap, judge
+from ..base import FACE_REACH, NO_CLASH, Floats, Ints, Job, Progress, chunks_by_weight, reporting, unit
+from ..world import MeshPairs, Pairs
+from .intersection import APART, NEAR, PENETRATING, TOUCHING, Verdicts, by_gap, judge
 
 _BATCH = 600_000  # Triangles of the smaller body of each pair, plus the next for each pair.
 _PAIR_WEIGHT = 150
 
 
-def narrow_phase(world: World, pairs: Ints, tolerance: Floats, clearance: float) -> Job[Verdicts]:
-    verdicts, open_ = Verdicts.apart(len(tolerance)), np.ones(len(tolerance), dtype=bool)
-    yield from _judge_convex(world, pairs, tolerance, clearance, verdicts, open_)
-    yield from _judge_roughly(world, pairs, tolerance, clearance, verdicts, open_)
-    if len(rest := np.flatnonzero(open_)):
-        meshes, error = yield from world.mesh_pairs(pairs[:, rest], tolerance[rest])
-        meshes = replace(meshes, tolerance=np.maximum(meshes.tolerance, error))
-        verdicts.put(rest, (yield from judge_in_batches(meshes, np.full(len(rest), clearance))))
+def narrow_phase(pairs: Pairs, clearance: float) -> Job[Verdicts]:
+    """The verdict on each pair. Pairs that are further apart than `clearance` are APART, with no gap."""
+    verdicts, margins = Verdicts.apart(len(pairs)), pairs.margins
+    reach = clearance + (margins.sum(axis=0) + pairs.tolerance) * margins.any(axis=0)
+    rest = np.arange(len(pairs))
+    for method in _by_gjk, _on_coarse_meshes, _on_meshes:
+        if len(rest):
+            settled, found = yield from method(pairs.keep(rest), reach[rest])
+            verdicts.put(rest[settled], found)
+            rest = np.delete(rest, settled)
+    if len(grown := np.flatnonzero(margins.any(axis=0) & (verdicts.verdict != APART))):
+        verdicts.put(grown, _grown(verdicts.keep(grown), pairs.keep(grown), clearance))
     return verdicts
 
 
 def judge_in_batches(pairs: MeshPairs, clearance: Floats) -> Job[Verdicts]:
     verdicts = Verdicts.apart(len(pairs))
-    weights = pairs.placed.face_count(pairs.bodies).min(axis=0) + _PAIR_WEIGHT
-    for part in chunks_by_weight(weights, _BATCH):
-        batch, progress = (
-            np.arange(part.start, part.stop),
-            Progress("Checking pairs", part.start / len(pairs)),
-        )
-        verdicts.put(batch, (yield from reporting(judge(pairs.keep(batch), clearance[batch]), progress)))
+    for part in chunks_by_weight(pairs.placed.face_count(pairs.bodies).min(axis=0) + _PAIR_WEIGHT, _BATCH):
+        progress = Progress("Checking pairs", part.start / len(pairs))
+        found = yield from reporting(judge(pairs.keep(part), clearance[part]), progress)
+        verdicts.put(np.arange(part.start, part.stop), found)
     return verdicts
 
 
-def _judge_convex(
-    world: World, pairs: Ints, tolerance: Floats, clearance: float, verdicts: Verdicts, open_: Bools
-) -> Job[None]:
-    """GJK gives the gap. EPA's depth bounds the intrusion from above, so it can only clear a pair."""
+def _by_gjk(pairs: Pairs, clearance: Floats) -> Job[tuple[Ints, Verdicts]]:
+    """EPA's depth bounds the intrusion from above, so it can only clear a pair."""
     # Finding out whether two meshes are convex pays only if there is a gap to measure.
-    asked = np.flatnonzero(~world.is_mesh[pairs].all(axis=0) | (clearance > FACE_REACH * tolerance))
-    convex = asked[(yield from world.are_convex(pairs[:, asked]))]
-    if not len(convex):
-        return
-    found = yield from world.separations(pairs[:, convex])
-    # Flat shapes have no depth even where they are copies of each other.
-    similar = (
-        np.abs(np.subtract(*world.centre[:, pairs[:, convex]].swapaxes(0, 1)))
-        <= world.half[:, pairs[:, convex]].min(axis=1) / 2 + tolerance[convex]
+    world = pairs.world
+    asked = np.flatnonzero(
+        ~world.is_mesh[pairs.bodies].all(axis=0) | (clearance > FACE_REACH * pairs.tolerance)
     )
-    settled = found.converged & (found.distance >= -tolerance[convex] / 2)
-    settled &= ~similar.all(axis=0) | (found.distance > tolerance[convex])
+    convex = asked[(yield from pairs.keep(asked).are_convex())]
+    if not len(convex):
+        return convex, Verdicts.apart(0)
+    pairs = pairs.keep(convex)
+    found, (a, b), tolerance = (yield from pairs.separations()), pairs.bodies, pairs.tolerance
+    # Flat shapes have no depth even where they are copies of each other.
+    offset = np.abs(world.centre[:, a] - world.centre[:, b])
+    similar = (offset <= world.half[:, pairs.bodies].min(axis=1) / 2 + tolerance).all(axis=0)
+    settled = found.converged & (found.distance >= -NO_CLASH * tolerance)
+    settled &= ~similar | (found.distance > tolerance)
     gap, none = np.maximum(found.distance, 0), np.zeros(len(convex))
     points = np.array([found.point_a.T, found.point_b.T])
-    by_distance = Verdicts(by_gap(gap, tolerance[convex], none + clearance), gap, none, points, none > 0)
-    verdicts.put(convex[settled], by_distance.keep(settled))
-    open_[convex[settled]] = False
+    verdicts = Verdicts(by_gap(gap, tolerance, clearance[convex]), gap, none, points, none > 0)
+    return convex[settled], verdicts.keep(settled)
 
 
-def _judge_roughly(
-    world: World, pairs: Ints, tolerance: Floats, clearance: float, verdicts: Verdicts, open_: Bools
-) -> Job[None]:
-    """Coarse meshes of curved shapes settle the pairs that cross or miss by far more than their error."""
-    shapes = np.flatnonzero(open_ & ~world.is_mesh[pairs].all(axis=0))
-    if not len(shapes):
-        return
-    meshes, error = yield from world.mesh_pairs(pairs[:, shapes], tolerance[shapes], coarse=True)
+def _on_coarse_meshes(pairs: Pairs, clearance: Floats) -> Job[tuple[Ints, Verdicts]]:
+    if not len(shapes := np.flatnonzero(~pairs.world.is_mesh[pairs.bodies].all(axis=0))):
+        return shapes, Verdicts.apart(0)
+    meshes, error = yield from pairs.keep(shapes).as_meshes(coarse=True)
     shapes, meshes, error = shapes[error > 0], meshes.keep(error > 0), error[error > 0]
-    meshes = replace(meshes, tolerance=2 * (meshes.tolerance + error))
-    found = yield from judge_in_batches(meshes, clearance + error)
+    meshes = replace(meshes, tolerance=FACE_REACH * (meshes.tolerance + error))
+    found = yield from judge_in_batches(meshes, clearance[shapes] + error)
     settled = (found.verdict == PENETRATING) & ~found.assumed | (found.verdict == APART)
-    verdicts.put(shapes[settled], found.keep(settled))
-    open_[shapes[settled]] = False
+    return shapes[settled], found.keep(settled)
+
+
+def _on_meshes(pairs: Pairs, clearance: Floats) -> Job[tuple[Ints, Verdicts]]:
+    meshes, error = yield from pairs.as_meshes()
+    meshes = replace(meshes, tolerance=np.maximum(meshes.tolerance, error))
+    return np.arange(len(pairs)), (yield from judge_in_batches(meshes, clearance))
+
+
+def _grown(bare: Verdicts, pairs: Pairs, clearance: float) -> Verdicts:
+    margins, clash = pairs.margins, bare.verdict < TOUCHING
+    gap = bare.gap - bare.intrusion * clash - margins.sum(axis=0)
+    verdict = np.where(gap < -pairs.tolerance, PENETRATING, by_gap(gap, pairs.tolerance, np.array(clearance)))
+    across = unit(bare.points[1] - bare.points[0]) * (bare.verdict == NEAR)
+    points = bare.points + np.array([margins[0] * across, -margins[1] * across])
+    gap, depth = np.maximum([gap, -gap], 0)
+    return Verdicts(np.where(clash, bare.verdict, verdict), gap, depth, points, bare.assumed)

@@ -1,16 +1,32 @@
 """Where a probe's faces cross the target's, once those are moved in or out by about the tolerance.
 
-Faces that merely lie flush do not cross such a skin, however rounding has left them.
+Faces that merely lie flush do not cross such a surface, however rounding has left them.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import TINY, Bools, Floats, Ints, Steps, chunks, cross, dot, group_any, group_sums, norm, unit
+from ..base import (
+    CORNER,
+    TINY,
+    Bools,
+    Floats,
+    Ints,
+    Steps,
+    chunks,
+    cross,
+    dot,
+    group_any,
+    group_sums,
+    norm,
+    unit,
+)
 from ..mesh import CHUNK, area_vectors, crossings, edges
-from ..world import MeshPairs, PlacedMeshes
+from ..world import MeshPairs, OrderedPairs, PlacedMeshes
 from .face_pairs import FacePairs
+
+_SYMMETRIC = ([0, 0, 0, 1, 1, 2], [0, 1, 2, 1, 2, 2])
 
 
 @dataclass(frozen=True)
@@ -18,7 +34,7 @@ class OffsetSurface:
     """Probe faces to try against target faces, with the moves that take each target face one unit out."""
 
     pairs: MeshPairs
-    side: Ints
+    index: Ints  # Of each item's ordered pair.
     probe_face: Ints
     target_face: Ints
     lowest: Floats  # Of the probe face, over the target face's plane.
@@ -26,37 +42,38 @@ class OffsetSurface:
     offsets: Floats
 
     @classmethod
-    def of(cls, pairs: MeshPairs, near: FacePairs, hosting: Bools, tried: Bools) -> Steps["OffsetSurface"]:
-        """Both masks are (probe, contacts): target faces that belong to the skin, and contacts to try."""
-        side = (2 * near.pair + np.arange(2)[:, None]).ravel()
-        target_face, chosen = near.faces[::-1].ravel(), np.flatnonzero(tried & hosting)
+    def of(cls, pairs: MeshPairs, near: FacePairs, offset: Bools, tried: Bools) -> Steps["OffsetSurface"]:
+        """Both masks are (probe, face pairs): target faces that are part of the surface, and those to try."""
+        both = OrderedPairs.joined([pairs.ordered(near.pair, k) for k in (0, 1)])
+        target_face, chosen = near.faces[::-1].ravel(), np.flatnonzero(tried & offset)
         # Only the faces round the vertices of those tried decide where these go.
-        mesh_set = pairs.placed.mesh_set
-        is_moved = group_any(mesh_set.faces.take(target_face.take(chosen), axis=0), len(mesh_set.vertices))
-        listed = np.flatnonzero(hosting.ravel() & group_any(side.take(chosen), 2 * len(pairs)).take(side))
-        first, second, third = is_moved.take(mesh_set.faces.take(target_face.take(listed), axis=0)).T
+        faces, index = pairs.placed.mesh_set.faces, both.index
+        is_moved = group_any(
+            faces.take(target_face.take(chosen), axis=0), len(pairs.placed.mesh_set.vertices)
+        )
+        listed = np.flatnonzero(offset.ravel() & group_any(index.take(chosen), 2 * len(pairs)).take(index))
+        first, second, third = is_moved.take(faces.take(target_face.take(listed), axis=0)).T
         listed = listed[first | second | third]
-        sides, faces = side.take(listed), target_face.take(listed)
+        around, wanted = both.keep(listed), np.searchsorted(listed, chosen)
         offsets = yield from corner_offsets(
-            pairs.placed, pairs.target(sides), faces, sides, np.searchsorted(listed, chosen)
+            pairs.placed, around.target, target_face[listed], around.index, wanted
         )
         lowest, highest = near.lowest.take(chosen), near.highest.take(chosen)
         return cls(
-            pairs, side[chosen], near.faces.take(chosen), target_face[chosen], lowest, highest, offsets
+            pairs, index[chosen], near.faces.take(chosen), target_face[chosen], lowest, highest, offsets
         )
 
-    def crossings(self, which: Ints, outward: float) -> tuple[Ints, Floats, Floats]:
-        """Those that cross the skin moved by this share of the tolerance, their segments and probe faces."""
-        side, placed = self.side[which], self.pairs.placed
-        probes = placed.triangles(self.pairs.probe(side), self.probe_face[which])
-        targets = placed.triangles(self.pairs.target(side), self.target_face[which])
-        targets += self.offsets.take(which, axis=2) * (outward * self.pairs.tolerance[side >> 1])
+    def ordered(self, items: Ints | slice = slice(None)) -> OrderedPairs:
+        return OrderedPairs(self.pairs, self.index[items])
+
+    def crossings(self, items: Ints, outward: float) -> tuple[Ints, Floats, Floats]:
+        """Those that cross it, moved by this share of the tolerance, their segments and probe faces."""
+        ordered, placed = self.ordered(items), self.pairs.placed
+        probes = placed.triangles(ordered.probe, self.probe_face[items])
+        targets = placed.triangles(ordered.target, self.target_face[items])
+        targets += self.offsets.take(items, axis=2) * (outward * ordered.tolerance)
         crossed, segments = crossings(probes, targets)
-        return which[crossed], segments, probes.take(crossed, axis=2)
-
-
-MOST = 1.75  # No corner moves further than this; a cube's corner needs the square root of 3.
-_SYMMETRIC = ([0, 0, 0, 1, 1, 2], [0, 1, 2, 1, 2, 2])
+        return items[crossed], segments, probes.take(crossed, axis=2)
 
 
 def corner_offsets(placed: PlacedMeshes, body: Ints, face: Ints, group: Ints, wanted: Ints) -> Steps[Floats]:
@@ -104,5 +121,5 @@ def _solve(sums: Floats) -> Floats:
     target = sums[6:] / np.maximum(trace, TINY)
     move = np.array([dot(cross(y, z), target), dot(cross(z, x), target), dot(cross(x, y), target)])
     move /= dot(x, cross(y, z))
-    clamped: Floats = move * (MOST / np.maximum(norm(move), MOST))
+    clamped: Floats = move * (CORNER / np.maximum(norm(move), CORNER))
     return clamped

@@ -5,45 +5,54 @@ A *mover* is one body or several that go together. A *pose* is a mover with a tr
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, chunks, dot, group_any, norm, starts_of
+from ..base import (
+    CLASH_DEPTH,
+    CORNER,
+    FACE_REACH,
+    GAP_ACCURACY,
+    PUSH_SKIN,
+    Batch,
+    Bools,
+    Floats,
+    Ints,
+    Steps,
+    chunks,
+    dot,
+    group_any,
+    norm,
+    starts_of,
+)
 from ..mesh import CHUNK, closest_pairs, crossings, heights, plane_gap
-from ..world import MeshPairs, PlacedMeshes
+from ..world import MeshPairs, PlacedMeshes, pair_margins
 from .intrusion import shell_probes
-from .offset_surface import MOST, corner_offsets
+from .offset_surface import corner_offsets
 from .point import inside, nearest
-from .traversal import face_pairs
+from .traversal import candidate_faces
 
-SLACK = 0.25  # Of the tolerance. Movers are shrunk by this much, so that flush faces can slide.
 _MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.
-_FEW = 32  # Meetings for which a thinner first beam would cost more than it saves.
+_FEW = 32  # Candidates for which a thinner first beam would cost more than it saves.
 _BEAMS, _WIDE_BEAMS = (28, 224, 0), (80, 0)  # The last is the full search.
 
 
-class CandidatePairs(NamedTuple):
+@dataclass(frozen=True)
+class CandidatePairs(Batch):
     """Pairs of bodies that a pose may bring together."""
 
     pose: Ints
     bodies: Ints  # (2, n): the one that stays, then the one that moves.
     tolerance: Floats
 
-    def keep(self, kept: Ints | Bools | slice) -> "CandidatePairs":
-        return CandidatePairs(self.pose[kept], self.bodies[:, kept], self.tolerance[kept])
-
-    def are_among(self, bodies: Ints) -> Bools:
-        ours, theirs = (pairs[0].astype(np.int64) << 32 | pairs[1] for pairs in (self.bodies, bodies))
-        return np.isin(ours, theirs)
-
     def blocking(self, found: Ints) -> "BlockingFaces":
-        """From columns of (meeting, still face, moving face)."""
-        pose, bodies, tolerance = (column.take(found[0], axis=-1) for column in self)
-        return BlockingFaces(pose, bodies, found[1:], tolerance)
+        """From columns of (candidate, still face, moving face)."""
+        met = self.keep(found[0])
+        return BlockingFaces(met.pose, met.bodies, found[1:], met.tolerance)
 
 
-class BlockingFaces(NamedTuple):
+@dataclass(frozen=True)
+class BlockingFaces(Batch):
     """Pairs of faces that block a pose."""
 
     pose: Ints
@@ -51,20 +60,16 @@ class BlockingFaces(NamedTuple):
     faces: Ints
     tolerance: Floats
 
-    def keep(self, kept: Ints | Bools) -> "BlockingFaces":
-        return BlockingFaces(self.pose[kept], self.bodies[:, kept], self.faces[:, kept], self.tolerance[kept])
-
     @classmethod
-    def joined(cls, parts: list["BlockingFaces"]) -> "BlockingFaces":
-        none = cls(np.zeros(0, np.intp), np.zeros((2, 0), np.intp), np.zeros((2, 0), np.intp), np.zeros(0))
-        return cls(*(np.concatenate(column, axis=-1) for column in zip(none, *parts, strict=True)))
+    def none(cls) -> "BlockingFaces":
+        return cls(np.zeros(0, np.intp), np.zeros((2, 0), np.intp), np.zeros((2, 0), np.intp), np.zeros(0))
 
 
 @dataclass(frozen=True)
 class OverlapTest:
     placed: PlacedMeshes
     candidates: Callable[[Ints, Floats], CandidatePairs]  # From movers and their translations.
-    gap: float  # To leave.
+    gap: float  # To leave, besides the bodies' margins.
     offsets: Floats  # (axis, corner, faces of the moving bodies), after one face that stays as it is.
     offset_start: Ints  # Per body, less its first face.
     is_shrunk: Bools
@@ -101,19 +106,28 @@ class OverlapTest:
 
         return (yield from cls.of(pairs.placed, pairs.bodies[1], candidates, gap))
 
-    def margin(self, blocking: BlockingFaces, away: Floats) -> Floats:
+    def gaps(self, bodies: Ints) -> Floats:
+        """The room to leave between (2, n) pairs."""
+        gaps: Floats = self.gap + pair_margins(self.placed.margins, bodies).sum(axis=0)
+        return gaps
+
+    def room(self, blocking: BlockingFaces, away: Floats) -> Floats:
         """How far apart `triangles` are, along `away`, when the bodies just touch or keep the gap."""
         _, shrunken = self.triangles(blocking, np.zeros_like(away))
         whole = self.placed.triangles(blocking.bodies[1], blocking.faces[1])
         shrinkage = dot(shrunken, away[:, None]).min(axis=0) - dot(whole, away[:, None]).min(axis=0)
-        margin: Floats = self.gap + np.maximum(shrinkage, 0.005 * blocking.tolerance)
-        return margin
+        room: Floats = self.gaps(blocking.bodies) + np.maximum(
+            shrinkage, GAP_ACCURACY / 2 * blocking.tolerance
+        )
+        return room
 
     def triangles(self, blocking: BlockingFaces, shifts: Floats) -> tuple[Floats, Floats]:
         """The still faces and the moving ones, shrunk and then translated by a column each."""
         body, face = blocking.bodies[1], blocking.faces[1]
         shrink = self.offsets.take((self.offset_start.take(body) + face) * self.is_shrunk.take(body), axis=2)
-        moving = self.placed.triangles(body, face) + (shifts[:, None] - shrink * (SLACK * blocking.tolerance))
+        moving = self.placed.triangles(body, face) + (
+            shifts[:, None] - shrink * (PUSH_SKIN * blocking.tolerance)
+        )
         return self.placed.triangles(blocking.bodies[0], blocking.faces[0]), moving
 
     def blocked(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
@@ -121,7 +135,7 @@ class OverlapTest:
 
     def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, BlockingFaces]]:
         """Which poses are blocked. With `explain`, also some of the faces that block them."""
-        blocked, blocking = np.zeros(len(mover), dtype=bool), []
+        blocked, blocking = np.zeros(len(mover), dtype=bool), [BlockingFaces.none()]
         everything = self.candidates(mover, shifts)
         for part in chunks(len(everything.pose), CHUNK // 2):
             met = everything.keep(part)
@@ -143,8 +157,8 @@ class OverlapTest:
         if not len(met.pose):
             return []
         pairs, blocking = self._posed(met, shifts), []
-        reach = self.gap + MOST * SLACK * met.tolerance
-        for found in face_pairs(pairs.placed, pairs.bodies, reach, beams=beams):
+        reach = self.gaps(met.bodies) + CORNER * PUSH_SKIN * met.tolerance
+        for found in candidate_faces(pairs.placed, pairs.bodies, reach, beams=beams):
             if found.shape[1]:
                 near = met.blocking(pairs.only_present(found))
                 blocking.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
@@ -156,9 +170,9 @@ class OverlapTest:
     def _too_close(self, near: BlockingFaces, shifts: Floats) -> Ints:
         still, moving = self.triangles(near, shifts)
         crossed = crossings(still, moving)[0]
-        if not self.gap:
+        if not (gap := self.gaps(near.bodies)).any():
             return crossed
-        least = np.maximum(self.gap - SLACK * near.tolerance, self.gap / 2)
+        least = np.maximum(gap - PUSH_SKIN * near.tolerance * ~self.is_shrunk[near.bodies[1]], gap / 2)
         at_least = np.maximum(plane_gap(heights(still, moving)), plane_gap(heights(moving, still)))
         maybe = np.flatnonzero((at_least < least) & ~np.isin(near.pose, near.pose[crossed]))
         distance = norm(np.subtract(*closest_pairs(still[..., maybe], moving[..., maybe])))
@@ -170,17 +184,15 @@ class OverlapTest:
         if not tried.any():
             return
         met = met.keep(tried)
-        pairs, side = self._posed(met, shifts), np.arange(met.bodies.size)
-        placed = pairs.placed
+        both = self._posed(met, shifts).both_ways().into_solids()
+        placed = both.pairs.placed
         # A body of one shell can only be inside another if it is within that one's box.
-        may_fit = (placed.shell_count(pairs.probe(side)) > 1) | pairs.within_box(side, 2 * pairs.tolerance)
-        for sides, shell, on_skin, outward in shell_probes(
-            pairs, side[may_fit & (placed.solid[pairs.target(side)] != 0)]
-        ):
-            is_solid = placed.bounds_inside(pairs.probe(sides), placed.mesh_set.shell_face[shell])
-            points = on_skin - 3 * SLACK * outward * is_solid
-            held = yield from inside(placed, pairs.target(sides), points)
-            sides, target = sides[held], pairs.target(sides[held])
-            flush = SLACK * pairs.tolerance[sides >> 1]
+        may_fit = (placed.shell_count(both.probe) > 1) | both.within_box(FACE_REACH)
+        for ordered, shell, on_skin, outward in shell_probes(both.keep(may_fit)):
+            is_solid = placed.bounds_inside(ordered.probe, placed.mesh_set.shell_face[shell])
+            points = on_skin - CLASH_DEPTH * outward * is_solid
+            held = yield from inside(placed, ordered.target, points)
+            ordered, target = ordered.keep(held), ordered.target[held]
+            flush = PUSH_SKIN * ordered.tolerance
             found = yield from nearest(placed, target, points[:, held], placed.solid[target], flush)
-            blocked[met.pose[sides[np.isinf(found.distance)] >> 1]] = True
+            blocked[met.pose[ordered.pair[np.isinf(found.distance)]]] = True

@@ -1,18 +1,21 @@
-"""How far a mover can go in a straight line before it hits something. Exact, so nothing is jumped."""
+"""How far a mover can go in a straight line before it hits something. It is exact, so nothing is jumped.
+
+Each pair of faces that the motion brings together gets its time of impact from the separating axis test for
+moving triangles (Eberly, 2001). But here faces that only graze each other pass, so that a body can slide.
+Gaps and margins are not counted.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base import TINY, Bools, Floats, Steps, chunks, dot, norm, scatter_min, unit
+from ..base import CORNER, GRAZE, PUSH_SKIN, TINY, Bools, Floats, Steps, chunks, dot, norm, scatter_min, unit
 from ..mesh import area_vectors, closest_pairs, separating_axes
 from ..world import MeshPairs
-from .offset_surface import MOST
-from .overlap_test import SLACK, BlockingFaces, CandidatePairs, OverlapTest
-from .traversal import swept_face_pairs
+from .overlap_test import BlockingFaces, CandidatePairs, OverlapTest
+from .traversal import swept_candidate_faces
 
-_GRAZE = 0.75  # Of the tolerance: faces that overlap by no more, and get no deeper, pass each other.
 _BEAM = 48
 
 
@@ -44,8 +47,10 @@ def shape_cast(
     first = np.zeros((3, count), dtype=np.intp)
     # The beam finds an early impact cheaply, and that bounds the full search.
     for beam in _BEAM, 0:
-        margin = MOST * SLACK * met.tolerance
-        for batch in swept_face_pairs(pairs.placed, pairs.bodies, motion[:, met.pose], until, margin, beam):
+        margin = CORNER * PUSH_SKIN * met.tolerance
+        for batch in swept_candidate_faces(
+            pairs.placed, pairs.bodies, motion[:, met.pose], until, margin, beam
+        ):
             batch = pairs.only_present(batch)
             if counts:
                 batch = batch[:, counts(met.blocking(batch))]
@@ -77,7 +82,7 @@ def _impacts(
     closing = -side * dot(axes, motion[:, None])
     usable: Bools = axes.any(axis=0)
     deepest_allowed = np.minimum(gap, -0.05 * tolerance) - 1e-4 * tolerance
-    passes = usable & (gap >= -_GRAZE * tolerance) & (gap - closing >= deepest_allowed)
+    passes = usable & (gap >= -GRAZE * tolerance) & (gap - closing >= deepest_allowed)
     # Sheets that meet flat have no depth to show, so there any real approach counts.
     passes &= (far_gap - gap > 0.1 * tolerance) | (gap - closing >= np.minimum(gap, 0) - 1e-3 * tolerance)
 
@@ -103,7 +108,8 @@ def _undo_shrinking(
     impacts.point[:, pose], _ = closest_pairs(
         *overlap_test.triangles(blocking, start + motion * impacts.time[pose])
     )
-    sunk = overlap_test.margin(blocking, normal) * overlap_test.is_shrunk[blocking.bodies[1]]
+    sunk = overlap_test.room(blocking, normal) - overlap_test.gaps(blocking.bodies)
+    sunk *= overlap_test.is_shrunk[blocking.bodies[1]]
     early = sunk / np.maximum(-dot(normal, motion), 1e-100)
-    most = 2 * SLACK * blocking.tolerance / np.maximum(norm(motion), 1e-100)
+    most = 2 * PUSH_SKIN * blocking.tolerance / np.maximum(norm(motion), 1e-100)
     impacts.time[pose] = np.maximum(impacts.time[pose] - np.minimum(early, most), 0)

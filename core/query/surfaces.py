@@ -1,8 +1,15 @@
-"""Two surfaces clash when they cross and no move within the tolerance undoes that."""
+"""Two surfaces clash when they cross and no move within the tolerance undoes that.
+
+Mostly one pair of faces proves it. Otherwise each surface must get to both sides of the other, and they must
+still cross after small moves in some fifty directions.
+"""
 
 import numpy as np
 
 from ..base import (
+    FLUSH,
+    SURFACE_MOVE,
+    SURFACE_SLAB,
     Bools,
     Floats,
     Ints,
@@ -16,21 +23,19 @@ from ..base import (
 )
 from ..mesh import CHUNK, area_vectors, closest_pairs, crossings, overlap_depth
 from ..world import MeshPairs
-from .depth import Proximity
 from .face_pairs import FacePairs
 from .offset_surface import OffsetSurface
+from .proximity import Proximity
 
-_SLAB = 0.45  # Of the tolerance: to cross a surface is to get this far beyond it on both sides.
-_MOVE = 1.5
 _DIRECTIONS = 48
 
 
 def cross_surfaces(pairs: MeshPairs, deepest: Proximity, near: FacePairs) -> Steps[Bools]:
     """Which pairs clash so. Their depth is the move that would part their two most entangled faces."""
-    near = between_surfaces(pairs, near)
+    near = _between_surfaces(pairs, near)
     if not len(near):
         return np.zeros(len(pairs), dtype=bool)
-    depth, worst = yield from entangled_faces(pairs, near)
+    depth, worst = yield from _entangled_faces(pairs, near)
     clash = depth > pairs.tolerance
 
     # Faces may each be too small to prove it, or cross exactly at their edges.
@@ -41,22 +46,28 @@ def cross_surfaces(pairs: MeshPairs, deepest: Proximity, near: FacePairs) -> Ste
         worst[stuck] = np.flatnonzero(~clash[near.pair])[through[stuck]]
         depth[stuck] = pairs.tolerance[stuck]
         clash |= stuck
-    record_crossing(pairs, deepest, near, np.flatnonzero(clash), depth, worst)
+    _record(pairs, deepest, near, np.flatnonzero(clash), depth, worst)
     return clash
 
 
-def between_surfaces(pairs: MeshPairs, near: FacePairs) -> FacePairs:
-    solid = pairs.placed.bounds_inside(pairs.bodies.take(near.pair, axis=1), near.faces)
-    return near.keep((near.real(pairs.placed) & ~solid).all(axis=0))
+def _between_surfaces(pairs: MeshPairs, near: FacePairs) -> FacePairs:
+    return near.keep((near.real(pairs.placed) & ~near.solid(pairs)).all(axis=0))
 
 
-def record_crossing(
+def entangle_surfaces(pairs: MeshPairs, deepest: Proximity, near: FacePairs) -> Steps[None]:
+    """The quick part of `cross_surfaces`: only single pairs of faces that prove a clash count."""
+    if len(near := _between_surfaces(pairs, near)):
+        depth, worst = yield from _entangled_faces(pairs, near)
+        _record(pairs, deepest, near, np.flatnonzero(depth > pairs.tolerance), depth, worst)
+
+
+def _record(
     pairs: MeshPairs, deepest: Proximity, near: FacePairs, pair: Ints, depth: Floats, worst: Ints
 ) -> None:
-    deepest.deepen(2 * pair, depth[pair], *closest_pairs(*near.triangles(pairs, worst[pair])))
+    deepest.deepen(pairs.ordered(pair, 0), depth[pair], *closest_pairs(*near.triangles(pairs, worst[pair])))
 
 
-def entangled_faces(pairs: MeshPairs, near: FacePairs) -> Steps[tuple[Floats, Ints]]:
+def _entangled_faces(pairs: MeshPairs, near: FacePairs) -> Steps[tuple[Floats, Ints]]:
     """Per pair: the depth and contact of two crossing faces. It stops at one over the tolerance."""
     depth, worst = np.zeros(len(pairs)), np.full(len(pairs), -1)
     reach = -near.plane_gap
@@ -76,23 +87,23 @@ def entangled_faces(pairs: MeshPairs, near: FacePairs) -> Steps[tuple[Floats, In
 def _pass_through(pairs: MeshPairs, near: FacePairs) -> Steps[Ints]:
     """Per pair, a contact where each body gets to both sides of a shell of the other, or -1."""
     found = np.full(len(pairs), -1)
-    leaves_plane = np.maximum(-near.lowest, near.highest) > 0.1 * _SLAB * pairs.tolerance[near.pair]
+    leaves_plane = np.maximum(-near.lowest, near.highest) > FLUSH * SURFACE_SLAB * pairs.tolerance[near.pair]
     if not leaves_plane.any():
         return found
-    skin = yield from OffsetSurface.of(pairs, near, np.ones_like(leaves_plane), leaves_plane)
+    offset = yield from OffsetSurface.of(pairs, near, np.ones_like(leaves_plane), leaves_plane)
     mesh_set = pairs.placed.mesh_set
-    keys = skin.side.astype(np.int64) * len(mesh_set.shell_face) + mesh_set.face_shell[skin.target_face]
+    keys = offset.index.astype(np.int64) * len(mesh_set.shell_face) + mesh_set.face_shell[offset.target_face]
     sheets, sheet = np.unique(keys, return_inverse=True)
     crossing = np.full((2, len(sheets)), -1)
     for part in chunks(len(sheet), CHUNK):
         items = np.arange(part.start, part.stop)
-        for met, outward in zip(crossing, (_SLAB, -_SLAB), strict=True):
-            crossed = skin.crossings(items[met[sheet[items]] < 0], outward)[0]
+        for met, outward in zip(crossing, (SURFACE_SLAB, -SURFACE_SLAB), strict=True):
+            crossed = offset.crossings(items[met[sheet[items]] < 0], outward)[0]
             met[sheet[crossed]] = crossed
         yield
     proofs = crossing[0, (crossing >= 0).all(axis=0)]
-    both_ways = group_any(skin.side[proofs], 2 * len(pairs)).reshape(-1, 2).all(axis=1)
-    found[skin.side[proofs] >> 1] = np.nonzero(leaves_plane)[1][proofs]
+    both_ways = group_any(offset.index[proofs], 2 * len(pairs)).reshape(-1, 2).all(axis=1)
+    found[offset.ordered(proofs).pair] = np.nonzero(leaves_plane)[1][proofs]
     return np.where(both_ways, found, -1)
 
 
@@ -104,7 +115,7 @@ def _stuck(pairs: MeshPairs, near: FacePairs, through: Ints) -> Steps[Bools]:
     # The normals are tilted a little, or faces that cross at their edges would slide along them.
     tilt = 0.01 * spread[..., 7:8]
     moves = np.concatenate([spread, tilt + normals, tilt - normals], axis=2) * (
-        _MOVE * pairs.tolerance[tried, None]
+        SURFACE_MOVE * pairs.tolerance[tried, None]
     )
     free = np.ones(moves.shape[1:], dtype=bool)
     near = near.keep(through[near.pair] >= 0)

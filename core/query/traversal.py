@@ -20,7 +20,7 @@ _FIRST_SLOT = np.arange(WIDTH) == 0
 _DRAWS = low_discrepancy(CHUNK * WIDTH)
 
 
-def face_pairs(
+def candidate_faces(
     placed: PlacedMeshes, bodies: Ints, reach: Floats, closest_only: bool = False, beams: Sequence[int] = (0,)
 ) -> Iterator[Ints]:
     """Batches of (pair, first face, second face) that may be within `reach`, for the (2, pairs) bodies.
@@ -71,7 +71,7 @@ def face_pairs(
         yield from sides.descend(start.compress(reach.take(start[0] >> 1) >= 0, axis=1), partial(step, beam))
 
 
-def swept_face_pairs(
+def swept_candidate_faces(
     placed: PlacedMeshes, bodies: Ints, motion: Floats, until: Floats, margin: Floats, beam: int = 0
 ) -> Iterator[Ints]:
     """The same for faces that may come within `margin` as the second body moves by `until * motion`.

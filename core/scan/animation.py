@@ -102,7 +102,7 @@ def _scan_block(
         search = TimeSearch(sampler, close.moving, close.frame, close.deforming)
         yield from search.run(PRECISION)
         cells, frames, measures = zip(*search.seen, strict=True)
-        found = Measures(*map(np.concatenate, zip(*(vars(each).values() for each in measures), strict=True)))
+        found = Measures.joined(measures)
         yield from log.add(close.moving, np.concatenate(cells), np.concatenate(frames), found)
         log.unproven.update(map(log.names_of, close.moving[:, search.unproven].T.tolist()))
     sampler.samples.keep_only(np.array([float(end)]))

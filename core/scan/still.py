@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import Floats, checked_length, finish
+from ..base import PUSH_SKIN, Floats, checked_length, finish
 from ..results import Finding, worst_first
 from ..solve import allowed_directions, find_pushes
-from ..world import Body, World, index_by_name
-from .refinement import witnesses_of
+from ..world import Body, Pairs, World, index_by_name
+from .refinement import proximity_of
 from .scanner import Scanner
 
 
@@ -19,7 +19,15 @@ def scan(
 ) -> list[Finding]:
     """Every pair that clashes, touches or is nearer than `clearance`, worst first.
 
-    With `push`, each clash gets the translation of `b` that ends it, and a refined intrusion.
+    Args:
+        bodies: Each needs a name of its own.
+        tolerance: The largest overlap or gap that counts as touching. None gives each pair its own, from
+            the size and thickness of its bodies.
+        clearance: Pairs that are apart by less than this are listed too.
+        push: Whether each clash gets the translation of `b` that ends it, and a refined intrusion.
+
+    Raises:
+        ValueError: A name is repeated, a length is negative, or the scene exceeds a limit of docs/limits.md.
     """
     scanner = Scanner()
     findings = finish(scanner.scan(bodies, tolerance, clearance))
@@ -40,18 +48,22 @@ def push_out(
 ) -> Floats:
     """A short translation of `body_b` after which the two only touch, or keep `gap` between them.
 
-    It is held to the line along `axis`, or to the plane whose normal is `plane`. It is zero if
-    the bodies are clear already.
+    Args:
+        tolerance: As for `scan`.
+        axis: Shape (3,). The push is held to this line, either way along it.
+        plane: Shape (3,). The push is held to the plane with this normal.
+
+    Returns:
+        Shape (3,), in the world. It is zero if the bodies are clear already.
+
+    Raises:
+        ValueError: Both `axis` and `plane` are given, one of them is zero, or a length is negative.
     """
     freedom, gap = allowed_directions(axis, plane), checked_length(gap, "gap")
     index_by_name([body_a]), index_by_name([body_b])
     bodies = [body_a, body_b if body_b.name != body_a.name else replace(body_b, name=f"{body_b.name} (b)")]
     findings = finish(Scanner().scan(bodies, tolerance, gap, movable=np.array([False, True])))
-    if not any(found.is_clash or found.gap < gap - found.tolerance / 4 for found in findings):
+    if not any(found.is_clash or found.gap < gap - PUSH_SKIN * found.tolerance for found in findings):
         return np.zeros(3)
-    world, pair_tolerance = finish(World.of(bodies)), np.array([findings[0].tolerance])
-    return finish(
-        find_pushes(
-            world, np.array([[0], [1]]), pair_tolerance, witnesses_of(findings), freedom, gap, refine=False
-        )
-    )[:, 0]
+    pair = Pairs.of(finish(World.of(bodies)), np.array([[0], [1]]), tolerance)
+    return finish(find_pushes(pair, proximity_of(findings), freedom, gap, refine=False))[:, 0]

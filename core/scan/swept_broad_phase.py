@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Floats, Ints, Steps, chunks
+from ..base import OF_DIAGONAL, Floats, Ints, Steps, chunks
 from ..query import Tracks, sample_frames
-from ..world import DEFAULT_TOLERANCE, MOST_PAIRS, BoxIndex
+from ..world import BoxIndex, collected, margin_table, overlaps_among
 from .frame_sampler import FrameSampler
 
 
@@ -42,19 +42,19 @@ class SweptBroadPhase:
         actor, span = np.tile(movers, len(frames)), np.repeat(np.arange(len(frames)), len(movers))
         tracks, place = yield from Tracks.of(samples, actor, moments[:, span])
         actor, span, place = actor[place >= 0], span[place >= 0], place[place >= 0]
-        centre, half = yield from self._boxes(tracks, place, actor)
+        centre, half = yield from self._boxes(tracks, place)
         if length:
             keys = zip(actor.tolist(), frames[span].tolist(), strict=True)
             samples.fits = dict(zip(keys, map(tracks.fits().__getitem__, place.tolist()), strict=True))
         found = [np.zeros((3, 0), dtype=np.intp)]
         if self._index and len(actor):
-            ours, theirs = yield from _overlaps(self._index, centre, half)
+            ours, theirs = yield from collected(self._index.overlaps(centre, half))
             found.append(np.array([actor[ours], self._stills[theirs], span[ours]]))
         for number in range(len(frames)):
             if len(rows := np.flatnonzero(span == number)) > 1:
-                index = yield from BoxIndex.of(centre[:, rows], half[:, rows])
-                ours, theirs = rows[(yield from _overlaps(index, index.centre, index.half))]
-                found.append(np.array([actor[ours], actor[theirs], span[ours]])[:, ours < theirs])
+                among = yield from overlaps_among(centre[:, rows], half[:, rows])
+                ours, theirs = rows[(yield from collected(among))]
+                found.append(np.array([actor[ours], actor[theirs], span[ours]]))
         columns = np.hstack(found)
         yield
         columns = columns[:, self._stage.wanted(columns[:2])]
@@ -67,37 +67,24 @@ class SweptBroadPhase:
         self._stills, self._index = stills[place >= 0], None
         self._still_pairs = np.zeros((2, 0), dtype=np.intp)
         if len(self._stills):
-            centre, half = yield from self._boxes(tracks, place[place >= 0], self._stills)
+            centre, half = yield from self._boxes(tracks, place[place >= 0])
             self._index = yield from BoxIndex.of(centre, half)
-            pairs = self._stills[(yield from _overlaps(self._index, centre, half))]
-            pairs = pairs[:, pairs[0] < pairs[1]]
+            among = (found[:, found[0] < found[1]] for found in self._index.overlaps(centre, half))
+            pairs = self._stills[(yield from collected(among))]
             self._still_pairs = self._by_name(pairs[:, self._stage.wanted(pairs)])
             yield
 
-    def _boxes(self, tracks: Tracks, place: Ints, actor: Ints) -> Steps[tuple[Floats, Floats]]:
+    def _boxes(self, tracks: Tracks, place: Ints) -> Steps[tuple[Floats, Floats]]:
         """Grown so that those of any close pair overlap."""
         centre, half = np.empty((2, 3, len(place)))
         for part in chunks(len(place), 8192):
             centre[:, part], half[:, part] = tracks.swept_boxes(place[part])
             yield
-        tolerance = self._sampler.tolerance or 2 * DEFAULT_TOLERANCE * tracks.diagonal[place]
-        half += self._sampler.horizon / 2 + tolerance + self._stage.margins(actor)
+        tolerance = self._sampler.tolerance or 2 * OF_DIAGONAL * tracks.diagonal[place]
+        half += self._sampler.horizon / 2 + tolerance + margin_table(tracks.bodies)[0, place]
         return centre, half + 1e-6 * (np.abs(centre) + half).max(axis=0)
 
     def _by_name(self, pairs: Ints) -> Ints:
         names = self._stage.names
         rank = np.argsort(sorted(range(len(names)), key=names.__getitem__))
         return np.where(np.greater(*rank[pairs]), pairs[::-1], pairs)
-
-
-def _overlaps(index: BoxIndex, centre: Floats, half: Floats) -> Steps[Ints]:
-    parts, count = [], 0
-    for found in index.overlaps(centre, half):
-        parts.append(found)
-        count += found.shape[1]
-        if count > 2 * MOST_PAIRS:
-            raise ValueError(
-                f"over {MOST_PAIRS:,} pairs come close; lower the clearance or scan fewer objects"
-            )
-        yield
-    return np.hstack(parts)

@@ -10,12 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, chunks_by_weight, scatter_min
+from ..base import FIT_ERROR, PROOF_GIVE, Bools, Floats, Ints, Steps, chunks_by_weight, scatter_min
 from ..query import TOUCHING, TrackPairs, Tracks, keep_apart, sample_frames
 from .frame_sampler import FrameSampler, Measures
 
-_GIVE = 1.25  # Of the tolerance. A proof allows a little more than a verdict, so all that touches has one.
-_FIT_ERROR = 0.1  # Of the tolerance.
 _GAP_ERROR = 1e-3  # Of the smallest gap, on top of that.
 # Spans of one pair in one frame that may be open at once. Beyond that, the moments measured must do.
 _MOST_IN_CONTACT, _MOST_SPANS = 64, 2048
@@ -61,7 +59,7 @@ class TimeSearch:
         spans = Spans(cell, self._frame, Measures(*(column.reshape(2, -1) for column in vars(ends).values())))
         if self._samples.fits:
             error = sum(self._samples.fit_errors(actor, self._frame) for actor in self._actors)
-            self._fitted = error < _FIT_ERROR * np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
+            self._fitted = error < FIT_ERROR * np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
         while len(spans) and length / 2 >= self._samples.stage.finest:
             if first_only:
                 spans = spans.keep(spans.start < self.first_clash())
@@ -107,12 +105,12 @@ class TimeSearch:
         )
         doubt, unmatched = np.zeros((2, len(spans)), dtype=bool)
         there = np.flatnonzero((place.reshape(2, -1) >= 0).all(axis=0))
-        spans, actors, stage = spans.keep(there), actors[:, there], self._samples.stage
+        spans = spans.keep(there)
         tolerance = np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
         passes = TrackPairs.of(tracks, place.reshape(2, -1)[:, there], tolerance)
         closest = np.clip(self._closest[spans.cell], 0, self._sampler.clearance)
-        distance = closest * (1 - _GAP_ERROR) - _GIVE * tolerance
-        distance += stage.margins(*actors) + stage.margins(*actors[::-1])
+        distance = closest * (1 - _GAP_ERROR) - PROOF_GIVE * tolerance
+        distance += passes.margin
 
         clash = spans.ends.clash[0]
         unsure = (

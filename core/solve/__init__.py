@@ -4,7 +4,6 @@ from .drop import drop_movers
 from .freedom import allowed_directions, allows, in_common, line_nearest, projection_onto
 from .movers import Movers, Moves
 from .overlaps import Overlaps, along_the_surface
-from .pair_sets import all_but, both_rules
 from .pockets import guess_pockets
 from .push import find_pushes
 from .qp import nearest_feasible

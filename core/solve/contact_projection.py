@@ -1,12 +1,12 @@
 """From a free translation to the best one nearby, by sliding along whatever is in the way.
 
-Two triangles are convex, so the plane between their closest points is a safe wall for the
-translation. Each round aims at the best point within the walls known so far, moves as far towards
-it as is free, and learns new walls from the faces that stopped it. The idea of projecting onto a
+Two triangles are convex, so the plane between their closest points is a safe constraint on the
+translation. Each round aims at the best point within the planes known so far, moves as far towards
+it as is free, and learns new planes from the faces that stopped it. The idea of projecting onto a
 local contact space is from Je et al., PolyDepth (2012).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,8 +16,8 @@ from ..query import BlockingFaces, OverlapTest
 from .qp import nearest_feasible
 
 _STEPS = np.array([1.0, 0.3])
-_NEW_WALLS = 8  # Per blocked step.
-_WALLS = 24
+_NEW_PLANES = 8  # Per blocked step.
+_PLANES = 24
 
 
 @dataclass
@@ -29,7 +29,7 @@ class ContactProjection:
     shifts: Floats
     freedom: Floats
     origin: Floats  # What the shifts count from, relative to where the obstruction has the movers.
-    walls: BlockingFaces  # Their `pose` is a column of `shifts`.
+    planes: BlockingFaces  # Their `pose` is a column of `shifts`.
 
     @classmethod
     def of(
@@ -46,29 +46,29 @@ class ContactProjection:
             shifts.copy(),
             freedom,
             origin + np.zeros_like(shifts),
-            BlockingFaces.joined([]),
+            BlockingFaces.none(),
         )
 
     def keep(self, columns: Ints) -> "ContactProjection":
         """These columns, in ascending order, with what has been learned about them."""
-        walls = self.walls.keep(np.isin(self.walls.pose, columns))
-        walls = walls._replace(pose=np.searchsorted(columns, walls.pose))
+        planes = self.planes.keep(np.isin(self.planes.pose, columns))
+        planes = replace(planes, pose=np.searchsorted(columns, planes.pose))
         shifts, origin = self.shifts[:, columns], self.origin[:, columns]
         return ContactProjection(
-            self.overlap_test, self.mover[columns], shifts, self.freedom[..., columns], origin, walls
+            self.overlap_test, self.mover[columns], shifts, self.freedom[..., columns], origin, planes
         )
 
     def run(self, precision: Floats, rounds: int) -> Steps[None]:
         """Until a round would gain less than `precision`."""
         going, shifts = np.arange(len(self.mover)), self.shifts
-        stride = np.where(group_any(self.walls.pose, len(going)), 1.0, 0.5)
+        stride = np.where(group_any(self.planes.pose, len(going)), 1.0, 0.5)
         resting = []
         for _ in range(rounds):
             aims = self._aims(precision)
             going = going[(norm(shifts) - norm(aims) > precision)[going]]
-            is_going = np.isin(self.walls.pose, going)
-            resting.append(self.walls.keep(~is_going))
-            self.walls = self.walls.keep(is_going)
+            is_going = np.isin(self.planes.pose, going)
+            resting.append(self.planes.keep(~is_going))
+            self.planes = self.planes.keep(is_going)
             if not len(going):
                 break
             trials = shifts[:, None, going] + (aims - shifts)[:, None, going] * (
@@ -84,10 +84,10 @@ class ContactProjection:
             swallowed = (blocked & ~group_any(blocking.pose, len(owner))).reshape(free.shape).all(axis=0)
             stride[going] = np.where(swallowed, stride[going] / 10, 1.0)
             blocking = blocking.keep(
-                group_ranks(blocking.pose, low_discrepancy(len(blocking.pose))) < _NEW_WALLS
+                group_ranks(blocking.pose, low_discrepancy(len(blocking.pose))) < _NEW_PLANES
             )
-            self.walls = BlockingFaces.joined([self.walls, blocking._replace(pose=owner[blocking.pose])])
-        self.walls = BlockingFaces.joined([self.walls, *resting])
+            self.planes = BlockingFaces.joined([self.planes, replace(blocking, pose=owner[blocking.pose])])
+        self.planes = BlockingFaces.joined([self.planes, *resting])
 
     def settle(self, precision: Floats, most_loss: Floats) -> Steps[Floats]:
         """Go to where the real faces just touch, even if a little further. For flat ones that is exact.
@@ -103,22 +103,22 @@ class ContactProjection:
         return slack
 
     def _aims(self, precision: Floats, may_retreat: bool = False) -> Floats:
-        """The least translations within the walls as seen from here. The slackest walls are dropped."""
-        walls = self.walls
-        if not len(walls.pose):
+        """The least translations within the planes as seen from here. The slackest planes are dropped."""
+        planes = self.planes
+        if not len(planes.pose):
             return np.zeros_like(self.shifts)
-        here = self.shifts.take(walls.pose, axis=1)
-        still, moving = self.overlap_test.triangles(walls, self.origin.take(walls.pose, axis=1) + here)
+        here = self.shifts.take(planes.pose, axis=1)
+        still, moving = self.overlap_test.triangles(planes, self.origin.take(planes.pose, axis=1) + here)
         on_still, on_moving = closest_pairs(still, moving)
         away = unit(on_moving - on_still)
-        room = norm(on_moving - on_still) - self.overlap_test.margin(walls, away)
-        normal = (self.freedom.take(walls.pose, axis=2) * away).sum(axis=1)
+        room = norm(on_moving - on_still) - self.overlap_test.room(planes, away)
+        normal = (self.freedom.take(planes.pose, axis=2) * away).sum(axis=1)
         level = dot(normal, here) - (room if may_retreat else np.maximum(room, 0))
-        slot = group_ranks(walls.pose, level)
+        slot = group_ranks(planes.pose, level)
         levels = np.zeros((slot.max() + 1, len(self.mover)))
         normals = np.zeros((3, *levels.shape))
-        normals[:, slot, walls.pose], levels[slot, walls.pose] = normal, level
+        normals[:, slot, planes.pose], levels[slot, planes.pose] = normal, level
         aims = nearest_feasible(normals, levels, precision / 100)
-        tightness = level - dot(normal, aims.take(walls.pose, axis=1))
-        self.walls = walls.keep(group_ranks(walls.pose, tightness) < _WALLS)
+        tightness = level - dot(normal, aims.take(planes.pose, axis=1))
+        self.planes = planes.keep(group_ranks(planes.pose, tightness) < _PLANES)
         return aims

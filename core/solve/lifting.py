@@ -6,10 +6,10 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, dot, norm, unit
 from ..query import BlockingFaces, shape_cast
+from ..world import are_among
 from .clear_place import nearest_clear_place
 from .levels import levels
 from .movers import Movers
-from .pair_sets import are_among
 
 _DETOUR = 4.0  # Straight up is preferred until it is this many times as far as another way out.
 _LEVEL = 0.2  # A face that looks up or down by less than this is a wall.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..base import (
+    PROXY_ERROR,
     Bools,
     Floats,
     Ints,
@@ -19,7 +20,7 @@ from ..base import (
     starts_of,
 )
 from ..query import CandidatePairs, OverlapTest, Proximity, duplicates, find_clashes, inside, judge_in_batches
-from ..world import CERTAIN, GUESSED, Body, BoxIndex, MeshPairs, PairRule, PlacedMeshes, World
+from ..world import CERTAIN, GUESSED, Body, BoxIndex, MeshPairs, PairRule, Pairs, PlacedMeshes, World
 from .rooms import closed_rooms
 
 _ROOMY = 3.0  # A shell with holes this many times a mover's size, and round its middle, is a room.
@@ -54,7 +55,7 @@ class Movers:
         self.closed_rooms: Ints = np.zeros(0, dtype=np.intp)
         self.moving = np.flatnonzero(mover >= 0)[np.argsort(mover[mover >= 0], kind="stable")]
         self._sizes = np.bincount(mover[self.moving], minlength=self.count)
-        self._half = world.half + world.most_tolerance(tolerance)
+        self._half = world.reach(tolerance)
         self._still: list[tuple[Ints, BoxIndex]] = []
         self._others: list[tuple[Ints, BoxIndex]] = []
 
@@ -73,7 +74,7 @@ class Movers:
             raise ValueError("there is nothing to move")
         tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
         world = yield from World.of(bodies)
-        placed, _ = yield from world.place(np.arange(len(bodies)), world.most_tolerance(tolerance) / 8)
+        placed, _ = yield from world.as_meshes(PROXY_ERROR / 2 * world.most_tolerance(tolerance))
         movers = cls(world, placed, mover, tolerance, wanted)
         movers._still = yield from reporting(
             movers._index(np.flatnonzero(mover < 0)), Progress("Finding pairs", 0)
@@ -86,8 +87,7 @@ class Movers:
         return np.where(self.mover[bodies] >= 0, self.shifts[:, self.mover[bodies]], 0.0)
 
     def placed(self) -> PlacedMeshes:
-        everything = np.arange(len(self.mover))
-        return self.home.copies(everything, self.body_shifts(everything))
+        return self.home.shifted(self.body_shifts(np.arange(len(self.mover))))
 
     def sizes(self) -> Floats:
         """Each mover's largest body's diagonal."""
@@ -125,7 +125,7 @@ class Movers:
         if self.wanted:
             counts[counts] = self.wanted(other[counts], body[asked[counts]])
         pairs = np.array([other[counts], body[asked[counts]]])
-        return CandidatePairs(pose[asked[counts]], pairs, self.world.tolerances(pairs, self.asked)[0])
+        return CandidatePairs(pose[asked[counts]], pairs, Pairs.of(self.world, pairs, self.asked).tolerance)
 
     def pairs_round(self, mover: Ints, gap: float = 0.0) -> MeshPairs:
         """The close pairs with one of these movers as their second body, each listed once."""
@@ -185,7 +185,7 @@ def in_conflict(pairs: MeshPairs, gap: float = 0.0) -> Steps[tuple[MeshPairs, Pr
     if not len(pairs):
         return pairs, deepest
     conflict = (yield from find_clashes(pairs, deepest, (yield from duplicates(pairs)))).clash
-    if gap:
+    if gap or pairs.placed.margins.any():
         overlap_test = yield from OverlapTest.within(pairs, gap)
         rest = np.flatnonzero(~conflict)
         conflict[rest] = yield from overlap_test.blocked(rest, np.zeros((3, len(rest))))

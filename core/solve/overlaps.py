@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base import Bools, Floats, Job, Progress, Steps, norm, reporting, unit
 from ..query import OverlapTest
-from ..world import Body, World
+from ..world import Body, Pairs, World
 from .freedom import in_common, plane_across
 from .rooms import UP
 
@@ -33,7 +33,7 @@ class Overlaps:
     def of(cls, pairs: Sequence[tuple[Body, Body]], pushes: Floats, tolerance: Floats) -> Job["Overlaps"]:
         """Each push takes the second body of its pair out of the first."""
         world = yield from World.of([body for pair in pairs for body in pair])
-        meshes, _ = yield from world.mesh_pairs(np.arange(2 * len(pairs)).reshape(-1, 2).T, tolerance)
+        meshes, _ = yield from Pairs(world, np.arange(2 * len(pairs)).reshape(-1, 2).T, tolerance).as_meshes()
         overlap_test = yield from reporting(OverlapTest.within(meshes, 0.0), Progress("Checking pairs", 1.0))
         return cls(overlap_test, pushes, tolerance)
 

@@ -1,11 +1,19 @@
-"""The push that ends a clash, checked before it is given out."""
+"""The push that ends a clash, checked before it is given out.
+
+Convex pairs get EPA's, which is the shortest. For others, EPA on the hulls would push twice too far, so:
+
+1. A few hundred translations are sampled for free space (`push_search.py`). For solids that interlock, voxels
+   suggest where a pocket is (`pockets.py`).
+2. The best are shortened by sliding along the faces in the way (`contact_projection.py`).
+3. Repeated moves of the deepest point find a snug socket (`depenetration.py`).
+"""
 
 from collections.abc import Generator
 from dataclasses import replace
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, chunks_by_weight
+from ..base import FACE_REACH, NO_CLASH, PUSH_SKIN, RECHECK, Bools, Floats, Ints, Steps, chunks_by_weight
 from ..query import (
     INSET,
     OverlapTest,
@@ -17,7 +25,8 @@ from ..query import (
     sample_crossings,
     surface_fronts,
 )
-from ..world import MeshPairs, PlacedMeshes, World
+from ..transforms import compose
+from ..world import MeshPairs, Pairs, PlacedMeshes
 from .depenetration import shorten_by_depenetration
 from .push_search import PushSearch, shortest_pushes, straight_pushes
 
@@ -26,32 +35,27 @@ _Work = Generator[object, None, Floats]
 
 
 def find_pushes(
-    world: World,
-    pairs: Ints,
-    tolerance: Floats,
-    deepest: Proximity,
-    freedom: Floats | None = None,
-    gap: float = 0.0,
-    refine: bool = True,
+    pairs: Pairs, deepest: Proximity, freedom: Floats | None = None, gap: float = 0.0, refine: bool = True
 ) -> _Work:
-    """Translations of each pair's second body, (3, n). With `refine`, `deepest` is refined in place.
+    """Translations of each pair's `b`, (3, n). With `refine`, `deepest` is refined in place.
 
-    `freedom` is a 3x3 projection onto the directions allowed.
+    `freedom` is a 3x3 projection onto the directions allowed, and `gap` the room to leave.
     """
-    pushes = np.full((3, len(tolerance)), np.nan)
-    if freedom is None and len(convex := np.flatnonzero((yield from world.are_convex(pairs)))):
-        pushes[:, convex] = yield from _convex_pushes(world, pairs[:, convex], tolerance[convex], gap)
+    pushes, margin = np.full((3, len(pairs)), np.nan), pairs.margins.sum(axis=0)
+    bare = replace(deepest, length=np.maximum(deepest.length - margin, 0))
+    if freedom is None and len(convex := np.flatnonzero((yield from pairs.are_convex()))):
+        pushes[:, convex] = yield from _convex_pushes(pairs.keep(convex), gap + margin[convex])
     for searched in False, True:
         chosen = np.flatnonzero(np.isnan(pushes[0]) == searched)
         if not len(chosen) or not (searched or refine):
             continue
-        meshes, error = yield from world.mesh_pairs(pairs[:, chosen], tolerance[chosen], coarse=not searched)
+        meshes, _ = yield from pairs.keep(chosen).as_meshes(coarse=not searched)
         for part in chunks_by_weight(meshes.placed.face_count(meshes.bodies[1]), _BATCH_FACES):
-            batch, which = meshes.keep(np.arange(part.start, part.stop)), chosen[part]
-            found = deepest.keep(which)
+            batch, which, found = meshes.keep(part), chosen[part], bare.keep(chosen[part])
             crossing = yield from sample_crossings(batch)
             yield from deepen(batch, found, crossing, thorough=refine)
-            deepest.length[which], deepest.points[..., which] = found.length, found.points
+            found.length[:] = np.where(found.length > 0, found.length + margin[which], deepest.length[which])
+            deepest.put(which, found)
             if searched:
                 front = surface_fronts(batch, crossing)
                 allowed = np.repeat((np.eye(3) if freedom is None else freedom)[..., None], len(batch), 2)
@@ -59,13 +63,13 @@ def find_pushes(
     return pushes
 
 
-def _convex_pushes(world: World, pairs: Ints, tolerance: Floats, gap: float) -> _Work:
+def _convex_pushes(pairs: Pairs, gap: Floats) -> _Work:
     """EPA's answer, or NaN where it fails the check or the shapes are flat."""
-    found = yield from world.separations(pairs)
+    found = yield from pairs.separations()
     pushes = found.normal * (gap - found.distance)[:, None]
-    after = yield from world.separations(pairs, pushes)
-    is_sound = (np.abs(after.distance - gap) <= tolerance / 4) & (gap - found.distance > tolerance / 2)
-    return np.where(is_sound, pushes.T, np.nan)
+    after = yield from pairs.moved(compose(pushes)).separations()
+    is_sound = np.abs(after.distance - gap) <= PUSH_SKIN * pairs.tolerance
+    return np.where(is_sound & (gap - found.distance > NO_CLASH * pairs.tolerance), pushes.T, np.nan)
 
 
 def mesh_pushes(
@@ -74,9 +78,10 @@ def mesh_pushes(
     """`freedom` is (3, 3, pairs). Fewer `surveys` make it quicker, and less sure to be the shortest."""
     placed, count = pairs.placed, len(pairs)
     overlap_test = yield from OverlapTest.within(pairs, gap)
+    gaps = overlap_test.gaps(pairs.bodies)
     axes = face_directions(placed, pairs.bodies).reshape(3, -1, count)
     seed_directions = np.concatenate([np.subtract(*deepest.points)[:, None], front[:, None], axes], axis=1)
-    clear_of_all = 3 * (placed.diagonal(pairs.bodies).sum(axis=0) + 2 * gap + 4 * pairs.tolerance)
+    clear_of_all = 3 * (placed.diagonal(pairs.bodies).sum(axis=0) + 2 * gaps + 4 * pairs.tolerance)
     searches = PushSearch(
         overlap_test.blocked, seed_directions, freedom, front, deepest.length, clear_of_all, pairs.tolerance
     )
@@ -103,8 +108,8 @@ def face_directions(placed: PlacedMeshes, bodies: Ints) -> Floats:
 
 def still_clash(pairs: MeshPairs) -> Steps[Bools]:
     """Stricter than a scan, so that no rounding of the pushed body's position can undo the answer."""
-    same = yield from duplicates(replace(pairs, tolerance=2 * pairs.tolerance))
+    same = yield from duplicates(replace(pairs, tolerance=FACE_REACH * pairs.tolerance))
     found = yield from find_clashes(
-        replace(pairs, tolerance=0.7 * pairs.tolerance), Proximity.none(len(pairs)), same
+        replace(pairs, tolerance=RECHECK * pairs.tolerance), Proximity.none(len(pairs)), same
     )
     return found.clash | (yield from enclosed(pairs, Proximity.none(len(pairs)), ~found.clash, 1.5 * INSET))

@@ -5,8 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, dot, fill_ball, group_argmax, norm, spread_directions, unit
-from ..query import SLACK, OverlapTest
+from ..base import (
+    PUSH_SKIN,
+    Bools,
+    Floats,
+    Ints,
+    Steps,
+    dot,
+    fill_ball,
+    group_argmax,
+    norm,
+    spread_directions,
+    unit,
+)
+from ..query import OverlapTest
 from ..world import PlacedMeshes
 from .contact_projection import ContactProjection
 from .pockets import are_hooked, guess_pockets
@@ -90,10 +102,10 @@ def shortest_pushes(
 def polished(searches: PushSearch, projection: ContactProjection) -> Steps[Floats]:
     """Finish a glide of one translation for each of its movers, so that they end just touching."""
     mover, tolerance = projection.mover, searches.tolerance[projection.mover]
-    yield from projection.run(tolerance / 4, 16)
+    yield from projection.run(PUSH_SKIN * tolerance, 16)
     slack = yield from projection.settle(tolerance / 1000, tolerance)
     shifts = yield from _straightened(searches, mover, projection.shifts)
-    loose = slack + norm(shifts - projection.shifts) > tolerance / 4
+    loose = slack + norm(shifts - projection.shifts) > PUSH_SKIN * tolerance
     shifts[:, loose] = yield from _until_touching(searches, mover[loose], shifts[:, loose])
     return shifts
 
@@ -181,7 +193,7 @@ def _straightened(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Fl
 def _until_touching(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Floats]:
     """Where gliding stopped short, draw back along the translation until a little less would be blocked."""
     direction, length = unit(shifts), norm(shifts)
-    enough = 2.5 * SLACK * searches.tolerance[mover]
+    enough = 2.5 * PUSH_SKIN * searches.tolerance[mover]
     loose = np.flatnonzero(
         (yield from searches.free(mover, (direction * np.maximum(length - enough, 0))[:, None]))[0]
     )

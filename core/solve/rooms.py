@@ -35,7 +35,7 @@ def closed_rooms(
     held = (yield from holds(centre)) | (yield from holds(top))
     candidates = np.unique(target[held])
     rooms: Ints = candidates[
-        np.array([faces_inward(world.bodies[body].shape) for body in candidates.tolist()], bool)
+        np.array([faces_inward(world.shapes[world.shape[body]]) for body in candidates.tolist()], bool)
     ]
     if down is None or not len(candidates):
         return rooms

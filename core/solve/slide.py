@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base import Bools, Floats, Job, Progress, Steps, dot, finish, norm, reporting, unit
 from ..query import CandidatePairs, OverlapTest, Proximity, shape_cast
-from ..world import Body, MeshPairs, PairRule
+from ..world import Body, MeshPairs, PairRule, are_among
 from .clear_place import fronts
 from .movers import Movers, in_conflict
 from .push import mesh_pushes
@@ -50,16 +50,16 @@ class Slide:
 
     def towards(self, target: Floats, freedom: Floats) -> Floats:
         """The shift from the start after going on towards `target`, within the span of `freedom`."""
-        walls, contacts = np.zeros((3, 0)), []
+        planes, contacts = np.zeros((3, 0)), []
         for _ in range(_TURNS):
-            motion = _along(walls, freedom @ (np.asarray(target) - self._shift))
+            motion = _along(planes, freedom @ (np.asarray(target) - self._shift))
             if norm(motion) <= self._least:
                 break
             time, normal, point = self._first_impact(motion)
             self._shift = self._shift + motion * min(time, 1.0)
             if np.isinf(time):
                 break
-            walls = np.column_stack([walls, freedom @ normal])
+            planes = np.column_stack([planes, freedom @ normal])
             contacts.append(point - self._shift)
         if contacts or norm(motion) > self._least:
             self.contacts = np.reshape(contacts, (-1, 3)) + self._shift
@@ -73,8 +73,8 @@ class Slide:
         met = self._movers.candidates(_ONE, self._shift[:, None] + step / 2, np.abs(step) / 2)
         near = np.flatnonzero(np.isfinite(self._pushes[0]))
         sunk = CandidatePairs(1 + np.arange(len(near)), entered.bodies[:, near], entered.tolerance[near])
-        clear = met.keep(~met.are_among(entered.bodies))
-        met = CandidatePairs(*(np.concatenate(columns, axis=-1) for columns in zip(clear, sunk, strict=True)))
+        clear = met.keep(~are_among(met.bodies, entered.bodies))
+        met = CandidatePairs.joined([clear, sunk])
         starts = np.column_stack([np.zeros(3), self._pushes[:, near]]) + self._shift[:, None]
         impacts = finish(
             shape_cast(self._obstruction, met, starts, np.repeat(step, 1 + len(near), 1), clings=False)
@@ -104,9 +104,9 @@ def _short_pushes(movers: Movers, pairs: MeshPairs, deepest: Proximity) -> Steps
     return np.where(norm(pushes) <= half, pushes, np.nan)
 
 
-def _along(walls: Floats, wish: Floats) -> Floats:
-    """The motion nearest to the wish that goes into none of the walls with these normals."""
-    if not walls.shape[1]:
+def _along(planes: Floats, wish: Floats) -> Floats:
+    """The motion nearest to the wish that goes into none of the planes with these normals."""
+    if not planes.shape[1]:
         return wish
     slack = np.array([1e-12 * norm(wish)])
-    return wish + nearest_feasible(walls[..., None], -(wish @ walls)[:, None], slack)[:, 0]
+    return wish + nearest_feasible(planes[..., None], -(wish @ planes)[:, None], slack)[:, 0]

@@ -12,11 +12,10 @@ import numpy as np
 
 from ..base import Bools, Floats, Ints, Job, Progress, checked_length, group_any, norm, reporting, unit
 from ..mesh import Mesh, area_vectors
-from ..world import REAL, Body, PairRule, PlacedMeshes
+from ..world import REAL, Body, PairRule, PlacedMeshes, all_but, are_among, both_rules
 from .barriers import looks_into_room
 from .freedom import allows, in_common, plane_across
 from .movers import Movers, Moves
-from .pair_sets import all_but, are_among, both_rules
 from .rooms import UP
 from .separate import separate_movers
 from .supports import STEEP, Supports, find_supports
@@ -30,20 +29,19 @@ def space_out(
     freedom: Floats,
     tolerance: float | None,
     gap: float,
-    margin: float = 0.0,
     wanted: PairRule | None = None,
     needs_gap: PairRule | None = None,
 ) -> Job[Moves]:
-    """As `separate`. Every pair is kept `margin` apart, and those that `needs_gap` picks `gap` more."""
-    gap = checked_length(gap, "gap") + margin
-    if gap == margin and all(allows(each, UP) for each in freedom):
+    """As `separate`. The pairs that `needs_gap` picks are kept `gap` apart, besides their margins."""
+    gap = checked_length(gap, "gap")
+    if not gap and all(allows(each, UP) for each in freedom):
         return (yield from separate_movers(bodies, mover, freedom, tolerance, gap, wanted))
     movers = yield from Movers.of(bodies, mover, tolerance, wanted)
     mover, count = movers.mover, movers.count
     yield from reporting(movers.stand_in_the_way(np.ones(count, dtype=bool)), _STAGE)
     supports = yield from reporting(find_supports(movers, np.full(count, gap / STEEP)), _STAGE)
     supports = _footings(movers, supports, freedom)
-    if gap == margin:  # Then only one that is sunk, and may not rise, would be sent past the edge.
+    if not gap:  # Then only one that is sunk, and may not rise, would be sent past the edge.
         supports = supports.keep(_must_stay_sunk(supports, freedom))
     base, main = np.full(count, -1), supports.main()
     base[main.mover] = mover[main.bodies[0]]
@@ -66,13 +64,12 @@ def space_out(
             np.array([in_common(*freedom[:count][carrier[:-1] == k]) for k in range(len(layer))]),
             replace(own, mover=carrier[own.mover]),
             tolerance,
-            margin,
         )
         moves = yield from spread.solve(gap, both_rules(wanted, needs_gap))
         # Where there is no room for the gap, at least end the clashes.
-        if gap > margin and (moves.stuck.any() or needs_gap):
+        if gap and (moves.stuck.any() or needs_gap):
             spread = replace(spread, bodies=_shifted(spread.bodies, spread.mover, moves.shifts))
-            again = yield from (yield from spread.with_supports_as_now(gap, wanted)).solve(margin, wanted)
+            again = yield from (yield from spread.with_supports_as_now(gap, wanted)).solve(0.0, wanted)
             moves = replace(moves, shifts=moves.shifts + again.shifts, stuck=moves.stuck | again.stuck)
         shifts += np.where(carrier[:-1, None] >= 0, moves.shifts[carrier[:-1]], 0.0)
         stuck[layer] = moves.stuck
@@ -81,16 +78,14 @@ def space_out(
     if stuck.any():  # Ending a clash comes before keeping a footing.
         left_sunk = all_but(supports.bodies[:, _must_stay_sunk(supports, freedom)])
         scene = _shifted(bodies, mover, shifts), mover, freedom[:count] * stuck[:, None, None]
-        shifts += (
-            yield from separate_movers(*scene, tolerance, margin, both_rules(wanted, left_sunk))
-        ).shifts
+        shifts += (yield from separate_movers(*scene, tolerance, 0.0, both_rules(wanted, left_sunk))).shifts
     return Moves(shifts, stuck, movers.closed_rooms, resting=np.hstack(resting))
 
 
 def _must_stay_sunk(supports: Supports, freedom: Floats) -> Bools:
     """Whether the mover is sunk in, and may not rise straight out."""
     can_rise = freedom[supports.mover, 2, 2] > 1 - 1e-10
-    sunk: Bools = (supports.height < -supports.tolerance) & ~can_rise
+    sunk: Bools = (supports.height < supports.margin - supports.tolerance) & ~can_rise
     return sunk
 
 
@@ -117,7 +112,6 @@ class _Layer:
     freedom: Floats
     supports: Supports
     tolerance: float | None
-    margin: float
 
     def with_supports_as_now(self, gap: float, wanted: PairRule | None) -> Job["_Layer"]:
         movers = yield from Movers.of(self.bodies, self.mover, self.tolerance, wanted)
@@ -137,14 +131,14 @@ class _Layer:
             freedom[index] = in_common(freedom[index], plane_across(_levelled(normal)))
         can_rise = np.array([allows(each, UP) for each in self.freedom])
         # One that hovers a little goes on doing so. One that is sunk comes up, if it may.
-        height, tolerance = np.zeros(count), np.zeros(count)
-        height[main.mover], tolerance[main.mover] = main.height, main.tolerance
-        goal = np.where(stands & can_rise, np.maximum(height, self.margin), height)
+        height, tolerance, margin = columns = np.zeros((3, count))
+        columns[:, main.mover] = main.height, main.tolerance, main.margin
+        goal = np.where(stands & can_rise, np.maximum(height, margin), height)
         start = np.outer(_beyond(goal - height, tolerance / 2), UP)
 
         centre, half = movers.boxes()
         foot = centre[2] - half[2] + start[:, 2] - np.minimum(goal, 0) + tolerance
-        depth = 1.1 * (gap + max(-goal.min(), 0) + tolerance.max())
+        depth = 1.1 * (gap + margin.max() + max(-goal.min(), 0) + tolerance.max())
         bodies, mover, rule = self._among_walls(movers, start, np.where(stands, foot, -np.inf), depth, wanted)
         while True:
             moves = yield from separate_movers(bodies, mover, freedom, self.tolerance, gap, rule)
@@ -162,7 +156,7 @@ class _Layer:
             lost = np.isnan(sink) | (sink != 0) & ~can_rise
             lost |= self.supports.centred(count) & ~found.centred(count)
             movers.shifts[2] -= np.nan_to_num(sink)
-            tried = np.flatnonzero(moved & ~lost & ~moves.stuck & (goal > -tolerance))
+            tried = np.flatnonzero(moved & ~lost & ~moves.stuck & (goal > margin - tolerance))
             overlap_test = yield from reporting(movers.overlap_test(tried), _STAGE)
             just_above = np.outer(UP, tolerance[tried])  # Sheets that touch may cross by rounding.
             lost[tried] = yield from reporting(
@@ -211,7 +205,12 @@ def _walls(placed: PlacedMeshes, body: int, depth: float) -> Body | None:
     corners = np.where(looks_into_room(placed, owner, face), corners[:, ::-1], corners)
     points = corners[..., np.abs(unit(area_vectors(corners))[2]) <= STEEP].T.reshape(-1, 3) - depth * UP
     return (
-        Body("walls", Mesh(points, np.arange(len(points)).reshape(-1, 3)), hollow=True)
+        Body(
+            "walls",
+            Mesh(points, np.arange(len(points)).reshape(-1, 3)),
+            hollow=True,
+            margin=placed.margins[0, body],
+        )
         if len(points)
         else None
     )
@@ -223,7 +222,7 @@ def _shifted(bodies: Sequence[Body], mover: Ints, shifts: Floats) -> list[Body]:
         body = bodies[index]
         matrix = body.matrix.copy()
         matrix[:3, 3] += shifts[mover[index]]
-        moved[index] = Body(body.name, body.shape, matrix, body.hollow)
+        moved[index] = replace(body, matrix=matrix)
     return moved
 
 

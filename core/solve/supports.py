@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, dot, group_any, group_argmax, norm
+from ..base import Batch, Bools, Floats, Ints, Steps, dot, group_any, group_argmax, norm
 from ..query import BlockingFaces, CandidatePairs, OverlapTest, shape_cast
 from .levels import levels
 from .movers import Movers
@@ -17,8 +17,8 @@ _SUNK_IN_BROAD, _SUNK_IN_LIKE = 0.5, 0.25  # Of the height. Any deeper, and it i
 
 
 @dataclass(frozen=True)
-class Supports:
-    """Pairs of a body and a mover over it. Each array's last axis runs over them."""
+class Supports(Batch):
+    """Pairs of a body and a mover over it."""
 
     mover: Ints
     bodies: Ints  # (2, n): the lower body, then the mover's.
@@ -28,14 +28,12 @@ class Supports:
     is_centred: Bools  # The mover's middle is over the lower body.
     offset: Floats  # Between the two's middles, level, as a share of the lower body's size.
     tolerance: Floats
+    margin: Floats  # The height at which it rests.
 
     @property
     def stood_on(self) -> Ints:
         """Columns of (lower body, mover)."""
         return np.array([self.bodies[0], self.mover])
-
-    def keep(self, kept: Ints | Bools) -> "Supports":
-        return Supports(*(column[..., kept] for column in vars(self).values()))
 
     def best(self, score: Floats) -> "Supports":
         """One for each mover that has any, in the movers' order."""
@@ -58,6 +56,7 @@ class Supports:
 def find_supports(movers: Movers, reach: Floats) -> Steps[Supports]:
     """Whatever each mover touches from above, is sunk a little into, or is within its `reach` over."""
     world, everyone = movers.world, np.arange(movers.count)
+    reach = reach + 2 * world.margins[0].max() / STEEP
     centre, half = movers.boxes()
     met = movers.candidates(everyone, -UP[:, None] * reach / 2, UP[:, None] * reach / 2)
     mover, lower = met.pose, met.bodies[0]
@@ -85,11 +84,23 @@ def find_supports(movers: Movers, reach: Floats) -> Steps[Supports]:
     height = np.where(lands, impacts.time, 0.0) * fall - lift
     # One cup that overlaps another is over that one's floor, but does not stand on it.
     doubted = np.flatnonzero(lands & ~is_broad)
-    lands[doubted] = ~(yield from overlap_test.blocked(doubted, (up * (met.tolerance - height))[:, doubted]))
+    lands[doubted] = ~(
+        yield from overlap_test.blocked(
+            doubted, (up * (met.tolerance + overlap_test.gaps(met.bodies) - height))[:, doubted]
+        )
+    )
 
     foot = centre - up * dot(centre - impacts.point, impacts.normal) / np.maximum(impacts.normal[2], STEEP)
     is_centred = overlap_test.placed.box_gap(lower, foot) <= 0.05 * norm(half)
     offset = np.hypot(*(centre - world.centre[:, lower])[:2]) / world.diagonal[lower]
     return Supports(
-        mover, met.bodies, height, impacts.normal, is_broad, is_centred, offset, met.tolerance
+        mover,
+        met.bodies,
+        height,
+        impacts.normal,
+        is_broad,
+        is_centred,
+        offset,
+        met.tolerance,
+        overlap_test.gaps(met.bodies),
     ).keep(lands)

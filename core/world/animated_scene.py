@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -38,10 +39,6 @@ class AnimatedScene(ABC):
         """Such an actor is `b` against one that is not."""
         return np.zeros(len(actor), dtype=bool)
 
-    def margins(self, actor: Ints, against: Ints | None = None) -> Floats:
-        """How far each actor is grown all round: against these others, or at most."""
-        return np.zeros(len(actor))
-
 
 def pose_key(body: Body) -> Hashable:
     return body.name, body.shape, body.matrix.tobytes()
@@ -56,7 +53,7 @@ class Fit(NamedTuple):
 
     def at(self, share: float) -> Body:
         matrix = (self.coefficients.T @ [share**4, share**3, share**2, share, 1.0]).T
-        return Body(self.body.name, self.body.shape, matrix, self.body.hollow)
+        return replace(self.body, matrix=matrix)
 
 
 class Samples:

@@ -1,13 +1,14 @@
 """Which boxes overlap, found through a tree so that neither a huge floor nor a crowd costs all pairs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps
+from ..base import Floats, Ints, Steps
 from ..mesh import BVH, bvh_of_boxes
 
+MOST_PAIRS = 2_000_000  # Whose boxes overlap.
 _FEW = 100  # Boxes for which trying all pairs is quicker than building the tree.
 
 
@@ -56,11 +57,19 @@ def overlaps_among(centre: Floats, half: Floats) -> Steps[Iterator[Ints]]:
     return (found[:, found[0] < found[1]] for found in boxes.overlaps(centre, half))
 
 
+def collected(batches: Iterable[Ints]) -> Steps[Ints]:
+    """Batches of (2, n) pairs as one. Raises ValueError if there are over `MOST_PAIRS`."""
+    parts, count = [np.zeros((2, 0), dtype=np.int64)], 0
+    for found in batches:
+        parts.append(found)
+        count += found.shape[1]
+        if count > MOST_PAIRS:
+            raise ValueError(
+                f"over {MOST_PAIRS:,} pairs lie close together; lower the clearance or scan fewer objects"
+            )
+        yield
+    return np.hstack(parts)
+
+
 def _rough(centre: Floats, half: Floats) -> tuple[Floats, Floats]:
     return centre.astype(np.float32), (half + 1e-6 * (np.abs(centre) + half)).astype(np.float32)
-
-
-MOST_PAIRS = 2_000_000  # Whose boxes overlap.
-
-
-PairRule = Callable[[Ints, Ints], Bools]

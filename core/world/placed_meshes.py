@@ -1,11 +1,10 @@
 """Prepared meshes standing in the world. Queries name a body by its index here."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, expand_ranges, inverted, norm, take_last
+from ..base import Batch, Bools, Floats, Ints, expand_ranges, inverted, norm, take_last
 from ..mesh import ASSUMED, CAP, SOLID, SURFACE, MeshSet
 
 # Sets of face kinds, a bit for each.
@@ -15,8 +14,8 @@ GUESSED = 1 << ASSUMED | 1 << (ASSUMED | CAP)
 
 
 @dataclass(frozen=True)
-class PlacedMeshes:
-    """Each array's last axis runs over the bodies."""
+class PlacedMeshes(Batch):
+    """Each item is a body."""
 
     mesh_set: MeshSet
     mesh: Ints
@@ -26,9 +25,12 @@ class PlacedMeshes:
     mirrored: Bools
     solid: Ints  # The kinds of face that bound the body's inside.
     has_open_shells: Bools  # And is not marked as hollow.
+    margins: Floats  # From `margin_table`.
 
     @classmethod
-    def of(cls, mesh_set: MeshSet, mesh: Ints, matrices: Floats, hollow: Bools) -> "PlacedMeshes":
+    def of(
+        cls, mesh_set: MeshSet, mesh: Ints, matrices: Floats, hollow: Bools, margins: Floats
+    ) -> "PlacedMeshes":
         matrices = matrices @ mesh_set.frame[mesh]
         linear = matrices[:, :3, :3]
         lengths = np.linalg.norm(linear, axis=1)
@@ -45,21 +47,14 @@ class PlacedMeshes:
         has_open = (kinds & 1 << SURFACE != 0) & ~hollow
         to_world = matrices[:, :3].transpose(1, 2, 0).copy()
         to_local, volume = inverted(to_world)
-        return cls(mesh_set, mesh, to_world, to_local, lengths.T.copy(), volume < 0, solid, has_open)
+        return cls(mesh_set, mesh, to_world, to_local, lengths.T.copy(), volume < 0, solid, has_open, margins)
 
-    @classmethod
-    def joined(cls, parts: Sequence["PlacedMeshes"]) -> "PlacedMeshes":
-        """The bodies of all these, which share a forest."""
-        forests, *columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(forests[0], *(np.concatenate(column, axis=-1) for column in columns))
-
-    def copies(self, body: Ints, shift: Floats | float = 0.0) -> "PlacedMeshes":
-        """These bodies, which may repeat, each translated by its column of `shift`."""
-        to_world, to_local = take_last(self.to_world, body), take_last(self.to_local, body)
-        to_world[:, 3] += shift
-        to_local[:, 3] -= (to_local[:, :3] * shift).sum(axis=1)
-        rest = take_last(self.scale, body), self.mirrored[body], self.solid[body], self.has_open_shells[body]
-        return PlacedMeshes(self.mesh_set, self.mesh[body], to_world, to_local, *rest)
+    def shifted(self, shifts: Floats) -> "PlacedMeshes":
+        """With each body translated by its column of (3, n). For a turn, see `World.moved`."""
+        to_world, to_local = self.to_world.copy(), self.to_local.copy()
+        to_world[:, 3] += shifts
+        to_local[:, 3] -= (to_local[:, :3] * shifts).sum(axis=1)
+        return replace(self, to_world=to_world, to_local=to_local)
 
     def without_guesses(self) -> "PlacedMeshes":
         return replace(self, solid=self.solid & CERTAIN)
@@ -125,16 +120,10 @@ class PlacedMeshes:
         return _members(self.mesh_set.shell_starts, self.mesh[body])
 
     def face_count(self, body: Ints) -> Ints:
-        count: Ints = (
-            self.mesh_set.face_starts[self.mesh[body] + 1] - self.mesh_set.face_starts[self.mesh[body]]
-        )
-        return count
+        return _counts(self.mesh_set.face_starts, self.mesh[body])
 
     def shell_count(self, body: Ints) -> Ints:
-        count: Ints = (
-            self.mesh_set.shell_starts[self.mesh[body] + 1] - self.mesh_set.shell_starts[self.mesh[body]]
-        )
-        return count
+        return _counts(self.mesh_set.shell_starts, self.mesh[body])
 
 
 def _apply(affine: Floats, points: Floats) -> Floats:
@@ -146,5 +135,10 @@ def _apply(affine: Floats, points: Floats) -> Floats:
     return moved
 
 
+def _counts(starts: Ints, mesh: Ints) -> Ints:
+    counts: Ints = starts[mesh + 1] - starts[mesh]
+    return counts
+
+
 def _members(starts: Ints, mesh: Ints) -> tuple[Ints, Ints]:
-    return expand_ranges(starts[mesh], starts[mesh + 1] - starts[mesh])
+    return expand_ranges(starts[mesh], _counts(starts, mesh))

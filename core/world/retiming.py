@@ -58,9 +58,6 @@ class RetimedScene(AnimatedScene):
     def movable(self, actor: Ints) -> Bools:
         return self._stage.movable(actor)
 
-    def margins(self, actor: Ints, against: Ints | None = None) -> Floats:
-        return self._stage.margins(actor, against)
-
 
 class _Interpolated(Mapping[int, Body | None]):
     """A `share` of the way from the second to the third of four moments that are one step apart."""

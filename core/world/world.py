@@ -1,177 +1,178 @@
-"""A list of bodies as arrays: where each is, how large, and how finely it can be judged."""
+"""Bodies as arrays, prepared once: where each is, how large, and how finely it can be judged."""
 
-import hashlib
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..base import Bools, Floats, Ints, Job, Progress, chunks
-from ..convex import ConvexShape, Separation, separate_pairs_job
+from ..base import (
+    OF_DIAGONAL,
+    OF_THICKNESS,
+    ROUNDING,
+    Batch,
+    Bools,
+    Floats,
+    Ints,
+    Job,
+    Progress,
+    chunks,
+    norm,
+    reporting,
+)
+from ..convex import ConvexShape
 from ..mesh import Mesh, MeshSet, gather, prepare
-from .body import Body
-from .pairs import MeshPairs
+from .body import Body, margin_table
+from .broad_phase import collected, overlaps_among
+from .pair_rules import PairRule
 from .placed_meshes import PlacedMeshes
-from .proxies import as_convex, as_mesh, mesh_hulls
+from .proxies import as_mesh, mesh_hulls
 
-DEFAULT_TOLERANCE = 1e-4  # Of the smaller body's diagonal.
-_THIN_TOLERANCE = 0.1  # Of the thinner body's thickness, where that is less.
-_UNDECIDED = 0.02  # Rounding above this share of a pair's thickness could hide a real clash.
-_ROUNDING = 2 * float(
-    np.finfo(np.float32).eps
-)  # Of the largest coordinate: each body is rounded on three axes.
-_FARTHEST = 1e15  # The trees square distances in single precision.
-_CROWD = 16  # Pairs for each body, beyond which meshes are compared by content.
+_FARTHEST = 1e15  # The hierarchies square distances in single precision.
 _PLACING = Progress("Preparing meshes", 1.0)
-_AXES = np.hstack([np.eye(3), -np.eye(3)])
+_FINDING_PAIRS = Progress("Finding pairs", 0.0)
+_BOTH_WAYS = np.hstack([np.eye(3), -np.eye(3)])
 
 
 @dataclass(frozen=True)
-class World:
-    bodies: Sequence[Body]
+class World(Batch):
+    """Each item is a body. Queries name a body by its index here."""
+
+    names: NDArray[np.object_]
     shapes: list[Mesh | ConvexShape]
     shape: Ints  # Each body's, in that list.
-    matrices: Floats
-    hollow: Bools
     is_mesh: Bools
-    centre: Floats  # (3, n), of a box in the world.
-    half: Floats
-    diagonal: Floats  # Of the box in the body's own frame, so turning the body does not change it.
-    chords: Floats  # (2, n): the thickness and the width of the body's thinnest shell.
-    rounding: Floats
+    hollow: Bools
+    margins: Floats  # From `margin_table`.
+    placement: Floats  # (4, 4, n): each body's matrix.
+    box_frame: Floats  # (4, 4, n): from a box that fits the shape to the body's own frame.
+    box_half: Floats  # (3, n)
+    box_chords: Floats  # (3, n): how thin the shape is along that box's axes.
 
     @classmethod
     def of(cls, bodies: Sequence[Body]) -> Job["World"]:
+        """Raises ValueError for a body that is too large or too far out to be checked."""
         numbers: dict[Mesh | ConvexShape, int] = {}
         shape = np.array([numbers.setdefault(body.shape, len(numbers)) for body in bodies], dtype=np.intp)
         frames, half_sizes, chords = yield from _shape_boxes(list(numbers))
-        matrices = np.array([body.matrix for body in bodies]).reshape(-1, 4, 4)
-        placed = matrices @ frames[shape]
-        edges = placed[:, :3, :3] * half_sizes[shape, None]
-        centre, half = placed[:, :3, 3], np.abs(edges).sum(axis=2)
-        farthest = np.maximum(np.abs(centre) + half, np.abs(centre - matrices[:, :3, 3]) + half).max(axis=1)
-        if (too_far := np.flatnonzero(np.maximum(farthest, half_sizes.max(axis=1)[shape]) > _FARTHEST)).size:
-            raise ValueError(
-                f"{bodies[too_far[0]].name} reaches beyond {_FARTHEST:g} units, the most that can be checked"
-            )
-        hollow = np.array([body.hollow for body in bodies], dtype=bool)
-        is_mesh = np.array([isinstance(each, Mesh) for each in numbers], dtype=bool)[shape]
-        diagonal = 2 * np.sqrt((edges * edges).sum(axis=(1, 2)))
-        chords = np.sort(chords[shape] * np.linalg.norm(placed[:, :3, :3], axis=1), axis=1)[:, :2].T.copy()
-        rounding = np.maximum(_ROUNDING * farthest, 1e-30)
-        return cls(
-            bodies,
+        world = cls(
+            np.array([body.name for body in bodies], dtype=object),
             list(numbers),
             shape,
-            matrices,
-            hollow,
-            is_mesh,
-            centre.T.copy(),
-            half.T.copy(),
-            diagonal,
-            chords,
-            rounding,
+            np.array([isinstance(each, Mesh) for each in numbers], dtype=bool)[shape],
+            np.array([body.hollow for body in bodies], dtype=bool),
+            margin_table(bodies),
+            np.array([body.matrix for body in bodies]).reshape(-1, 4, 4).transpose(1, 2, 0),
+            frames[shape].transpose(1, 2, 0),
+            half_sizes[shape].T,
+            chords[shape].T,
         )
+        reach = np.maximum(world.rounding / ROUNDING, world.box_half.max(axis=0))
+        if len(too_far := world.names[reach > _FARTHEST]):
+            raise ValueError(f"{too_far[0]} reaches beyond {_FARTHEST:g} units, the most that can be checked")
+        return world
 
-    def tolerances(self, pairs: Ints, asked: float | None) -> tuple[Floats, Bools]:
-        """For (2, n) pairs: the tolerance, and whether rounding raised it."""
-        wanted = self._wanted(asked)[pairs].min(axis=0)
-        rounding = self.rounding[pairs].max(axis=0)
-        return np.maximum(wanted, rounding), (rounding > wanted) & (wanted > 0)
+    def moved(self, bodies: Ints, motions: Floats) -> "World":
+        """With these bodies each moved by a rigid motion of the world, (n, 4, 4). No mesh is touched."""
+        matrices = self.matrices.copy()
+        matrices[bodies] = motions @ matrices[bodies]
+        return replace(self, placement=matrices.transpose(1, 2, 0))
 
-    def too_coarse(self, pairs: Ints, asked: float | None) -> Bools:
-        """Whether rounding has raised the tolerance so far that "touching" could be a real clash.
+    @property
+    def matrices(self) -> Floats:
+        """Shape (n, 4, 4)."""
+        return self.placement.transpose(2, 0, 1)
 
-        A foil on a thick slab is not so, since it would reach deep into the slab.
-        """
-        thickness, width = self.chords[:, pairs]
-        least = _UNDECIDED * np.minimum(thickness.max(axis=0), width.min(axis=0))
-        coarse: Bools = self.rounding[pairs].max(axis=0) > np.maximum(
-            least, self._wanted(asked)[pairs].min(axis=0)
-        )
-        return coarse
+    @cached_property
+    def _boxes(self) -> Floats:
+        """(3, 4, n): from each box's frame to the world."""
+        return (self.matrices @ self.box_frame.transpose(2, 0, 1))[:, :3].transpose(1, 2, 0).copy()
 
-    def _wanted(self, asked: float | None) -> Floats:
+    @property
+    def centre(self) -> Floats:
+        """Of each body's axis-aligned box in the world, (3, n), as is `half`."""
+        return self._boxes[:, 3]
+
+    @cached_property
+    def half(self) -> Floats:
+        half: Floats = (np.abs(self._boxes[:, :3]) * self.box_half).sum(axis=1)
+        return half
+
+    @cached_property
+    def diagonal(self) -> Floats:
+        """Of the box that fits the shape, so turning the body does not change it."""
+        return 2 * norm(norm(self._boxes[:, :3]) * self.box_half)
+
+    @cached_property
+    def chords(self) -> Floats:
+        """(2, n): the thickness and the width of each body's thinnest shell."""
+        return np.sort(norm(self._boxes[:, :3]) * self.box_chords, axis=0)[:2]
+
+    @cached_property
+    def rounding(self) -> Floats:
+        farthest = np.maximum(np.abs(self.centre), np.abs(self.centre - self.placement[:3, 3])) + self.half
+        rounding: Floats = np.maximum(ROUNDING * farthest.max(axis=0), 1e-30)
+        return rounding
+
+    def wanted_tolerance(self, asked: float | None) -> Floats:
+        """Per body, before rounding is allowed for. None asks for the automatic one."""
         if asked is not None:
-            return np.full(len(self.diagonal), asked)
-        return np.minimum(DEFAULT_TOLERANCE * self.diagonal, _THIN_TOLERANCE * self.chords[0])
+            return np.full(len(self), asked)
+        return np.minimum(OF_DIAGONAL * self.diagonal, OF_THICKNESS * self.chords[0])
 
     def most_tolerance(self, asked: float | None) -> Floats:
         """Per body. The sum for two bodies is at least their pair's tolerance."""
-        return np.maximum(self._wanted(asked), self.rounding)
+        return np.maximum(self.wanted_tolerance(asked), self.rounding)
 
-    def distinct_placements(self, pairs: Ints) -> tuple[Ints, Ints]:
-        """The first of each set of pairs that are alike in all but name, and each pair's place among those.
+    def reach(self, asked: float | None, clearance: float = 0.0) -> Floats:
+        """Half sizes, (3, n), of boxes that overlap for every pair that touches or is near."""
+        reach: Floats = self.half + (self.most_tolerance(asked) + self.margins[0] + clearance / 2)
+        return reach
 
-        A thousand copies at one spot make half a million pairs, but only one to work on.
-        """
-        used, place = np.unique(pairs.ravel(), return_inverse=True)
-        shape = self.shape[used]
-        if pairs.shape[1] > _CROWD * len(used):
-            numbers: dict[Hashable, int] = {}
-            shape = np.array([numbers.setdefault(_content(each), len(numbers)) for each in self.shapes])[
-                shape
-            ]
-        rows = np.column_stack([self.matrices[used, :3].reshape(-1, 12), shape, self.hollow[used]])
-        _, placement = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_inverse=True)
-        a, b = placement.astype(np.int64)[place].reshape(2, -1)
-        _, distinct, like = np.unique(a * len(used) + b, return_index=True, return_inverse=True)
-        return np.sort(distinct), np.argsort(np.argsort(distinct))[like]
-
-    def are_convex(self, pairs: Ints) -> Job[Bools]:
-        used, place = np.unique(self.shape[pairs].ravel(), return_inverse=True)
-        convex = np.zeros(len(used), dtype=bool)
-        for row, number in enumerate(used.tolist()):
-            convex[row] = as_convex(self.shapes[number]) is not None
-            yield _PLACING
-        both: Bools = (convex[place].reshape(2, -1) & ~self.hollow[pairs]).all(axis=0)
-        return both
-
-    def separations(self, pairs: Ints, shift: Floats | float = 0.0) -> Job[Separation]:
-        """Of pairs that `are_convex`, with the second body of each translated by a row of `shift`."""
-        shapes = [shape for body in pairs.ravel().tolist() if (shape := as_convex(self.bodies[body].shape))]
-        matrices = self.matrices[pairs.ravel()]
-        matrices[pairs.shape[1] :, :3, 3] += shift
-        return (yield from separate_pairs_job(shapes, matrices, *np.arange(pairs.size).reshape(2, -1)))
-
-    def place(self, bodies: Ints, error: Floats) -> Job[tuple[PlacedMeshes, Floats]]:
-        """The bodies as meshes, each as near as may be to within its `error`, and the errors reached."""
-        matrices, reached, is_mesh = self.matrices[bodies], np.zeros(len(bodies)), self.is_mesh[bodies]
-        used, mesh = np.unique(np.where(is_mesh, self.shape[bodies], -1), return_inverse=True)
-        meshes = [
-            shape for number in used[used >= 0].tolist() if isinstance(shape := self.shapes[number], Mesh)
-        ]
-        mesh -= not is_mesh.all()
-        yield from mesh_hulls(
-            [self.shapes[number] for number in np.unique(self.shape[bodies[~is_mesh]]).tolist()]
+    def close_pairs(self, asked: float | None, clearance: float, wanted: PairRule | None = None) -> Job[Ints]:
+        """The broad phase: the (2, n) pairs whose `reach` overlaps. Too many are a ValueError."""
+        found = yield from reporting(
+            overlaps_among(self.centre, self.reach(asked, clearance)), _FINDING_PAIRS
         )
-        for row in np.flatnonzero(~is_mesh).tolist():
+        kept = found if wanted is None else (pairs[:, wanted(*pairs)] for pairs in found)
+        return (yield from reporting(collected(kept), _FINDING_PAIRS))
+
+    def as_a_and_b(self, pairs: Ints, movable: Bools | None) -> Ints:
+        """`b` is the movable body, else the one with the smaller diagonal, else the later by name."""
+        rank = np.argsort(np.argsort(self.names))
+        first, second = self.diagonal[pairs]
+        swap = np.where(np.abs(first - second) > 1e-5 * first, first < second, np.greater(*rank[pairs]))
+        if movable is not None:
+            first_moves, second_moves = np.asarray(movable, dtype=bool)[pairs]
+            swap = np.where(first_moves != second_moves, first_moves, swap)
+        return np.where(swap, pairs[::-1], pairs)
+
+    def as_meshes(self, error: Floats) -> Job[tuple[PlacedMeshes, Floats]]:
+        """Every body as triangles, as near as may be to within its `error`, and the errors reached."""
+        matrices, reached = self.matrices.copy(), np.zeros(len(self))
+        used, mesh = np.unique(np.where(self.is_mesh, self.shape, -1), return_inverse=True)
+        meshes = [
+            each for number in used[used >= 0].tolist() if isinstance(each := self.shapes[number], Mesh)
+        ]
+        mesh -= not self.is_mesh.all()
+        yield from mesh_hulls(
+            [self.shapes[number] for number in np.unique(self.shape[~self.is_mesh]).tolist()]
+        )
+        for row in np.flatnonzero(~self.is_mesh).tolist():
             proxy, matrices[row], reached[row] = as_mesh(
-                self.shapes[self.shape[bodies[row]]], matrices[row], error[row]
+                self.shapes[self.shape[row]], matrices[row], error[row]
             )
             mesh[row] = len(meshes)
             meshes.append(proxy)
             yield _PLACING
         mesh_set, number = yield from gather(meshes)
         parts = []
-        for part in chunks(len(bodies), 10_000):
+        for part in chunks(len(self), 10_000):
             yield _PLACING
-            parts.append(
-                PlacedMeshes.of(mesh_set, number[mesh[part]], matrices[part], self.hollow[bodies[part]])
-            )
+            rest = matrices[part], self.hollow[part], self.margins[:, part]
+            parts.append(PlacedMeshes.of(mesh_set, number[mesh[part]], *rest))
         return PlacedMeshes.joined(parts), reached
-
-    def mesh_pairs(
-        self, pairs: Ints, tolerance: Floats, coarse: bool = False
-    ) -> Job[tuple[MeshPairs, Floats]]:
-        """The pairs as meshes, and how far each pair's curved shapes may stray from those in all."""
-        used, place = np.unique(pairs.ravel(), return_inverse=True)
-        error = np.full(len(used), np.inf)
-        if not coarse:
-            np.minimum.at(error, place, np.tile(tolerance / 4, 2))
-        placed, reached = yield from self.place(used, error)
-        place = place.reshape(2, -1)
-        return MeshPairs(placed, place, tolerance), reached[place].sum(axis=0)
 
 
 def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats, Floats]]:
@@ -189,15 +190,7 @@ def _shape_boxes(shapes: list[Mesh | ConvexShape]) -> Job[tuple[Floats, Floats, 
         chords[numbers] = mesh_set.chords[indices]
     for number, shape in enumerate(shapes):
         if isinstance(shape, ConvexShape):
-            high, low = (shape.support(_AXES) * np.abs(_AXES)).sum(axis=0).reshape(2, 3)
+            high, low = (shape.support(_BOTH_WAYS) * np.abs(_BOTH_WAYS)).sum(axis=0).reshape(2, 3)
             frames[number, :3, 3], half_sizes[number] = (high + low) / 2, (high - low) / 2
             chords[number] = np.where(high > low, high - low, np.inf)
     return frames, half_sizes, chords
-
-
-def _content(shape: Mesh | ConvexShape) -> Hashable:
-    if isinstance(shape, Mesh):
-        return hashlib.sha256(shape.vertices.tobytes() + shape.triangles.tobytes()).digest(), len(
-            shape.vertices
-        )
-    return shape

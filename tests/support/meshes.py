@@ -1,5 +1,7 @@
 """Small meshes as (vertices, triangles), and ways to make them untidy."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -128,7 +130,7 @@ def body(name, mesh, matrix=None, **options):
 
 
 def pushed(original, shift):
-    return core.Body(original.name, original.shape, pose(shift) @ original.matrix, original.hollow)
+    return replace(original, matrix=pose(shift) @ original.matrix)
 
 
 def verdict(first, second, tolerance=0.001, clearance=0.0):

@@ -8,10 +8,10 @@ import bpy
 
 from ....core import Finding
 from ....core.base import Job, finish
+from ....core.scan import Scanner
 from ...findings import listing, results
 from ...findings.results import Pair, Results
 from ...scene.changes import Changes
-from ...scene.checker import Checker
 from ...scene.freshness import Freshness
 from ...scene.snapshot import Snapshot, merged
 from .neighbourhood import Reach, neighbourhood
@@ -99,10 +99,10 @@ class Follower(Freshness):
         reach, changed = yield from reach.moved_on(reading.bodies, request)
         kept: list[Finding] = []
         if reading.can_collide:  # Rigid bodies: a rule can change while every body stays the same.
-            checker, part = current.checker, reading
+            scanner, part = current.scanner, reading
         else:
-            checker, part = Checker(), neighbourhood(reading, reach, changed)
-        found = (yield from request.scan(part, checker)) if part.bodies else []
+            scanner, part = Scanner(), neighbourhood(reading, reach, changed)
+        found = (yield from request.scan(part, scanner)) if part.bodies else []
 
         # Nothing yields from here on, so the results change all at once.
         if part is not reading:
@@ -114,7 +114,7 @@ class Follower(Freshness):
         shown = [self._pushes.continued(each, (bodies[each.a], bodies[each.b])) for each in found]
         self.snapshot, self._reach = snapshot, reach
         current.take(reading, kept + shown)
-        self._pushes.wait_for(found, checker)
+        self._pushes.wait_for(found, scanner)
         self._count_pushes(current)
         listing.refresh()
 

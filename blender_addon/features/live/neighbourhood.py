@@ -26,8 +26,7 @@ class Reach:
         if not bodies:
             return cls(bodies, np.empty((3, 0)), np.empty((3, 0)))
         world = yield from World.of(bodies)
-        margin = world.most_tolerance(request.tolerance) + request.clearance / 2
-        return cls(bodies, world.centre, world.half + margin)
+        return cls(bodies, world.centre, world.reach(request.tolerance, request.clearance))
 
     def moved_on(self, bodies: list[Body], request: Request) -> Job[tuple["Reach", Bools]]:
         """The boxes of a later list of bodies, and which of those are not in this one."""
@@ -56,6 +55,5 @@ def neighbourhood(reading: SceneBodies, reach: Reach, changed: Bools) -> SceneBo
     return SceneBodies(
         [reading.bodies[index] for index in indices],
         [reading.instances[index] for index in indices],
-        [reading.margins[index] for index in indices],
         can_collide=lambda first, second: is_changed[first] | is_changed[second],
     )

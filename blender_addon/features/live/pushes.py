@@ -13,8 +13,8 @@ import numpy as np
 
 from ....core import Body, Finding
 from ....core.base import Floats, read_only
+from ....core.scan import Scanner
 from ...findings.results import Pair, Results
-from ...scene.checker import Checker
 
 _SEARCHED_TOGETHER = 16  # Few enough that a pair which has just moved does not wait long.
 
@@ -24,7 +24,7 @@ Bodies = tuple[Body, Body]
 class _Clash(NamedTuple):
     finding: Finding
     bodies: Bodies
-    checker: Checker  # Whose latest scan it is from.
+    scanner: Scanner  # Whose latest scan it is from.
 
 
 class Pushes:
@@ -35,7 +35,7 @@ class Pushes:
         self._waiting: dict[Pair, _Clash] = {}  # The most recent first.
         self._batch: dict[Pair, _Clash] = {}
         self._search: Iterator[list[Finding]] = iter(())
-        self.wait_for(list(current.findings.values()), current.checker)
+        self.wait_for(list(current.findings.values()), current.scanner)
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -51,30 +51,30 @@ class Pushes:
             return finding
         return replace(finding, push=_carried(last.push, self._bodies(pair), bodies))
 
-    def wait_for(self, findings: list[Finding], checker: Checker) -> None:
-        """Take on the findings of `checker`'s latest scan, which the results now hold."""
-        if any(clash.checker is checker for clash in self._batch.values()) or not any(
+    def wait_for(self, findings: list[Finding], scanner: Scanner) -> None:
+        """Take on the findings of `scanner`'s latest scan, which the results now hold."""
+        if any(clash.scanner is scanner for clash in self._batch.values()) or not any(
             self._still_helps(pair, clash) for pair, clash in self._batch.items()
         ):
             self._batch = {}
         new = {
-            (found.a, found.b): _Clash(found, self._bodies((found.a, found.b)), checker)
+            (found.a, found.b): _Clash(found, self._bodies((found.a, found.b)), scanner)
             for found in findings
             if found.is_clash and found.push is None
         }
         self._waiting = new | {
             pair: clash
             for pair, clash in self._waiting.items()
-            if clash.checker is not checker and self._is_clash(pair) and self._bodies(pair) == clash.bodies
+            if clash.scanner is not scanner and self._is_clash(pair) and self._bodies(pair) == clash.bodies
         }
 
     def advance(self) -> None:
         """One short step of the search."""
         if not self._batch:
-            checker = next(iter(self._waiting.values())).checker
-            alike = (entry for entry in self._waiting.items() if entry[1].checker is checker)
+            scanner = next(iter(self._waiting.values())).scanner
+            alike = (entry for entry in self._waiting.items() if entry[1].scanner is scanner)
             self._batch = dict(islice(alike, _SEARCHED_TOGETHER))
-            self._search = checker.refine([clash.finding for clash in self._batch.values()])
+            self._search = scanner.refine([clash.finding for clash in self._batch.values()])
         for found in next(self._search):
             self._take(found, self._batch.pop((found.a, found.b)).bodies)
 

@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from ....core import Body, Finding
+from ....core import Finding
 from ....core.base import Bools, Floats, Ints, Job
-from ....core.solve import Moves, both_rules, drop_movers, in_common, line_nearest, space_out
+from ....core.scan import Scanner
+from ....core.solve import Moves, drop_movers, in_common, line_nearest, space_out
+from ....core.world import both_rules
 from ...edit.move_group import MoveGroup, Narrowing
-from ...scene.checker import Checker
 from ...scene.reading import SceneBodies
 from ...scene.request import Request
 from .review import Groups, MoveReview
@@ -96,11 +97,11 @@ def _attempt(
 
 def _plan(groups: Groups, review: MoveReview, request: Request, reading: SceneBodies) -> Job[Moves]:
     """Anchored groups move only if the others cannot make room, and only where they stay as deep."""
-    margin, wanted = 2 * max(reading.margins), review.obstacles(reading)
+    wanted = review.obstacles(reading)
 
     def holding(held: Bools) -> Job[Moves]:
         scene = reading.bodies, groups.of_body, groups.freedom(held), request.tolerance
-        return space_out(*scene, request.clearance, margin, wanted, review.needs_gap(reading))
+        return space_out(*scene, request.clearance, wanted, review.needs_gap(reading))
 
     moves = yield from holding(groups.anchored)
     held = groups.anchored & ~moves.stuck
@@ -185,10 +186,10 @@ def _meetings(
         differ: Bools = groups[first] != groups[second]
         return differ
 
-    bodies = [Body(b.name, b.shape, b.matrix, hollow=True) if b.name in rooms else b for b in reading.bodies]
+    bodies = [replace(b, hollow=True) if b.name in rooms else b for b in reading.bodies]
     wanted = both_rules(apart, review.obstacles(reading))
-    findings = yield from Checker().scan(
-        replace(reading, bodies=bodies), request.tolerance, request.clearance, wanted=wanted
+    findings = yield from replace(reading, bodies=bodies).scan(
+        Scanner(), request.tolerance, request.clearance, wanted=wanted
     )
     group_of = dict(zip((body.name for body in bodies), groups.tolist(), strict=True))
     ends = ((group_of[name], found) for found in findings for name in (found.a, found.b))

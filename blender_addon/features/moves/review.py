@@ -9,11 +9,12 @@ import numpy as np
 
 from ....core import Body, Finding
 from ....core.base import Bools, Floats, Ints, Job, Progress, finish
-from ....core.solve import Overlaps, all_but, along_the_surface, both_rules, faces_inward, in_common
+from ....core.scan import Scanner
+from ....core.solve import Overlaps, along_the_surface, faces_inward, in_common
+from ....core.world import all_but, both_rules
 from ...edit.move_group import MoveGroup
-from ...scene.checker import Checker
 from ...scene.instances import Instance
-from ...scene.reading import PairFilter, SceneBodies
+from ...scene.reading import PairRule, SceneBodies
 from ...scene.request import Request, Scope
 from ...scene.stored_review import BodyKey, StoredReview, pair_key, read_review
 
@@ -71,14 +72,14 @@ class MoveReview:
                     accepted.append(Accepted(finding, instances, (reading.bodies[a], reading.bodies[b])))
         return cls(stored_review, [each for each in accepted if not each.is_in_a_room])
 
-    def obstacles(self, reading: SceneBodies) -> PairFilter | None:
+    def obstacles(self, reading: SceneBodies) -> PairRule | None:
         """Picks the pairs of bodies that are in each other's way."""
         fixed = all_but(_pairs_in(reading, [each for each in self.accepted if each.is_fixed]))
         return both_rules(
             reading.can_collide, both_rules(self.stored_review.not_ignored(reading.instances), fixed)
         )
 
-    def needs_gap(self, reading: SceneBodies) -> PairFilter | None:
+    def needs_gap(self, reading: SceneBodies) -> PairRule | None:
         return all_but(_pairs_in(reading, [each for each in self.accepted if not each.is_fixed]))
 
     def ignored(self, move_group: MoveGroup) -> dict[str, str]:
@@ -170,12 +171,12 @@ def _measured(reading: SceneBodies, pairs: list[tuple[int, int]], request: Reque
     others = all_but(np.array(pairs, dtype=np.intp).reshape(-1, 2).T)
     if others is None:
         return []
-    checker = Checker()
-    findings = yield from checker.scan(
-        reading, request.tolerance, request.clearance, wanted=lambda first, second: ~others(first, second)
+    scanner = Scanner()
+    findings = yield from reading.scan(
+        scanner, request.tolerance, request.clearance, wanted=lambda first, second: ~others(first, second)
     )
     latest = {(each.a, each.b): each for each in findings}
-    for finished in checker.refine(findings):
+    for finished in scanner.refine(findings):
         latest.update({(each.a, each.b): each for each in finished})
         yield Progress("Checking accepted pairs", 1.0)
     return list(latest.values())

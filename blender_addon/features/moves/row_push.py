@@ -131,6 +131,5 @@ def _push(current: Results, finding: Finding, freedom: Floats) -> Job[Floats | N
     is_final = not (isinstance(keeper, Follower) and keeper.awaits_push((finding.a, finding.b)))
     if is_final and not is_in_room and finding.push is not None and allows(freedom, finding.push):
         return finding.push
-    margin = sum(current.reading.margins[current.reading.bodies.index(body)] for body in bodies)
-    moves = yield from separate_movers(bodies, np.array([-1, 0]), freedom[None], finding.tolerance, margin)
+    moves = yield from separate_movers(bodies, np.array([-1, 0]), freedom[None], finding.tolerance)
     return None if moves.stuck[0] else moves.shifts[0]

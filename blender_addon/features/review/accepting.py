@@ -9,10 +9,10 @@ from bpy.props import BoolProperty, StringProperty
 from ....core import Finding
 from ....core.base import finish
 from ....core.results import Acceptance, Level
+from ....core.scan import Scanner
 from ...findings import results
 from ...findings.notices import counted
 from ...findings.standing import InstanceOf, key_of
-from ...scene.checker import Checker
 from ...scene.reading import SceneBodies
 from ...scene.stored_review import StoredReview, read_review
 from ...ui.job_operator import Outcome
@@ -131,13 +131,13 @@ def _refined(current: results.Results, findings: list[Finding]) -> list[Finding]
         return findings
     whole, names = current.reading, frozenset[str]().union(*rough)
     rows = [row for row, body in enumerate(whole.bodies) if body.name in names]
-    columns: Any = whole.bodies, whole.instances, whole.margins
+    columns: Any = whole.bodies, whole.instances
     part: Any = ([column[row] for row in rows] for column in columns)
-    checker = Checker()
+    scanner = Scanner()
     again = [
         each
-        for each in finish(current.request.scan(SceneBodies(*part), checker))
+        for each in finish(current.request.scan(SceneBodies(*part), scanner))
         if {each.a, each.b} in rough
     ]
-    refined = {frozenset((each.a, each.b)): each for step in checker.refine(again) for each in step}
+    refined = {frozenset((each.a, each.b)): each for step in scanner.refine(again) for each in step}
     return [refined.get(frozenset((each.a, each.b)), each) for each in findings]

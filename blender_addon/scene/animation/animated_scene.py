@@ -1,19 +1,20 @@
 """The scene as core's search sees it: at any moment, reading only what Blender says has changed."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
-from ....core import Body, Mesh, Sphere
+from ....core import Body
 from ....core.base import Bools, Floats, Ints, Job, Steps, finish
 from ....core.results import PASSING_REASONS
 from ....core.world import AnimatedScene, Moment
 from ..changes import Changes
 from ..instances import Instance
 from ..objects import find_objects
-from ..reading import PairFilter, SceneBodies, Skipped
+from ..reading import PairRule, SceneBodies, Skipped
 from .frames import go_to
 from .key_times import key_times
 
@@ -40,10 +41,10 @@ class BlenderScene(AnimatedScene):
         self.names, self.rest = [], []
         self._source = source
         self._roles: list[_Role] = []
-        self._sides, self._margins = np.zeros((2, 0), dtype=bool), np.zeros(0)  # By actor.
+        self._sides = np.zeros((2, 0), dtype=bool)  # By actor.
         self._actors: dict[str, int] = {}
         self._owned: dict[int, list[int]] = {}
-        self._filters: list[tuple[PairFilter, dict[int, int]]] = []
+        self._filters: list[tuple[PairRule, dict[int, int]]] = []
         self._skipped = {each.name: each for each in reading.skipped}
         self._enlist(reading)
         self._add_filter(reading)
@@ -85,7 +86,7 @@ class BlenderScene(AnimatedScene):
     def moved(self, actor: int, matrix: Any) -> Body | None:
         role = self._roles[actor]
         try:
-            return Body(role.body.name, role.body.shape, matrix, role.body.hollow)
+            return replace(role.body, matrix=matrix)
         except ValueError:
             failed = SceneBodies()
             failed.skip_for_matrix(role.instance, np.array(matrix))
@@ -118,15 +119,6 @@ class BlenderScene(AnimatedScene):
         on_first_side: Bools = self._sides[0, actor]
         return on_first_side
 
-    def margins(self, actor: Ints, against: Ints | None = None) -> Floats:
-        margins: Floats = self._margins[actor]
-        if against is not None and margins.any():  # As in a still scan, a sphere ignores a mesh's margin.
-            is_mesh, is_sphere = np.array(
-                [[isinstance(role.body.shape, kind) for role in self._roles] for kind in (Mesh, Sphere)]
-            )
-            margins[is_mesh[actor] & is_sphere[against]] = 0
-        return margins
-
     def _reread_from_now(self, uid: int) -> None:
         del self._carried[uid]
         self._reread.add(uid)
@@ -148,7 +140,6 @@ class BlenderScene(AnimatedScene):
             return
         sides = self._source.sides(reading) if self._source.sides else np.ones((2, len(reading.bodies)), bool)
         self._sides = np.hstack([self._sides, np.array(sides)[:, new]])
-        self._margins = np.append(self._margins, np.array(reading.margins)[new])
         for row in new:
             body, owner = reading.bodies[row], reading.instances[row].owner
             self._actors[body.name] = len(self.names)

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base import TINY, Floats, Ints, Job, Progress, Steps, norm, reporting
-from ...mesh import SEAM, weld
-from ...world import DEFAULT_TOLERANCE
+from ...base import OF_DIAGONAL, SEAM, TINY, Floats, Ints, Job, Progress, Steps, norm, reporting
+from ...mesh import weld
 from ..falloff import FALLOFFS
 from .contacts import ClothContacts
 from .exits import Tactic, find_exits, outward_sides
@@ -96,7 +95,7 @@ class Attempt:
         return float(lack.sum())
 
     def _aim_for(self, gap: float) -> None:
-        tolerance = DEFAULT_TOLERANCE * self.size
+        tolerance = OF_DIAGONAL * self.size
         rounding = 4 * float(np.finfo(np.float32).eps) * float(np.abs(self.points).max())
         self.gap = max(gap, tolerance / 4, rounding)
         self.aim = self.gap + max(_SPARE * self.gap, 2 * tolerance, rounding)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base import TINY, Floats, Ints, Steps, cross, dot, norm, scatter_min, unit
-from ...mesh import SEAM, Mesh, area_vectors, closest_points, components, weld
+from ...base import SEAM, TINY, Floats, Ints, Steps, cross, dot, norm, scatter_min, unit
+from ...mesh import Mesh, area_vectors, closest_points, components, weld
 from ...world import BoxIndex
 from .nearby import boxes_of
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base import (
+    OF_DIAGONAL,
     Bools,
     Floats,
     Ints,
@@ -57,13 +58,13 @@ class Obstacles:
     @classmethod
     def of(cls, bodies: Sequence[Body], garment: ClothMesh) -> Job["Obstacles"]:
         world = yield from World.of(bodies)
-        placed, _ = yield from world.place(np.arange(len(bodies)), 1e-4 * world.diagonal)
+        placed, _ = yield from world.as_meshes(OF_DIAGONAL * world.diagonal)
         return (yield from reporting(cls._indexed(placed, world, garment), Progress("Preparing meshes", 1.0)))
 
     @classmethod
     def _indexed(cls, placed: PlacedMeshes, world: World, garment: ClothMesh) -> Steps["Obstacles"]:
         boxes = yield from BoxIndex.of(world.centre, world.half)
-        face, body = placed.faces_of(np.arange(len(world.bodies)))
+        face, body = placed.faces_of(np.arange(len(world)))
         triangles = placed.triangles(body, face)
         yield
         faces = yield from BoxIndex.of(*boxes_of(triangles))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...base import Floats, Ints, Job, Progress, Steps, group_sums, norm, reporting
+from ...base import OF_DIAGONAL, Floats, Ints, Job, Progress, Steps, group_sums, norm, reporting
 from ...mesh import area_vectors
 from ...query import inside
 from ...world import GUESSED, REAL, Body, World
@@ -21,7 +21,7 @@ _WORN = 0.4  # The area of other solids within it.
 def outer_layers(garment: Garment, bodies: Sequence[Body]) -> Job[list[int]]:
     """The bodies that seem to be clothes over the garment. They are to be taken as hollow."""
     world = yield from World.of(bodies)
-    placed, _ = yield from world.place(np.arange(len(bodies)), 1e-4 * world.diagonal)
+    placed, _ = yield from world.as_meshes(OF_DIAGONAL * world.diagonal)
     if not (placed.solid & GUESSED).any():
         return []
     preparing = Progress("Preparing meshes", 1.0)

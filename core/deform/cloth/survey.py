@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...base import Floats, Ints, Steps
-from ...mesh import SEAM, weld
+from ...base import SEAM, Floats, Ints, Steps
+from ...mesh import weld
 from .contacts import ClothContacts, find_cloth_contacts, strays_released
 from .garment import Anchors, ClothMesh, Garment, corner_weights
 from .obstacles import Obstacles

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ...base import TINY, Bools, Floats, Ints, Steps, best_first, cross, dot, norm, unit
+from ...base import PROXY_ERROR, TINY, Bools, Floats, Ints, Steps, best_first, cross, dot, norm, unit
 from ...mesh import WIDTH, area_vectors, closest_pairs, descend, edges
 from .bvh import SweptBVH
 from .motion_bounds import limits
@@ -25,7 +25,7 @@ _MOST_VISITS = 20_000  # ...than trying more pairs of boxes than this.
 def keep_apart(passes: TrackPairs, distance: Floats) -> Steps[Bools]:
     """Which passes surely keep their surfaces `distance` apart. For the others it is not known."""
     error = np.full(len(passes.tracks.bodies), np.inf)
-    np.minimum.at(error, passes.pair.ravel(), np.tile(passes.tolerance / 4, 2))
+    np.minimum.at(error, passes.pair.ravel(), np.tile(PROXY_ERROR * passes.tolerance, 2))
     trees = yield from SweptBVH.of(passes.tracks, error)
     views = target_views(trees.matrices[:, passes.pair[0]])
     target, probe = (

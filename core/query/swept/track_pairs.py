@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base import Bools, Floats, Ints
+from ...base import Batch, Bools, Floats, Ints
+from ...world import margin_table, pair_margins
 from .motion_bounds import DISTRUST, even
 from .tracks import Tracks, largest_surprise, path_length
 
 
 @dataclass(frozen=True)
-class TrackPairs:
+class TrackPairs(Batch):
     tracks: Tracks
     pair: Ints  # (2, n) tracks: the *target*, which is the larger, and the *probe*.
     tolerance: Floats
@@ -28,13 +29,10 @@ class TrackPairs:
             tracks, pair, tolerance, path_length(corners) + tracks.creep[pair].sum(axis=0) + stray, stray
         )
 
-    def __len__(self) -> int:
-        return len(self.travel)
-
-    def keep(self, kept: Ints | Bools) -> "TrackPairs":
-        return TrackPairs(
-            self.tracks, self.pair[:, kept], self.tolerance[kept], self.travel[kept], self.stray[kept]
-        )
+    @property
+    def margin(self) -> Floats:
+        margin: Floats = pair_margins(margin_table(self.tracks.bodies), self.pair).sum(axis=0)
+        return margin
 
     @property
     def size(self) -> Floats:

@@ -188,7 +188,7 @@ def test_any_failure_is_status_2(check, blend, monkeypatch, error, cause):
         raise error
 
     add_cube("A"), add_cube("B", (5, 0, 0))
-    monkeypatch.setattr(check_module.Checker, "scan", fail)
+    monkeypatch.setattr(check_module.Scanner, "scan", fail)
     outcome = check(save(blend))
     outcome.assert_refused(cause)
     assert outcome.report is None and "No clashes" not in outcome.out

@@ -8,9 +8,8 @@ from elbowroom import core
 from elbowroom.blender_addon.features.live.follower import follower_of
 from elbowroom.blender_addon.findings import overlay, results
 from elbowroom.blender_addon.scene import instances
-from elbowroom.blender_addon.scene.checker import Checker
 from elbowroom.core.base import finish
-from elbowroom.core.scan import scanner
+from elbowroom.core.scan import Scanner, scanner
 from support import meshes
 from support.clash_scenes import (
     add,
@@ -39,7 +38,7 @@ def catch_up():
 def assert_as_a_fresh_scan():
     current = results.latest()
     reading = finish(current.request.read())
-    fresh = {(each.a, each.b): each for each in finish(current.request.scan(reading, Checker()))}
+    fresh = {(each.a, each.b): each for each in finish(current.request.scan(reading, Scanner()))}
     assert {pair: each.verdict for pair, each in current.findings.items()} == {
         pair: each.verdict for pair, each in fresh.items()
     }
@@ -142,7 +141,7 @@ def test_live_equals_a_fresh_scan_after_every_kind_of_edit(settings):
 
 
 def test_so_does_a_repeated_scan(monkeypatch):
-    monkeypatch.setattr(Checker, "refine", lambda *_: iter(()))  # Pushes are not in question.
+    monkeypatch.setattr(Scanner, "refine", lambda *_: iter(()))  # Pushes are not in question.
     for step in edits():
         print(step)
         bpy.ops.elbowroom.rescan() if results.latest() else scan()

@@ -8,7 +8,7 @@ import pytest
 from elbowroom import core
 from elbowroom.core.base import finish, unit
 from elbowroom.core.solve import guess_pockets, nearest_feasible
-from elbowroom.core.world import World
+from elbowroom.core.world import Pairs, World
 from support import meshes
 from support.meshes import body, box, pose, pushed
 from support.shared import shared_file
@@ -78,7 +78,7 @@ def test_a_pocket_is_guessed_where_no_hint_leads_to_it(seed):
     centre = 0.9 * unit(random.normal(size=3))
     cavity = meshes.moved(meshes.ball(0.65, 32), pose(centre))
     layout = finish(World.of([body("block", block_with(cavity)), body("ball", meshes.ball(0.5, 32))]))
-    pairs, _ = finish(layout.mesh_pairs(np.array([[0], [1]]), np.array([1e-4])))
+    pairs, _ = finish(Pairs.of(layout, np.array([[0], [1]]), 1e-4).as_meshes())
     guesses = finish(guess_pockets(pairs.placed, pairs.bodies, np.array([1.5])))[..., 0]
     assert np.linalg.norm(guesses.T - centre, axis=1).min() < 0.14
 

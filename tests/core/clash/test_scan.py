@@ -7,7 +7,7 @@ from elbowroom import core
 from elbowroom.core.base import finish
 from elbowroom.core.query import crossing_segments
 from elbowroom.core.scan import scanner
-from elbowroom.core.world import World
+from elbowroom.core.world import World, broad_phase
 from support import meshes
 from support.meshes import body, box, pose, pushed, random_pose
 
@@ -104,9 +104,9 @@ def test_the_broad_phase_finds_exactly_the_boxes_that_overlap(count, spread):
         for k in range(count)
     ]
     layout = finish(World.of([*bodies, cube("floor", scale=np.array([900, 900, 0.1]))]))
-    centre, half = layout.centre.T, layout.half.T
+    centre, half = layout.centre.T, layout.reach(0.0).T
     expected = np.argwhere(np.triu((abs(centre[:, None] - centre) <= half[:, None] + half).all(axis=2), 1))
-    found = finish(scanner.close_pairs(layout, np.zeros(len(centre))))
+    found = finish(layout.close_pairs(0.0, 0.0))
     assert len(expected) > count / 2
     assert sorted(found.T.tolist()) == expected.tolist()
 
@@ -145,7 +145,7 @@ def test_cubes_that_overlap_with_flush_sides_have_an_outline():
 
 
 def test_too_many_close_pairs_are_refused(monkeypatch):
-    monkeypatch.setattr(scanner, "MOST_PAIRS", 100)
+    monkeypatch.setattr(broad_phase, "MOST_PAIRS", 100)
     with pytest.raises(ValueError, match="over 100 pairs lie close together"):
         core.scan([cube(str(k)) for k in range(20)])
 

@@ -3,8 +3,7 @@
 import pytest
 
 from elbowroom import core
-from elbowroom.core.query import traversal as face_pairs
-from elbowroom.core.world import pairs
+from elbowroom.core.query import face_pairs, traversal
 from support import meshes
 from support.meshes import body, fan, pose
 
@@ -31,7 +30,7 @@ def test_fans_that_cross_penetrate():
     )
 
 
-@pytest.mark.parametrize(("module", "limit"), [(pairs, "MOST_CONTACTS"), (face_pairs, "MOST_FACE_PAIRS")])
+@pytest.mark.parametrize(("module", "limit"), [(face_pairs, "MOST_CONTACTS"), (traversal, "MOST_FACE_PAIRS")])
 def test_meshes_too_tangled_are_refused(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 1000)
     with pytest.raises(ValueError, match="of 300 and 300 triangles, have over 1,000 pairs"):

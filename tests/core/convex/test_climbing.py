@@ -29,7 +29,7 @@ CLOUDS = [
 
 def test_climbing_reaches_the_top_of_each_of_many_hulls():
     hulls = [core.Hull(cloud) for cloud in CLOUDS]
-    finish(climbing.prepare(hulls))
+    finish(climbing.prepare_hulls(hulls))
     directions = np.concatenate([BALL[:400], CLOUD[:100].round()])
     numbers = np.arange(len(hulls)).repeat(len(directions))
     points = climbing.ClimbedHulls(hulls).support(numbers, np.tile(directions.T, len(hulls)))
@@ -43,7 +43,7 @@ def test_climbing_reaches_the_top_of_each_of_many_hulls():
 @pytest.mark.parametrize("cloud", [BALL, CLOUDS[8]], ids=["ball", "cone"])
 def test_a_query_looks_at_few_points(cloud, monkeypatch):
     hull, looked_at, expand = core.Hull(cloud), [], climbing.expand_ranges
-    finish(climbing.prepare([hull]))
+    finish(climbing.prepare_hulls([hull]))
     monkeypatch.setattr(climbing, "expand_ranges", lambda s, n: looked_at.append(n.sum()) or expand(s, n))
     climbing.ClimbedHulls([hull]).support(np.zeros(len(BALL), int), BALL.T)
     assert 0 < sum(looked_at) / len(BALL) < 30
@@ -51,7 +51,7 @@ def test_a_query_looks_at_few_points(cloud, monkeypatch):
 
 def test_preparing_does_not_keep_a_hull_alive():
     hull = core.Hull(BALL[:200])
-    finish(climbing.prepare([hull]))
+    finish(climbing.prepare_hulls([hull]))
     reference = weakref.ref(hull)
     del hull
     gc.collect()

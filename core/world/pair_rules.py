@@ -1,9 +1,12 @@
 """Sets of pairs of bodies, and rules that pick among pairs."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..base import Bools, Ints
-from ..world import PairRule
+
+PairRule = Callable[[Ints, Ints], Bools]
 
 
 def are_among(pairs: Ints, listed: Ints) -> Bools:
