@@ -11,6 +11,8 @@ import pytest
 from support.animations import shot_through_wall
 from support.command_line import PROGRAM, add_cube, obj_cube, run_command, save
 
+pytestmark = pytest.mark.windows
+
 LAYER = '#usda 1.0\n(\nmetersPerUnit = 1\n{}\n)\ndef Cube "{}" {{}}\n'
 
 
