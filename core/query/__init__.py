@@ -7,7 +7,7 @@ from .enclosure import INSET, enclosed
 from .intersection import APART, DUPLICATE, NEAR, TOUCHING, Verdicts, find_clashes
 from .line_of_sight import Blocker, find_blockers
 from .moment_depth import find_depths
-from .narrow_phase import judge_in_batches, narrow_phase
+from .narrow_phase import mesh_verdicts_job, narrow_phase
 from .overlap_test import BlockingFaces, CandidatePairs, OverlapTest
 from .point import inside, nearest
 from .proximity import Proximity

@@ -1,4 +1,7 @@
-"""The exact gap between bodies that do not clash, with their closest points."""
+"""The exact gap between bodies that do not clash, with their closest points.
+
+It is a branch and bound through both hierarchies. A thin beam goes first, to get a good bound early.
+"""
 
 import numpy as np
 

@@ -45,7 +45,7 @@ def by_gap(gap: Floats, tolerance: Floats, clearance: Floats) -> Ints:
     return np.where(gap <= tolerance, TOUCHING, np.where(gap < clearance, NEAR, APART))
 
 
-def judge(pairs: MeshPairs, clearance: Floats) -> Steps[Verdicts]:
+def mesh_verdicts(pairs: MeshPairs, clearance: Floats) -> Steps[Verdicts]:
     same = yield from duplicates(pairs)
     deepest = Proximity.none(len(pairs))
     for ordered, _, on_skin, _ in shell_probes(pairs.ordered(np.flatnonzero(same), 0)):

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..base import FACE_REACH, NO_CLASH, Floats, Ints, Job, Progress, chunks_by_weight, reporting, unit
 from ..world import MeshPairs, Pairs
-from .intersection import APART, NEAR, PENETRATING, TOUCHING, Verdicts, by_gap, judge
+from .intersection import APART, NEAR, PENETRATING, TOUCHING, Verdicts, by_gap, mesh_verdicts
 
 _BATCH = 600_000  # Triangles of the smaller body of each pair, plus the next for each pair.
 _PAIR_WEIGHT = 150
@@ -33,11 +33,11 @@ def narrow_phase(pairs: Pairs, clearance: float) -> Job[Verdicts]:
     return verdicts
 
 
-def judge_in_batches(pairs: MeshPairs, clearance: Floats) -> Job[Verdicts]:
+def mesh_verdicts_job(pairs: MeshPairs, clearance: Floats) -> Job[Verdicts]:
     verdicts = Verdicts.apart(len(pairs))
     for part in chunks_by_weight(pairs.placed.face_count(pairs.bodies).min(axis=0) + _PAIR_WEIGHT, _BATCH):
         progress = Progress("Checking pairs", part.start / len(pairs))
-        found = yield from reporting(judge(pairs.keep(part), clearance[part]), progress)
+        found = yield from reporting(mesh_verdicts(pairs.keep(part), clearance[part]), progress)
         verdicts.put(np.arange(part.start, part.stop), found)
     return verdicts
 
@@ -71,7 +71,7 @@ def _on_coarse_meshes(pairs: Pairs, clearance: Floats) -> Job[tuple[Ints, Verdic
     meshes, error = yield from pairs.keep(shapes).as_meshes(coarse=True)
     shapes, meshes, error = shapes[error > 0], meshes.keep(error > 0), error[error > 0]
     meshes = replace(meshes, tolerance=FACE_REACH * (meshes.tolerance + error))
-    found = yield from judge_in_batches(meshes, clearance[shapes] + error)
+    found = yield from mesh_verdicts_job(meshes, clearance[shapes] + error)
     settled = (found.verdict == PENETRATING) & ~found.assumed | (found.verdict == APART)
     return shapes[settled], found.keep(settled)
 
@@ -79,7 +79,7 @@ def _on_coarse_meshes(pairs: Pairs, clearance: Floats) -> Job[tuple[Ints, Verdic
 def _on_meshes(pairs: Pairs, clearance: Floats) -> Job[tuple[Ints, Verdicts]]:
     meshes, error = yield from pairs.as_meshes()
     meshes = replace(meshes, tolerance=np.maximum(meshes.tolerance, error))
-    return np.arange(len(pairs)), (yield from judge_in_batches(meshes, clearance))
+    return np.arange(len(pairs)), (yield from mesh_verdicts_job(meshes, clearance))
 
 
 def _grown(bare: Verdicts, pairs: Pairs, clearance: float) -> Verdicts:

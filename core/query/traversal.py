@@ -1,6 +1,6 @@
 """The pairs of faces that may meet, for many pairs of bodies at once: two trees descended together.
 
-An item of the front is (side, node, other node), where side `2 * pair + k` has the node in body `k`.
+An item is (side, node, other node). The side is an `OrderedPairs.index`, whose probe has the node.
 The larger node is split, and the smaller one's box is carried into its frame.
 """
 
@@ -30,30 +30,30 @@ def candidate_faces(
     Each of the `beams` thins each pair's front to about that many items, and leaves the others to
     the next. The search is complete if the last is 0, which thins nothing.
     """
-    sides, tree = _Sides(placed, bodies), placed.mesh_set.tree
+    trees, tree = _TreePairs(placed, bodies), placed.mesh_set.tree
 
     put_off: list[Ints] = []
 
     def step(beam: int, front: Ints) -> tuple[Ints, Ints]:
         if closest_only:
-            np.minimum.at(reach, front[0] >> 1, sides.some_distance(*front))
+            np.minimum.at(reach, front[0] >> 1, trees.some_distance(*front))
         elif front.shape[1] < 2 * THIN:
-            front = sides.widened(front)
+            front = trees.widened(front)
         limit = reach.take(front[0] >> 1)
         if limit.min() < 0:
             front, limit = front.compress(limit >= 0, axis=1), limit[limit >= 0]
         side, node, other = front
-        rounding = sides.rounding.take(side)
+        rounding = trees.rounding.take(side)
         limit = limit.astype(np.float32) + rounding
-        view = sides.view(side, node, other)
+        view = trees.view(side, node, other)
         gaps = np.abs(view.boxes[:3] - view.centre[:, None])
         gaps -= view.boxes[3:]
         gaps -= view.half[:, None]
         gaps = np.maximum(gaps, 0, out=gaps) * view.rows[:, 7:]
         passed = np.einsum("ikn,ikn->kn", gaps, gaps) <= limit * limit
         # The box of a long or slanted triangle is mostly empty, so there the triangle itself is tried.
-        if len(side) > _WORTH_A_TEST and len(loose := sides.loose_leaves(view, node, other)) > _WORTH_A_TEST:
-            apart = sides.slab_gaps(view, loose, tree.face.take(other.take(loose)))
+        if len(side) > _WORTH_A_TEST and len(loose := trees.loose_leaves(view, node, other)) > _WORTH_A_TEST:
+            apart = trees.slab_gaps(view, loose, tree.face.take(other.take(loose)))
             passed[:, loose] &= apart <= (limit + 2 * rounding).take(loose)
         item, child = children(view.family, passed)
         front = take_last(front, item)
@@ -62,13 +62,13 @@ def candidate_faces(
             kept = (counts <= beam).take(pair) | _beam(view, pair, item, child, beam)
             put_off.append(front.compress(~kept, axis=1))
             front = front.compress(kept, axis=1)
-        return sides.larger_first(*front)
+        return trees.larger_first(*front)
 
-    put_off.append(sides.roots())
+    put_off.append(trees.roots())
     for beam in beams:
         start = np.concatenate(put_off, axis=1)
         put_off[:] = [start[:, :0]]
-        yield from sides.descend(start.compress(reach.take(start[0] >> 1) >= 0, axis=1), partial(step, beam))
+        yield from trees.descend(start.compress(reach.take(start[0] >> 1) >= 0, axis=1), partial(step, beam))
 
 
 def swept_candidate_faces(
@@ -79,15 +79,15 @@ def swept_candidate_faces(
     Boxes are tested for the time at which they meet. Stretching them along the motion instead
     would pair every face with every other. A `beam` keeps only that many of the earliest items.
     """
-    sides = _Sides(placed, bodies)
+    trees = _TreePairs(placed, bodies)
     relative = np.stack([motion, -motion], axis=2).reshape(3, -1)
-    velocity = (placed.to_local[:, :3, sides.here] * relative).sum(axis=1)
+    velocity = (placed.to_local[:, :3, trees.here] * relative).sum(axis=1)
     slowness = 1 / np.where(np.abs(velocity) > 1e-100, velocity, 1e-100)
-    slack = (margin.repeat(2) + sides.rounding) / placed.scale[:, sides.here]
+    slack = (margin.repeat(2) + trees.rounding) / placed.scale[:, trees.here]
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         side, node, other = front
-        view, pace = sides.view(side, node, other), take_last(slowness, side)[:, None]
+        view, pace = trees.view(side, node, other), take_last(slowness, side)[:, None]
         meet = (view.boxes[:3] - view.centre[:, None]) * pace
         spread = (view.boxes[3:] + (view.half + take_last(slack, side))[:, None]) * np.abs(pace)
         enter, leave = np.maximum((meet - spread).max(axis=0), 0), (meet + spread).min(axis=0)
@@ -95,9 +95,9 @@ def swept_candidate_faces(
         if beam:
             kept = group_ranks(side.take(item) >> 1, -(enter + leave)[child % WIDTH, item]) < beam
             item, child = item[kept], child[kept]
-        return sides.larger_first(side.take(item), child, other.take(item))
+        return trees.larger_first(side.take(item), child, other.take(item))
 
-    return sides.descend(sides.roots(), step)
+    return trees.descend(trees.roots(), step)
 
 
 def too_many_faces(placed: PlacedMeshes, bodies: Ints, limit: int) -> ValueError:
@@ -128,7 +128,7 @@ def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int) -> Bools
     return is_drawn
 
 
-class _Sides:
+class _TreePairs:
     def __init__(self, placed: PlacedMeshes, bodies: Ints) -> None:
         self.placed, self.tree, self.bodies = placed, placed.mesh_set.tree, bodies
         self.here, self.there = here, there = bodies.T.ravel(), bodies[::-1].T.ravel()

@@ -1,4 +1,10 @@
-"""A scan of a range of frames: a search of each block of them, and the record that they add up to."""
+"""A scan of a range of frames, a block of them at a time.
+
+1. The scene is put on a clock that has every keyframe at a whole number (`RetimedScene`).
+2. Boxes round each body's path give the pairs that can come close in each frame (`SweptBroadPhase`).
+3. Those are proven clear or measured (`TimeSearch`). Pairs that stand still are measured once.
+4. The moments measured become intervals and gap curves (`GapLog`), and each pair's worst one a finding.
+"""
 
 import math
 from collections.abc import Callable
@@ -31,14 +37,14 @@ _PAIR_WEIGHT = 10
 
 
 def scan_frames(
-    stage: AnimatedScene, first: int, last: int, tolerance: float | None = None, clearance: float = 0.0
+    scene: AnimatedScene, first: int, last: int, tolerance: float | None = None, clearance: float = 0.0
 ) -> Job[Timeline]:
     if last < first:
         raise ValueError(f"the range ends at frame {last}, before it starts at frame {first}")
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
-    retimed = RetimedScene(stage, first, last)
+    retimed = RetimedScene(scene, first, last)
     sampler = FrameSampler(Samples(retimed), tolerance, checked_length(clearance, "clearance"))
-    broad_phase, log = SweptBroadPhase(sampler), GapLog(stage.names)
+    broad_phase, log = SweptBroadPhase(sampler), GapLog(scene.names)
     start, count = 0, 2
     while True:
         end = min(start + count, retimed.end)

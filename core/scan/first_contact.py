@@ -38,8 +38,8 @@ def first_contact(
     """
     index_by_name([body_a]), index_by_name([body_b])
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
-    stage = _TwoBodies([replace(body_a, name="a"), replace(body_b, name="b")], [motion_a, motion_b])
-    retimed = RetimedScene(stage, 0, stage.frames)
+    scene = _TwoBodies([replace(body_a, name="a"), replace(body_b, name="b")], [motion_a, motion_b])
+    retimed = RetimedScene(scene, 0, scene.frames)
     sampler = FrameSampler(Samples(retimed), tolerance, 0.0)
     search = TimeSearch(
         sampler, np.repeat([[0], [1]], retimed.end, axis=1), np.arange(retimed.end, dtype=float)
@@ -50,8 +50,8 @@ def first_contact(
             raise ValueError("the bodies move too fast in contact to be proven clear; raise the tolerance")
         return None
     frame = retimed.frame_at(time)
-    found = scan(stage.bodies_at(frame), tolerance)[0]
-    return FirstContact(frame / stage.frames, (found.point_a + found.point_b) / 2)
+    found = scan(scene.bodies_at(frame), tolerance)[0]
+    return FirstContact(frame / scene.frames, (found.point_a + found.point_b) / 2)
 
 
 class _TwoBodies(AnimatedScene):

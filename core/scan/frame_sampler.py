@@ -1,4 +1,4 @@
-"""Judging pairs of actors at single moments, and remembering each pair's worst."""
+"""Measuring pairs of bodies at single moments, and remembering each pair's worst."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -44,11 +44,11 @@ class FrameSampler:
         self._remembered: dict[Hashable, tuple[int, float, float]] = {}
 
     def measure(
-        self, actors: Ints, frame: Floats, fitted: Bools | bool = False, guess: Floats | float = np.nan
+        self, body_ids: Ints, frame: Floats, fitted: Bools | bool = False, guess: Floats | float = np.nan
     ) -> Steps[Measures]:
-        """Of (2, n) pairs of actors, each at its frame. Where there is a `guess`, it is a clash's gap."""
+        """Of (2, n) pairs of bodies, each at its frame. Where there is a `guess`, it is a clash's gap."""
         yield from self.samples.read(frame, fitted)
-        bodies, pose = yield from self.samples.bodies(actors, frame, fitted)
+        bodies, pose = yield from self.samples.bodies(body_ids, frame, fitted)
         count = len(frame)
         guessed = np.broadcast_to(~np.isnan(guess), count)
         measures = Measures(np.full(count, APART), np.full(count, self.horizon), np.full(count, np.inf))
@@ -58,23 +58,23 @@ class FrameSampler:
             keys = 2 * (pose[0].astype(np.int64) * len(bodies) + pose[1]) + guessed
             _, first, like = np.unique(keys[there], return_index=True, return_inverse=True)
             judged = there[first]
-            found = yield from self._judge(
-                bodies, pose[:, judged], actors[:, judged], frame[judged], guessed[judged]
+            found = yield from self._measure_poses(
+                bodies, pose[:, judged], body_ids[:, judged], frame[judged], guessed[judged]
             )
             measures.put(there, found.keep(like))
         np.copyto(measures.gap, guess, where=guessed & measures.clash)
         return measures
 
-    def measure_still(self, actors: Ints, frame: float) -> Steps[Measures]:
+    def measure_still(self, body_ids: Ints, frame: float) -> Steps[Measures]:
         """The same for pairs that are likely to be as they were in the last such call."""
-        frames = np.full(actors.shape[1], frame)
-        bodies, pose = yield from self.samples.bodies(actors, frames)
+        frames = np.full(body_ids.shape[1], frame)
+        bodies, pose = yield from self.samples.bodies(body_ids, frames)
         poses = yield from paced(pose_key, bodies)
         keys = yield from paced(
             lambda pair: (poses[pair[0]], poses[pair[1]]), zip(*pose.tolist(), strict=True)
         )
         new = [row for row, key in enumerate(keys) if key not in self._remembered]
-        found = yield from self.measure(actors[:, new], frames[new])
+        found = yield from self.measure(body_ids[:, new], frames[new])
         rows = zip(*(column.tolist() for column in vars(found).values()), strict=True)
         self._remembered.update(zip((keys[row] for row in new), rows, strict=True))
         yield
@@ -82,14 +82,14 @@ class FrameSampler:
         verdict, gap, tolerance = np.array(known).reshape(-1, 3).T
         return Measures(verdict.astype(np.intp), gap, tolerance)
 
-    def _judge(
-        self, bodies: list[Body], poses: Ints, actors: Ints, frame: Floats, guessed: Bools
+    def _measure_poses(
+        self, bodies: list[Body], poses: Ints, body_ids: Ints, frame: Floats, guessed: Bools
     ) -> Steps[Measures]:
-        stage, world = self.samples.stage, (yield from reporting(World.of(bodies), None))
+        scene, world = self.samples.scene, (yield from reporting(World.of(bodies), None))
         yield
-        actor = np.zeros(len(bodies), dtype=np.intp)
-        actor[poses] = actors
-        pairs = Pairs.of(world, world.as_a_and_b(poses, stage.movable(actor)), self.tolerance)
+        body_id = np.zeros(len(bodies), dtype=np.intp)
+        body_id[poses] = body_ids
+        pairs = Pairs.of(world, world.as_a_and_b(poses, scene.movable(body_id)), self.tolerance)
         yield
         found = yield from reporting(narrow_phase(pairs, self.horizon), None)
         yield from _deepen(pairs, found, ~guessed, _QUICK)
@@ -103,7 +103,7 @@ class FrameSampler:
 
         listed = np.flatnonzero((found.verdict != APART) & ~guessed)
         listed = listed[np.lexsort((frame[listed], measures.gap[listed]))]
-        pair = actors[0, listed].astype(np.int64) * len(stage.names) + actors[1, listed]
+        pair = body_ids[0, listed].astype(np.int64) * len(scene.names) + body_ids[1, listed]
         listed = listed[np.unique(pair, return_index=True)[1]]
         findings = dict(
             zip(

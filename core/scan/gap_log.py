@@ -23,27 +23,27 @@ class GapLog:
     def names_of(self, pair: list[int]) -> Names:
         return self._names[pair[0]], self._names[pair[1]]
 
-    def add_still(self, actors: Ints, found: Measures, start: int, end: int) -> Steps[None]:
+    def add_still(self, body_ids: Ints, found: Measures, start: int, end: int) -> Steps[None]:
         """Pairs that stay as they are. They are held back until `flush`, so that they can be prolonged."""
         yield from self.flush()
-        self._still, self._still_until = (actors, found, start), end
+        self._still, self._still_until = (body_ids, found, start), end
 
-    def prolong(self, actors: Ints, end: int) -> bool:
+    def prolong(self, body_ids: Ints, end: int) -> bool:
         """Whether this is the very array of still pairs that was added last. If so it lasts until `end`."""
-        if not self._still or self._still[0] is not actors:
+        if not self._still or self._still[0] is not body_ids:
             return False
         self._still_until = end
         return True
 
     def flush(self) -> Steps[None]:
         if self._still:
-            (actors, found, start), self._still = self._still, None
-            cell = np.tile(np.arange(actors.shape[1]), 2)
-            frame = np.repeat([float(start), float(self._still_until)], actors.shape[1])
-            yield from self.add(actors, cell, frame, found.keep(cell))
+            (body_ids, found, start), self._still = self._still, None
+            cell = np.tile(np.arange(body_ids.shape[1]), 2)
+            frame = np.repeat([float(start), float(self._still_until)], body_ids.shape[1])
+            yield from self.add(body_ids, cell, frame, found.keep(cell))
 
-    def add(self, actors: Ints, cell: Ints, frame: Floats, found: Measures) -> Steps[None]:
-        """Take in all that was measured of some cells, whose pairs are the columns of `actors`."""
+    def add(self, body_ids: Ints, cell: Ints, frame: Floats, found: Measures) -> Steps[None]:
+        """Take in all that was measured of some cells, whose pairs are the columns of `body_ids`."""
         order = np.lexsort((frame, cell))
         cell, frame, found = cell[order], frame[order], found.keep(order)
         # An interval reaches to the clear moments on either side, unless it ends on a whole frame.
@@ -57,11 +57,11 @@ class GapLog:
         starts, ends = frame[opens - ~whole[opens]], frame[closes + ~whole[closes]]
         for part in chunks(len(opens), _SLICE):
             spans = zip(starts[part].tolist(), ends[part].tolist(), strict=True)
-            for pair, span in zip(actors.T[cell[opens[part]]].tolist(), spans, strict=True):
+            for pair, span in zip(body_ids.T[cell[opens[part]]].tolist(), spans, strict=True):
                 self.intervals[self.names_of(pair)].append(span)
             yield
         for part in chunks(len(cell), _SLICE):
             points = zip(frame[part].tolist(), found.gap[part].tolist(), strict=True)
-            for pair, point in zip(actors.T[cell[part]].tolist(), points, strict=True):
+            for pair, point in zip(body_ids.T[cell[part]].tolist(), points, strict=True):
                 self.points[self.names_of(pair)].append(point)
             yield

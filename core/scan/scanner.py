@@ -1,4 +1,8 @@
-"""Scanning a list of bodies, again and again, at the cost of what changed."""
+"""Scanning a list of bodies, again and again, at the cost of what changed.
+
+`World.close_pairs` is the broad phase, and `narrow_phase` gives the verdicts. A pair whose bodies are as they
+were keeps its last finding. `refine` then adds what costs more than a verdict.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

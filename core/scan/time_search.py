@@ -42,11 +42,11 @@ class Spans:
 
 
 class TimeSearch:
-    """Settles (2, n) pairs of actors, each over the frame that follows its `frame`."""
+    """Settles (2, n) pairs of bodies, each over the frame that follows its `frame`."""
 
-    def __init__(self, sampler: FrameSampler, actors: Ints, frame: Floats, deforming: int = 0) -> None:
+    def __init__(self, sampler: FrameSampler, body_ids: Ints, frame: Floats, deforming: int = 0) -> None:
         self._sampler, self._samples = sampler, sampler.samples
-        self._actors, self._frame, self._deforming = actors, frame, deforming
+        self._body_ids, self._frame, self._deforming = body_ids, frame, deforming
         self._closest, self._closest_at = np.full(len(frame), np.inf), frame.copy()
         self._fitted = np.zeros(len(frame), dtype=bool)
         self.seen: list[tuple[Ints, Floats, Measures]] = []  # Cells, frames, and what was measured there.
@@ -58,9 +58,9 @@ class TimeSearch:
         ends = yield from self._measure(np.tile(cell, 2), np.concatenate([self._frame, self._frame + 1]))
         spans = Spans(cell, self._frame, Measures(*(column.reshape(2, -1) for column in vars(ends).values())))
         if self._samples.fits:
-            error = sum(self._samples.fit_errors(actor, self._frame) for actor in self._actors)
+            error = sum(self._samples.fit_errors(body_id, self._frame) for body_id in self._body_ids)
             self._fitted = error < FIT_ERROR * np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
-        while len(spans) and length / 2 >= self._samples.stage.finest:
+        while len(spans) and length / 2 >= self._samples.scene.finest:
             if first_only:
                 spans = spans.keep(spans.start < self.first_clash())
             changes = np.not_equal(*spans.ends.clash)
@@ -79,7 +79,7 @@ class TimeSearch:
         return min(float(frame[found.clash].min(initial=np.inf)) for _, frame, found in self.seen)
 
     def _measure(self, cell: Ints, frame: Floats, guess: Floats | float = np.nan) -> Steps[Measures]:
-        found = yield from self._sampler.measure(self._actors[:, cell], frame, self._fitted[cell], guess)
+        found = yield from self._sampler.measure(self._body_ids[:, cell], frame, self._fitted[cell], guess)
         records = scatter_min(self._closest, cell, found.gap)
         self._closest_at[cell[records]] = frame[records]
         self.seen.append((cell, frame, found))
@@ -97,29 +97,27 @@ class TimeSearch:
 
     def _in_doubt(self, spans: Spans, length: float) -> Steps[tuple[Bools, Bools]]:
         """Which spans may hide what their ends do not show, and which have a body that cannot be followed."""
-        frames, actors = sample_frames(spans.start, length), self._actors[:, spans.cell]
+        frames, body_ids = sample_frames(spans.start, length), self._body_ids[:, spans.cell]
         fitted = self._fitted[spans.cell]
         yield from self._samples.read(frames, fitted)
         tracks, place = yield from Tracks.of(
-            self._samples, actors.ravel(), np.tile(frames, 2), np.tile(fitted, 2)
+            self._samples, body_ids.ravel(), np.tile(frames, 2), np.tile(fitted, 2)
         )
         doubt, unmatched = np.zeros((2, len(spans)), dtype=bool)
         there = np.flatnonzero((place.reshape(2, -1) >= 0).all(axis=0))
         spans = spans.keep(there)
         tolerance = np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
-        passes = TrackPairs.of(tracks, place.reshape(2, -1)[:, there], tolerance)
+        pairs = TrackPairs.of(tracks, place.reshape(2, -1)[:, there], tolerance)
         closest = np.clip(self._closest[spans.cell], 0, self._sampler.clearance)
         distance = closest * (1 - _GAP_ERROR) - PROOF_GIVE * tolerance
-        distance += passes.margin
+        distance += pairs.margin
 
         clash = spans.ends.clash[0]
-        unsure = (
-            ~clash & (passes.box_gap() <= distance) & ((passes.travel > tolerance / 2) | passes.unmatched)
-        )
-        if len(tried := np.flatnonzero(unsure & ~passes.unmatched)):
-            unsure[tried] = ~(yield from keep_apart(passes.keep(tried), distance[tried]))
-        doubt[there] = unsure | clash & _may_part(passes, -spans.ends.gap, length)
-        unmatched[there] = passes.unmatched
+        unsure = ~clash & (pairs.box_gap() <= distance) & ((pairs.travel > tolerance / 2) | pairs.unmatched)
+        if len(tried := np.flatnonzero(unsure & ~pairs.unmatched)):
+            unsure[tried] = ~(yield from keep_apart(pairs.keep(tried), distance[tried]))
+        doubt[there] = unsure | clash & _may_part(pairs, -spans.ends.gap, length)
+        unmatched[there] = pairs.unmatched
         return doubt, unmatched
 
     def _within_budget(self, spans: Spans, unmatched: Bools) -> Spans:
@@ -133,15 +131,15 @@ class TimeSearch:
         return spans.keep(~dropped)
 
 
-def _may_part(passes: TrackPairs, depth: Floats, length: float) -> Bools:
+def _may_part(pairs: TrackPairs, depth: Floats, length: float) -> Bools:
     """Whether to look between two moments of a clash, for a clear spell or a deeper moment.
 
     To miss one errs on the safe side, so a wheel that rolls sunk in the road is not followed for ever.
     """
     both = depth.sum(axis=0)
     if length == 1:
-        return passes.travel > np.maximum(both / 20, passes.tolerance)
+        return pairs.travel > np.maximum(both / 20, pairs.tolerance)
     is_steady = depth.min(axis=0) > 0.7 * depth.max(axis=0)
-    could = passes.travel > np.maximum(both, passes.size / 100)
-    may: Bools = could & ((length > np.where(is_steady, 1 / 8, 1 / 64)) | (passes.travel > passes.size / 4))
+    could = pairs.travel > np.maximum(both, pairs.size / 100)
+    may: Bools = could & ((length > np.where(is_steady, 1 / 8, 1 / 64)) | (pairs.travel > pairs.size / 4))
     return may

@@ -28,7 +28,7 @@ class ContactProjection:
     mover: Ints
     shifts: Floats
     freedom: Floats
-    origin: Floats  # What the shifts count from, relative to where the obstruction has the movers.
+    origin: Floats  # What the shifts count from, relative to where the overlap test has the movers.
     planes: BlockingFaces  # Their `pose` is a column of `shifts`.
 
     @classmethod

@@ -1,4 +1,9 @@
-"""Drop: move each mover along a direction to its first contact, lowest first so that they stack."""
+"""Drop: move each mover along a direction to its first contact.
+
+1. Movers whose ways may meet are ordered, lowest first, so that they stack. The rest fall together.
+2. One that starts in a clash is taken out of it (`lifting.py`).
+3. A shape cast gives the first contact.
+"""
 
 from collections.abc import Sequence
 

@@ -20,7 +20,7 @@ class Levels(NamedTuple):
 def levels(
     movers: Movers, placed: PlacedMeshes, blocking: BlockingFaces, centre: Floats, up: Floats
 ) -> Levels:
-    """Of the still face of each snag. `centre` and `up` have a column for each pose."""
+    """Of the still face of each blocking pair. `centre` and `up` have a column for each pose."""
     body, face = blocking.bodies[0], blocking.faces[0]
     up = up[:, blocking.pose]
     corners = placed.triangles(body, face) - centre[:, None, blocking.pose]

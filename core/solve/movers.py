@@ -19,7 +19,15 @@ from ..base import (
     reporting,
     starts_of,
 )
-from ..query import CandidatePairs, OverlapTest, Proximity, duplicates, find_clashes, inside, judge_in_batches
+from ..query import (
+    CandidatePairs,
+    OverlapTest,
+    Proximity,
+    duplicates,
+    find_clashes,
+    inside,
+    mesh_verdicts_job,
+)
 from ..world import CERTAIN, GUESSED, Body, BoxIndex, MeshPairs, PairRule, Pairs, PlacedMeshes, World
 from .rooms import closed_rooms
 
@@ -156,7 +164,7 @@ class Movers:
         yield from reporting(self.stand_in_the_way(np.ones(self.count, dtype=bool)), progress)
         pairs = self.pairs_round(np.arange(self.count))
         pairs = pairs.keep(pairs.have_guesses())
-        found = yield from judge_in_batches(pairs, np.zeros(len(pairs)))
+        found = yield from mesh_verdicts_job(pairs, np.zeros(len(pairs)))
         target, probe = pairs.bodies.ravel(), pairs.bodies[::-1].ravel()
         surrounds = yield from reporting(inside(self.home, target, self.world.centre[:, probe]), progress)
         larger = self.world.diagonal[target] / np.maximum(self.world.diagonal[probe], 1e-100)

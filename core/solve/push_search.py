@@ -1,4 +1,11 @@
-"""The shortest translation that frees a mover: sample for free space, then glide to its nearest edge."""
+"""The shortest translation that frees a mover, by sampling and then local descent.
+
+1. The reach is doubled until one of some thirty directions is free.
+2. Translations are sampled through the ball that this bounds, to find nearer free space.
+3. The cheapest few that are well apart are shortened by `ContactProjection`, and the best is finished exactly.
+
+The result is always free, but need not be the shortest. NaN means that no free place was found.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +33,7 @@ from .pockets import are_hooked, guess_pockets
 BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as far.
 _SURVEYS = ((48, 1.0), (176, 1.12))  # Samples, and how far out they go as a share of the best so far.
 _GROWTH = 2.0
-_BETWEEN = np.array([1.1, 1.22, 1.4, 1.65])  # The best hint is tried at these too, not to overshoot a socket.
+_BETWEEN = np.array([1.1, 1.22, 1.4, 1.65])  # The best direction is tried at these too, not to miss a socket.
 _SEEDS = 4
 _SECTIONS = 7
 
@@ -100,7 +107,7 @@ def shortest_pushes(
 
 
 def polished(searches: PushSearch, projection: ContactProjection) -> Steps[Floats]:
-    """Finish a glide of one translation for each of its movers, so that they end just touching."""
+    """Finish the projection of one translation for each of its movers, so that they end just touching."""
     mover, tolerance = projection.mover, searches.tolerance[projection.mover]
     yield from projection.run(PUSH_SKIN * tolerance, 16)
     slack = yield from projection.settle(tolerance / 1000, tolerance)
@@ -111,7 +118,7 @@ def polished(searches: PushSearch, projection: ContactProjection) -> Steps[Float
 
 
 def straight_pushes(searches: PushSearch) -> Steps[Floats]:
-    """The best of a few directions, for when there are no faces to glide along."""
+    """The best of a few directions, for when there are no faces to slide along."""
     best = np.full((3, len(searches.tolerance)), np.nan)
     mover, seeds, free = yield from _first_free(searches)
     seeds[:, free] = yield from _until_touching(searches, mover[np.nonzero(free)[1]], seeds[:, free])
@@ -138,7 +145,7 @@ def _first_free(searches: PushSearch) -> Steps[tuple[Ints, Floats, Bools]]:
 
 
 def _survey(searches: PushSearch, mover: Ints, count: int) -> Floats:
-    """Translations that fill the ball of cost 1, more densely near its rim, and the hints on that rim."""
+    """Translations that fill the ball of cost 1, more densely near its rim, and the seed directions on that rim."""
     spread = np.broadcast_to(fill_ball(count, 0.2)[..., None], (3, count, len(mover)))
     seed_directions = searches.allowed(mover, unit(searches.seed_directions[..., mover]))
     return np.concatenate([searches.allowed(mover, spread) * norm(spread), seed_directions * 0.9], axis=1)
@@ -160,7 +167,7 @@ def _aim_at_pockets(
 def _best_from(
     searches: PushSearch, overlap_test: OverlapTest, mover: Ints, seeds: Floats, free: Bools
 ) -> Steps[ContactProjection]:
-    """Glide roughly from the cheapest few free seeds that are well apart, and keep each mover's best."""
+    """Project roughly from the cheapest few free seeds that are well apart, and keep each mover's best."""
     each = np.arange(len(mover))
     cost = np.where(free, searches.cost(mover, seeds), np.inf)
     starts, valid = np.zeros((3, len(mover), _SEEDS)), np.zeros((len(mover), _SEEDS), dtype=bool)
@@ -180,7 +187,7 @@ def _best_from(
 
 
 def _straightened(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Floats]:
-    """Gliding leaves a little drift, which costs almost no length. But a peg should come straight out."""
+    """Projecting leaves a little drift, which costs almost no length. But a peg should come straight out."""
     seed_directions = unit(searches.allowed(mover, unit(searches.seed_directions[..., mover])))
     straight = seed_directions * dot(seed_directions, shifts[:, None])
     drift = norm(straight - shifts[:, None]) / np.maximum(norm(shifts), 1e-100)
@@ -191,7 +198,7 @@ def _straightened(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Fl
 
 
 def _until_touching(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Floats]:
-    """Where gliding stopped short, draw back along the translation until a little less would be blocked."""
+    """Where projecting stopped short, draw back along the translation until a little less would be blocked."""
     direction, length = unit(shifts), norm(shifts)
     enough = 2.5 * PUSH_SKIN * searches.tolerance[mover]
     loose = np.flatnonzero(

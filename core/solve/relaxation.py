@@ -16,7 +16,7 @@ _MOST_NEIGHBOURS = 12  # A mover in more clashes than this is in a pile that bou
 _SOLVER_STEPS = 3000
 
 
-def spread(movers: Movers, freedom: Floats, gap: float) -> Job[None]:
+def relax(movers: Movers, freedom: Floats, gap: float) -> Job[None]:
     """Sets the movers' shifts. `freedom` is (3, 3, movers)."""
     everyone = np.arange(movers.count)
     # The bodies that stay count as one more mover, with no freedom.

@@ -1,4 +1,9 @@
-"""Separate: move the movers as little as can be found until none clashes."""
+"""Separate: move the movers as little as can be found until none clashes.
+
+1. Movers that overlap each other share the way out (`relaxation.py`).
+2. Each that is still in conflict searches for its nearest clear place, the smaller of two first.
+3. Those that relaxation moved are drawn back as far as the true shapes allow.
+"""
 
 from collections.abc import Sequence
 
@@ -10,7 +15,7 @@ from .barriers import passes_through
 from .clear_place import nearest_clear_place
 from .contact_projection import ContactProjection
 from .movers import Movers, Moves, in_conflict
-from .relaxation import spread
+from .relaxation import relax
 
 _AT_ONCE = 128
 
@@ -23,12 +28,15 @@ def separate_movers(
     gap: float = 0.0,
     wanted: PairRule | None = None,
 ) -> Job[Moves]:
-    """`mover` is each body's mover or -1. `freedom`, (movers, 3, 3), projects onto their directions."""
+    """`mover` is each body's mover or -1. `freedom`, (movers, 3, 3), projects onto their directions.
+
+    `gap` is the room to leave, and `wanted` picks the pairs that count. Raises ValueError if nothing moves.
+    """
     gap = checked_length(gap, "gap")
     movers = yield from Movers.of(bodies, mover, tolerance, wanted)
     freedom = np.asarray(freedom, dtype=float)[: movers.count].transpose(1, 2, 0)
-    yield from spread(movers, freedom, gap)
-    # Spreading knows only pairs, so it may have sent a mover through a wall. That one searches for itself.
+    yield from relax(movers, freedom, gap)
+    # Relaxation knows only pairs, so it may have sent a mover through a wall. That one searches anew.
     shifts, movers.shifts = movers.shifts, np.zeros_like(movers.shifts)
     yield from reporting(
         movers.stand_in_the_way(np.ones(movers.count, dtype=bool)), Progress("Spreading", 1.0)
@@ -91,7 +99,7 @@ def _take_turn(movers: Movers, turn: Ints, freedom: Floats, gap: float, seniorit
 
 
 def _draw_back(movers: Movers, mover: Ints, freedom: Floats, gap: float) -> Steps[None]:
-    """Bounds from spreading are flat and shapes are not, so most movers can come some way home."""
+    """Bounds from relaxation are flat and shapes are not, so most movers can come some way home."""
     if not len(mover):
         return
     before = movers.shifts.copy()
@@ -102,7 +110,7 @@ def _draw_back(movers: Movers, mover: Ints, freedom: Floats, gap: float) -> Step
         overlap_test, np.arange(len(mover)), shifts, freedom[..., mover], origin=-shifts
     )
     yield from projection.run(0.01 * norm(shifts), 8)
-    # Spreading is exact for flat faces, and gliding would only use up their slack.
+    # Relaxation is exact for flat faces, and projecting would only use up their slack.
     mover = mover[gained := norm(projection.shifts) < 0.99 * norm(shifts)]
     movers.shifts[:, mover] = projection.shifts[:, gained]
     while len(mover):

@@ -10,11 +10,11 @@ import numpy as np
 from ..base import Bools, Floats, Ints, Steps, paced
 from .body import Body
 
-Moment = Mapping[int, Body | None]  # The actors that may differ from their rest. None is not there.
+Moment = Mapping[int, Body | None]  # The bodies that may differ from their rest. None is not there.
 
 
 class AnimatedScene(ABC):
-    """Bodies over time. Each is an *actor*, known by its place in these lists, which may grow."""
+    """Bodies over time. Each is an *body*, known by its place in these lists, which may grow."""
 
     names: list[str]
     rest: list[Body | None]
@@ -32,12 +32,12 @@ class AnimatedScene(ABC):
         return 0.0
 
     def wanted(self, pairs: Ints) -> Bools:
-        """Which of (2, n) pairs of actors are to be checked."""
+        """Which of (2, n) pairs of bodies are to be checked."""
         return np.ones(pairs.shape[1], dtype=bool)
 
-    def movable(self, actor: Ints) -> Bools:
-        """Such an actor is `b` against one that is not."""
-        return np.zeros(len(actor), dtype=bool)
+    def movable(self, body_id: Ints) -> Bools:
+        """Such a body is `b` against one that is not."""
+        return np.zeros(len(body_id), dtype=bool)
 
 
 def pose_key(body: Body) -> Hashable:
@@ -45,11 +45,11 @@ def pose_key(body: Body) -> Hashable:
 
 
 class Fit(NamedTuple):
-    """A rigid actor's motion through one whole frame, as a polynomial."""
+    """A rigid body's motion through one whole frame, as a polynomial."""
 
     body: Body
     coefficients: Floats  # (5, 4, 4), highest power first.
-    error: float  # At a moment that was not used to make it. Infinite if the actor is not rigid.
+    error: float  # At a moment that was not used to make it. Infinite if the body is not rigid.
 
     def at(self, share: float) -> Body:
         matrix = (self.coefficients.T @ [share**4, share**3, share**2, share, 1.0]).T
@@ -57,20 +57,20 @@ class Fit(NamedTuple):
 
 
 class Samples:
-    """The moments of a stage that are in use, each read once.
+    """The moments of a scene that are in use, each read once.
 
-    A moment is dear, so an actor whose motion is smooth enough may be taken from its fit instead.
+    A moment is dear, so an body whose motion is smooth enough may be taken from its fit instead.
     """
 
-    def __init__(self, stage: AnimatedScene) -> None:
-        self.stage = stage
-        self.fits: dict[tuple[int, float], Fit] = {}  # By actor and whole frame.
+    def __init__(self, scene: AnimatedScene) -> None:
+        self.scene = scene
+        self.fits: dict[tuple[int, float], Fit] = {}  # By body and whole frame.
         self._moments: dict[float, Moment] = {}
 
     def read(self, frames: Floats, fitted: Bools | bool = False) -> Steps[None]:
         for frame in np.unique(frames[(frames % 1 == 0) | ~np.asarray(fitted)]).tolist():
             if frame not in self._moments:
-                self._moments[frame] = yield from self.stage.at(frame)
+                self._moments[frame] = yield from self.scene.at(frame)
                 yield
 
     def keep_only(self, frames: Floats) -> None:
@@ -78,20 +78,20 @@ class Samples:
             frame: self._moments[frame] for frame in np.unique(frames).tolist() if frame in self._moments
         }
 
-    def fit_errors(self, actor: Ints, frame: Floats) -> Floats:
-        keys = zip(actor.tolist(), frame.tolist(), strict=True)
+    def fit_errors(self, body_id: Ints, frame: Floats) -> Floats:
+        keys = zip(body_id.tolist(), frame.tolist(), strict=True)
         return np.array([self.fits[key].error if key in self.fits else 0.0 for key in keys])
 
     def movers(self) -> Ints:
         return np.array(sorted(set().union(*self._moments.values())), dtype=np.intp)
 
     def bodies(
-        self, actor: Ints, frame: Floats, fitted: Bools | bool = False
+        self, body_id: Ints, frame: Floats, fitted: Bools | bool = False
     ) -> Steps[tuple[list[Body], Ints]]:
-        """The distinct poses of actors at frames, and the place of each among them, or -1 if not there."""
-        actor, frame, fitted = np.broadcast_arrays(actor, frame, fitted)
+        """The distinct poses of bodies at frames, and the place of each among them, or -1 if not there."""
+        body_id, frame, fitted = np.broadcast_arrays(body_id, frame, fitted)
         frames, moment = np.unique(frame.ravel(), return_inverse=True)
-        keys = (2 * actor.astype(np.int64) + fitted).ravel() * len(frames) + moment
+        keys = (2 * body_id.astype(np.int64) + fitted).ravel() * len(frames) + moment
         asked, place = np.unique(keys, return_inverse=True)
         kind, when = np.divmod(asked, max(len(frames), 1))
         bodies: list[Body] = []
@@ -106,11 +106,13 @@ class Samples:
             return found
 
         poses = map(self._body, (kind >> 1).tolist(), frames[when].tolist(), (kind & 1).tolist())
-        return bodies, np.array((yield from paced(number, poses)), dtype=np.intp)[place].reshape(actor.shape)
+        return bodies, np.array((yield from paced(number, poses)), dtype=np.intp)[place].reshape(
+            body_id.shape
+        )
 
-    def _body(self, actor: int, frame: float, fitted: bool) -> Body | None:
+    def _body(self, body_id: int, frame: float, fitted: bool) -> Body | None:
         whole, share = divmod(frame, 1)
         if not (fitted and share):
-            return self._moments[frame].get(actor, self.stage.rest[actor])
-        fit = self.fits.get((actor, whole))
-        return fit.at(share) if fit else self.stage.rest[actor]  # Only those that stand still have none.
+            return self._moments[frame].get(body_id, self.scene.rest[body_id])
+        fit = self.fits.get((body_id, whole))
+        return fit.at(share) if fit else self.scene.rest[body_id]  # Only those that stand still have none.

@@ -1,4 +1,4 @@
-"""Meshes that stand in for convex shapes, and hulls that stand in for convex meshes."""
+"""Proxies: meshes that serve for convex shapes, and hulls that serve for convex meshes."""
 
 import math
 from collections.abc import Sequence

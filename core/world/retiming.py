@@ -1,4 +1,4 @@
-"""A stage on the search's own clock, on which every keyframe is at a whole number and time has no steps.
+"""A scene on the search's own clock, on which every keyframe is at a whole number and time has no steps.
 
 The search always measures at whole numbers and samples between them, so it cannot step over a key.
 """
@@ -21,12 +21,12 @@ _REMEMBERED = 8  # Moments, for the samples that fall within one step.
 
 
 class RetimedScene(AnimatedScene):
-    """Its time runs from 0 to `end` while that of `stage` runs from `first` to `last`."""
+    """Its time runs from 0 to `end` while that of `scene` runs from `first` to `last`."""
 
-    def __init__(self, stage: AnimatedScene, first: int, last: int) -> None:
-        self.names, self.rest, self.finest = stage.names, stage.rest, stage.finest
-        keys = stage.key_times(first, last)
-        self._stage, self._recent = stage, dict[float, Moment]()
+    def __init__(self, scene: AnimatedScene, first: int, last: int) -> None:
+        self.names, self.rest, self.finest = scene.names, scene.rest, scene.finest
+        keys = scene.key_times(first, last)
+        self._scene, self._recent = scene, dict[float, Moment]()
         knots = np.union1d(np.arange(first, last + 1, dtype=float), keys[(keys > first) & (keys < last)])
         self._knots: list[float] = [*knots.tolist(), last + 1.0]
         self.end = len(knots) - 1
@@ -38,25 +38,25 @@ class RetimedScene(AnimatedScene):
 
     def at(self, frame: float) -> Steps[Moment]:
         time, frame = frame, self.frame_at(frame)
-        step = self._stage.time_step(frame)
+        step = self._scene.time_step(frame)
         # Samples come from halving, so the denominator says how far this one is from its neighbours.
         spacing = (self._knots[int(time) + 1] - self._knots[int(time)]) / time.as_integer_ratio()[1]
         if not step or frame % step == 0 or step <= min(spacing, _NEGLIGIBLE_STEP):
-            return (yield from self._stage.at(frame))
+            return (yield from self._scene.at(frame))
         before = math.floor(frame / step) * step
         moments = []
         for each in before - step, before, before + step, before + 2 * step:
             if each not in self._recent:
-                self._recent[each] = yield from self._stage.at(each)
+                self._recent[each] = yield from self._scene.at(each)
             moments.append(self._recent[each])
         self._recent = dict(list(self._recent.items())[-_REMEMBERED:])
         return _Interpolated(moments, self.rest, (frame - before) / step)
 
     def wanted(self, pairs: Ints) -> Bools:
-        return self._stage.wanted(pairs)
+        return self._scene.wanted(pairs)
 
-    def movable(self, actor: Ints) -> Bools:
-        return self._stage.movable(actor)
+    def movable(self, body_id: Ints) -> Bools:
+        return self._scene.movable(body_id)
 
 
 class _Interpolated(Mapping[int, Body | None]):
@@ -64,22 +64,22 @@ class _Interpolated(Mapping[int, Body | None]):
 
     def __init__(self, moments: Sequence[Moment], rest: Sequence[Body | None], share: float) -> None:
         self._moments, self._rest, self._share = moments, rest, share
-        self._actors = set[int]().union(*moments)
+        self._body_ids = set[int]().union(*moments)
         self._bodies: dict[int, Body | None] = {}
 
-    def __getitem__(self, actor: int) -> Body | None:
-        if actor not in self._actors:
-            raise KeyError(actor)
-        if actor not in self._bodies:
-            poses = [moment.get(actor, self._rest[actor]) for moment in self._moments]
-            self._bodies[actor] = _body_between(poses, self._share)
-        return self._bodies[actor]
+    def __getitem__(self, body_id: int) -> Body | None:
+        if body_id not in self._body_ids:
+            raise KeyError(body_id)
+        if body_id not in self._bodies:
+            poses = [moment.get(body_id, self._rest[body_id]) for moment in self._moments]
+            self._bodies[body_id] = _body_between(poses, self._share)
+        return self._bodies[body_id]
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._actors)
+        return iter(self._body_ids)
 
     def __len__(self) -> int:
-        return len(self._actors)
+        return len(self._body_ids)
 
 
 def _body_between(poses: list[Body | None], share: float) -> Body | None:

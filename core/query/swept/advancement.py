@@ -22,43 +22,43 @@ _LONG_SWEEP = 0.1  # Of the probe's size. The boxes of a long sweep are loose, s
 _MOST_VISITS = 20_000  # ...than trying more pairs of boxes than this.
 
 
-def keep_apart(passes: TrackPairs, distance: Floats) -> Steps[Bools]:
-    """Which passes surely keep their surfaces `distance` apart. For the others it is not known."""
-    error = np.full(len(passes.tracks.bodies), np.inf)
-    np.minimum.at(error, passes.pair.ravel(), np.tile(PROXY_ERROR * passes.tolerance, 2))
-    trees = yield from SweptBVH.of(passes.tracks, error)
-    views = target_views(trees.matrices[:, passes.pair[0]])
+def keep_apart(pairs: TrackPairs, distance: Floats) -> Steps[Bools]:
+    """Which pairs surely keep their surfaces `distance` apart. For the others it is not known."""
+    error = np.full(len(pairs.tracks.bodies), np.inf)
+    np.minimum.at(error, pairs.pair.ravel(), np.tile(PROXY_ERROR * pairs.tolerance, 2))
+    trees = yield from SweptBVH.of(pairs.tracks, error)
+    views = target_views(trees.matrices[:, pairs.pair[0]])
     target, probe = (
-        (views @ trees.matrices[:, track])[..., :3, :].transpose(2, 3, 0, 1).copy() for track in passes.pair
+        (views @ trees.matrices[:, track])[..., :3, :].transpose(2, 3, 0, 1).copy() for track in pairs.pair
     )
     stretch = np.linalg.svd(views[..., :3, :3], compute_uv=False)  # Not 1 while the target changes size.
     distance = distance * np.where(distance > 0, stretch.max(axis=(0, 2)), stretch.min(axis=(0, 2)))
-    failed: Bools = np.zeros(len(passes), dtype=bool)
-    descent = _Descent(passes, trees, target[:, :3, 0], probe, distance, failed)
-    for found in descend(np.vstack([np.arange(len(passes)), trees.root[passes.pair]]), descent.step):
+    failed: Bools = np.zeros(len(pairs), dtype=bool)
+    descent = _Descent(pairs, trees, target[:, :3, 0], probe, distance, failed)
+    for found in descend(np.vstack([np.arange(len(pairs)), trees.root[pairs.pair]]), descent.step):
         for items in _few_first(found[0], failed):
             span, *faces = found[:, items]
             ours, theirs = (
                 trees.triangles(track[span], face, matrices.take(span, axis=-1))
-                for track, face, matrices in zip(passes.pair, faces, (target, probe), strict=True)
+                for track, face, matrices in zip(pairs.pair, faces, (target, probe), strict=True)
             )
-            failed[span[_may_meet(ours, theirs, distance[span], passes.stray[span])]] = True
+            failed[span[_may_meet(ours, theirs, distance[span], pairs.stray[span])]] = True
             yield
         yield
     return ~failed
 
 
 def _few_first(span: Ints, failed: Bools) -> Iterator[Ints]:
-    """One pair of faces that may meet settles a pass, and then its others are skipped."""
+    """One pair of faces that may meet settles a pair of tracks, and then its others are skipped."""
     return best_first(span, np.zeros(len(span)), lambda items: ~failed[span[items]], first=8, size=1024)
 
 
 class _Descent:
-    """Items are (pass, target node, probe node). The probe's matrix is held as a range of values."""
+    """Items are (pair, target node, probe node). The probe's matrix is held as a range of values."""
 
     def __init__(
         self,
-        passes: TrackPairs,
+        pairs: TrackPairs,
         trees: SweptBVH,
         target: Floats,
         probe: Floats,
@@ -72,8 +72,8 @@ class _Descent:
             _table(target, probe),
             _table(*turned),
         )  # Along the target's axes, and along the probe's.
-        self._distance, self._stray = distance, passes.stray
-        self._visits_left = np.where(passes.travel > _LONG_SWEEP * passes.size, _MOST_VISITS, np.inf)
+        self._distance, self._stray = distance, pairs.stray
+        self._visits_left = np.where(pairs.travel > _LONG_SWEEP * pairs.size, _MOST_VISITS, np.inf)
 
     def step(self, front: Ints) -> tuple[Ints, Ints]:
         tree = self._tree

@@ -31,12 +31,12 @@ class Tracks:
 
     @classmethod
     def of(
-        cls, samples: Samples, actor: Ints, frames: Floats, fitted: Bools | bool = False
+        cls, samples: Samples, body_id: Ints, frames: Floats, fitted: Bools | bool = False
     ) -> Steps[tuple["Tracks", Ints]]:
-        """The distinct tracks of actors at (samples, n) frames, and each one's place, or -1 if absent."""
-        poses, pose = yield from samples.bodies(actor, frames, fitted)
+        """The distinct tracks of bodies at (samples, n) frames, and each one's place, or -1 if absent."""
+        poses, pose = yield from samples.bodies(body_id, frames, fitted)
         there = (pose >= 0).any(axis=0)
-        place = np.full(len(actor), -1)
+        place = np.full(len(body_id), -1)
         pose = pose[:, there]
         if pose.size:
             pose, inverse = np.unique(pose, axis=1, return_inverse=True)
