@@ -4,18 +4,8 @@ import sys
 from contextlib import ExitStack
 from importlib import import_module
 
-# Folders with `register()`, `unregister()` and `draw_menu(layout)`, in the order of the sidebar and menu.
-FEATURES: list[str] = [
-    # One name a line.
-    "clashes",
-    "live",
-    "moves",
-    "animation",
-    "review",
-    "clipping",
-    "bounds",
-    "sculpt",
-]
+# The folders of `features`, in the order of the sidebar and the menu.
+FEATURES = ["clashes", "live", "moves", "animation", "review", "clipping", "bounds", "sculpt"]
 
 _registered = ExitStack()
 
@@ -27,14 +17,12 @@ def register() -> None:
     from .ui import job_operator, menu
     from .ui.drawing import overlay
 
-    features = [import_module(f".features.{name}", __name__) for name in FEATURES]
+    features = [import_module(f".features.{name}", __name__).FEATURE for name in FEATURES]
     # If one step fails, the earlier ones are undone, so that enabling can be tried again.
     with ExitStack() as undo:
         for feature in features:
-            feature.register()
-            undo.callback(feature.unregister)
-        menu.register([feature.draw_menu for feature in features])
-        undo.callback(menu.unregister)
+            feature.register(undo)
+        menu.register([feature.menu for feature in features], undo)
         command = bpy.utils.register_cli_command("elbowroom", cli.blender_command)
         undo.callback(bpy.utils.unregister_cli_command, command)
         undo.callback(overlay.hide_all)

@@ -54,7 +54,7 @@ def two_cubes(empty_file):
 def test_enabling_does_no_geometry_and_starts_nothing():
     elbowroom.unregister()
     ours, built_in = calls_during(elbowroom.register)
-    assert ("elbowroom.blender_addon.features.bounds", "register") in ours
+    assert ("elbowroom.blender_addon.ui.registration", "register") in ours
     assert not [
         call for call in ours if call[0].startswith(("elbowroom.core", "elbowroom.blender_addon.scene"))
     ]
@@ -84,3 +84,12 @@ bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
 assert bpy.ops.elbowroom.scan() == {{"FINISHED"}}
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
+
+
+def test_a_failure_part_way_leaves_nothing_registered(monkeypatch):
+    elbowroom.unregister()
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(bpy.utils, "register_tool", lambda *_, **__: 1 / 0)
+        elbowroom.register()
+    assert not [name for name in dir(bpy.types) if name.startswith("ELBOWROOM_")]
+    assert not [name for name in bpy.types.Scene.bl_rna.properties.keys() if "elbowroom" in name]  # noqa: SIM118
