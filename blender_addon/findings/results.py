@@ -1,7 +1,7 @@
 """The latest scan. It is kept in memory until it is cleared, replaced, or another file is opened."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import bpy
 
@@ -30,6 +30,7 @@ class Results:
         self.request, self.scanner = request, scanner
         self.is_refining = False
         self.freshness = freshness
+        self.provisional: Container[Pair] = ()  # Pairs whose push Live has carried over from before a move.
         self.rows: list[Pair] = []  # As the list shows them.
         self.chosen: Pair | None = None
         self.groups: list[tuple[str, list[Finding]]] = []  # While the list is by object.
@@ -71,6 +72,10 @@ class Results:
 
     def is_stale(self, pair: Pair) -> bool:
         return any(self.freshness.is_stale(self._index[name]) for name in pair)
+
+    def has_final_push(self, pair: Pair) -> bool:
+        """If not, the pair's push is missing or may not be the shortest, and its depth is rough."""
+        return self.findings[pair].push is not None and pair not in self.provisional
 
     def update(self, refined: Iterable[Finding]) -> None:
         for finding in refined:

@@ -11,11 +11,11 @@ from ....core.results import AnimatedFinding
 from ...findings import contact, focus
 from ...findings.animated_scan import scan_scene
 from ...findings.notices import counted
+from ...findings.operators import ScanOperator
 from ...scene.animation.animated_scene import Source
 from ...scene.animation.frames import go_to
 from ...ui.drawing import redraw_viewports
 from ...ui.job_operator import Outcome
-from ..clashes.scanning import ScanOperator
 from . import overlay, results, session
 from .results import Results
 

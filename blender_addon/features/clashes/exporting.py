@@ -11,10 +11,10 @@ from ....core.base import Job
 from ....core.formats import RENDERERS, write_report_job
 from ....core.results import Report, worst_first
 from ...findings import listing, notices, results
+from ...findings.operators import NeedsResults
 from ...findings.pictures import draw_pictures
 from ...ui.job_operator import JobOperator, Outcome
 from ...ui.units import format_length, metres_per_unit
-from .scanning import NeedsResults
 
 # From Blender 4.5, a path that starts with // draws a warning unless this is declared.
 _PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()

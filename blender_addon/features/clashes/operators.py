@@ -6,9 +6,9 @@ import bpy
 from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from ...findings import focus, notices, results
+from ...findings.operators import NeedsResults
 from ...scene.objects import HOLLOW_MARK, find_objects
 from ...ui.job_operator import Outcome
-from .scanning import NeedsResults
 
 
 class ELBOWROOM_OT_show_finding(NeedsResults):

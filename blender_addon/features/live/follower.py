@@ -10,7 +10,7 @@ from ....core import Finding
 from ....core.base import Job, finish
 from ....core.scan import Scanner
 from ...findings import listing, results
-from ...findings.results import Pair, Results
+from ...findings.results import Results
 from ...scene.changes import Changes
 from ...scene.freshness import Freshness
 from ...scene.snapshot import Snapshot, merged
@@ -43,10 +43,6 @@ class Follower(Freshness):
             return False
         owner = self.snapshot.reading.instances[body].owner
         return any(each.everything or owner in each.touched for each in (self._taken, self.since))
-
-    def awaits_push(self, pair: Pair) -> bool:
-        """If so, any push that the pair shows was carried over, and may not be the shortest."""
-        return self._pushes is not None and pair in self._pushes
 
     def note(self, changes: Changes) -> None:
         self.since = merged(self.since, changes)
@@ -109,7 +105,7 @@ class Follower(Freshness):
             gone = {body.name for body in set(current.reading.bodies).difference(reading.bodies)}
             kept = [each for each in current.findings.values() if each.a not in gone and each.b not in gone]
         if self._pushes is None:
-            self._pushes = Pushes(current)
+            self._pushes = current.provisional = Pushes(current)
         bodies = {body.name: body for body in part.bodies}
         shown = [self._pushes.continued(each, (bodies[each.a], bodies[each.b])) for each in found]
         self.snapshot, self._reach = snapshot, reach

@@ -7,11 +7,11 @@ from bpy.props import BoolProperty
 
 from ....core.base import Job
 from ...findings import notices, results, session
+from ...findings.operators import ScanOperator
 from ...findings.settings import settings_of
 from ...scene.changes import Changes
 from ...scene.freshness import Freshness
 from ...ui.job_operator import JobOperator, Outcome
-from ..clashes.scanning import ScanOperator
 from . import ruler
 from .follower import Follower, follower_of
 

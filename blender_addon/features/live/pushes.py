@@ -40,7 +40,7 @@ class Pushes:
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def __contains__(self, pair: Pair) -> bool:
+    def __contains__(self, pair: object) -> bool:
         return pair in self._waiting
 
     def continued(self, finding: Finding, bodies: Bodies) -> Finding:

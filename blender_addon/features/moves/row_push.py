@@ -127,8 +127,7 @@ def _push(current: Results, finding: Finding, freedom: Floats) -> Job[Floats | N
         raise ValueError(
             f"{finding.a} faces inward, like a room round {finding.b}. Use Treat as Hollow on it"
         )
-    keeper = current.freshness
-    is_final = not (isinstance(keeper, Follower) and keeper.awaits_push((finding.a, finding.b)))
+    is_final = current.has_final_push((finding.a, finding.b))
     if is_final and not is_in_room and finding.push is not None and allows(freedom, finding.push):
         return finding.push
     moves = yield from separate_movers(bodies, np.array([-1, 0]), freedom[None], finding.tolerance)
