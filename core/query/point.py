@@ -1,6 +1,7 @@
 """Is a point inside a body, and how far is it from the surface?
 
-Inside is the non-zero winding rule along one ray. Distance is a branch and bound through the body's hierarchy.
+Inside is the non-zero winding rule along one ray. Distance is a branch and bound through the body's
+hierarchy.
 """
 
 from typing import NamedTuple

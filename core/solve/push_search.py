@@ -2,7 +2,8 @@
 
 1. The reach is doubled until one of some thirty directions is free.
 2. Translations are sampled through the ball that this bounds, to find nearer free space.
-3. The cheapest few that are well apart are shortened by `ContactProjection`, and the best is finished exactly.
+3. The cheapest few that are well apart are shortened by `ContactProjection`, and the best is finished
+   exactly.
 
 The result is always free, but need not be the shortest. NaN means that no free place was found.
 """
@@ -145,7 +146,7 @@ def _first_free(searches: PushSearch) -> Steps[tuple[Ints, Floats, Bools]]:
 
 
 def _survey(searches: PushSearch, mover: Ints, count: int) -> Floats:
-    """Translations that fill the ball of cost 1, more densely near its rim, and the seed directions on that rim."""
+    """Translations that fill the ball of cost 1, more densely near its rim, and the seed directions."""
     spread = np.broadcast_to(fill_ball(count, 0.2)[..., None], (3, count, len(mover)))
     seed_directions = searches.allowed(mover, unit(searches.seed_directions[..., mover]))
     return np.concatenate([searches.allowed(mover, spread) * norm(spread), seed_directions * 0.9], axis=1)
@@ -198,7 +199,7 @@ def _straightened(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Fl
 
 
 def _until_touching(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Floats]:
-    """Where projecting stopped short, draw back along the translation until a little less would be blocked."""
+    """Where projecting stopped short, draw the translation back until a little less would be blocked."""
     direction, length = unit(shifts), norm(shifts)
     enough = 2.5 * PUSH_SKIN * searches.tolerance[mover]
     loose = np.flatnonzero(

@@ -1,7 +1,7 @@
 """The point of an intersection of half-spaces that is nearest the origin: a small quadratic program.
 
-It is a dual active-set method (after Goldfarb and Idnani, 1983). In three dimensions at most three planes hold
-the answer, so their subsets are simply all tried, in place of updating a factorization.
+It is a dual active-set method (after Goldfarb and Idnani, 1983). In three dimensions at most three planes
+hold the answer, so their subsets are simply all tried, in place of updating a factorization.
 """
 
 import numpy as np

@@ -1,7 +1,8 @@
 """Slide: follow a target, stopping at contact and going on along it.
 
-This is the collide-and-slide of game characters: cast the shape, stop at the impact, and project what is left of
-the motion. It is projected onto all the planes met so far, and not the last alone, so a corner holds it still.
+This is the collide-and-slide of game characters: cast the shape, stop at the impact, and project what is left
+of the motion. It is projected onto all the planes met so far, and not the last alone, so a corner holds it
+still.
 """
 
 from collections.abc import Sequence
