@@ -92,7 +92,7 @@ def time_live(mover, props):
     current, follower = results.latest(), follower_of(bpy.context)
 
     def update():
-        follower.catch_up(current)
+        follower.catch_up()
 
     def peer(build):
         tree = build(mover)

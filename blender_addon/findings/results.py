@@ -7,10 +7,10 @@ import bpy
 
 from ...core import Body, Finding
 from ...core.scan import Scanner
-from ..scene.freshness import Freshness
 from ..scene.instances import Instance
 from ..scene.reading import SceneBodies
 from ..scene.request import Request
+from ..scene.tracker import SceneTracker
 from ..ui.drawing import redraw_viewports
 from .standing import Earlier, ReviewStatus
 from .verdicts import sentence
@@ -25,7 +25,7 @@ class Results:
         reading: SceneBodies,
         scanner: Scanner,
         findings: list[Finding],
-        freshness: Freshness,
+        freshness: SceneTracker,
     ) -> None:
         self.request, self.scanner = request, scanner
         self.is_refining = False
@@ -71,7 +71,7 @@ class Results:
         return sentence(finding, self.body, self.collections_of(finding))
 
     def is_stale(self, pair: Pair) -> bool:
-        return any(self.freshness.is_stale(self._index[name]) for name in pair)
+        return any(map(self.freshness.is_stale, pair))
 
     def has_final_push(self, pair: Pair) -> bool:
         """If not, the pair's push is missing or may not be the shortest, and its depth is rough."""

@@ -8,16 +8,15 @@ from ...core.base import Job, Progress
 from ...core.results import faults
 from ...core.scan import Scanner
 from ..scene.changes import Changes, Watcher
-from ..scene.freshness import Freshness
 from ..scene.request import Request
-from ..scene.snapshot import Snapshot
 from ..scene.stored_review import read_review
+from ..scene.tracker import SceneTracker
 from . import isolation, listing, overlay, results, standing
 from .results import Results
 
 
 def scan(
-    request: Request, on_scene_read: Callable[[], None], keeper: type[Freshness] | None = None
+    request: Request, on_scene_read: Callable[[], None], keeper: type[SceneTracker] | None = None
 ) -> Job[Results]:
     """Show the verdicts as soon as there are any, then fill in the pushes.
 
@@ -26,25 +25,14 @@ def scan(
     """
     previous = results.latest()
     scanner = previous.scanner if previous else Scanner()
-    meanwhile: list[Changes] = []
-    watcher = Watcher(meanwhile.append)
-    bpy.context.evaluated_depsgraph_get()  # Edits made before now are not changes.
-    watcher.start()
-    try:
-        if previous and previous.request is request:
-            snapshot = yield from previous.freshness.reread()
-        else:
-            snapshot = yield from Snapshot.take(request)
-        reading = snapshot.reading
-        freshness = (keeper or (type(previous.freshness) if previous else Freshness))(snapshot)
+    kind = keeper or (type(previous.freshness) if previous else SceneTracker)
+    freshness = kind(request, previous.freshness if previous and previous.request is request else None)
+    with freshness.starting():
+        reading = yield from freshness.read()
         on_scene_read()
         findings = yield from request.scan(reading, scanner)
         current = Results(request, reading, scanner, findings, freshness)
         _show(current)
-    finally:
-        watcher.stop()
-    for changes in meanwhile:
-        current.freshness.note(changes)
     yield from _fill_in_pushes(current)
     return current
 
@@ -97,7 +85,6 @@ def _on_change(changes: Changes) -> None:
         isolation.forget()
         clear()
     elif current := results.latest():
-        current.freshness.note(changes)
         scene = bpy.context.scene  # Undo, or a move between collections, can change what is reviewed.
         if changes.relisted and scene and read_review(scene) != current.standing.stored_review:
             listing.refresh()

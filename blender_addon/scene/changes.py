@@ -17,6 +17,10 @@ class Changes(NamedTuple):
     everything: bool = False  # After undo, redo or loading a file, nothing is known.
     new_file: bool = False  # And after loading, no `session_uid` means anything.
 
+    def __or__(self, later: "Changes") -> "Changes":
+        pairs: Any = zip(self, later, strict=True)
+        return Changes(*(one | other for one, other in pairs))
+
 
 class Watcher:
     """Calls `on_change` from Blender's handlers: note the changes there, and do the work later."""

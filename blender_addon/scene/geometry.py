@@ -78,7 +78,7 @@ def mesh_geometry(mesh: bpy.types.Mesh) -> Geometry:
     if not len(mesh.polygons):
         return _points_only(points)
     corner_vertices = read(mesh.attributes[".corner_vert"].data, "value", np.int32)  # type: ignore[attr-defined]
-    key = _digest(points, corner_vertices, read(mesh.polygons, "loop_start", np.int32))
+    key = digest_of(points, corner_vertices, read(mesh.polygons, "loop_start", np.int32))
     geometry = _cache.get(key)
     if geometry is None:
         corners = read(mesh.loop_triangles, "loops", np.int32, 3)
@@ -87,7 +87,7 @@ def mesh_geometry(mesh: bpy.types.Mesh) -> Geometry:
 
 
 def _points_only(points: Floats) -> Geometry:
-    return _cache.setdefault(_digest(points), Geometry(points))
+    return _cache.setdefault(digest_of(points), Geometry(points))
 
 
 def _hull_of(mesh: core.Mesh) -> core.Hull:
@@ -103,7 +103,7 @@ def _positions(data: Any) -> Floats:
     return read(attribute.data, "vector", np.float32, 3)
 
 
-def _digest(*arrays: NDArray[Any]) -> bytes:
+def digest_of(*arrays: NDArray[Any]) -> bytes:
     digest = hashlib.sha256(np.array([array.size for array in arrays]).data)
     for array in arrays:
         digest.update(array.ravel().data)

@@ -81,3 +81,25 @@ def _cutters(modifier: bpy.types.BooleanModifier) -> list[bpy.types.Object]:
     if modifier.operand_type == "COLLECTION":
         return list(modifier.collection.all_objects) if modifier.collection else []
     return [modifier.object] if modifier.object else []
+
+
+def find_instancers() -> dict[int, set[int]]:
+    """For each object, those that show copies of it. Blender does not tell them when it moves."""
+
+    def shown_by(obj: bpy.types.Object, seen: set[int]) -> set[int]:
+        if obj.instance_type == "COLLECTION":
+            members = list(obj.instance_collection.all_objects) if obj.instance_collection else []
+        else:
+            members = list(obj.children) if obj.instance_type != "NONE" else []
+        for member in members:
+            if member.session_uid not in seen:
+                seen.add(member.session_uid)
+                shown_by(member, seen)
+        return seen
+
+    assert bpy.context.view_layer
+    instancers: dict[int, set[int]] = {}
+    for obj in bpy.context.view_layer.objects:
+        for uid in shown_by(obj, set()) if obj and obj.instance_type != "NONE" else ():
+            instancers.setdefault(uid, set()).add(obj.session_uid)
+    return instancers

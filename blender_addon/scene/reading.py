@@ -23,7 +23,10 @@ class Skipped(NamedTuple):
 
 @dataclass
 class SceneBodies:
-    """`instances` has an entry for each body. Loose parts share their placement."""
+    """`instances` has an entry for each body. Loose parts share theirs.
+
+    What is read for bounds has instances and no bodies, since flat and faceless things have bounds too.
+    """
 
     bodies: list[core.Body] = field(default_factory=list)
     instances: list[Instance] = field(default_factory=list)
@@ -62,7 +65,7 @@ class SceneBodies:
         hollow: bool = False,
         margin: float = 0.0,
     ) -> bool:
-        """Add a body, or list its placement as skipped and return False."""
+        """Add a body, or list its instance as skipped and return False."""
         try:
             self.bodies.append(core.Body(name, shape, matrix, hollow, margin))
         except ValueError:

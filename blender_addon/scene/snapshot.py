@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
 
 import bpy
 import numpy as np
 
 from ... import core
-from ...core.base import Job
+from ...core.base import Job, read_only
 from .changes import Changes
-from .objects import BOUNDS_MARK, HOLLOW_MARK, find_objects, helper_objects
+from .fingerprints import is_same_body
+from .instances import Instance
+from .objects import BOUNDS_MARK, HOLLOW_MARK, find_instancers, find_objects, helper_objects
 from .reading import SceneBodies
 from .request import Request
 
@@ -27,19 +31,19 @@ class _Traits(NamedTuple):
     display: str
 
 
-class _Survey(NamedTuple):
+class _ObjectStates(NamedTuple):
     traits: dict[int, _Traits]
     helpers: set[int]
     places: dict[int, bytes]  # A move made by another add-on's handler is not reported.
 
     @classmethod
-    def take(cls) -> "_Survey":
+    def take(cls) -> "_ObjectStates":
         traits = {obj.session_uid: _traits(obj) for obj in bpy.data.objects}
         matrices = np.empty(16 * len(traits), np.float32)
         bpy.data.objects.foreach_get("matrix_world", matrices)
         return cls(traits, helper_objects(), dict(zip(traits, matrices.view("V64").tolist(), strict=True)))
 
-    def differences(self, other: "_Survey") -> set[int]:
+    def differences(self, other: "_ObjectStates") -> set[int]:
         entries = (
             *(self.traits.items() ^ other.traits.items()),
             *(self.places.items() ^ other.places.items()),
@@ -49,54 +53,66 @@ class _Survey(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A body that is unchanged is the same object in the next snapshot."""
+    """A body that is unchanged is the same object in the next snapshot. A new one has read nothing yet."""
 
     request: Request
-    reading: SceneBodies
-    survey: _Survey
-    bodies_of: dict[int, list[int]]  # By owner.
-    instancers_of: dict[int, set[int]]  # By source.
+    reading: SceneBodies = field(default_factory=SceneBodies)
+    states: _ObjectStates = _ObjectStates({}, set(), {})
+    bodies_of: dict[int, list[int]] = field(default_factory=dict)  # By owner.
+    instancers_of: dict[int, set[int]] = field(default_factory=dict)  # By what they show.
+    reread: Collection[int] = ()  # The owners that may differ from the snapshot before.
+
+    @cached_property
+    def named(self) -> dict[str, tuple[core.Body, int]]:
+        """Each body, with its owner."""
+        owned = zip(self.reading.bodies, self.reading.instances, strict=True)
+        return {body.name: (body, instance.owner) for body, instance in owned}
+
+    def instances_of(self, owner: int) -> list[Instance]:
+        return [self.reading.instances[index] for index in self.bodies_of.get(owner, ())]
+
+    def with_instancers(self, objects: Collection[int]) -> set[int]:
+        return set(objects).union(*(self.instancers_of.get(uid, ()) for uid in objects))
+
+    def after(self, changes: Changes, request: Request) -> Job["Snapshot"]:
+        """The scene now, given all that a `Watcher` has reported since. The scope alone may be another."""
+        before, within = self.request.scope.within, request.scope.within
+        # Which rigid bodies can collide, and where a compound's pieces are, depends on other objects.
+        if changes.everything or request.shape == "PHYSICS" or (before is None) != (within is None):
+            return (yield from self._read_all(request))
+        if request is self.request and (moved := self._merely_moved(changes)):
+            return moved
+        states = _ObjectStates.take()
+        if (states.helpers ^ self.states.helpers) and self.instancers_of:
+            return (yield from self._read_all(request))  # Nothing says whose nodes instance a helper.
+        owners = self.with_instancers(changes.touched | states.differences(self.states))
+        if before is not None and within is not None:
+            owners = owners & within | before ^ within
+        if not owners:
+            return replace(self, request=request, reading=replace(self.reading), states=states, reread=())
+        owners |= self._owners_of_skipped()
+        reading = self._spliced(owners, (yield from request.read(owners)))
+        if len({body.name for body in reading.bodies}) < len(reading.bodies):
+            return (yield from self._read_all(request))  # An object is named like an instance.
+        return self._of(request, reading, states, owners)
 
     @classmethod
-    def take(cls, request: Request) -> Job["Snapshot"]:
-        survey = _Survey.take()
-        return cls._of(request, (yield from request.read()), survey)
-
-    @classmethod
-    def _of(cls, request: Request, reading: SceneBodies, survey: _Survey) -> "Snapshot":
+    def _of(
+        cls, request: Request, reading: SceneBodies, states: _ObjectStates, reread: set[int]
+    ) -> "Snapshot":
         bodies_of: dict[int, list[int]] = {}
-        instancers_of: dict[int, set[int]] = {}
+        instancers_of = find_instancers()
         for index, instance in enumerate(reading.instances):
             bodies_of.setdefault(instance.owner, []).append(index)
             if instance.is_instance:
                 instancers_of.setdefault(instance.source, set()).add(instance.owner)
-        return cls(request, reading, survey, bodies_of, instancers_of)
+        return cls(request, reading, states, bodies_of, instancers_of, reread)
 
-    def after(self, changes: Changes) -> Job["Snapshot"]:
-        """The scene now, given all that a `Watcher` has reported since this snapshot."""
-        # Which rigid bodies can collide, and where a compound's pieces are, depends on other objects.
-        if changes.everything or self.request.shape == "PHYSICS":
-            return (yield from self._read_all())
-        if moved := self._merely_moved(changes):
-            return moved
-        survey = _Survey.take()
-        different = survey.differences(self.survey)
-        if (survey.helpers ^ self.survey.helpers) and self.instancers_of:
-            return (yield from self._read_all())  # Nothing says who instances an object that was left out.
-        objects = changes.touched | different
-        owners = set(objects).union(*(self.instancers_of.get(uid, ()) for uid in objects))
-        if not owners:
-            return replace(self, reading=replace(self.reading))
-        owners |= self._owners_of_skipped()
-        reading = self._spliced(owners, (yield from self.request.read(owners)))
-        if len({body.name for body in reading.bodies}) < len(reading.bodies):
-            return (yield from self._read_all())  # An object is named like an instance.
-        return self._of(self.request, reading, survey)
-
-    def _read_all(self) -> Job["Snapshot"]:
-        snapshot = yield from self.take(self.request)
-        self._reuse_bodies(snapshot.reading, self.bodies_of)
-        return snapshot
+    def _read_all(self, request: Request) -> Job["Snapshot"]:
+        states = _ObjectStates.take()
+        reading = yield from request.read()
+        self._reuse_bodies(reading, self.bodies_of)
+        return self._of(request, reading, states, {*states.traits, *self.bodies_of})
 
     def _merely_moved(self, changes: Changes) -> "Snapshot | None":
         """The usual case in a drag: only matrices need reading. None if there is more to it."""
@@ -106,22 +122,26 @@ class Snapshot:
         bodies, instances = list(self.reading.bodies), list(self.reading.instances)
         if len(objects) < len(changes.moved) or not self.instancers_of.keys().isdisjoint(objects):
             return None
+        within = self.request.scope.within
         for uid, obj in objects.items():
+            if within is not None and uid not in within:
+                continue
             is_simple = uid in self.bodies_of or obj.type in ("EMPTY", "CAMERA", "LIGHT", "ARMATURE")
-            if not is_simple or obj.is_instancer or _traits(obj) != self.survey.traits.get(uid):
+            if not is_simple or obj.is_instancer or _traits(obj) != self.states.traits.get(uid):
                 return None
-            matrix = np.array(obj.evaluated_get(depsgraph).matrix_world)
+            matrix = read_only(np.array(obj.evaluated_get(depsgraph).matrix_world, np.float64))
             for index in self.bodies_of.get(uid, ()):
-                old = bodies[index]
-                if instances[index].is_instance:
+                if instances[index].is_instance or not np.isfinite(matrix).all():
                     return None
-                if not np.array_equal(matrix, old.matrix):
+                if not np.array_equal(matrix, instances[index].matrix):
+                    instances[index] = replace(instances[index], matrix=matrix)
                     try:
-                        bodies[index] = replace(old, matrix=matrix)
+                        if bodies:  # Bounds are fitted to instances alone.
+                            bodies[index] = replace(bodies[index], matrix=matrix)
                     except ValueError:  # It is to be skipped now.
                         return None
-                    instances[index] = replace(instances[index], matrix=bodies[index].matrix)
-        return replace(self, reading=replace(self.reading, bodies=bodies, instances=instances))
+        reading = replace(self.reading, bodies=bodies, instances=instances)
+        return replace(self, reading=reading, reread=changes.moved)
 
     def _owners_of_skipped(self) -> set[int]:
         """These and perhaps a few more: a skipped thing has only a name, which starts with its owner's."""
@@ -129,37 +149,25 @@ class Snapshot:
             name[: end.start()] for name, *_ in self.reading.skipped for end in _END_OF_OWNER.finditer(name)
         }
         names |= {name.rpartition(" [")[0] for name in names}  # Without its library.
-        return {uid for uid, traits in self.survey.traits.items() if traits.name in names}
+        return {uid for uid, traits in self.states.traits.items() if traits.name in names}
 
     def _spliced(self, owners: set[int], new: SceneBodies) -> SceneBodies:
         old = self.reading
         self._reuse_bodies(new, owners)
-        kept = [index for index, instance in enumerate(old.instances) if instance.owner not in owners]
+        kept = [instance.owner not in owners for instance in old.instances]
         return SceneBodies(
-            [old.bodies[index] for index in kept] + new.bodies,
-            [old.instances[index] for index in kept] + new.instances,
+            [*compress(old.bodies, kept), *new.bodies],
+            [*compress(old.instances, kept), *new.instances],
             new.skipped,
         )
 
     def _reuse_bodies(self, new: SceneBodies, owners: Collection[int]) -> None:
-        bodies = (self.reading.bodies[index] for owner in owners for index in self.bodies_of.get(owner, ()))
-        by_name = {body.name: body for body in bodies}
+        indices = (index for owner in owners for index in self.bodies_of.get(owner, ()))
+        bodies = self.reading.bodies
+        by_name = {bodies[index].name: bodies[index] for index in indices} if bodies else {}
         for index, body in enumerate(new.bodies):
             if (old := by_name.get(body.name)) and is_same_body(old, body):
                 new.bodies[index] = old
-
-
-def is_same_body(one: core.Body, other: core.Body) -> bool:
-    return (
-        one.shape is other.shape
-        and (one.hollow, one.margin) == (other.hollow, other.margin)
-        and np.array_equal(one.matrix, other.matrix)
-    )
-
-
-def merged(earlier: Changes, later: Changes) -> Changes:
-    pairs: Any = zip(earlier, later, strict=True)
-    return Changes(*(one | other for one, other in pairs))
 
 
 def _traits(obj: bpy.types.Object) -> _Traits:

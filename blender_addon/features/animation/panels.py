@@ -98,7 +98,7 @@ class ELBOWROOM_PT_line_of_sight(SidebarPanel):
             row.operator("elbowroom.clear_line_of_sight", text="", icon="X")
         if shown and shown.items:
             column = layout.column()
-            column.active = shown.is_fresh
+            column.active = not shown.is_behind
             draw_wrapped(
                 column, context, shown.sentence(context.scene), "CANCEL" if shown.blockers else "CHECKMARK"
             )

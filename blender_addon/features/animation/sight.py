@@ -1,7 +1,5 @@
 """Line of Sight: the path between two objects, and what blocks it. Once shown, it follows the scene."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -11,12 +9,12 @@ from bpy.props import FloatProperty
 from ....core import AABB, world_bounds
 from ....core.base import Floats, Job
 from ....core.query import Blocker, find_blockers
-from ...scene.bodies import read_bodies
-from ...scene.changes import Changes, Watcher
+from ...scene.changes import Changes
 from ...scene.objects import find_objects
 from ...scene.reading import SceneBodies
-from ...ui.background import BackgroundTask
-from ...ui.drawing import Item, Overlay, redraw_viewports
+from ...scene.request import Request, Scope
+from ...scene.tracker import Follower
+from ...ui.drawing import Item, Overlay
 from ...ui.job_operator import JobOperator, Outcome
 from ...ui.units import format_length
 from .sight_picture import draw_path
@@ -29,20 +27,22 @@ RADIUS: dict[str, Any] = {
 }
 
 
-@dataclass
-class Sight:
-    objects: tuple[int, int]  # By `session_uid`: from, and to.
-    radius: float
-    scene: int
-    names: list[str] = field(default_factory=list)
-    length: float = 0.0
-    blockers: list[Blocker] = field(default_factory=list)
-    items: list[Item] = field(default_factory=list)
-    reading: SceneBodies | None = None  # Kept so that meshes stay in the cache.
-    is_fresh: bool = False
+class Sight(Follower):
+    def __init__(self, objects: tuple[int, int], radius: float) -> None:
+        super().__init__(Request(Scope("VISIBLE")))
+        self.objects = objects  # By `session_uid`: from, and to.
+        self.radius = radius
+        self.names: list[str] = []
+        self.length = 0.0
+        self.blockers: list[Blocker] = []
+        self._items: list[Item] = []
 
-    def follow(self) -> Job[None]:
-        reading = yield from read_bodies()
+    @property
+    def items(self) -> list[Item]:
+        """None while there is no path. An undo may bring it back."""
+        return [] if self.failure else self._items
+
+    def answer(self, reading: SceneBodies) -> Job[None]:
         found = find_objects(self.objects)
         if len(found) < 2:
             raise ValueError("one of the two objects is gone")
@@ -51,12 +51,19 @@ class Sight:
         owned = zip(reading.bodies, reading.instances, strict=True)
         others = [body for body, instance in owned if instance.owner not in self.objects]
         self.blockers = yield from find_blockers(others, start, end, self.radius)
-        self.names, self.length, self.reading = names, float(np.linalg.norm(end - start)), reading
-        self.items, self.is_fresh = draw_path(start, end, self.radius, self.blockers), True
+        self.names, self.length = names, float(np.linalg.norm(end - start))
+        self._items = draw_path(start, end, self.radius, self.blockers)
+
+    def stop(self) -> None:
+        global _sight
+        super().stop()
+        if _sight is self:
+            _sight = None
+            _overlay.hide()
 
     def sentence(self, scene: bpy.types.Scene) -> str:
         path = "The path from {} to {}".format(*self.names)
-        broken = [each.name for each in self.reading.skipped if each.is_broken] if self.reading else []
+        broken = [each.name for each in self.snapshot.reading.skipped if each.is_broken]
         doubt = f" {broken[0]} is broken and could not be checked." if broken else ""
         if not self.blockers:
             return f"{path} is clear, and {format_length(self.length, scene)} long.{doubt}"
@@ -88,50 +95,22 @@ def shown_in(context: bpy.types.Context) -> Sight | None:
 
 
 def clear() -> None:
-    global _sight
-    _sight = None
-    _watcher.stop()
-    _following.stop()
-    _overlay.hide()
-
-
-def _show(sight: Sight) -> None:
-    global _sight
-    _sight = sight
-    _following.stop()
-    _watcher.start()
-    _overlay.show()
-
-
-def _on_change(changes: Changes) -> None:
-    if changes.new_file:
-        clear()
-    elif _sight and (changes.touched or changes.relisted):
-        _sight.is_fresh = False
-        _following.start()
-
-
-def _follow() -> Iterator[object]:
-    if sight := shown_in(bpy.context):
-        try:
-            yield from sight.follow()
-        except ValueError:  # There is no path now. An undo may bring it back.
-            sight.items = []
-        redraw_viewports()
+    if _sight:
+        _sight.stop()
 
 
 def _compose(context: bpy.types.Context) -> list[Item]:
     sight = shown_in(context)
-    return sight.items if sight and sight.is_fresh else []
+    return sight.items if sight and not sight.is_behind else []
 
 
-_watcher, _following, _overlay = Watcher(_on_change), BackgroundTask(_follow), Overlay(_compose)
+_overlay = Overlay(_compose)
 
 
 def on_new_radius(_owner: object, context: bpy.types.Context) -> None:
     if sight := shown_in(context):
         sight.radius = context.scene.elbowroom_sight_radius  # type: ignore[union-attr]
-        _following.start()
+        sight.on_change(Changes(relisted=True))
 
 
 class ELBOWROOM_OT_line_of_sight(JobOperator):
@@ -153,12 +132,16 @@ class ELBOWROOM_OT_line_of_sight(JobOperator):
         return super().invoke(context, event)
 
     def job(self, context: bpy.types.Context) -> Job[None]:
+        global _sight
         assert context.view_layer and context.scene
         objects = context.view_layer.objects
         start, end = sorted(objects.selected, key=lambda obj: obj != objects.active)
-        sight = Sight((start.session_uid, end.session_uid), self.radius, context.scene.session_uid)
-        yield from sight.follow()
-        _show(sight)
+        sight = Sight((start.session_uid, end.session_uid), self.radius)
+        with sight.starting():
+            yield from sight.update()
+        clear()
+        _sight = sight
+        _overlay.show()
         self.report({"INFO"}, sight.sentence(context.scene))
 
 

@@ -10,15 +10,15 @@ from ...scene.changes import Changes, Watcher
 from ...ui.background import BackgroundTask
 from ...ui.drawing import Item, Overlay, redraw_viewports
 from ...ui.drawing.view import View
-from .picture import Picture
+from .fitter import Fitter, Wanted
+from .picture import BoundsPicture
 from .settings import max_vertices_of, settings_of
-from .tracker import Request, Tracker
 
 _BEFORE_DRAWING = 0.02  # Seconds of work, so that a bound is drawn in step with its object.
 _BETWEEN_EVENTS = 0.025
 
 _shown: set[Kind] = set()
-_layers: dict[tuple[int, str], tuple[Tracker, Picture]] = {}
+_layers: dict[tuple[int, str], tuple[Fitter, BoundsPicture]] = {}
 
 
 def is_shown(kind: Kind) -> bool:
@@ -46,27 +46,25 @@ def stop() -> None:
     _overlay.hide()
 
 
-def tracker_of(context: bpy.types.Context, *, with_active: bool = False) -> Tracker:
-    """The tracker of this view layer. `with_active` has it measure the active object, while that is so."""
+def fitter_of(context: bpy.types.Context, *, with_active: bool = False) -> Fitter:
+    """The fitter of this view layer. `with_active` has it measure the active object, while that is so."""
     settings, active = settings_of(context), _active_uid(context)
     kinds = tuple(kind for kind in LABELS if kind in _shown)
-    request = Request(kinds, settings.scope == "SELECTED", settings.group, max_vertices_of(settings))
+    wanted = Wanted(kinds, settings.scope == "SELECTED", settings.group, max_vertices_of(settings))
     if _layer_key(context) not in _layers:
-        tracker = Tracker(request)
-        _layers[_layer_key(context)] = tracker, Picture(tracker)
-    tracker = _layers[_layer_key(context)][0]
-    tracker.request = request._replace(
-        active=active if with_active or tracker.request.active == active else None
-    )
-    if tracker.is_busy and not _task.is_running:
+        fitter = Fitter(wanted)
+        _layers[_layer_key(context)] = fitter, BoundsPicture(fitter)
+    fitter = _layers[_layer_key(context)][0]
+    fitter.wanted = wanted._replace(active=active if with_active or fitter.wanted.active == active else None)
+    if fitter.is_busy and not _task.is_running:
         _task.start()
-    return tracker
+    return fitter
 
 
-def picture_of(context: bpy.types.Context) -> Picture:
-    tracker = tracker_of(context)
-    if tracker.is_busy:
-        tracker.work(_BEFORE_DRAWING)
+def picture_of(context: bpy.types.Context) -> BoundsPicture:
+    fitter = fitter_of(context)
+    if fitter.is_busy:
+        fitter.work(_BEFORE_DRAWING)
     picture = _layers[_layer_key(context)][1]
     picture.update(_active_uid(context))
     return picture
@@ -95,21 +93,21 @@ def _on_change(changes: Changes) -> None:
     displayed = set() if changes.new_file else set(map(_layer_key, bpy.context.window_manager.windows))
     for key in _layers.keys() - displayed:
         del _layers[key]
-    for tracker, _ in _layers.values():
-        tracker.note(changes)
+    for fitter, _ in _layers.values():
+        fitter.note(changes)
 
 
 def _work() -> Iterator[None]:
     assert bpy.context.window_manager
-    while any(tracker.is_busy for tracker, _ in _layers.values()):
+    while any(fitter.is_busy for fitter, _ in _layers.values()):
         windows = {_layer_key(window): window for window in bpy.context.window_manager.windows}
-        for key, (tracker, _) in list(_layers.items()):
+        for key, (fitter, _) in list(_layers.items()):
             if key not in windows:
                 del _layers[key]
                 continue
             with bpy.context.temp_override(window=windows[key]):
-                tracker.work(_BETWEEN_EVENTS)
-            if tracker.changed:
+                fitter.work(_BETWEEN_EVENTS)
+            if fitter.changed:
                 redraw_viewports()
         yield
     redraw_viewports()  # The panel may still say that it is waiting.

@@ -8,10 +8,10 @@ from ...scene.bounds.kinds import LABELS, Bound, excess_of, without_noise
 from ...ui.sidebar import SidebarPanel, draw_wrapped
 from ...ui.units import format_length, format_volume
 from . import live
+from .fitter import ACTIVE
 from .operators import refusal
 from .settings import DESCRIPTIONS, draw_hull_limit, settings_of
 from .switches import switches_of
-from .tracker import ACTIVE
 
 
 class ELBOWROOM_MT_show_bounds(bpy.types.Menu):
@@ -47,7 +47,7 @@ class ELBOWROOM_PT_bounds(SidebarPanel):
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
         assert self.layout
-        if live.is_on() and live.tracker_of(context).is_busy:
+        if live.is_on() and live.fitter_of(context).is_busy:
             self.layout.label(text="Fitting…")
 
 
@@ -60,23 +60,23 @@ class ELBOWROOM_PT_bounds_of_active(SidebarPanel):
         if not live.is_on():
             draw_wrapped(self.layout, context, "Turn on any bound above to see the sizes of them all.")
             return
-        tracker = live.tracker_of(context, with_active=True)
-        entry = tracker.entries.get(ACTIVE)
-        if not (entry and entry.subjects and entry.subjects[0].owner == tracker.request.active):
-            text = "Measuring…" if tracker.is_busy else "Select a visible object that has valid geometry."
+        fitter = live.fitter_of(context, with_active=True)
+        entry = fitter.entries.get(ACTIVE)
+        if not (entry and entry.subjects and entry.subjects[0].owner == fitter.wanted.active):
+            text = "Measuring…" if fitter.is_busy else "Select a visible object that has valid geometry."
             draw_wrapped(self.layout, context, text)
             return
         for kind in LABELS:
-            bound = tracker.latest(entry, 0, kind)
+            bound = fitter.latest(entry, 0, kind)
             column = self.layout.box().column(align=True)
-            column.active = tracker.current(entry.subjects[0], kind) is not None
+            column.active = fitter.current(entry.subjects[0], kind) is not None
             heading = column.row()
             heading.label(text=LABELS[kind])
             if not bound:
                 heading.label(text="Fitting…")
                 continue
             _draw_bound(column, heading, context, bound)
-            if kind == "EIGHT_CORNER" and (tight := tracker.latest(entry, 0, "AABB")):
+            if kind == "EIGHT_CORNER" and (tight := fitter.latest(entry, 0, "AABB")):
                 share, measure = excess_of(bound, tight)
                 draw_wrapped(column, context, f"{share:.0%} more {measure} than the AABB")
 

@@ -11,7 +11,7 @@ from ...scene.bounds.kinds import Kind
 from ...ui.drawing import Labels, Lines, colors
 from ...ui.drawing.view import View
 from ...ui.units import format_length
-from .tracker import ACTIVE, Tracker
+from .fitter import ACTIVE, Fitter
 from .wires import Size, segments_of, sizes_of
 
 COLORS: dict[Kind, colors.Color] = {
@@ -42,20 +42,20 @@ class _Bundle:
         self.spans = np.array([size.span for _, size in self.sizes])
 
 
-class Picture:
+class BoundsPicture:
     """The active object has the first bundle to itself: it moves most, and its labels win the room."""
 
-    def __init__(self, tracker: Tracker) -> None:
-        self._tracker = tracker
+    def __init__(self, fitter: Fitter) -> None:
+        self._fitter = fitter
         self._active: int | None = None
         self._wires: dict[int, list[_Wire]] = {}
         self._bundles = [_Bundle([])] * (1 + _BUNDLES)
 
     def update(self, active: int | None) -> None:
-        changed, self._tracker.changed = self._tracker.changed - {ACTIVE}, set()
+        changed, self._fitter.changed = self._fitter.changed - {ACTIVE}, set()
         for key in changed:
             self._wires.pop(key, None)
-            if key in self._tracker.entries:
+            if key in self._fitter.entries:
                 self._wires[key] = self._wires_of(key)
         if active != self._active:
             changed.update(key for key in (active, self._active) if key is not None)
@@ -90,12 +90,12 @@ class Picture:
         return 0 if key == self._active else 1 + key % _BUNDLES
 
     def _wires_of(self, key: int) -> list[_Wire]:
-        tracker, wires = self._tracker, []
-        entry = tracker.entries[key]
+        fitter, wires = self._fitter, []
+        entry = fitter.entries[key]
         for index, subject in enumerate(entry.subjects):
-            for kind in tracker.request.kinds:
-                if bound := tracker.latest(entry, index, kind):
-                    is_current = bound is tracker.current(subject, kind)
+            for kind in fitter.wanted.kinds:
+                if bound := fitter.latest(entry, index, kind):
+                    is_current = bound is fitter.current(subject, kind)
                     wires.append(_Wire(kind, is_current, segments_of(bound), sizes_of(bound) * is_current))
         return wires
 

@@ -1,6 +1,5 @@
 """The operators that start and end a scan."""
 
-
 import bpy
 
 from ....core.base import Job

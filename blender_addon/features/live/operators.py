@@ -9,11 +9,10 @@ from ....core.base import Job
 from ...findings import notices, results, session
 from ...findings.operators import ScanOperator
 from ...findings.settings import settings_of
-from ...scene.changes import Changes
-from ...scene.freshness import Freshness
+from ...scene.tracker import SceneTracker
 from ...ui.job_operator import JobOperator, Outcome
 from . import ruler
-from .follower import Follower, follower_of
+from .follower import LiveScan, follower_of
 
 
 class ELBOWROOM_OT_live(ScanOperator):
@@ -35,15 +34,13 @@ class ELBOWROOM_OT_live(ScanOperator):
         if self.enable if self.properties.is_property_set("enable") else not follower:
             has_settings = any(map(self.properties.is_property_set, ScanOperator.__annotations__))
             request = current.request if current and not has_settings else self.request(context)
-            current = yield from session.scan(request, self.unlock_scene, Follower)
+            current = yield from session.scan(request, self.unlock_scene, LiveScan)
             self.report({"INFO"}, current.nothing_to_check or notices.headline(current))
         elif current and follower:
+            current.freshness = SceneTracker(current.request, follower)
+            current.freshness.start()
             follower.stop()
             current.is_refining = False
-            current.freshness = Freshness(follower.snapshot)
-            current.freshness.note(
-                Changes(relisted=True, everything=True) if follower.is_behind else Changes()
-            )
             current.redraw()
 
 

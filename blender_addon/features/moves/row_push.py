@@ -15,9 +15,9 @@ from ...findings import results
 from ...findings.notices import counted
 from ...findings.results import Pair, Results
 from ...scene.objects import find_objects, unique_name
+from ...scene.tracker import Follower
 from ...ui.job_operator import JobOperator
 from ...ui.units import format_length
-from ..live.follower import Follower
 from .review import Groups, MoveReview
 from .starts import Starts
 from .summary import Summary
@@ -68,10 +68,7 @@ class ELBOWROOM_OT_apply_push(JobOperator):
 
 
 def _current_clash(current: Results, pair: Pair) -> Finding:
-    if isinstance(current.freshness, Follower):
-        current.freshness.catch_up(current)
-    else:
-        current.freshness.settle()
+    current.freshness.catch_up()
     finding = current.findings.get(pair)
     if finding and current.is_stale(pair):
         raise ValueError(f"{pair[1]} or {pair[0]} has changed since the scan. Scan again")

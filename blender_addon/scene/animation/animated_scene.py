@@ -13,7 +13,7 @@ from ....core.results import PASSING_REASONS
 from ....core.world import AnimatedScene, Moment
 from ..changes import Changes
 from ..instances import Instance
-from ..objects import find_objects
+from ..objects import find_instancers, find_objects
 from ..reading import PairRule, SceneBodies, Skipped
 from .frames import go_to
 from .key_times import key_times
@@ -54,7 +54,7 @@ class BlenderScene(AnimatedScene):
             for instance, body in zip(reading.instances, reading.bodies, strict=True)
             if instance.is_instance or reading.can_collide or not np.array_equal(instance.matrix, body.matrix)
         }
-        self._instancers = _instancers()
+        self._instancers = find_instancers()
         self._touched: set[int] = set()
         self._carried: dict[int, Any] = {}  # Plain objects that only move. Only their matrices are read.
         self._reread: set[int] = set()
@@ -197,25 +197,3 @@ class _LazyMoment(Mapping[int, Body | None]):
 
 def _may_instance(obj: bpy.types.Object) -> bool:
     return obj.instance_type != "NONE" or len(obj.modifiers) > 0
-
-
-def _instancers() -> dict[int, set[int]]:
-    """For each object, those that show copies of it. Blender does not tell them when it moves."""
-
-    def shown_by(obj: bpy.types.Object, seen: set[int]) -> set[int]:
-        if obj.instance_type == "COLLECTION":
-            members = list(obj.instance_collection.all_objects) if obj.instance_collection else []
-        else:
-            members = list(obj.children) if obj.instance_type != "NONE" else []
-        for member in members:
-            if member.session_uid not in seen:
-                seen.add(member.session_uid)
-                shown_by(member, seen)
-        return seen
-
-    assert bpy.context.view_layer
-    instancers: dict[int, set[int]] = {}
-    for obj in bpy.context.view_layer.objects:
-        for uid in shown_by(obj, set()):
-            instancers.setdefault(uid, set()).add(obj.session_uid)
-    return instancers

@@ -8,7 +8,7 @@ import pytest
 
 from elbowroom import core
 from elbowroom.blender_addon.features.bounds import live, picture
-from elbowroom.blender_addon.features.bounds.tracker import ACTIVE, WHOLE
+from elbowroom.blender_addon.features.bounds.fitter import ACTIVE, WHOLE
 from elbowroom.blender_addon.scene import instances
 from elbowroom.blender_addon.scene.bounds import arrangement, subjects
 from elbowroom.blender_addon.scene.bounds.kinds import excess_of
@@ -46,15 +46,15 @@ def show(*kinds, **settings):
 def drawn():
     """What a viewport would be given, once all work is done."""
     bpy.context.view_layer.update()
-    while live.tracker_of(bpy.context).is_busy:
+    while live.fitter_of(bpy.context).is_busy:
         live.picture_of(bpy.context)
     return live.picture_of(bpy.context).lines
 
 
 def bound_of(key, kind):
     drawn()
-    tracker = live.tracker_of(bpy.context)
-    return tracker.current(tracker.entries[getattr(key, "session_uid", key)].subjects[0], kind)
+    fitter = live.fitter_of(bpy.context)
+    return fitter.current(fitter.entries[getattr(key, "session_uid", key)].subjects[0], kind)
 
 
 def drawn_points(kind=None):
@@ -76,7 +76,7 @@ def assert_true_to(obj):
 def test_the_active_object_shows_what_eight_corners_cost():
     ball = add(bpy.ops.mesh.primitive_uv_sphere_add, "Ball", rotation=(0, 0, math.pi / 4))
     show("AABB")
-    live.tracker_of(bpy.context, with_active=True)
+    live.fitter_of(bpy.context, with_active=True)
     assert 2 * bound_of(ACTIVE, "AABB").extents == pytest.approx([2, 2, 2], abs=1e-5)
     assert 2 * bound_of(ACTIVE, "EIGHT_CORNER").extents == pytest.approx([8**0.5, 8**0.5, 2], abs=1e-5)
     assert excess_of(bound_of(ACTIVE, "EIGHT_CORNER"), bound_of(ACTIVE, "AABB")) == (

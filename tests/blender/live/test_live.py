@@ -32,7 +32,7 @@ def go_live(**arguments):
 
 
 def catch_up():
-    follower_of(bpy.context).catch_up(results.latest())
+    follower_of(bpy.context).catch_up()
 
 
 def assert_as_a_fresh_scan():
@@ -177,9 +177,7 @@ def test_a_move_reads_no_mesh_and_judges_only_its_own_pairs(monkeypatch):
     go_live()
     untouched, judged, judge = results.latest().findings["Box 0", "Box 1"], [], scanner.narrow_phase
     monkeypatch.setattr(instances, "geometry_of", None)
-    monkeypatch.setattr(
-        scanner, "narrow_phase", lambda *given: judged.append(given[1].shape[1]) or judge(*given)
-    )
+    monkeypatch.setattr(scanner, "narrow_phase", lambda *given: judged.append(len(given[0])) or judge(*given))
     boxes[4].location.y = 0.5
     catch_up()
     assert judged == [2] and results.latest().findings["Box 0", "Box 1"] is untouched
@@ -208,7 +206,7 @@ def test_pushes_arrive_though_the_object_never_stops(monkeypatch):
     ring = mesh_object("B", meshes.torus(segments=12), (9, 0.1, 0.2))
     go_live()
     current, ring.location.x = results.latest(), 1.0
-    for _, _ in zip(range(100_000), current.freshness._check(), strict=False):
+    for _, _ in zip(range(100_000), current.freshness.work(), strict=False):
         found = next(iter(current.findings.values()), None)
         if found and found.push is not None:
             break
@@ -262,7 +260,7 @@ def test_an_update_is_dropped_when_another_scene_is_shown(scene):
     go_live()
     box.modifiers.new("Bevel", "BEVEL")
     box.location.x = 2
-    steps = follower_of(bpy.context)._check()
+    steps = follower_of(bpy.context).work()
     next(steps)
     bpy.context.window.scene = bpy.data.scenes.new("Other")
     list(steps)
@@ -283,7 +281,7 @@ def test_it_toggles_outlives_a_scan_and_leaves_nothing_running():
     bpy.context.view_layer.update()
     follower = follower_of(bpy.context)
     bpy.ops.elbowroom.live()
-    assert not follower_of(bpy.context) and not follower._task.is_running
+    assert not follower_of(bpy.context) and not follower.is_working
     assert verdicts(report()) == {("A", "B"): "near"} and "changed" in report()["notices"][0]
     for end in bpy.ops.elbowroom.clear_findings, bpy.ops.wm.read_homefile:
         bpy.ops.elbowroom.live()

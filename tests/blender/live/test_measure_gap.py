@@ -17,7 +17,7 @@ def measure(*objects):
 
 
 def now():
-    ruler.settle()
+    ruler.shown_in(bpy.context).settle()
     return ruler.shown_in(bpy.context).finding
 
 

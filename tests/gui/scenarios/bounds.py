@@ -16,7 +16,7 @@ def switch(kind, state=True):
 def settle(ui):
     layers = ui.addon("blender_addon.features.bounds.live")._layers
     yield from ui.redraw()
-    yield from ui.until(lambda: not any(tracker.is_busy for tracker, _ in layers.values()))
+    yield from ui.until(lambda: not any(fitter.is_busy for fitter, _ in layers.values()))
     yield
 
 
@@ -50,8 +50,8 @@ def scenario_each_kind_is_where_it_belongs(ui):
         switch(kind)
         yield from settle(ui)
         if point is None:
-            ((tracker, _),) = live._layers.values()
-            capsule = tracker.current(tracker.entries[rod.session_uid].subjects[0], kind)
+            ((fitter, _),) = live._layers.values()
+            capsule = fitter.current(fitter.entries[rod.session_uid].subjects[0], kind)
             assert 3.5 < capsule.extents[2] <= 4
             point = matrix @ (0, 0, capsule.extents[2])
         ui.screenshot(kind.lower())
@@ -126,7 +126,7 @@ def scenario_a_thousand_objects(ui):
     yield from settle(ui)
     ui.screenshot("thousand")
     calls = []
-    for module, name in ("picture", "segments_of"), ("tracker", "subject_of"), ("arrangement", "fit_job"):
+    for module, name in ("picture", "segments_of"), ("fitter", "subject_of"), ("arrangement", "fit_job"):
         count_calls(ui.addon(f"blender_addon.features.bounds.{module}"), name, calls)
     rotation = ui.area.spaces.active.region_3d.view_rotation.copy()
     yield from ui.drag(ui.center, np.add(ui.center, (80, 10)), "MIDDLEMOUSE")
@@ -143,8 +143,8 @@ def scenario_a_slow_fit_leaves_the_window_alive(ui):
     yield from ui.look_at((0, 0, 0), 6)
     switch("HULL")
     yield from ui.redraw()
-    ((tracker, _),) = ui.addon("blender_addon.features.bounds.live")._layers.values()
-    assert tracker.is_busy
+    ((fitter, _),) = ui.addon("blender_addon.features.bounds.live")._layers.values()
+    assert fitter.is_busy
     yield from settle(ui)
     ui.screenshot("dense")
     yield from ui.search("Add Bounds OBB")

@@ -81,11 +81,11 @@ def scenario_live_follows_move_esc_undo_and_edits(ui):
     yield from shows(ui, "penetrating", 0.1)
 
     follower = latest(ui).freshness
-    assert not follower._task.is_running, "a still scene costs nothing"
+    assert not follower.is_working, "a still scene costs nothing"
     yield from ui.search("Elbow Room Live")
     yield from move_down(ui, 0.1)
     yield from ui.key("RET")
-    assert latest(ui).freshness.is_outdated and not follower._task.is_running
+    assert latest(ui).freshness.is_outdated and not follower.is_working
     yield from ui.search("Elbow Room Clear Findings")
     assert not our_handlers()
 
@@ -99,13 +99,13 @@ def scenario_live_ends_with_the_file_and_the_add_on(ui):
             bpy.ops.elbowroom.live()
             bpy.data.objects["Cube"].select_set(True)
             bpy.ops.elbowroom.measure_gap()
-        task = latest(ui).freshness._task
+        tracker = latest(ui).freshness
         bpy.data.objects["Peg"].location.z = 1
         bpy.context.view_layer.update()
-        assert task.is_running
+        assert tracker.is_working
         end()
         yield from ui.redraw()
-        assert not task.is_running and not our_handlers()
+        assert not tracker.is_working and not our_handlers()
 
 
 def scenario_a_measured_gap_follows(ui):

@@ -2,8 +2,8 @@
 
 import time
 from collections import deque
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import bpy
@@ -15,13 +15,16 @@ from ...scene.bounds.subjects import Grouping, Subject, parts_job, read_measurab
 from ...scene.changes import Changes
 from ...scene.instances import Instance
 from ...scene.objects import BOUNDS_MARK, helper_objects
+from ...scene.reading import SceneBodies
+from ...scene.request import Request, Scope
+from ...scene.tracker import SceneTracker
 
-WHOLE, ACTIVE = -1, -2  # Keys of `Tracker.entries`, beside the `session_uid` of objects.
+WHOLE, ACTIVE = -1, -2  # Keys of `Fitter.entries`, beside the `session_uid` of objects.
 
 _PATIENCE = 0.5  # Seconds. A fit that has taken longer is dropped when its shape changes, not finished.
 
 
-class Request(NamedTuple):
+class Wanted(NamedTuple):
     kinds: tuple[Kind, ...]
     selected_only: bool
     grouping: Grouping
@@ -38,7 +41,7 @@ class Entry:
 
 
 @dataclass
-class _Fit:
+class _Fitting:
     key: int
     index: int
     kind: Kind
@@ -47,34 +50,45 @@ class _Fit:
     seconds: float = 0.0
 
 
-class Tracker:
-    """Give it `request` and `note`, and step `work`. It adds to `changed` the keys to draw afresh."""
+class _Measurable(Request):
+    """All in scope that can have bounds, as instances with no bodies."""
 
-    def __init__(self, request: Request) -> None:
+    @classmethod
+    def of(cls, objects: Collection[int]) -> "_Measurable":
+        return cls(Scope("SELECTED", within=frozenset(objects)))
+
+    def read(self, owners: Collection[int] | None = None) -> Job[SceneBodies]:
+        within = self.scope.within or frozenset()
+        found, _ = yield from read_measurable(within if owners is None else within.intersection(owners))
+        return SceneBodies(instances=[instance for own in found.values() for instance in own])
+
+
+class Fitter:
+    """Give it `wanted` and `note`, and step `work`. It adds to `changed` the keys to draw afresh."""
+
+    def __init__(self, wanted: Wanted) -> None:
         self.entries: dict[int, Entry] = {}
         self.changed: set[int] = set()
-        self._request = request
-        self._placements: dict[int, list[Instance]] = {}
+        self._wanted = wanted
+        self._tracker = SceneTracker(_Measurable.of(()))  # Never started: `work` updates it.
         self._retired: deque[object] = deque(maxlen=8)  # Keeps the fits of what was selected lately.
-        self._moved: set[int] = set()
-        self._reshaped: set[int] = set()
         self._is_relisted, self._is_regrouped = True, False
         self._chosen: list[int] = []
         self._refreshing: Iterator[object] | None = None
         self._unfitted: dict[int, deque[tuple[int, Kind]]] = {}
-        self._fit: _Fit | None = None
+        self._fit: _Fitting | None = None
 
     @property
-    def request(self) -> Request:
-        return self._request
+    def wanted(self) -> Wanted:
+        return self._wanted
 
-    @request.setter
-    def request(self, request: Request) -> None:
-        if request != self._request:
-            self._is_regrouped |= request._replace(active=None) != self._request._replace(active=None)
-            if request.max_vertices != self._request.max_vertices:
+    @wanted.setter
+    def wanted(self, wanted: Wanted) -> None:
+        if wanted != self._wanted:
+            self._is_regrouped |= wanted._replace(active=None) != self._wanted._replace(active=None)
+            if wanted.max_vertices != self._wanted.max_vertices:
                 self._fit = None
-            self._request, self._is_relisted = request, True
+            self._wanted, self._is_relisted = wanted, True
 
     @property
     def is_busy(self) -> bool:
@@ -82,14 +96,11 @@ class Tracker:
 
     @property
     def _is_stale(self) -> bool:
-        return bool(self._is_relisted or self._moved or self._reshaped)
+        return self._is_relisted or self._tracker.is_behind
 
     def note(self, changes: Changes) -> None:
         self._is_relisted |= changes.relisted or bool(changes.touched - changes.moved)
-        self._moved |= changes.moved
-        self._reshaped |= changes.reshaped
-        if changes.everything:
-            self._reshaped.update(self._placements)
+        self._tracker.note(changes)
 
     def work(self, seconds: float) -> None:
         """Work for about this long. Following the scene and fitting take turns, so neither starves."""
@@ -104,60 +115,38 @@ class Tracker:
             self._step_fit()
 
     def kinds_of(self, key: int) -> tuple[Kind, ...]:
-        return tuple(LABELS) if key == ACTIVE else self._request.kinds
+        return tuple(LABELS) if key == ACTIVE else self._wanted.kinds
 
     def _refresh(self) -> Iterator[object]:
-        request, before = self._request, self._chosen
-        moved, reshaped, is_regrouped = self._moved, self._reshaped, self._is_regrouped
+        wanted, before, tracker, is_regrouped = self._wanted, self._chosen, self._tracker, self._is_regrouped
         if self._is_relisted:
-            self._chosen = _chosen_objects(request.selected_only)
-        self._moved, self._reshaped, self._is_relisted, self._is_regrouped = set(), set(), False, False
-        wanted = {*self._chosen, *([] if request.active is None else [request.active])}
-        for uid in self._placements.keys() - wanted:
-            self._retired.append((self._placements.pop(uid), self.entries.get(uid), self.entries.get(ACTIVE)))
-        updated = yield from self._read(wanted, moved, reshaped)
+            self._chosen = _chosen_objects(wanted.selected_only)
+            request = _Measurable.of([*self._chosen, *([] if wanted.active is None else [wanted.active])])
+            if request != tracker.request:
+                for uid in tracker.snapshot.bodies_of.keys() - (request.scope.within or ()):
+                    entries = self.entries.get(uid), self.entries.get(ACTIVE)
+                    self._retired.append((tracker.snapshot.instances_of(uid), entries))
+                tracker.request = request
+        self._is_relisted = self._is_regrouped = False
+        old = tracker.snapshot
+        yield from tracker.update()
+        new = tracker.snapshot
+        updated = {uid for uid in new.reread if not _are_same(new.instances_of(uid), old.instances_of(uid))}
 
         members = {uid: [uid] for uid in self._chosen}
-        if request.grouping == "WHOLE":
+        if wanted.grouping == "WHOLE":
             members = {WHOLE: self._chosen}
             is_regrouped |= before != self._chosen
-        if request.active is not None:
-            members[ACTIVE] = [request.active]
-            if ACTIVE in self.entries and self._owner_of(ACTIVE) != request.active:
+        if wanted.active is not None:
+            members[ACTIVE] = [wanted.active]
+            if ACTIVE in self.entries and self._owner_of(ACTIVE) != wanted.active:
                 self._drop(ACTIVE)
         for key in self.entries.keys() - members.keys():
             self._drop(key)
         for key, owners in members.items():
             if is_regrouped or key not in self.entries or not updated.isdisjoint(owners):
-                instances = [instance for uid in owners for instance in self._placements[uid]]
-                yield from self._renew(key, instances, request.grouping == "PART" and key != ACTIVE)
-
-    def _read(self, wanted: set[int], moved: set[int], reshaped: set[int]) -> Job[set[int]]:
-        """Bring the placements up to date, and say whose differ. A plain move needs no look at the mesh."""
-        unread = wanted - self._placements.keys() | reshaped & wanted
-        sources = moved | reshaped
-        unread.update(
-            uid
-            for uid, instances in self._placements.items()
-            if len(instances) != 1 or instances[0].is_instance
-            if uid in sources or any(instance.source in sources for instance in instances)
-        )
-        fresh = self._moved_placements(moved & wanted - unread)
-        if unread:
-            found, _ = yield from read_measurable(unread)
-            fresh |= {uid: found.get(uid, []) for uid in unread}
-        updated = {uid for uid, new in fresh.items() if not _are_same(new, self._placements.get(uid))}
-        self._placements |= fresh
-        return updated
-
-    def _moved_placements(self, uids: set[int]) -> dict[int, list[Instance]]:
-        depsgraph, moved = bpy.context.evaluated_depsgraph_get(), {}
-        for obj in bpy.data.objects if uids else ():
-            if (uid := obj.session_uid) in uids:
-                matrix = np.array(obj.evaluated_get(depsgraph).matrix_world, dtype=np.float64)
-                is_finite = np.isfinite(matrix).all()
-                moved[uid] = [replace(self._placements[uid][0], matrix=matrix)] if is_finite else []
-        return moved
+                instances = [instance for uid in owners for instance in new.instances_of(uid)]
+                yield from self._renew(key, instances, wanted.grouping == "PART" and key != ACTIVE)
 
     def _renew(self, key: int, instances: list[Instance], by_part: bool) -> Iterator[object]:
         old, entry = self.entries.get(key, Entry([])), Entry([])
@@ -185,7 +174,7 @@ class Tracker:
             self._unfitted.pop(key, None)
 
     def current(self, subject: Subject, kind: Kind) -> Bound | None:
-        return subject.known(kind, self._request.max_vertices)
+        return subject.known(kind, self._wanted.max_vertices)
 
     def latest(self, entry: Entry, index: int, kind: Kind) -> Bound | None:
         return self.current(entry.subjects[index], kind) or entry.outdated.get((index, kind))
@@ -219,7 +208,7 @@ class Tracker:
         if is_current or fit.seconds < _PATIENCE:
             self._fit = fit
 
-    def _next_fit(self) -> _Fit:
+    def _next_fit(self) -> _Fitting:
         """What is drawn comes before what only the panel shows."""
         key = next((key for key in self._unfitted if key != ACTIVE), ACTIVE)
         pending = self._unfitted.pop(key)
@@ -227,7 +216,7 @@ class Tracker:
         if pending:
             self._unfitted[key] = pending  # To the back of the queue.
         subject = self.entries[key].subjects[index]
-        return _Fit(key, index, kind, subject, subject.bound_job(kind, self._request.max_vertices))
+        return _Fitting(key, index, kind, subject, subject.bound_job(kind, self._wanted.max_vertices))
 
 
 def _chosen_objects(selected_only: bool) -> list[int]:
@@ -238,8 +227,8 @@ def _chosen_objects(selected_only: bool) -> list[int]:
     return sorted(uids if selected_only else uids - helper_objects())
 
 
-def _are_same(new: list[Instance], old: list[Instance] | None) -> bool:
-    return old is not None and len(new) == len(old) and all(map(Instance.matches, new, old))
+def _are_same(new: list[Instance], old: list[Instance]) -> bool:
+    return len(new) == len(old) and all(map(Instance.matches, new, old))
 
 
 def _carried(bound: Bound, earlier: Subject, later: Subject) -> Bound:
