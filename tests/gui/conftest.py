@@ -3,7 +3,7 @@
     .ci/make-blender-root DIR       # Once, as root.
     ELBOWROOM_BLENDER_ROOT=DIR python -m pytest tests/gui -k clashes
 
-Each function `scenario_*(ui)` in `scenarios/*.py` is a test, run inside a fresh Blender window.
+Each `scenario_*(ui)` in `scenarios/*.py` is a test. Those of a file share a window, which is reset.
 `inside/ui.py` lists what `ui` can do. Screenshots are kept in `build/screenshots/<file>/`. What a
 scenario prints is shown when it fails, or with `-s`.
 """

@@ -25,6 +25,7 @@ class RealBlender:
             "LANG": "C.UTF-8",
             "DISPLAY": display,
             "BLENDER_USER_RESOURCES": INSIDE_PROFILE,
+            "MESA_SHADER_CACHE_DIR": f"{INSIDE_PROFILE}/shaders",  # Or each window would compile them anew.
         }
         command = [
             *("bwrap", "--die-with-parent", "--ro-bind", self.root, "/"),

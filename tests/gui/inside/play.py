@@ -1,5 +1,9 @@
-"""Runs inside Blender: plays one scenario from a timer, then quits. Arguments: `-- FILE FUNCTION`."""
+"""Runs inside Blender: plays scenarios from a timer, then quits. Arguments: `-- FILE NAME...`.
 
+It stops at the first that fails, since that may have left the window in any state.
+"""
+
+import ctypes
 import faulthandler
 import runpy
 import sys
@@ -11,34 +15,67 @@ import bpy
 HERE = Path(__file__).parent
 sys.path[:0] = [str(HERE), str(HERE.parents[1])]
 
-from ui import UI, Skip  # noqa: E402
+from ui import PACKAGE, UI, Skip  # noqa: E402
 
-script, function = sys.argv[-2:]
+script, *names = sys.argv[sys.argv.index("--") + 1 :]
+given_files = set(Path.cwd().iterdir())
 
 
 def set_preferences():
     """Nothing that pops up or animates, and nothing costly for software rendering."""
     preferences = bpy.context.preferences
-    preferences.use_preferences_save = False  # Scenarios share a profile.
+    preferences.use_preferences_save = False  # Windows share a profile.
     preferences.view.show_splash = preferences.view.show_tooltips = preferences.view.use_save_prompt = False
     preferences.view.smooth_view = 0
     preferences.system.use_region_overlap = False
     preferences.system.viewport_aa = "OFF"
 
 
+def start_afresh(ui):
+    """Factory settings and scene, the extension imported anew, and nothing that a scenario added."""
+    with bpy.context.temp_override(window=ui.window):
+        bpy.ops.wm.read_factory_settings()
+    set_preferences()
+    for name in dir(bpy.types):
+        if name.startswith("TEST_"):
+            bpy.utils.unregister_class(getattr(bpy.types, name))
+        elif "_MT_" in name and (draws := getattr(getattr(bpy.types, name).draw, "_draw_funcs", None)):
+            draws[:] = [draw for draw in draws if draw.__code__.co_filename != script]
+    for name in [name for name in sys.modules if name.startswith((PACKAGE, "support"))]:
+        del sys.modules[name]
+    for file in set(Path.cwd().iterdir()) - given_files:
+        if file.is_file() and file.suffix != ".ppm":
+            file.unlink()
+    bpy.ops.preferences.addon_enable(module=PACKAGE)
+    yield
+    yield from ui.redraw()
+
+
+def announce(text):
+    """On both streams, behind all that Blender has printed so far."""
+    ctypes.CDLL(None).fflush(None)
+    for stream in sys.stdout, sys.stderr:
+        print(f"\nSCENARIO {text}", file=stream, flush=True)
+
+
 def steps():
-    ui = UI()
-    try:
-        ui.addon("blender_addon")
-        yield from ui.move(ui.center)
-        yield from runpy.run_path(script)[function](ui)
-        yield from ui.redraw()
-        print("SCENARIO PASSED", flush=True)
-    except Skip as reason:
-        print(f"SCENARIO SKIPPED: {reason}", flush=True)
-    except Exception:
-        traceback.print_exc()
-        ui.screenshot(f"{function}_failed")
+    for name in names:
+        ui = UI()
+        try:
+            if name != names[0]:
+                yield from start_afresh(ui)  # What goes wrong here counts against the one before.
+            announce(f"BEGINS: {name}")
+            ui.addon("blender_addon")
+            yield from ui.move(ui.center)
+            yield from runpy.run_path(script)[f"scenario_{name}"](ui)
+            yield from ui.redraw()
+            announce("PASSED")
+        except Skip as reason:
+            announce(f"SKIPPED: {reason}")
+        except Exception:
+            traceback.print_exc()
+            ui.screenshot(f"scenario_{name}_failed")
+            return
 
 
 def turns():
