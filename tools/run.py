@@ -93,9 +93,14 @@ def example(bed: Bed, arguments: list[str]) -> None:
 
 
 def test(bed: Bed, arguments: list[str]) -> None:
-    """run the tests; further arguments go to pytest"""
+    """run the tests in two processes; further arguments go to pytest"""
     bed.prepare("test")
-    bed.run("python", "-m", "pytest", *arguments)
+    bed.run("python", "-m", "pytest", "--numprocesses=2", "--dist=loadgroup", *arguments)
+
+
+def setup(bed: Bed, arguments: list[str]) -> None:
+    """install what the tests need, without running them"""
+    bed.prepare("test")
 
 
 def build_zip(bed: Bed, arguments: list[str]) -> None:
@@ -121,6 +126,7 @@ def lint(bed: Bed, arguments: list[str]) -> None:
 TASKS: dict[str, Callable[[Bed, list[str]], None]] = {
     "example": example,
     "test": test,
+    "setup": setup,
     "zip": build_zip,
     "lint": lint,
 }
