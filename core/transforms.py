@@ -2,6 +2,8 @@
 
 Every function takes one matrix, (4, 4), or a batch, (n, 4, 4). Vectors are rows, (3,) or (m, 3): one
 matrix moves them all, and a batch moves each vector by its own matrix.
+
+All raise ValueError for another shape, a number that is not finite, or a last row other than (0, 0, 0, 1).
 """
 
 from typing import NamedTuple
@@ -9,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .base import Floats, checked_array, checked_matrices, unit
+from .base import Floats, checked_array, checked_matrices, checked_vectors, unit
 
 __all__ = [
     "Decomposition",
@@ -41,17 +43,22 @@ def compose(
     scale: ArrayLike = (1.0, 1.0, 1.0),
     shear: ArrayLike = (0.0, 0.0, 0.0),
 ) -> Floats:
-    """Scale, shear, rotate, then translate. A rotation is a 3x3 matrix or a quaternion (w, x, y, z)."""
-    skew = _checked_vectors(shear, "shear")
+    """The matrix that scales, shears, rotates, then translates. Each argument may be a batch.
+
+    `rotation` is a 3x3 matrix or a quaternion (w, x, y, z). The others are (3,), and `scale` may be one
+    number. Raises ValueError if the rotation is the zero quaternion, or scales, shears or mirrors.
+    """
+    skew = checked_vectors(shear, "shear")
     upper = np.tile(np.eye(3), (*skew.shape[:-1], 1, 1))
     upper[..., [0, 0, 1], [1, 2, 2]] = skew
     factors = checked_array(scale, "scale")
-    factors = _checked_vectors(factors if factors.ndim else np.full(3, factors), "scale")
+    factors = checked_vectors(factors if factors.ndim else np.full(3, factors), "scale")
     linear = _rotation_matrices(rotation) @ upper * factors[..., None, :]
-    return _affine(linear, _checked_vectors(translation, "translation"))
+    return _affine(linear, checked_vectors(translation, "translation"))
 
 
 def decompose(matrix: ArrayLike) -> Decomposition:
+    """The opposite of `compose`. Raises ValueError for zero scale."""
     matrices = _checked_invertible(matrix)
     rotation, upper = np.linalg.qr(matrices[..., :3, :3])
     signs = np.sign(np.diagonal(upper, axis1=-2, axis2=-1))
@@ -63,25 +70,27 @@ def decompose(matrix: ArrayLike) -> Decomposition:
 
 
 def inverse(matrix: ArrayLike) -> Floats:
+    """The matrix that undoes this one. Raises ValueError for zero scale."""
     matrices = _checked_invertible(matrix)
     linear = np.linalg.inv(matrices[..., :3, :3])
     return _affine(linear, -_apply(linear, matrices[..., :3, 3]))
 
 
 def transform_points(matrix: ArrayLike, points: ArrayLike) -> Floats:
+    """Positions: turned, scaled and translated."""
     matrices = checked_matrices(matrix)
-    return _apply(matrices[..., :3, :3], _checked_vectors(points, "points")) + matrices[..., :3, 3]
+    return _apply(matrices[..., :3, :3], checked_vectors(points, "points")) + matrices[..., :3, 3]
 
 
 def transform_directions(matrix: ArrayLike, directions: ArrayLike) -> Floats:
     """Differences of points: turned and scaled, not translated."""
-    return _apply(checked_matrices(matrix)[..., :3, :3], _checked_vectors(directions, "directions"))
+    return _apply(checked_matrices(matrix)[..., :3, :3], checked_vectors(directions, "directions"))
 
 
 def transform_normals(matrix: ArrayLike, normals: ArrayLike) -> Floats:
     """Unit normals that stay square to their surface, and on the same side of it under a mirror."""
     linear = inverse(matrix)[..., :3, :3].swapaxes(-1, -2)
-    return unit(_apply(linear, _checked_vectors(normals, "normals")).T).T
+    return unit(_apply(linear, checked_vectors(normals, "normals")).T).T
 
 
 def to_directx(matrix: ArrayLike, *, y_up: bool = False) -> Floats:
@@ -113,13 +122,6 @@ def _apply(linear: Floats, vectors: Floats) -> Floats:
     if vectors.ndim == 2 and len(vectors) not in (1, len(linear)):
         raise ValueError(f"{len(linear)} matrices need one vector each, not {len(vectors)} in all")
     return (linear @ vectors[..., None])[..., 0]
-
-
-def _checked_vectors(value: ArrayLike, name: str) -> Floats:
-    vectors = checked_array(value, name)
-    if vectors.ndim not in (1, 2) or vectors.shape[-1] != 3:
-        raise ValueError(f"{name} must have shape (3,) or (n, 3), not {vectors.shape}")
-    return vectors
 
 
 def _checked_invertible(value: ArrayLike) -> Floats:

@@ -32,6 +32,13 @@ def checked_vector(value: ArrayLike, name: str) -> Floats:
     return vector
 
 
+def checked_vectors(value: ArrayLike, name: str) -> Floats:
+    vectors = checked_array(value, name)
+    if vectors.ndim not in (1, 2) or vectors.shape[-1] != 3:
+        raise ValueError(f"{name} must have shape (3,) or (n, 3), not {vectors.shape}")
+    return vectors
+
+
 def checked_points(value: ArrayLike, name: str = "points") -> Floats:
     points = checked_array(value, name)
     if points.size == 0:

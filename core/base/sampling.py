@@ -14,7 +14,7 @@ def spread_directions(count: int) -> Floats:
 
 
 def fill_ball(count: int, power: float = 1 / 3) -> Floats:
-    """Points, (3, count), evenly through the unit ball. A lower `power` draws them towards its rim."""
+    """Points, (3, count), evenly through the unit ball. A lower `power` draws them towards its surface."""
     points: Floats = spread_directions(count) * (1 - np.arange(count) * 0.7548776662 % 1) ** power
     return points
 

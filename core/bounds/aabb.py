@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import Bools, Floats, checked_array, checked_matrices, checked_points, read_only
+from ..base import Bools, Floats, checked_matrices, checked_points, checked_vectors, read_only
 
 CORNER_SIGNS = read_only(np.array([[x, y, z] for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)]))
 FLOAT64_ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.
@@ -38,7 +38,7 @@ class BoundingBox(ABC):
         """Whether each point, (3,) or (m, 3), or each whole box, is inside or on the surface."""
         if isinstance(other, BoundingBox):
             return self._spans(other.center, self._shadow_of(other))
-        return self._spans(_checked_rows(other, "points"), 0.0)
+        return self._spans(checked_vectors(other, "points"), 0.0)
 
     def overlaps(self, other: "BoundingBox") -> Bools:
         """Whether the boxes share a point. They do unless one of 15 axes separates them."""
@@ -70,7 +70,7 @@ class BoundingBox(ABC):
         return slack
 
     def _place(self, center: ArrayLike, extents: ArrayLike) -> None:
-        middle, half = _checked_rows(center, "center"), _checked_rows(extents, "extents")
+        middle, half = checked_vectors(center, "center"), checked_vectors(extents, "extents")
         if middle.shape != half.shape:
             raise ValueError(f"center and extents must have one shape, not {middle.shape} and {half.shape}")
         if (half < 0).any():
@@ -81,7 +81,10 @@ class BoundingBox(ABC):
 
 @dataclass(frozen=True, eq=False, init=False)
 class AABB(BoundingBox):
-    """A box along the world's axes: `center` and `extents` (half sizes), (3,) or a batch, (n, 3)."""
+    """A box along the world's axes: `center` and `extents` (half sizes), (3,) or a batch, (n, 3).
+
+    Raises ValueError if their shapes differ, a number is not finite, or an extent is negative.
+    """
 
     center: Floats
     extents: Floats
@@ -91,6 +94,7 @@ class AABB(BoundingBox):
 
     @classmethod
     def from_points(cls, points: ArrayLike) -> "AABB":
+        """The smallest AABB around the points, (n, 3)."""
         coordinates = np.ascontiguousarray(checked_points(points).T)
         return box_between(coordinates.min(axis=1), coordinates.max(axis=1))
 
@@ -129,10 +133,3 @@ def checked_box(other: BoundingBox) -> BoundingBox:
     if not isinstance(other, BoundingBox):
         raise ValueError(f"other must be an AABB or an OBB, not {type(other).__name__}")
     return other
-
-
-def _checked_rows(value: ArrayLike, name: str) -> Floats:
-    rows = checked_array(value, name)
-    if rows.ndim not in (1, 2) or rows.shape[-1] != 3:
-        raise ValueError(f"{name} must have shape (3,) or (n, 3), not {rows.shape}")
-    return rows

@@ -1,19 +1,25 @@
 """The search for the orientation of the smallest box around a convex hull.
 
 O'Rourke (1985, "Finding minimal enclosing boxes") shows that two adjacent sides of that box each hold an
-edge of the hull. So one of its axes lies on the arc between the normals of an edge's two faces, and given
-that axis, calipers find the other two exactly. Where he solves for every pair of edges, this samples every
-arc and closes in on the most promising dips. Every face normal is an end of an arc, and so is tried.
+edge of the hull. So one of its axes lies on an arc of the hull's Gauss map, and given that axis, calipers
+find the other two exactly.
+
+1. Try every face's normal, unless a quick lower bound rules it out.
+2. Sample every arc, and note the dips: the local minima of the volume.
+3. Close in on the most promising dips.
+
+Departure: he solves for every pair of edges, which is exact but takes cubic time.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Job, Progress, expand_ranges
+from ..base import Batch, Bools, Floats, Ints, Job, Progress, expand_ranges
 from .calipers import VolumeFloor, flush_boxes, least_volumes_job, view_chunks
-from .gauss_map import Arcs
-from .surface import Surface
+from .gauss_map import GaussMap
+from .hull_surface import HullSurface
 
 _SPACING = (0.02, 0.1)  # Radians between samples on the rounded hull: the fewer its arcs, the closer.
 _HOPELESS = 1.15  # No sample this far above the best has a better box beside it.
@@ -25,12 +31,13 @@ _SETTLED = 1e-10  # Of the volume.
 _MOST_ZOOMS = 18
 
 
-class Candidates(NamedTuple):
+class FirstAxes(NamedTuple):
     directions: Floats
     volumes: Floats
 
 
-class _Dips(NamedTuple):
+@dataclass(frozen=True)
+class _Dips(Batch):
     """Stretches of arcs, from share `starts` to share `ends`, that hold a local minimum."""
 
     families: Ints
@@ -40,11 +47,8 @@ class _Dips(NamedTuple):
     volumes: Floats
     floors: Floats  # How low each could go, were it as steep as it looks.
 
-    def keep(self, mask: Bools | Ints) -> "_Dips":
-        return _Dips(self.families[mask], *(column[mask] for column in self[1:]))
 
-
-def search_job(hull: Surface, tie: float) -> Job[Candidates]:
+def search_job(hull: HullSurface, tie: float) -> Job[FirstAxes]:
     """Directions for a box's first axis. Volumes within the fraction `tie` count as equal."""
     faces, planes = hull.distinct_planes()
     floor = VolumeFloor(hull)
@@ -52,14 +56,14 @@ def search_job(hull: Surface, tie: float) -> Job[Candidates]:
     likeliest = directions[np.argsort(floor(directions))[:16]]
     best = (yield from least_volumes_job(hull, likeliest)).min()
     volumes, is_exact = yield from _screen(hull, floor, directions, best)
-    on_faces = Candidates(directions[is_exact], volumes[is_exact])
+    on_faces = FirstAxes(directions[is_exact], volumes[is_exact])
     best = on_faces.volumes.min()
     to_beat = best * (1 - tie)  # A box that lies on a face is exact, and is what people expect.
     if to_beat <= hull.volume:
         return on_faces
 
-    arcs = Arcs(hull, np.where(is_exact, volumes / best, 0.0)[planes])
-    dips = yield from _sample(arcs, floor, volumes[planes], is_exact[planes], best)
+    gauss_map = GaussMap(hull, np.where(is_exact, volumes / best, 0.0)[planes])
+    dips = yield from _sample(gauss_map, floor, volumes[planes], is_exact[planes], best)
     # Equal dips stay or go together, so that rounding does not pick among equal boxes.
     dips = dips.keep(np.argsort(dips.floors)[:_MOST_DIPS])
     last_floor = dips.floors[:_DIPS].max(initial=-np.inf)
@@ -68,20 +72,20 @@ def search_job(hull: Surface, tie: float) -> Job[Candidates]:
     for zoom in range(_MOST_ZOOMS):
         if not len(dips.floors):
             break
-        dips = yield from _zoom(arcs, dips)
+        dips = yield from _zoom(gauss_map, dips)
         best = min(best, dips.volumes.min())
         done = (dips.volumes - dips.floors < _SETTLED * best) | (zoom == _MOST_ZOOMS - 1)
         done |= (dips.lowest == dips.starts) | (dips.lowest == dips.ends)  # It just climbs from there.
         better = dips.keep(done & (dips.volumes < to_beat))
-        twins, dip = arcs.twins(better.families)
-        found.append(arcs.directions(twins, better.lowest[dip]))
+        twins, dip = gauss_map.twins(better.families)
+        found.append(gauss_map.directions(twins, better.lowest[dip]))
         dips = dips.keep(~done & (dips.floors < min(to_beat, best * (1 + tie))))
     on_edges = np.concatenate(found)
     volumes = yield from least_volumes_job(hull, on_edges)
-    return Candidates(np.concatenate([on_faces.directions, on_edges]), np.append(on_faces.volumes, volumes))
+    return FirstAxes(np.concatenate([on_faces.directions, on_edges]), np.append(on_faces.volumes, volumes))
 
 
-def smallest_boxes_job(hull: Surface, directions: Floats, limits: Floats) -> Job[tuple[Floats, Floats]]:
+def smallest_boxes_job(hull: HullSurface, directions: Floats, limits: Floats) -> Job[tuple[Floats, Floats]]:
     """Axes, (n, 3, 3), and volumes of the boxes along these directions that are within each one's limit."""
     axes, volumes = [], []
     for part in view_chunks(hull, len(directions)):
@@ -93,7 +97,9 @@ def smallest_boxes_job(hull: Surface, directions: Floats, limits: Floats) -> Job
     return np.concatenate(axes), np.concatenate(volumes)
 
 
-def _screen(hull: Surface, floor: VolumeFloor, directions: Floats, best: float) -> Job[tuple[Floats, Bools]]:
+def _screen(
+    hull: HullSurface, floor: VolumeFloor, directions: Floats, best: float
+) -> Job[tuple[Floats, Bools]]:
     """Volumes, and which are exact. The others are lower bounds, and hopeless."""
     volumes = floor(directions)
     hopeful = volumes < best * _HOPELESS
@@ -102,35 +108,36 @@ def _screen(hull: Surface, floor: VolumeFloor, directions: Floats, best: float) 
 
 
 def _sample(
-    arcs: Arcs, floor: VolumeFloor, face_volumes: Floats, exact_faces: Bools, best: float
+    gauss_map: GaussMap, floor: VolumeFloor, face_volumes: Floats, exact_faces: Bools, best: float
 ) -> Job[_Dips]:
-    spacing = np.clip(np.sqrt(len(arcs.angles)) / 400, *_SPACING)
-    steps = np.ceil(arcs.angles[arcs.distinct] / spacing).astype(np.intp)
+    spacing = np.clip(np.sqrt(len(gauss_map.angles)) / 400, *_SPACING)
+    steps = np.ceil(gauss_map.angles[gauss_map.distinct] / spacing).astype(np.intp)
     # A lathed shape with hundreds of sides has as many long arcs, all much alike, and long silhouettes too.
     long = np.flatnonzero(steps > 4)
-    stride = 1 + int(steps[long].sum() * arcs.angles.sum() / np.pi / _MOST_WORK)
+    stride = 1 + int(steps[long].sum() * gauss_map.angles.sum() / np.pi / _MOST_WORK)
     steps[long[np.arange(len(long)) % stride > 0]] = 1
     step, families = expand_ranges(np.zeros_like(steps), steps + 1)
-    arc, shares = arcs.distinct[families], step / steps[families]
+    arc, shares = gauss_map.distinct[families], step / steps[families]
     is_first, is_last = shares == 0, shares == 1
-    face, inner = np.where(is_first, arcs.left[arc], arcs.right[arc]), ~(is_first | is_last)
+    face, inner = np.where(is_first, gauss_map.left[arc], gauss_map.right[arc]), ~(is_first | is_last)
     volumes, is_exact = face_volumes[face], exact_faces[face]
-    directions = arcs.directions(arc[inner], shares[inner])
-    volumes[inner], is_exact[inner] = yield from _screen(arcs.hull, floor, directions, best)
+    directions = gauss_map.directions(arc[inner], shares[inner])
+    volumes[inner], is_exact[inner] = yield from _screen(gauss_map.hull, floor, directions, best)
 
     index = np.arange(len(step))
     before, after = index - ~is_first, index + ~is_last
-    is_exact &= (steps[families] > 1) | (arcs.angles[arc] <= spacing)  # Not the arcs that were passed over.
+    # Not the arcs that were passed over.
+    is_exact &= (steps[families] > 1) | (gauss_map.angles[arc] <= spacing)
     floors = 2 * volumes - np.maximum(volumes[before], volumes[after])
     is_dip = is_exact & (volumes <= np.minimum(volumes[before], volumes[after]))
     return _Dips(families, shares[before], shares[after], shares, volumes, floors).keep(is_dip)
 
 
-def _zoom(arcs: Arcs, dips: _Dips) -> Job[_Dips]:
+def _zoom(gauss_map: GaussMap, dips: _Dips) -> Job[_Dips]:
     """Sample each dip, and narrow it to the neighbours of its lowest sample."""
     shares = dips.starts[:, None] + _ZOOM * (dips.ends - dips.starts)[:, None]
-    directions = arcs.directions(arcs.distinct[dips.families].repeat(len(_ZOOM)), shares.ravel())
-    volumes = (yield from least_volumes_job(arcs.hull, directions)).reshape(shares.shape)
+    directions = gauss_map.directions(gauss_map.distinct[dips.families].repeat(len(_ZOOM)), shares.ravel())
+    volumes = (yield from least_volumes_job(gauss_map.hull, directions)).reshape(shares.shape)
     rows, lowest = np.arange(len(volumes)), volumes.argmin(axis=1)
     sides = np.clip(lowest + [[-1], [1]], 0, len(_ZOOM) - 1)
     least, steps = volumes[rows, lowest], np.abs(_ZOOM[sides] - _ZOOM[lowest])

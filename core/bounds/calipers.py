@@ -1,4 +1,11 @@
-"""Rotating calipers (Toussaint 1983) on a hull's silhouettes, for many viewing directions at once."""
+"""Rotating calipers (Toussaint 1983) on a hull's silhouettes, for many viewing directions at once.
+
+1. A silhouette is the edges between faces that look towards the viewer and faces that look away.
+2. Sort them by angle. The rectangle of least area has a side on one of them.
+3. For each edge, find the corners that the other three sides touch.
+
+Departure: step 3 is one binary search for all edges, in place of turning the calipers from edge to edge.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +13,7 @@ import numpy as np
 
 from ..base import Floats, Ints, Job, Progress, chunks, cross, starts_of, unit
 from .cloud import ASKEW, frames_around, hemisphere
-from .surface import Surface
+from .hull_surface import HullSurface
 
 _TILT = 1e-8 * ASKEW[2]  # Keeps faces that are seen edge-on from facing either way at random.
 _SPREAD = hemisphere(48)
@@ -35,7 +42,7 @@ class VolumeFloor:
     Leaving out vertices and lumping faces together can only lower it.
     """
 
-    def __init__(self, hull: Surface) -> None:
+    def __init__(self, hull: HullSurface) -> None:
         heights = _SPREAD @ hull.rounded.T
         self._vertices = hull.vertices[np.union1d(heights.argmin(axis=1), heights.argmax(axis=1))]
         a, b, c = hull.vertices[hull.triangles].transpose(1, 2, 0)
@@ -49,7 +56,7 @@ class VolumeFloor:
         return floors
 
 
-def least_volumes_job(hull: Surface, directions: Floats) -> Job[Floats]:
+def least_volumes_job(hull: HullSurface, directions: Floats) -> Job[Floats]:
     """The volume of the smallest box that has an axis along each unit direction, (n, 3)."""
     volumes = np.empty(len(directions))
     for part in view_chunks(hull, len(directions)):
@@ -59,11 +66,11 @@ def least_volumes_job(hull: Surface, directions: Floats) -> Job[Floats]:
     return volumes
 
 
-def view_chunks(hull: Surface, count: int) -> list[slice]:
+def view_chunks(hull: HullSurface, count: int) -> list[slice]:
     return list(chunks(count, min(1 + _CHUNK // len(hull.tails), 1024)))
 
 
-def flush_boxes(hull: Surface, directions: Floats) -> Boxes:
+def flush_boxes(hull: HullSurface, directions: Floats) -> Boxes:
     facing = hull.normals @ (unit((directions @ hull.stretch).T) + _TILT[:, None]) > 0
     edges, views = np.divmod(np.flatnonzero(facing[hull.left] != facing[hull.right]), len(directions))
     frames = frames_around(directions)

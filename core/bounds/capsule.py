@@ -1,7 +1,13 @@
 """A capsule of small volume around a set of points.
 
 An axis and a radius determine the ends, which leaves five numbers to choose. The volume has creases and
-several minima, so they are found by the cross-entropy method (Rubinstein 1999) from a few good starts.
+several minima, so they are found by the cross-entropy method (Rubinstein 1999).
+
+1. Try many directions on the cloud's extreme points, and start from the best few that differ.
+2. Draw trials round each start, fit a normal distribution to the best of them, and draw again.
+3. After each round, drop the worse starts, and take in the points that stick out farthest.
+
+Departures: the best trial so far is always kept, and the spread is measured from the previous mean.
 """
 
 from dataclasses import dataclass
@@ -24,7 +30,10 @@ _WORTHWHILE = 1 - 1e-4  # A smaller gain does not justify leaving an exact start
 
 @dataclass(frozen=True, eq=False)
 class BoundingCapsule:
-    """Every point within `radius` of the segment `center ± half_height * axis`."""
+    """What `bounding_capsule` returns: every point within `radius` of `center ± half_height * axis`.
+
+    `center` and the unit `axis` are (3,).
+    """
 
     center: Floats
     axis: Floats
@@ -56,7 +65,10 @@ class _Trials(NamedTuple):
 
 
 def bounding_capsule(points: ArrayLike) -> BoundingCapsule:
-    """A tight capsule around the points, (n, 3). It is never larger than their smallest sphere."""
+    """A tight capsule around the points, (n, 3). It is never larger than their smallest sphere.
+
+    Raises ValueError if there are no points, or they are not finite numbers of that shape.
+    """
     return finish(bounding_capsule_job(points))
 
 
@@ -130,7 +142,7 @@ def _search(local: Floats) -> Job[_Trials]:
             genes = np.concatenate([best, means + steps], axis=1)
             volumes = decode(alive, genes).volumes(local[working]).reshape(len(alive), -1)
             elite = np.take_along_axis(genes, volumes.argsort(axis=1)[:, :_ELITE, None], axis=1)
-            # Measured from the old mean, the spread stretches along a valley and does not collapse in it.
+            # Measured from the old mean, the spread stretches along a crease, and does not shrink to nothing.
             moves = elite - means
             spreads = 0.3 * spreads + 0.7 / _ELITE * moves.swapaxes(1, 2) @ moves + 1e-16 * np.eye(5)
             means, best = elite.mean(axis=1, keepdims=True), elite[:, :1]

@@ -1,21 +1,21 @@
-"""The normals of the planes that rest on a hull's edge: an arc from one face's normal to the other's."""
+"""A hull's Gauss map: the normals of the planes that rest on an edge form an arc between its faces'."""
 
 import numpy as np
 
 from ..base import Floats, Ints, expand_ranges, norm, starts_of
-from .surface import Surface
+from .hull_surface import HullSurface
 
 _FLAT = 1e-5  # Radians between faces that count as one.
 _ALIKE = 1e-6
 
 
-class Arcs:
+class GaussMap:
     """One arc for each crease. Creases that a symmetry of the hull swaps are twins, and one stands for all.
 
     `face_marks` is a number for each face, of order 1, that such a symmetry leaves unchanged.
     """
 
-    def __init__(self, hull: Surface, face_marks: Floats) -> None:
+    def __init__(self, hull: HullSurface, face_marks: Floats) -> None:
         chords = norm((hull.normals[hull.left] - hull.normals[hull.right]).T)
         creases = np.flatnonzero(chords > _FLAT)
         self.hull = hull

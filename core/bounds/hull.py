@@ -10,17 +10,17 @@ from ..base import Floats, Ints, Job, checked_points, finish, read_only, unit
 from ..convex import convex_hull_job
 from .aabb import CORNER_SIGNS
 from .cloud import Cloud, cloud_job, outline_job, spans_job
+from .hull_surface import HullSurface, volume_job
 from .obb import box_axes_job
-from .plane_cutting import carve_job, poles_job
-from .progressive_hull import collapse_job
-from .surface import Surface, volume_job
+from .plane_cutting import plane_cutting_job, poles_job
+from .progressive_hull import progressive_hull_job
 
 FEWEST_VERTICES = 4
 
 _OUTLINE = 1_500
 _DENSE = 20_000  # Points whose whole hull is worth avoiding.
-_MOST_CARVED = 600  # Faces.
-# The normals of the polytopes that carving starts from, in terms of the smallest box's.
+_MOST_FACES = 600  # Faces.
+# The normals of the polytopes that plane cutting starts from, in terms of the smallest box's.
 _BOX = [np.concatenate([np.eye(3), -np.eye(3)])]
 _TETRAHEDRA = [CORNER_SIGNS[CORNER_SIGNS.prod(axis=1) == sign] for sign in (-1, 1)]
 _TETRAHEDRA += [np.vstack([np.diag(corner), -corner]) for corner in CORNER_SIGNS]
@@ -28,7 +28,10 @@ _TETRAHEDRA += [np.vstack([np.diag(corner), -corner]) for corner in CORNER_SIGNS
 
 @dataclass(frozen=True, eq=False)
 class BoundingHull:
-    """Triangles are wound outward. A flat hull has one side, and a line or a point has no triangles."""
+    """What `bounding_hull` returns: `vertices`, (v, 3), and `triangles`, (m, 3), wound outward.
+
+    A flat hull has one side, and a line or a point has no triangles.
+    """
 
     vertices: Floats
     triangles: Ints
@@ -36,7 +39,11 @@ class BoundingHull:
 
 
 def bounding_hull(points: ArrayLike, max_vertices: int | None = None) -> BoundingHull:
-    """The convex hull of the points, (n, 3). If that has too many vertices, a larger one that has not."""
+    """The convex hull of the points, (n, 3). If that has over `max_vertices`, a larger one that has not.
+
+    Raises ValueError if there are no points, if they are not finite numbers of that shape, or if
+    `max_vertices` is not a whole number from 4 up.
+    """
     return finish(bounding_hull_job(points, max_vertices))
 
 
@@ -61,7 +68,7 @@ def bounding_hull_job(points: ArrayLike, max_vertices: int | None = None) -> Job
 
 def _is_clearly_over(points: Floats, cap: int) -> Job[bool]:
     """Whether a dense cloud shows more extreme points than the cap, without its hull being built."""
-    if len(points) <= _DENSE or cap > _MOST_CARVED:
+    if len(points) <= _DENSE or cap > _MOST_FACES:
         return False
     cloud = yield from cloud_job(points)
     return len((yield from outline_job(cloud.local, 4 * cap))) > cap
@@ -82,10 +89,10 @@ def _capped(cloud: Cloud, cap: int) -> Job[tuple[Floats, Ints]]:
 
 
 def _capped_solid(local: Floats, axes: Floats, cap: int, is_prism: bool) -> Job[tuple[Floats, Ints]]:
-    """The smaller of two tries: carving suits flat sides and tiny caps, and collapsing suits the rest."""
-    is_whole = len(local) <= max(_OUTLINE, 3 * cap) or cap > _MOST_CARVED
+    """The smaller of two tries: plane cutting suits flat sides and tiny caps, a progressive hull the rest."""
+    is_whole = len(local) <= max(_OUTLINE, 3 * cap) or cap > _MOST_FACES
     outline = local if is_whole else local[(yield from outline_job(local, min(200 + 3 * cap, _OUTLINE)))]
-    hull = Surface(*(yield from convex_hull_job(outline)))
+    hull = HullSurface(*(yield from convex_hull_job(outline)))
     points = (local - hull.center) @ hull.stretch
     unstretch = np.linalg.inv(hull.stretch)
     sides = unit(unstretch @ axes).T
@@ -95,21 +102,21 @@ def _capped_solid(local: Floats, axes: Floats, cap: int, is_prism: bool) -> Job[
     tries = []
     for shape in _BOX if cap >= 8 else _TETRAHEDRA:
         start = yield from poles_job(points, shape @ sides)
-        tries.append((yield from carve_job(start, poles, min(cap // 2 + 2, _MOST_CARVED))))
+        tries.append((yield from plane_cutting_job(start, poles, min(cap // 2 + 2, _MOST_FACES))))
     if not is_prism:
         finer = hull.rounded
-        if not is_whole or (len(finer) > 4 * cap and cap <= _MOST_CARVED):
-            finer = yield from carve_job(start, poles, min(cap + 8, _MOST_CARVED))
-        if (collapsed := (yield from collapse_job(finer, cap))) is not None:
-            tries.append(collapsed)
+        if not is_whole or (len(finer) > 4 * cap and cap <= _MOST_FACES):
+            finer = yield from plane_cutting_job(start, poles, min(cap + 8, _MOST_FACES))
+        if (simpler := (yield from progressive_hull_job(finer, cap))) is not None:
+            tries.append(simpler)
     surfaces = []
     for corners in tries:
-        surfaces.append(Surface(*(yield from convex_hull_job(corners))))
+        surfaces.append(HullSurface(*(yield from convex_hull_job(corners))))
     best = min(surfaces, key=lambda surface: surface.volume)
     return (yield from _grown_to_hold(best, points)) @ unstretch + hull.center, best.triangles
 
 
-def _grown_to_hold(hull: Surface, points: Floats) -> Job[Floats]:
+def _grown_to_hold(hull: HullSurface, points: Floats) -> Job[Floats]:
     """The vertices, moved out from the center by whatever rounding has left outside."""
     normals = hull.normals @ hull.stretch.T
     reach = (yield from spans_job(points, normals))[1] - normals @ hull.center

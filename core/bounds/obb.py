@@ -1,4 +1,9 @@
-"""Oriented boxes, and the smallest one around a set of points."""
+"""Oriented boxes, and the smallest one around a set of points.
+
+1. Put the points in a frame of their own (`cloud.py`), and take their hull, or that of some extreme points.
+2. Search the hull's orientations (`box_search.py`).
+3. Of boxes that are equal, choose by a rule that turns with the points.
+"""
 
 from dataclasses import dataclass
 from itertools import permutations
@@ -12,7 +17,7 @@ from .aabb import CORNER_SIGNS, BoundingBox, checked_box
 from .box_search import search_job, smallest_boxes_job
 from .calipers import flush_boxes
 from .cloud import ASKEW, Cloud, cloud_job, extremes_job, outline_job, spans_job
-from .surface import Surface
+from .hull_surface import HullSurface
 
 _SIGNED_ORDERS = np.array([np.eye(3)[:, p] * s for p in permutations(range(3)) for s in CORNER_SIGNS])
 CUBE_TURNS = read_only(_SIGNED_ORDERS[np.linalg.det(_SIGNED_ORDERS) > 0])
@@ -25,7 +30,11 @@ _OUTLINE, _ROUNDS, _RIVALS, _PATCH = 1_500, 5, 24, 60
 
 @dataclass(frozen=True, eq=False, init=False)
 class OBB(BoundingBox):
-    """A box with `extents` (half sizes) along the columns of `axes`. A batch has a leading dimension."""
+    """A box about `center`, (3,), with `extents` (half sizes), (3,), along the columns of `axes`, (3, 3).
+
+    In a batch, each has a leading dimension. Raises ValueError if the shapes do not match, a number is not
+    finite, an extent is negative, or the axes are not unit vectors at right angles.
+    """
 
     center: Floats
     axes: Floats
@@ -55,6 +64,7 @@ def oriented_bounds(points: ArrayLike) -> OBB:
     """The smallest box found around the points, (n, 3). Flat points get the rectangle of least area.
 
     The axes are right-handed, longest first, and turn with the points, even where several boxes are equal.
+    Raises ValueError if there are no points, or they are not finite numbers of that shape.
     """
     return finish(oriented_bounds_job(points))
 
@@ -93,7 +103,7 @@ def box_axes_job(cloud: Cloud) -> Job[Floats]:
 def _rectangles(local: Floats, _tie: float) -> Job[tuple[Floats, Floats]]:
     """A pyramid on the flat points, seen from above, has their outline as its silhouette."""
     pyramid = np.concatenate([local * (1.0, 1.0, 0.0), [(0.0, 0.0, 1.0)]])
-    boxes = flush_boxes(Surface(*(yield from convex_hull_job(pyramid))), np.array([(0.0, 0.0, 1.0)]))
+    boxes = flush_boxes(HullSurface(*(yield from convex_hull_job(pyramid))), np.array([(0.0, 0.0, 1.0)]))
     return boxes.axes(np.arange(len(boxes.volumes))), boxes.volumes
 
 
@@ -101,11 +111,11 @@ def _boxes(local: Floats, tie: float) -> Job[tuple[Floats, Floats]]:
     if len(local) <= _MOST_POINTS:
         local, triangles = yield from convex_hull_job(local)
         if len(local) <= _MOST_VERTICES:
-            return (yield from _best_boxes(Surface(local, triangles), tie, rivals=1))
+            return (yield from _best_boxes(HullSurface(local, triangles), tie, rivals=1))
     return (yield from _boxes_of_dense(local, tie))
 
 
-def _best_boxes(hull: Surface, tie: float, rivals: int) -> Job[tuple[Floats, Floats]]:
+def _best_boxes(hull: HullSurface, tie: float, rivals: int) -> Job[tuple[Floats, Floats]]:
     directions, volumes = yield from search_job(hull, tie)
     close = volumes <= np.sort(volumes)[:rivals][-1] * (1 + tie)
     return (yield from smallest_boxes_job(hull, directions[close], volumes[close] * (1 + tie)))
@@ -116,7 +126,7 @@ def _boxes_of_dense(local: Floats, tie: float) -> Job[tuple[Floats, Floats]]:
     working = yield from outline_job(local, _OUTLINE)
     tried, measured = [], []
     for _ in range(_ROUNDS):
-        hull = Surface(*(yield from convex_hull_job(local[working])))
+        hull = HullSurface(*(yield from convex_hull_job(local[working])))
         axes, volumes = yield from _best_boxes(hull, tie, _RIVALS)
         axes = axes[np.argsort(volumes)[: 4 * _RIVALS]]
         directions = axes.swapaxes(1, 2).reshape(-1, 3)

@@ -1,4 +1,8 @@
-"""A polytope with few faces around a cloud: start from a box, and keep cutting off the worst corners."""
+"""A polytope with few faces around a cloud, by cutting planes.
+
+1. Start from a box or a tetrahedron. Its corners are the faces of the hull of its planes' poles, by duality.
+2. Add the planes that cut deepest, each into a different corner, until there are enough faces.
+"""
 
 import numpy as np
 
@@ -13,7 +17,7 @@ def poles_job(points: Floats, normals: Floats) -> Job[Floats]:
     return poles
 
 
-def carve_job(chosen: Floats, poles: Floats, most_faces: int) -> Job[Floats]:
+def plane_cutting_job(chosen: Floats, poles: Floats, most_faces: int) -> Job[Floats]:
     """Cut the polytope of the `chosen` poles by some of the others. It gets `2 * faces - 4` corners."""
     while True:
         chosen, triangles = yield from convex_hull_job(chosen)

@@ -1,7 +1,11 @@
-"""Fewer vertices for a convex hull, which only ever grows: the progressive hull of Sander et al. (2000).
+"""Fewer vertices for a convex hull, which only ever grows.
 
-An edge is replaced by the point that adds the least volume while lying outside all the faces at its ends.
-Here many edges go in each round, and the hull is then built again.
+This is the progressive hull of Sander, Gu, Gortler, Hoppe and Snyder, "Silhouette clipping" (2000).
+
+1. For each edge, find the point that adds the least volume while lying outside all the faces at its ends.
+2. Replace the cheapest edges by their points, and go back to 1.
+
+Departures: many edges go in each round, and the hull is then built again, which keeps it convex.
 """
 
 from itertools import combinations
@@ -10,20 +14,20 @@ import numpy as np
 
 from ..base import Floats, Ints, Job, Progress, chunks, cross, dot, expand_ranges, starts_of
 from ..convex import convex_hull_job
-from .surface import Surface
+from .hull_surface import HullSurface
 
 _MOST_PLANES = 13  # Round an edge that can be collapsed.
 _SHARE = 0.2  # Of the edges, the cheapest that are considered in a round.
 
 
-def collapse_job(vertices: Floats, most_vertices: int) -> Job[Floats | None]:
+def progressive_hull_job(vertices: Floats, most_vertices: int) -> Job[Floats | None]:
     """At most that many points whose hull holds the vertices, or None if no edge is left that can go."""
     while True:
         vertices, triangles = yield from convex_hull_job(vertices)
         excess = len(vertices) - most_vertices
         if excess <= 0:
             return vertices
-        hull = Surface(vertices, triangles)
+        hull = HullSurface(vertices, triangles)
         places, costs = yield from _collapses(hull)
         edges = _cheapest_apart(hull, costs)[: (excess + 1) // 2]
         if not len(edges):
@@ -32,7 +36,7 @@ def collapse_job(vertices: Floats, most_vertices: int) -> Job[Floats | None]:
         vertices = np.concatenate([kept, places[edges] @ np.linalg.inv(hull.stretch) + hull.center])
 
 
-def _cheapest_apart(hull: Surface, costs: Floats) -> Ints:
+def _cheapest_apart(hull: HullSurface, costs: Floats) -> Ints:
     """Cheap edges, cheapest first, no two of which share a vertex."""
     order = np.argsort(costs)[: 1 + int(_SHARE * len(costs))]
     order = order[np.isfinite(costs[order])]
@@ -42,7 +46,7 @@ def _cheapest_apart(hull: Surface, costs: Floats) -> Ints:
     return np.compress(is_first_use.reshape(-1, 2).all(axis=1), order)
 
 
-def _collapses(hull: Surface) -> Job[tuple[Floats, Floats]]:
+def _collapses(hull: HullSurface) -> Job[tuple[Floats, Floats]]:
     """For each edge, its replacement on the rounded hull and the volume that adds, which may be infinite."""
     faces, plane_of = hull.distinct_planes()
     normals = hull.normals[faces]
@@ -59,7 +63,7 @@ def _collapses(hull: Surface) -> Job[tuple[Floats, Floats]]:
     return places, costs
 
 
-def _planes_round_edges(hull: Surface, plane_of: Ints, total: int) -> tuple[Ints, Ints]:
+def _planes_round_edges(hull: HullSurface, plane_of: Ints, total: int) -> tuple[Ints, Ints]:
     """The planes that meet either end of each edge, end to end, and how many each edge has."""
     vertex, plane = np.divmod(np.unique(hull.triangles.astype(np.int64) * total + plane_of[:, None]), total)
     valences = np.bincount(vertex)

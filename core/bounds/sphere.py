@@ -1,4 +1,10 @@
-"""The smallest enclosing sphere, by pivoting on the farthest point (Gärtner 1999)."""
+"""The smallest enclosing sphere, by pivoting: Gärtner, "Fast and robust smallest enclosing balls" (1999).
+
+1. Find the point farthest from the center. Stop if it is within the sphere.
+2. Take the smallest sphere round that point and the present one's supporting points, and go back to 1.
+
+Departure: step 2 tries every subset of those few points at once, in place of the move-to-front recursion.
+"""
 
 from dataclasses import dataclass
 from itertools import product
@@ -15,6 +21,8 @@ _MOST_PIVOTS = 200  # Ten or twenty are usual.
 
 @dataclass(frozen=True, eq=False)
 class BoundingSphere:
+    """What `bounding_sphere` returns: every point within `radius` of `center`, (3,)."""
+
     center: Floats
     radius: float
 
@@ -24,7 +32,10 @@ class BoundingSphere:
 
 
 def bounding_sphere(points: ArrayLike) -> BoundingSphere:
-    """The smallest sphere around the points, (n, 3)."""
+    """The smallest sphere around the points, (n, 3).
+
+    Raises ValueError if there are no points, or they are not finite numbers of that shape.
+    """
     return finish(bounding_sphere_job(points))
 
 

@@ -10,7 +10,11 @@ from .cloud import spans_job
 
 
 def world_bounds(shape: ConvexShape | Mesh, matrix: ArrayLike) -> AABB:
-    """The smallest AABB around the transformed shape. Matrices (n, 4, 4) give a batch of boxes."""
+    """The smallest AABB around a `Mesh` or a convex shape under an affine `matrix`, (4, 4).
+
+    Matrices (n, 4, 4) give a batch of boxes. Raises ValueError for any other kind of shape, or a matrix that
+    is not finite and affine.
+    """
     matrices = checked_matrices(matrix)
     if isinstance(shape, Mesh):
         return finish(point_bounds_job(shape.vertices, matrices))

@@ -1,4 +1,11 @@
-"""Support points of large hulls: look the direction up in a cube map, then climb along edges."""
+"""Support points of large hulls by hill climbing, as in Cameron, "Enhancing GJK" (1997).
+
+1. Look the direction up in a cube map, which gives a vertex that is near the top, and often the top itself.
+2. Move to the highest neighbour until none is higher.
+
+Departures: Cameron starts from the last query's answer, which a batch does not have. And vertices with very
+many neighbours are kept out of the graph, and tried directly.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -19,7 +26,7 @@ _CHUNK = 2**16  # Neighbours looked at in one go.
 class _Graph(NamedTuple):
     """The vertices of one hull or more. Neighbours are stored as steps, so graphs join end to end."""
 
-    lattice: Floats
+    snapped: Floats
     degrees: Ints
     first_edges: Ints
     edges: Ints  # What to add to a vertex's index to reach each neighbour.
@@ -27,7 +34,7 @@ class _Graph(NamedTuple):
     def climb(self, vertices: Ints, directions: Floats) -> Ints:
         """Move to the highest neighbour until none is higher. On a convex hull that is the very top."""
         vertices = vertices.astype(np.intp)
-        heights = dot(self.lattice.take(vertices, axis=1), directions)
+        heights = dot(self.snapped.take(vertices, axis=1), directions)
         moving = np.arange(len(vertices))
         while len(moving):
             degrees, moved = self.degrees[vertices[moving]], []
@@ -36,7 +43,7 @@ class _Graph(NamedTuple):
                 here = vertices[rows]
                 edges, owner = expand_ranges(self.first_edges[here], counts)
                 there = self.edges[edges] + here[owner]
-                rises = dot(self.lattice.take(there, axis=1), directions.take(rows[owner], axis=1))
+                rises = dot(self.snapped.take(there, axis=1), directions.take(rows[owner], axis=1))
                 tops = np.maximum.reduceat(rises, starts_of(counts))
                 better = tops > heights[rows]
                 best = np.flatnonzero(rises == np.where(better, tops, np.inf)[owner])
@@ -51,7 +58,7 @@ class _Prepared(NamedTuple):
     points: Floats  # (3, v), about the hull's centre.
     hubs: Floats  # (h, 3), likewise. The graph is the hull of all the other vertices.
     graph: _Graph
-    steps: Floats  # Takes a direction into the lattice's frame.
+    steps: Floats  # Takes a direction into the grid's frame.
     resolution: int
     starts: Ints  # For each cell of the cube map, the top vertex at one of its corners.
     settled: Bools  # That vertex is the top at all four corners, and so all over the cell.
@@ -77,10 +84,10 @@ class ClimbedHulls:
             self._points = np.concatenate([part.points for part in parts], axis=1)
             self._starts = np.concatenate([part.starts for part in parts])
             self._settled = np.concatenate([part.settled for part in parts])
-            lattice = np.concatenate([part.graph.lattice for part in parts], axis=1)
+            snapped = np.concatenate([part.graph.snapped for part in parts], axis=1)
             degrees = np.concatenate([part.graph.degrees for part in parts])
             edges = np.concatenate([part.graph.edges for part in parts])
-            self._graph = _Graph(lattice, degrees, starts_of(degrees), edges)
+            self._graph = _Graph(snapped, degrees, starts_of(degrees), edges)
 
     def support(self, hulls: Ints, directions: Floats) -> Floats:
         stretched = dot(self._steps.take(hulls, axis=2), directions)
@@ -130,15 +137,15 @@ def _graph_of(polytope: Polytope) -> _Graph:
     starts, ends = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
     starts, ends = np.divmod(np.unique([starts * count + ends, ends * count + starts]), count)
     degrees = np.bincount(starts)
-    lattice = np.ascontiguousarray(polytope.lattice)
-    return _Graph(lattice, degrees, starts_of(degrees), (ends - starts).astype(np.int32))
+    snapped = np.ascontiguousarray(polytope.snapped)
+    return _Graph(snapped, degrees, starts_of(degrees), (ends - starts).astype(np.int32))
 
 
 def _cube_map(graph: _Graph) -> Job[Ints]:
     """The top vertex at every cell corner, (6, r + 1, r + 1). Each level starts from the one before."""
     # Some hulls, such as a helix's, grow new hubs when the old ones go, and each cell may then visit one.
     wanted = np.sqrt(min(_CELLS_PER_VERTEX * len(graph.degrees), _MOST_VISITS / graph.degrees.max()) / 6)
-    tops: Ints = (_corner_directions(2).T @ graph.lattice).argmax(axis=1).reshape(6, 3, 3)
+    tops: Ints = (_corner_directions(2).T @ graph.snapped).argmax(axis=1).reshape(6, 3, 3)
     while (resolution := tops.shape[1] - 1) < wanted:
         nearest = np.arange(2 * resolution + 1) // 2
         vertices, directions = tops[:, nearest][:, :, nearest].ravel(), _corner_directions(2 * resolution)

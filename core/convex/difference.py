@@ -1,10 +1,11 @@
 """The Minkowski difference A - B, which holds the origin exactly when A and B overlap."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, cross, dot, unit
+from ..base import Batch, Bools, Floats, Ints, cross, dot, unit
 from .supports import SupportMaps
 
 
@@ -19,8 +20,8 @@ class MinkowskiDifference(NamedTuple):
     def size(self) -> int:
         return self.offset.shape[1]
 
-    def take(self, rows: Ints) -> "MinkowskiDifference":
-        return MinkowskiDifference(self.a.take(rows), self.b.take(rows), self.offset.take(rows, axis=1))
+    def keep(self, rows: Ints) -> "MinkowskiDifference":
+        return MinkowskiDifference(self.a.keep(rows), self.b.keep(rows), self.offset.take(rows, axis=1))
 
     def support(self, directions: Floats) -> Floats:
         """Shape (6, n): the difference's farthest point, then the point of A that it comes from."""
@@ -35,7 +36,8 @@ class MinkowskiDifference(NamedTuple):
         return self.a.is_curved() | self.b.is_curved()
 
 
-class Witness(NamedTuple):
+@dataclass(frozen=True)
+class Witness(Batch):
     """The answers for a batch of pairs, filled in as each finishes."""
 
     gap: Floats  # Along `normal`.
@@ -46,10 +48,6 @@ class Witness(NamedTuple):
     @classmethod
     def blank(cls, count: int) -> "Witness":
         return cls(np.zeros(count), np.zeros((3, count)), np.zeros((6, count)), np.zeros(count, bool))
-
-    def store(self, rows: Ints, answers: "Witness") -> None:
-        for field, values in zip(self, answers, strict=True):
-            field[..., rows] = values
 
 
 def perpendicular(vectors: Floats) -> Floats:

@@ -1,8 +1,12 @@
 """Penetration depth by the expanding polytope algorithm (van den Bergen, 2001), for a whole batch.
 
-Two departures from the paper. Support points are rounded to a lattice on which visibility is exact, so the
-polytope stays closed and convex whatever ties and slivers arise. And a face's distance is signed, so the
-first tetrahedron need not hold the origin: the polytope grows towards it.
+1. Start from GJK's tetrahedron within the Minkowski difference.
+2. Take the support point along the normal of the face nearest to the origin. Stop if it lies on that face.
+3. Replace the faces that the point sees by a cone from their horizon, and go back to 2.
+
+Departures: support points are rounded to an integer grid on which visibility is exact, so the polytope stays
+closed and convex whatever ties and slivers arise. And a face's distance is signed, so the first tetrahedron
+need not hold the origin: the polytope grows towards it.
 """
 
 from typing import NamedTuple
@@ -36,13 +40,13 @@ class _Polytopes(NamedTuple):
     pairs: MinkowskiDifference
     vertices: Floats  # (6, v, n)
     corners: Ints  # (n, f, 3)
-    planes: Floats  # (n, 4, f), on the lattice.
+    planes: Floats  # (n, 4, f), on the grid.
     best: Floats  # (4, n): the normal with the widest gap so far, and that gap.
 
-    def take(self, keep: Ints) -> "_Polytopes":
-        vertices, best = self.vertices.take(keep, axis=2), self.best.take(keep, axis=1)
-        corners, planes = self.corners.take(keep, axis=0), self.planes.take(keep, axis=0)
-        return _Polytopes(self.rows[keep], self.pairs.take(keep), vertices, corners, planes, best)
+    def keep(self, kept: Ints) -> "_Polytopes":
+        vertices, best = self.vertices.take(kept, axis=2), self.best.take(kept, axis=1)
+        corners, planes = self.corners.take(kept, axis=0), self.planes.take(kept, axis=0)
+        return _Polytopes(self.rows[kept], self.pairs.keep(kept), vertices, corners, planes, best)
 
     def points(self, owners: Ints, numbers: Ints, coordinates: int = 3) -> Floats:
         flat = self.vertices[:coordinates].reshape(coordinates, -1)
@@ -102,7 +106,7 @@ def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
         front = waiting.pop()
         columns = np.arange(len(front.rows))
         if len(columns) > 1 and len(columns) * front.planes.shape[2] > _MOST_FACES:
-            waiting += [front.take(half) for half in np.array_split(columns, 2)]
+            waiting += [front.keep(half) for half in np.array_split(columns, 2)]
             continue
         slots = front.planes[:, 3].argmin(axis=1)
         plane = np.ascontiguousarray(front.planes[columns, :, slots].T)
@@ -123,12 +127,12 @@ def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
             if len(spent := np.flatnonzero(done & ~settled)):
                 result.leads[..., front.rows[spent]] = _leads(front.planes[spent], front.best[:, spent])
             going = np.flatnonzero(~done)
-            front, support, finished = front.take(going), support.take(going, axis=1), finished + len(ended)
+            front, support, finished = front.keep(going), support.take(going, axis=1), finished + len(ended)
         if len(front.rows):
             waiting.append(front.expanded(support))
         yield Progress("Penetrations", finished / count)
     rows = np.flatnonzero(nearest)
-    _read_faces(pairs.take(rows), faces[..., rows], rows, result.contact)
+    _read_faces(pairs.keep(rows), faces[..., rows], rows, result.contact)
     return result
 
 
@@ -154,10 +158,10 @@ def _first_polytopes(pairs: MinkowskiDifference, tetrahedra: Floats, contact: Wi
     """A tetrahedron for each pair. A difference too flat to have one has no depth, and is answered here."""
     solid = np.ones(pairs.size, bool)
     if len(thin := np.flatnonzero(np.abs(_volumes(tetrahedra)) < 1e-8)):
-        tetrahedra[..., thin], normal, height = _large_tetrahedra(pairs.take(thin))
+        tetrahedra[..., thin], normal, height = _large_tetrahedra(pairs.keep(thin))
         is_flat = height * REACH < 2 * MARGIN
         flat, normal = thin[is_flat], normal[:, is_flat]
-        gaps = [pairs.take(flat).gap_along(side) for side in (normal, -normal)]
+        gaps = [pairs.keep(flat).gap_along(side) for side in (normal, -normal)]
         contact.normal[:, flat] = np.where(gaps[0] >= gaps[1], normal, -normal)
         contact.gap[flat], contact.converged[flat], solid[flat] = np.maximum(*gaps), True, False
         contact.witness[:, flat] = np.inf
@@ -167,7 +171,7 @@ def _first_polytopes(pairs: MinkowskiDifference, tetrahedra: Floats, contact: Wi
     planes = planes_through(*_snap(vertices[:3])[:, TETRAHEDRON.T].swapaxes(0, 1))
     corners = np.tile(TETRAHEDRON.astype(np.int16), (len(rows), 1, 1))
     best = np.full((4, len(rows)), -np.inf)
-    return _Polytopes(rows, pairs.take(rows), vertices, corners, planes.transpose(2, 0, 1).copy(), best)
+    return _Polytopes(rows, pairs.keep(rows), vertices, corners, planes.transpose(2, 0, 1).copy(), best)
 
 
 def _volumes(tetrahedra: Floats) -> Floats:
@@ -181,7 +185,7 @@ def _large_tetrahedra(pairs: MinkowskiDifference) -> tuple[Floats, Floats, Float
     def farthest(axes: list[Floats]) -> Floats:
         directions = np.hstack([*axes, *np.negative(axes)])
         columns = np.arange(pairs.size)
-        points = pairs.take(np.tile(columns, 2 * len(axes))).support(directions)
+        points = pairs.keep(np.tile(columns, 2 * len(axes))).support(directions)
         heights = dot(points - np.tile(a, 2 * len(axes)), directions).reshape(-1, pairs.size)
         picks: Ints = heights.argmax(axis=0) * pairs.size + columns
         return points.take(picks, axis=1)
@@ -199,7 +203,7 @@ def _large_tetrahedra(pairs: MinkowskiDifference) -> tuple[Floats, Floats, Float
 
 
 def _read_faces(pairs: MinkowskiDifference, faces: Floats, rows: Ints, contact: Witness) -> None:
-    """Take each witness from the nearest face, and its normal too if that is better off the lattice."""
+    """Take each witness from the nearest face, and its normal too if that is better off the grid."""
     first, second = faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0]
     normal = cross(first, second)
     area = dot(normal, normal) + TINY

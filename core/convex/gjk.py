@@ -1,8 +1,13 @@
 """GJK distance (Gilbert, Johnson and Keerthi, 1988), one iteration at a time for a whole batch.
 
-It stops when the distance to the simplex, an upper bound, meets the gap along the search direction, a
-lower bound. How closely they must meet eases with each iteration: polytopes finish early and exactly,
-while curved shapes, and simplices that cycle on rounding, finish a little later.
+1. Take the support point of the Minkowski difference in the direction from the simplex to the origin.
+2. Stop if the distance to the simplex, an upper bound, meets the gap along that direction, a lower bound.
+3. Add the point, and keep the edge or triangle that is nearest to the origin (`simplex.py`). If a tetrahedron
+   holds the origin, the shapes overlap.
+
+Departures: only the features at the new vertex are tried, in place of Johnson's test of every subset. And how
+closely the bounds must meet eases with each iteration: polytopes finish early and exactly, while curved
+shapes, and simplices that cycle on rounding, finish a little later.
 """
 
 from typing import NamedTuple
@@ -44,12 +49,12 @@ def gjk(pairs: MinkowskiDifference) -> Distances:
             meets |= gap <= 0
         done = meets | settled | (iteration == MAX_ITERATIONS)
         if len(ended := done.nonzero()[0]):
-            last, going = simplex.take(ended), (~done).nonzero()[0]
-            contact.store(rows[ended], Witness(gap[ended], last.direction, last.nearest(), settled[ended]))
+            last, going = simplex.keep(ended), (~done).nonzero()[0]
+            contact.put(rows[ended], Witness(gap[ended], last.direction, last.nearest(), settled[ended]))
             overlapping[rows[meets]] = True
             if not len(going):
                 break
-            rows, pairs, simplex = rows[going], pairs.take(going), simplex.take(going)
+            rows, pairs, simplex = rows[going], pairs.keep(going), simplex.keep(going)
             support = support.take(going, axis=1)
         base = simplex.vertices
         simplex, encloses = simplex.grown(support)

@@ -1,4 +1,9 @@
-"""Convex hulls of point clouds, which may be flat, repeated, full of coplanar points or far off."""
+"""Convex hulls of point clouds, which may be flat, repeated, full of coplanar points or far off.
+
+1. Stretch each cloud to fill a cube, and round it to the integer grid of `exact_predicates.py`.
+2. Run `quickhull.py`. A flat cloud is first given an apex, which is dropped afterwards.
+3. If many vertices turn out to lie within flat faces, build the hull again with those inserted last.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,6 +22,7 @@ from ..base import (
     cross,
     dot,
     finish,
+    group_any,
     group_sums,
     starts_of,
     unit,
@@ -35,14 +41,14 @@ class Polytope(NamedTuple):
 
     picks: Ints  # Ascending.
     triangles: Ints  # Indices into `picks`.
-    lattice: Floats  # The vertices, (3, v), stretched to fill a cube and rounded: these are exactly convex.
-    steps: Floats  # One step along each axis of the lattice, as rows.
+    snapped: Floats  # The vertices, (3, v), stretched to fill a cube and rounded: these are exactly convex.
+    steps: Floats  # One step along each axis of the grid, as rows.
 
 
 class _Frame(NamedTuple):
-    """A cloud stretched to fill the lattice. A flat one has gained a last point, to make a pyramid."""
+    """A cloud stretched to fill the grid. A flat one has gained a last point, to make a pyramid."""
 
-    lattice: Floats
+    snapped: Floats
     simplex: list[int]  # A point, the ends of a line, or a tetrahedron.
     steps: Floats
 
@@ -88,13 +94,13 @@ def _build(clouds: Sequence[Floats], doubtful: Sequence[Bools]) -> Job[list[tupl
     solid = [i for i, frame in enumerate(frames) if len(frame.simplex) == 4]
     built = {}
     if solid:
-        counts = np.array([frames[i].lattice.shape[1] for i in solid])
+        counts = np.array([frames[i].snapped.shape[1] for i in solid])
         starts = starts_of(counts)
-        lattice = np.concatenate([frames[i].lattice for i in solid], axis=1)
+        snapped = np.concatenate([frames[i].snapped for i in solid], axis=1)
         tetrahedra = np.array([frames[i].simplex for i in solid]) + starts[:, None]
         doubts = np.concatenate([np.resize(doubtful[i], n) for i, n in zip(solid, counts, strict=True)])
-        triangles = yield from Quickhull(lattice, counts, tetrahedra, doubts).run()
-        spare = yield from _may_not_be_corners(lattice, triangles)
+        triangles = yield from Quickhull(snapped, counts, tetrahedra, doubts).run()
+        spare = yield from _may_not_be_corners(snapped, triangles)
         groups = [triangles]
         if len(solid) > 1:
             owners = np.repeat(np.arange(len(solid), dtype=np.min_scalar_type(len(solid))), counts)
@@ -110,19 +116,18 @@ def _build(clouds: Sequence[Floats], doubtful: Sequence[Bools]) -> Job[list[tupl
 
 def _polytope(frame: _Frame, triangles: Ints, count: int) -> Job[Polytope]:
     """Of triangles that index the frame, whose first `count` points are the cloud's."""
-    if frame.lattice.shape[1] > count:
+    if frame.snapped.shape[1] > count:
         triangles = triangles[(triangles < count).all(axis=1)]
-    used = np.zeros(count, bool)
-    used[triangles] = True
+    used = group_any(triangles, count)
     if count > _CHUNK:
         yield _FINISHING
     picks = np.flatnonzero(used)
-    return Polytope(picks, (np.cumsum(used) - 1)[triangles], frame.lattice.take(picks, axis=1), frame.steps)
+    return Polytope(picks, (np.cumsum(used) - 1)[triangles], frame.snapped.take(picks, axis=1), frame.steps)
 
 
 def _ends_only(frame: _Frame) -> tuple[Polytope, Bools]:
     picks = np.sort(frame.simplex)
-    hull = Polytope(picks, np.empty((0, 3), np.intp), frame.lattice[:, picks], frame.steps)
+    hull = Polytope(picks, np.empty((0, 3), np.intp), frame.snapped[:, picks], frame.steps)
     return hull, np.zeros(len(picks), bool)
 
 
@@ -153,28 +158,28 @@ def _fit_frame(cloud: Floats, doubtful: Bools) -> Job[_Frame]:
     local = axes @ offsets
     low, high = local.min(axis=1), local.max(axis=1)
     middle, step = (low + high) / 2, np.where(high > low, high - low, 1.0) / (2 * REACH)
-    lattice = np.rint((local - middle[:, None]) / step[:, None])
+    snapped = np.rint((local - middle[:, None]) / step[:, None])
     if len(simplex) == 3:
-        lattice = np.concatenate([lattice, [[0.0], [0.0], [REACH]]], axis=1)
+        snapped = np.concatenate([snapped, [[0.0], [0.0], [REACH]]], axis=1)
         simplex.append(len(cloud))
     elif dot(cross(axes[0], axes[1]), axes[2]) < 0:  # A mirrored frame would turn the faces inward.
-        lattice[2], axes[2] = -lattice[2], -axes[2]
+        snapped[2], axes[2] = -snapped[2], -axes[2]
         simplex[:2] = simplex[1], simplex[0]
-    return _Frame(lattice, simplex, size * step[:, None] * axes)
+    return _Frame(snapped, simplex, size * step[:, None] * axes)
 
 
-def _may_not_be_corners(lattice: Floats, triangles: Ints) -> Job[Bools]:
+def _may_not_be_corners(snapped: Floats, triangles: Ints) -> Job[Bools]:
     """Vertices that do not stand clear of all their neighbours along their mean normal."""
-    sums = np.zeros_like(lattice)
+    sums = np.zeros_like(snapped)
     for part in chunks(len(triangles), _CHUNK):
-        normals = planes_through(*lattice.take(triangles[part].T, axis=1).swapaxes(0, 1))[:3]
-        sums += group_sums(triangles[part].ravel(), normals.repeat(3, axis=1), lattice.shape[1])
+        normals = planes_through(*snapped.take(triangles[part].T, axis=1).swapaxes(0, 1))[:3]
+        sums += group_sums(triangles[part].ravel(), normals.repeat(3, axis=1), snapped.shape[1])
         yield _FINISHING
-    spare = np.zeros(lattice.shape[1], bool)
+    spare = np.zeros(snapped.shape[1], bool)
     for part in chunks(len(triangles), _CHUNK):
         starts, ends = triangles[part].ravel(), triangles[part][:, [1, 2, 0]].ravel()
         outward = unit(sums.take(starts, axis=1))
-        level = dot(outward, lattice.take(starts, axis=1) - lattice.take(ends, axis=1)) < MARGIN
+        level = dot(outward, snapped.take(starts, axis=1) - snapped.take(ends, axis=1)) < MARGIN
         spare[starts[level]] = True
         yield _FINISHING
     return spare

@@ -1,14 +1,18 @@
 """A direct search for the normal of curved shapes that overlap almost equally in many directions.
 
-EPA would have to tile all those directions. They form a ring round an axis of one of the shapes, or cover
-a sphere, so this searches in latitude for the floor of that valley, and in longitude along the floor.
+EPA would have to tile all those directions. They form a ring round an axis of one of the shapes, or cover a
+sphere, so this searches in latitude and longitude about such an axis.
+
+1. Start from each of EPA's best normals, about each shape's axis and one oblique one.
+2. On that meridian and some on either side, descend to the nearest least depth.
+3. Keep the best few that differ, narrow the spread of meridians, and go back to 2.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Floats, Ints, Job, Progress, cross, dot, unit
+from ..base import Batch, Floats, Ints, Job, Progress, cross, dot, unit
 from .difference import MinkowskiDifference, perpendicular
 from .supports import SupportMaps
 
@@ -23,7 +27,8 @@ _CHORD_STEPS = 12
 _SURVIVORS = (12, 8, 6, 5, 4, 4, 3, 3, 2, 2, 2, 1, 1, 1, 1, 1)  # Searches a pair, level by level.
 
 
-class _Meridians(NamedTuple):
+@dataclass(frozen=True)
+class _Meridians(Batch):
     """Great circles of directions, and a place on each as an angle from its pole."""
 
     owners: Ints
@@ -31,11 +36,8 @@ class _Meridians(NamedTuple):
     equators: Floats
     angles: Floats
 
-    def take(self, rows: Ints) -> "_Meridians":
-        return _Meridians(self.owners[rows], self.poles[:, rows], self.equators[:, rows], self.angles[rows])
-
     def spread(self, times: int) -> "_Meridians":
-        return self.take(np.arange(len(self.owners)).repeat(times))
+        return self.keep(np.arange(len(self.owners)).repeat(times))
 
     def directions(self, angles: Floats) -> Floats:
         directions: Floats = np.cos(angles) * self.poles + np.sin(angles) * self.equators
@@ -66,9 +68,9 @@ def least_depth(pairs: MinkowskiDifference, leads: Floats) -> Job[Floats]:
         turns = np.tile(_TURNS * width, len(searches.owners))
         trials = searches.spread(len(_TURNS))
         equators = np.cos(turns) * trials.equators + np.sin(turns) * cross(trials.poles, trials.equators)
-        trials, depths = _descend(pairs, trials._replace(equators=equators))
+        trials, depths = _descend(pairs, replace(trials, equators=equators))
         best = depths.reshape(-1, len(_TURNS)).argmin(axis=1) + np.arange(0, len(depths), len(_TURNS))
-        searches = _best_distinct(trials.take(best), depths[best].reshape(count, -1), width / 2, survivors)
+        searches = _best_distinct(trials.keep(best), depths[best].reshape(count, -1), width / 2, survivors)
         yield Progress("Penetrations", level / len(_SURVIVORS))
     return searches.directions(searches.angles)
 
@@ -84,7 +86,7 @@ def _best_distinct(searches: _Meridians, depths: Floats, turn: float, survivors:
     )
     covered = np.tril(alike, -1).any(axis=2)
     kept = covered.argsort(axis=1, kind="stable")[:, :survivors]
-    return searches.take(np.take_along_axis(order, kept, axis=1).ravel())
+    return searches.keep(np.take_along_axis(order, kept, axis=1).ravel())
 
 
 def _axis(side: SupportMaps) -> Floats:
@@ -101,7 +103,7 @@ def _descend(pairs: MinkowskiDifference, meridians: _Meridians) -> tuple[_Meridi
     """Go down each meridian to the nearest least depth."""
     count, middle = len(meridians.owners), len(_STRIDES)
     wide, columns = meridians.spread(len(_PROBES)), np.arange(count)
-    probes = wide.probe(pairs.take(wide.owners), wide.angles + np.tile(_PROBES, count))
+    probes = wide.probe(pairs.keep(wide.owners), wide.angles + np.tile(_PROBES, count))
     probes = probes.reshape(5, count, -1)
     rising = probes[4] > 0
     rising[:, 0], rising[:, -1] = False, True
@@ -113,7 +115,7 @@ def _descend(pairs: MinkowskiDifference, meridians: _Meridians) -> tuple[_Meridi
     low, high = probes[:, columns, above - 1], probes[:, columns, above]
     best = np.where(low[3] < high[3], low, high)
     best = np.where(probes[3, :, middle] < best[3], probes[..., middle], best)
-    pairs = pairs.take(meridians.owners)
+    pairs = pairs.keep(meridians.owners)
     for _ in range(_CHORD_STEPS):
         # The normal of the chord between the two support points lands on a crease, or halves a curve.
         width, x, y = (high - low)[:3]
@@ -122,4 +124,4 @@ def _descend(pairs: MinkowskiDifference, meridians: _Meridians) -> tuple[_Meridi
         trial = meridians.probe(pairs, low[0] + np.where((step > 0) & (step < width), step, width / 2))
         best = np.where(trial[3] < best[3], trial, best)
         low, high = np.where(trial[4] > 0, low, trial), np.where(trial[4] > 0, trial, high)
-    return meridians._replace(angles=best[0]), best[3]
+    return replace(meridians, angles=best[0]), best[3]

@@ -1,7 +1,11 @@
 """Quickhull (Barber, Dobkin and Huhdanpaa, 1996) for many clouds at once.
 
-Two departures from the paper. Points lie on a lattice and visibility is exact, so no facets need merging.
-And each round inserts every point it can whose visible faces no other point of that round disturbs.
+1. Start from a tetrahedron, and give each point outside it to a face that it is above.
+2. For each face's farthest point, its eye, find all the faces that it sees.
+3. Replace those by a cone from their horizon, hand their points on to the new faces, and go back to 2.
+
+Departures: points lie on an integer grid and visibility is exact, so no facets need merging. And each round
+inserts every point it can whose visible faces no other point of that round disturbs.
 
 Half-edge `3 * face + k` runs from corner k of the face to the next corner.
 """
@@ -13,7 +17,7 @@ import numpy as np
 from ..base import ArrayT, Bools, Floats, Ints, Job, Progress, chunks, dot, expand_ranges, finish, starts_of
 from .exact_predicates import is_above, planes_through
 
-MARGIN = 4.0  # A point must be this far outside to be inserted; less is the rounding to the lattice.
+MARGIN = 4.0  # A point must be this far outside to be inserted; less is the rounding to the grid.
 
 # The faces of a tetrahedron whose last corner is above the first three, and their half-edges' twins.
 TETRAHEDRON = np.array([[0, 2, 1], [0, 1, 3], [1, 2, 3], [2, 0, 3]])
@@ -157,13 +161,13 @@ class Quickhull:
         claims, ranks = self._claims, np.arange(len(faces))
         standing = np.ones(len(faces), bool)
         claims[faces] = ranks
-        claimed, rims, rim_ranks = [faces], [], []
+        claimed, horizons, horizon_ranks = [faces], [], []
         while len(faces):
             edges, ranks = (3 * faces[:, None] + _SIDES).ravel(), ranks.repeat(3)
             faces = self._twins[edges] // 3
             sees = self._sees(places.take(ranks, axis=1), faces)
-            rims.append(edges[~sees])
-            rim_ranks.append(ranks[~sees])
+            horizons.append(edges[~sees])
+            horizon_ranks.append(ranks[~sees])
             holders = claims[faces]
             standing[ranks[sees & (holders < ranks)]] = False
             taking = np.flatnonzero(sees & (holders > ranks) & standing[ranks])
@@ -178,7 +182,7 @@ class Quickhull:
             claimed.append(faces)
             faces, ranks = faces[going], ranks[going]
 
-        edges, ranks = np.concatenate(rims), np.concatenate(rim_ranks)
+        edges, ranks = np.concatenate(horizons), np.concatenate(horizon_ranks)
         # Cones that share a horizon edge must meet convexly.
         across = claims[self._twins[edges] // 3]
         shared = np.flatnonzero(standing[ranks] & (across < ranks))

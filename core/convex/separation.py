@@ -1,4 +1,9 @@
-"""The signed distance between convex shapes, with its normal and a point on each."""
+"""The signed distance between convex shapes, with its normal and a point on each.
+
+1. Shrink spheres to points and capsules to segments, and scale each pair to unit size.
+2. Find the distance by `gjk.py`, and where the shapes overlap, the depth by `epa.py`.
+3. Where that runs out of vertices, finish by `normal_search.py`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +27,10 @@ _WITNESS_LIMIT = 2e-7
 
 @dataclass(frozen=True, eq=False)
 class Separation:
-    """`point_b - point_a` is `distance * normal`. For a batch, every field has a leading axis."""
+    """What `separation` returns, in world space. `point_b - point_a` is `distance * normal`.
+
+    `distance` and `converged` are scalars, and the others are (3,). For a batch they are (n,) and (n, 3).
+    """
 
     distance: Floats  # Negative: the depth of the overlap.
     normal: Floats  # Unit, from a to b. Moving b by `-distance * normal` leaves the pair touching.
@@ -34,7 +42,11 @@ class Separation:
 def separation(a: ConvexShape, matrix_a: ArrayLike, b: ConvexShape, matrix_b: ArrayLike) -> Separation:
     """How far apart two convex shapes are, or how deep in each other, in world space.
 
-    Each matrix is (4, 4), or (n, 4, 4) for a batch of poses.
+    Each matrix is affine, and may scale, shear, mirror or flatten its shape. It is (4, 4), or (n, 4, 4) for
+    a batch of poses, and a single matrix is shared by the other's batch.
+
+    Raises ValueError for a shape that is not convex, such as a `Mesh`, for a matrix that is not finite and
+    affine, and for batches of different lengths.
     """
     for name, shape in (("a", a), ("b", b)):
         if not isinstance(shape, Primitive | Hull):
@@ -53,14 +65,10 @@ def separation(a: ConvexShape, matrix_a: ArrayLike, b: ConvexShape, matrix_b: Ar
     )
 
 
-def separate_pairs(shapes: Sequence[ConvexShape], matrices: Floats, first: Ints, second: Ints) -> Separation:
-    """`separation` of the bodies `first` and `second`, as one batch. The input is not checked."""
-    return finish(separate_pairs_job(shapes, matrices, first, second))
-
-
 def separate_pairs_job(
     shapes: Sequence[ConvexShape], matrices: Floats, first: Ints, second: Ints
 ) -> Job[Separation]:
+    """`separation` of the bodies `first` and `second`, as one batch. The input is not checked."""
     side_a, side_b = _distinct(shapes, first), _distinct(shapes, second)
     return (yield from _separate(*side_a, matrices[first], *side_b, matrices[second]))
 
@@ -108,7 +116,7 @@ def _separate(
 def _solve(pairs: MinkowskiDifference) -> Job[Witness]:
     contact, overlapping, tetrahedra = gjk(pairs)
     if len(rows := np.flatnonzero(overlapping)):
-        contact.store(rows, (yield from _depths(pairs.take(rows), tetrahedra)))
+        contact.put(rows, (yield from _depths(pairs.keep(rows), tetrahedra)))
     return contact
 
 
@@ -117,7 +125,7 @@ def _depths(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Witness]:
     unsettled = np.flatnonzero(~contact.converged)
     for part in chunks(len(unsettled), _SEARCH_CHUNK):
         rows = unsettled[part]
-        hard = pairs.take(rows)
+        hard = pairs.keep(rows)
         contact.normal[:, rows] = normal = yield from least_depth(hard, leads[..., rows])
         # A polytope has too many dips for the search to be sure of the lowest.
         contact.gap[rows], contact.converged[rows] = hard.gap_along(normal), hard.is_curved()
@@ -125,7 +133,7 @@ def _depths(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Witness]:
     # Where the witness is off the normal, move B until the pair touches, and let GJK find where it does.
     push = -contact.gap * contact.normal
     if len(rows := np.flatnonzero(norm(contact.witness[:3] - push) > _WITNESS_AIM)):
-        moved = pairs.take(rows)
+        moved = pairs.keep(rows)
         witness = gjk(moved._replace(offset=moved.offset + push[:, rows])).contact.witness
         contact.converged[rows] &= norm(witness) <= _WITNESS_LIMIT
         witness[:3] += push[:, rows]

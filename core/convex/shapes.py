@@ -74,6 +74,8 @@ def _checked_sizes(value: ArrayLike, name: str) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Sphere(Primitive):
+    """Every point within `radius` of the origin. Raises ValueError if that is negative or not finite."""
+
     radius: float
 
     def __post_init__(self) -> None:
@@ -86,6 +88,11 @@ class Sphere(Primitive):
 
 @dataclass(frozen=True, eq=False, init=False)
 class Box(Primitive):
+    """A box about the origin that reaches `half_extents`, (3,), along X, Y and Z.
+
+    Raises ValueError unless those are three finite numbers, zero or more.
+    """
+
     half_extents: Floats
 
     def __init__(self, half_extents: ArrayLike) -> None:
@@ -98,6 +105,11 @@ class Box(Primitive):
 
 @dataclass(frozen=True, eq=False, init=False)
 class Ellipsoid(Primitive):
+    """An ellipsoid about the origin with `radii`, (3,), along X, Y and Z.
+
+    Raises ValueError unless those are three finite numbers, zero or more.
+    """
+
     radii: Floats
 
     def __init__(self, radii: ArrayLike) -> None:
@@ -127,7 +139,10 @@ class _Axial(Primitive):
 
 
 class Capsule(_Axial):
-    """Every point within `radius` of the segment from -`half_height` to +`half_height`."""
+    """Every point within `radius` of the segment from -`half_height` to +`half_height` on Z.
+
+    Raises ValueError if a size is negative or not finite.
+    """
 
     @property
     def _ellipsoid(self) -> ArrayLike:
@@ -135,16 +150,25 @@ class Capsule(_Axial):
 
 
 class Cylinder(_Axial):
-    """Its flat ends are at -`half_height` and +`half_height`."""
+    """A cylinder of `radius` about Z, with flat ends at -`half_height` and +`half_height`.
+
+    Raises ValueError if a size is negative or not finite.
+    """
 
 
 class Cone(_Axial):
-    """Its base is at -`half_height` and its apex at +`half_height`."""
+    """A cone about Z, with a base of `radius` at -`half_height` and its apex at +`half_height`.
+
+    Raises ValueError if a size is negative or not finite.
+    """
 
 
 @dataclass(frozen=True, eq=False, init=False, repr=False)
 class Hull(ConvexShape):
-    """The convex hull of the points, (n, 3), which may be flat, repeated or inside. They are copied."""
+    """The convex hull of the points, (n, 3), which may be flat, repeated or inside. They are copied.
+
+    Raises ValueError if there are no points, or they are not finite numbers of that shape.
+    """
 
     points: Floats
 

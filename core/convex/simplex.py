@@ -1,25 +1,24 @@
 """The nearest point to the origin on a point, segment or triangle that has just gained a vertex."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base import TINY, Bools, Floats, Ints, cross
+from ..base import TINY, Batch, Bools, Floats, Ints, cross
 
 _NOISE = 1e-14
 _SHORTEST = 1e-30  # Stands in for a length of zero, without letting any square overflow.
 
 
-class Simplex(NamedTuple):
+@dataclass(frozen=True)
+class Simplex(Batch):
     """Up to three support points a pair, (6, k, n), newest first. A segment repeats its last."""
 
     vertices: Floats
     weights: Floats  # (k - 1, n): the shares of all but the first vertex in the nearest point.
     distance: Floats
     direction: Floats  # Unit, from the nearest point to the origin.
-
-    def take(self, rows: Ints) -> "Simplex":
-        return Simplex(*(field.take(rows, axis=-1) for field in self))
 
     def nearest(self) -> Floats:
         """Shape (6, n), like a support point."""

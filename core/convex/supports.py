@@ -1,11 +1,12 @@
 """Support points of many different shapes in a few array operations, however the kinds are mixed."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Job, chunks, dot, norm
+from ..base import Batch, Bools, Floats, Ints, Job, chunks, dot, norm
 from .climbing import ClimbedHulls, prepare_hulls
 from .shapes import Cone, ConvexShape, Hull, Primitive, primitive_support
 
@@ -110,15 +111,13 @@ def shape_table(shapes: Sequence[ConvexShape], uses: Ints) -> Job[ShapeTable]:
     return ShapeTable(shapes, list(large))
 
 
-class SupportMaps(NamedTuple):
+@dataclass(frozen=True)
+class SupportMaps(Batch):
     """One side of a batch of pairs: shapes under linear maps, each about its own centre."""
 
     table: ShapeTable
     numbers: Ints
     linear: Floats  # (3, 3, n): row, column, pair.
-
-    def take(self, rows: Ints) -> "SupportMaps":
-        return SupportMaps(self.table, self.numbers[rows], self.linear.take(rows, axis=2))
 
     def support(self, directions: Floats) -> Floats:
         local = self.table.support(self.numbers, np.einsum("ijn,in->jn", self.linear, directions))
@@ -148,4 +147,4 @@ class SupportMaps(NamedTuple):
         square = np.trace(gram) / 3
         is_round = np.abs(gram - np.eye(3)[..., None] * square).max(axis=(0, 1)) < _ROUND * square
         numbers = self.numbers + is_round * self.table.centres.shape[1]
-        return self._replace(numbers=numbers), np.sqrt(square) * is_round
+        return replace(self, numbers=numbers), np.sqrt(square) * is_round

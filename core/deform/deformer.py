@@ -5,7 +5,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import Floats, Ints, checked_array, checked_length, checked_matrix, checked_vector, read_only
+from ..base import (
+    Floats,
+    Ints,
+    checked_array,
+    checked_direction,
+    checked_length,
+    checked_matrix,
+    checked_vector,
+    read_only,
+)
 from ..mesh import Mesh
 from ..transforms import inverse, transform_points
 from .faces import Faces, marks
@@ -18,9 +27,11 @@ from .surface import Surface
 
 
 class Deformer:
-    """Keeps a mesh's original vertices and a displaced copy. Arguments are in world space.
+    """Keeps a mesh's original vertices and a displaced copy. `matrix`, (4, 4), puts the mesh in the world.
 
-    The arrays that it gives are read-only, and later edits do not change them.
+    Points and directions are (3,), in world space. The arrays that it gives are read-only, and later edits
+    do not change them. Raises ValueError if `mesh` is no `Mesh`, or `matrix` is not affine or has zero scale.
+    So do the methods, for an argument that is not finite, has the wrong shape or is out of range.
     """
 
     def __init__(self, mesh: Mesh, matrix: ArrayLike | None = None) -> None:
@@ -45,6 +56,7 @@ class Deformer:
 
     @property
     def world_vertices(self) -> Floats:
+        """As displaced, in world space, shape (n, 3)."""
         return read_only(transform_points(self._matrix, self.vertices))
 
     @property
@@ -57,6 +69,7 @@ class Deformer:
         return self._normals
 
     def nearest_vertex(self, point: ArrayLike) -> int:
+        """The index of the displaced vertex that is nearest to `point`."""
         return self._surface.nearest(checked_vector(point, "point"))[0]
 
     def nearest_to_ray(self, origin: ArrayLike, direction: ArrayLike, *, through: bool = False) -> int:
@@ -64,9 +77,7 @@ class Deformer:
 
         With `through`, it is the nearest to the ray even if the surface hides it.
         """
-        start, heading = checked_vector(origin, "origin"), checked_vector(direction, "direction")
-        if not heading.any():
-            raise ValueError("direction must not be zero")
+        start, heading = checked_vector(origin, "origin"), checked_direction(direction, "direction")
         triangles = self._mesh.triangles[:0] if through else self._mesh.triangles
         return nearest_to_ray(self.world_vertices, triangles, start, heading)
 
@@ -80,7 +91,11 @@ class Deformer:
         connected: bool = False,
         mirror: bool = False,
     ) -> None:
-        """Move a vertex and its copies to `target`. Those within `radius` follow."""
+        """Move a vertex, given by its index, and its copies to `target`. Those within `radius` follow.
+
+        `falloff` names a curve of Blender's proportional editing. With `connected`, distance is measured over
+        the surface. With `mirror`, the move is mirrored in the mesh's local X.
+        """
         if not isinstance(vertex, int | np.integer) or not 0 <= vertex < len(self.original):
             raise ValueError(f"vertex must index the {len(self.original)} vertices, not be {vertex!r}")
         move = checked_vector(target, "target") - self._surface.world(vertex)
@@ -90,13 +105,14 @@ class Deformer:
         self._place(vertices)
 
     def blend(self, amount: float) -> None:
-        """Go this fraction of the way back to the original."""
+        """Go this fraction of the way, from 0 to 1, back to the original."""
         fraction = checked_array(amount, "amount")
         if fraction.ndim or not 0 <= fraction <= 1:
             raise ValueError(f"amount must be one number from 0 to 1, not {amount!r}")
         self._place(self.original + (self.vertices - self.original) * (1 - fraction))
 
     def reset(self) -> None:
+        """Put every vertex back where it was in the mesh."""
         self._place(self.original)
 
     def _place(self, vertices: Floats) -> None:
@@ -113,7 +129,12 @@ class Deformer:
 
 
 class Springs:
-    """Ties each vertex of a deformer, with unit mass, to where it is now. `step` moves the vertices."""
+    """Ties each vertex of a deformer, with unit mass, to where it is now. `step` moves the vertices.
+
+    `stiffness` is force per length, and `damping` force per speed. Points and forces are (3,), in world
+    space. Raises ValueError, as do the methods, for a number that is not finite, or a negative setting,
+    radius or time.
+    """
 
     def __init__(self, deformer: Deformer, stiffness: float = 20.0, damping: float = 5.0) -> None:
         self._stiffness = checked_length(stiffness, "stiffness")

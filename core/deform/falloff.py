@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base import Floats
 
-# From closeness, which is 1 at the centre and 0 at the rim, to weight.
+# From closeness, which is 1 at the centre and 0 at the radius, to weight.
 FALLOFFS: dict[str, Callable[[Floats], Floats]] = {
     "SMOOTH": lambda t: t * t * (3 - 2 * t),
     "SPHERE": lambda t: np.sqrt(t * (2 - t)),

@@ -1,4 +1,11 @@
-"""Which vertices follow a grabbed one, and how closely."""
+"""Which vertices follow a grabbed one, and how closely, as in Blender's proportional editing.
+
+1. Measure each vertex's distance from it, straight or over the surface (`surface_distance.py`).
+2. Turn distances into weights by the falloff.
+3. With a mirror, do the same for the mirror image, and blend the two pulls.
+
+Departure: copies of a vertex along a seam get one weight, so that the seam stays closed.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +41,7 @@ class Influence(NamedTuple):
 
 
 class _Field(NamedTuple):
-    """Closeness, from 1 at the centre of a pull to just over 0 at its rim."""
+    """Closeness, from 1 at the centre of a pull to just over 0 at its radius."""
 
     vertices: Ints
     closeness: Floats

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from ..base import Floats, Ints, dot, unit
+from ..base import Floats, Ints, dot
 from ..mesh import ray_frames, ray_hits
 
 
 def nearest_to_ray(points: Floats, triangles: Ints, origin: Floats, direction: Floats) -> int:
-    """The corner nearest the ray of the first triangle that it hits, else the vertex nearest the ray."""
-    direction = unit(direction)
+    """The corner nearest the ray of the first triangle hit, else the nearest vertex. `direction` is unit."""
     spokes = (points - origin).T
     beside = spokes - np.maximum(dot(spokes, direction), 0.0) * direction[:, None]
     misses = dot(beside, beside)

@@ -1,9 +1,14 @@
 """Distance over a triangle mesh.
 
-A circular front is unfolded through each triangle, after Novotni and Klein, "Computing geodesic distances
-on triangular meshes" (2002). That is exact on a flat mesh. In place of their heap, every vertex whose
-distance has just fallen is relaxed at once, which also copes with obtuse triangles. Where that proves
-to revise the same vertices over and over, as on bumps, only those in a band behind the nearest go at once.
+After Novotni and Klein, "Computing geodesic distances on triangular meshes" (2002). It is exact on a flat
+mesh.
+
+1. The front is the vertices whose distance has just fallen. At first that is the source.
+2. In each triangle at the front, place the point that two corners' distances seem to come from, in the
+   triangle's plane, and offer the third corner its distance from there.
+
+Departure: in place of their heap the whole front goes at once, which also copes with obtuse triangles. Where
+that revises the same vertices over and over, as on bumps, only those in a band behind the nearest go at once.
 """
 
 import numpy as np
@@ -19,12 +24,12 @@ def surface_distances(points: Floats, triangles: Ints, source: int, limit: float
 
     A loose edge can be given as a triangle with a vertex repeated.
     """
-    # A wedge is a triangle seen from one corner, its hub. The other two corners are its rim.
+    # A wedge is a triangle seen from one corner, its hub. The other two corners are opposite it.
     hubs = np.ascontiguousarray(triangles.T, dtype=np.intp)
     at = np.ascontiguousarray(points.T).take(hubs, axis=1)
     sides = np.array([norm(at[:, (corner + 1) % 3] - at[:, corner]) for corner in range(3)])
-    rims = hubs[[1, 2, 0, 2, 0, 1]].reshape(2, -1)
-    lengths = sides[[0, 1, 2, 2, 0, 1, 1, 2, 0]].reshape(3, -1)  # To each end of the rim, and along it.
+    opposite = hubs[[1, 2, 0, 2, 0, 1]].reshape(2, -1)
+    lengths = sides[[0, 1, 2, 2, 0, 1, 1, 2, 0]].reshape(3, -1)  # To each opposite corner, and between them.
     by_hub = np.argsort(hubs.ravel(), kind="stable")
     counts = np.bincount(hubs.ravel(), minlength=len(points))
     starts = starts_of(counts)
@@ -46,7 +51,7 @@ def surface_distances(points: Floats, triangles: Ints, source: int, limit: float
                 band = _BAND * float(sides.mean())
         places, hub = expand_ranges(starts[front], counts[front])
         wedges = by_hub[places]
-        targets, length = rims.take(wedges, axis=1), lengths.take(wedges, axis=1)
+        targets, length = opposite.take(wedges, axis=1), lengths.take(wedges, axis=1)
         known = distances.take(targets)
         offers = _unfolded(distances[front][hub], known[::-1], length[1::-1], length[:2], length[2])
         offers = np.maximum(offers, straight[targets])

@@ -1,10 +1,10 @@
 """Triangle meshes: welding, shells, bounding volume hierarchies, and tests on triangles and rays."""
 
 from .bvh import BVH, CHUNK, THIN, WIDTH, bvh_of_boxes, children, descend
-from .graph import components
+from .graph import components, edge_ends, edge_keys
 from .mesh import Mesh
 from .mesh_set import MeshSet, gather, prepare
-from .parts import loose_parts, loose_parts_job
+from .parts import loose_parts_job
 from .rays import AXES, ray_cast, ray_frames, ray_hits
 from .shells import ASSUMED, CAP, SOLID, SURFACE
 from .triangles import area_vectors, closest_pairs, closest_points, crossings, edges, heights, overlap_depth

@@ -1,4 +1,10 @@
-"""Which shells are hollows in others."""
+"""Which shells are hollows in others.
+
+1. Within a mesh whose shells are not all wound alike, find each box that lies within another.
+2. Confirm each by the winding number of the inner shell's six outermost vertices, counted along rays.
+3. From the outermost shells in, a shell that is wound against the one round it changes solid to cavity, or
+   back.
+"""
 
 import numpy as np
 

@@ -1,4 +1,8 @@
-"""A frame that fits each mesh. In it, the boxes round a turned wall's triangles are as tight as ever."""
+"""A frame that fits each mesh. In it, the boxes round a turned wall's triangles are as tight as ever.
+
+The axes come from the largest faces of a sample. Principal axes would not do, since those of a cube are
+arbitrary.
+"""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""Connected components of a graph given as two arrays of edge ends."""
+"""Graphs given as two arrays of edge ends: their connected components, and keys to sort edges by."""
 
 import numpy as np
 
@@ -26,3 +26,14 @@ def numbered(roots: Ints) -> tuple[Ints, int]:
     """The result of `components` renumbered from 0 without gaps, and the number of components."""
     rank = np.cumsum(roots == np.arange(len(roots)))
     return rank.take(roots) - 1, int(rank[-1]) if len(rank) else 0
+
+
+def edge_keys(tail: Ints, head: Ints) -> Ints:
+    """One number for each edge, whichever way it runs. `edge_ends` is the inverse."""
+    keys: Ints = np.minimum(tail, head).astype(np.int64) << 32 | np.maximum(tail, head)
+    return keys
+
+
+def edge_ends(keys: Ints) -> Ints:
+    """Shape (2, n), with the lower end first."""
+    return np.array([keys >> 32, keys & 0xFFFFFFFF])

@@ -7,7 +7,12 @@ from ..base import Floats, Ints, checked_points, read_only
 
 
 class Mesh:
-    """An immutable triangle mesh, which may be concave, open or untidy. The input is copied."""
+    """An immutable triangle mesh, which may be concave, open or untidy. The input is copied.
+
+    `vertices` is (n, 3), and `triangles` is (m, 3) integers that index them. Bodies that share a mesh share
+    the work of preparing it. Raises ValueError for another shape, no faces, a coordinate that is not finite,
+    or an index out of range.
+    """
 
     def __init__(self, vertices: ArrayLike, triangles: ArrayLike) -> None:
         corners = np.asarray(triangles)

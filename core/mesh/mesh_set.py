@@ -1,4 +1,7 @@
-"""Meshes made ready for queries, held in one set of arrays."""
+"""Meshes made ready for queries, held in one set of arrays.
+
+Each is put in a fitted frame (`frames.py`), sorted into shells (`shells.py`) and given a BVH (`bvh.py`).
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -45,7 +48,7 @@ _prepared: WeakKeyDictionary[Mesh, tuple[MeshSet, int]] = WeakKeyDictionary()
 
 
 def prepare(meshes: Sequence[Mesh]) -> Job[list[tuple[MeshSet, int]]]:
-    """Each mesh's forest and its index there. The work is done once and lasts as long as the mesh."""
+    """Each mesh's set and its index there. The work is done once and lasts as long as the mesh."""
     new = list(dict.fromkeys(mesh for mesh in meshes if mesh not in _prepared))
     sizes = np.array([len(mesh.triangles) for mesh in new], dtype=np.intp)
     for batch, done in _batches(new, sizes):
@@ -55,7 +58,7 @@ def prepare(meshes: Sequence[Mesh]) -> Job[list[tuple[MeshSet, int]]]:
 
 
 def gather(meshes: Sequence[Mesh]) -> Job[tuple[MeshSet, Ints]]:
-    """One forest with all these meshes, and each one's index in it."""
+    """One set with all these meshes, and each one's index in it."""
     homes = yield from prepare(meshes)
     wanted: dict[int, tuple[MeshSet, set[int]]] = {}
     for mesh_set, index in homes:

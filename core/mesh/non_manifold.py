@@ -1,8 +1,15 @@
-"""Tangles: patches that meet three or more at an edge, as welded solids that abut do.
+"""Clusters of patches that meet three or more at an edge, as welded solids that abut do.
 
-Winding cannot be passed across such an edge, so each patch is looked at from outside. One seen from
-a single side is skin, and faces that way. The others are inner walls and fins, and join the skin
-only where they close it.
+Winding cannot be passed across such an edge. So, as in Takayama, Jacobson, Kavan and Sorkine-Hornung, "A
+simple method for correcting facet orientations in polygon meshes based on ray casting" (2014), it is judged
+from outside.
+
+1. Cast rays from the largest faces of each patch, and count those that escape from its front and from its
+   back.
+2. A patch that is seen from a single side belongs to the cluster's shell, and faces that way.
+3. The others are inner walls and fins. They join the shell only where they shorten its border.
+
+Departures: whole patches are judged, the rays run along the axes and not at random, and step 3 is added.
 """
 
 from dataclasses import dataclass
@@ -11,7 +18,7 @@ import numpy as np
 
 from ..base import SEAM, Floats, Ints, Steps, group_any, group_argmax, group_ranks, group_sums, norm, unit
 from .bvh import build_bvh
-from .graph import components
+from .graph import components, edge_ends, edge_keys
 from .patches import Patches
 from .rays import AXES, ray_cast
 
@@ -31,10 +38,9 @@ class BoundaryEdges:
 
     @classmethod
     def of(cls, patches: Patches) -> "BoundaryEdges":
-        patch, tail, head = patches.rim.astype(np.int64)
-        stride = patches.packed.vertices.shape[1]
-        keys, edge = np.unique(np.minimum(tail, head) * stride + np.maximum(tail, head), return_inverse=True)
-        halves = cls(patch, edge, np.where(tail < head, 1.0, -1.0), np.array(np.divmod(keys, stride)))
+        patch, tail, head = patches.boundary.astype(np.int64)
+        keys, edge = np.unique(edge_keys(tail, head), return_inverse=True)
+        halves = cls(patch, edge, np.where(tail < head, 1.0, -1.0), edge_ends(keys))
         return halves.merged(np.arange(patches.count), np.ones(patches.count))
 
     def merged(self, into: Ints, weight: Floats) -> "BoundaryEdges":
@@ -46,22 +52,22 @@ class BoundaryEdges:
         )
 
 
-def resolve_non_manifold(patches: Patches, rims: BoundaryEdges) -> Steps[tuple[Ints, Floats]]:
-    """Per patch: the lowest patch of its tangle, and how many times it counts, signed, in the skin."""
-    met = np.zeros(rims.ends.shape[1], dtype=np.intp)
-    met[rims.edge] = rims.group
-    cluster = components(patches.count, rims.group, met[rims.edge])
+def resolve_non_manifold(patches: Patches, boundary: BoundaryEdges) -> Steps[tuple[Ints, Floats]]:
+    """Per patch: the lowest patch of its cluster, and how many times it counts, signed, in the shell."""
+    met = np.zeros(boundary.ends.shape[1], dtype=np.intp)
+    met[boundary.edge] = boundary.group
+    cluster = components(patches.count, boundary.group, met[boundary.edge])
     clustered = np.bincount(cluster)[cluster] > 1
     if not clustered.any():
         return cluster, np.ones(patches.count)
     front, back = yield from _views(patches, cluster, np.flatnonzero(clustered[patches.patch]))
     seen = np.where(4 * np.minimum(front, back) < np.maximum(front, back), np.sign(front - back), 0.0)
-    first, second = patches.packed.vertices[:, rims.ends].swapaxes(0, 1)
-    return cluster, _mended(rims, norm(second - first), np.where(clustered, seen, 1.0))
+    first, second = patches.packed.vertices[:, boundary.ends].swapaxes(0, 1)
+    return cluster, _mended(boundary, norm(second - first), np.where(clustered, seen, 1.0))
 
 
 def _views(patches: Patches, cluster: Ints, faces: Ints) -> Steps[Floats]:
-    """How many lines of sight leave each patch's tangle from the patch's front, and from its back."""
+    """How many lines of sight leave each patch's cluster from the patch's front, and from its back."""
     patch = patches.patch[faces]
     group = np.unique(cluster[patch], return_inverse=True)[1]
     order = np.argsort(group, kind="stable")
@@ -86,18 +92,20 @@ def _views(patches: Patches, cluster: Ints, faces: Ints) -> Steps[Floats]:
     return views
 
 
-def _mended(rims: BoundaryEdges, length: Floats, seen: Floats) -> Floats:
-    """Count patches in while that shortens the skin's border. What was seen is never taken back."""
+def _mended(boundary: BoundaryEdges, length: Floats, seen: Floats) -> Floats:
+    """Count patches in while that shortens the shell's border. What was seen is never taken back."""
     weight, count = seen.copy(), len(seen)
     for _ in range(_MENDING_ROUNDS):
-        border = group_sums(rims.edge, rims.turns * weight[rims.group], len(length))[rims.edge]
+        border = group_sums(boundary.edge, boundary.turns * weight[boundary.group], len(length))[
+            boundary.edge
+        ]
         steps = np.array([[1.0], [-1.0]])
-        saved = (np.abs(border) - np.abs(border + steps * rims.turns)) * length[rims.edge]
-        gains = np.where(steps * seen < 0, 0, group_sums(rims.group, saved, count))
+        saved = (np.abs(border) - np.abs(border + steps * boundary.turns)) * length[boundary.edge]
+        gains = np.where(steps * seen < 0, 0, group_sums(boundary.group, saved, count))
         gain = gains.max(axis=0)
         # Of the patches at one edge only the best moves, or two would fill the same hole.
-        leader = group_argmax(rims.edge, gain[rims.group], len(length))[rims.edge]
-        moves = (gain > 0) & ~group_any(rims.group[rims.group[leader] != rims.group], count)
+        leader = group_argmax(boundary.edge, gain[boundary.group], len(length))[boundary.edge]
+        moves = (gain > 0) & ~group_any(boundary.group[boundary.group[leader] != boundary.group], count)
         if not moves.any():
             break
         weight += moves * steps[gains.argmax(axis=0), 0]

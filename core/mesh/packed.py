@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, cross, starts_of
+from ..base import Bools, Floats, Ints, group_any, starts_of
 from .mesh import Mesh
+from .triangles import area_vectors
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,7 @@ class PackedMeshes:
         face_mesh = np.repeat(np.arange(len(meshes)), [len(mesh.triangles) for mesh in meshes])
         faces = np.concatenate([mesh.triangles for mesh in meshes]).T.astype(np.intp, order="C")
         faces += starts_of(vertex_counts).take(face_mesh)
-        used = np.zeros(vertices.shape[1], dtype=bool)
-        used[faces] = True
+        used = group_any(faces, vertices.shape[1])
         if not used.all():
             vertex_counts = np.add.reduceat(used, starts_of(vertex_counts), dtype=np.intp)
             vertices, faces = vertices[:, used], (np.cumsum(used) - 1).take(faces)
@@ -51,8 +51,7 @@ class PackedMeshes:
 
     def area_vectors(self) -> Floats:
         """Each face's normal, as long as twice its area."""
-        first, second, third = self.corners()
-        return cross(second - first, third - first)
+        return area_vectors(self.vertices.take(self.faces, axis=1))
 
     def limits(self) -> tuple[Floats, Floats]:
         """Each mesh's lowest and highest coordinates, (3, meshes)."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base import Job, Progress, finish, reporting, starts_of
+from ..base import Job, Progress, reporting, starts_of
 from .frames import in_fitted_frames, rounding_in
 from .mesh import Mesh
 from .packed import PackedMeshes
@@ -11,12 +11,8 @@ from .shells import find_shells
 _STAGE = "Finding loose parts"
 
 
-def loose_parts(mesh: Mesh) -> list[Mesh]:
-    """Each shell with its cavities, in the order of their first faces."""
-    return finish(loose_parts_job(mesh))
-
-
 def loose_parts_job(mesh: Mesh) -> Job[list[Mesh]]:
+    """Each shell with its cavities, in the order of their first faces."""
     whole = PackedMeshes.of([mesh])
     fitted, frames = in_fitted_frames(whole)
     yield Progress(_STAGE, 0.0)

@@ -1,5 +1,10 @@
 """Patches: faces joined across edges that exactly two share, and wound one way.
 
+1. Pair up half-edges that join the same vertices.
+2. Among those left over, weld seams, drop collapsed and repeated faces, and split at T-junctions. Pair up
+   again.
+3. Flip faces until each agrees with its neighbours, and drop polygons that repeat another.
+
 Half-edge `k * f + i` runs from corner `k` of face `i` to the next corner.
 """
 
@@ -8,7 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base import SEAM, TINY, Bools, Floats, Ints, Steps, group_any, group_sums, norm
-from .graph import components, numbered
+from .graph import components, edge_keys, numbered
 from .packed import PackedMeshes
 from .t_junctions import Cuts, find_t_junctions, split_faces
 from .welding import weld
@@ -19,12 +24,12 @@ _FLAT = 0.9  # A polygon's shadow along its mean normal is at least this share o
 @dataclass(frozen=True)
 class Patches:
     packed: PackedMeshes  # Seams welded, collapsed and repeated faces gone, each patch wound one way.
-    source: Ints  # Each face's index in the soup that was given.
+    source: Ints  # Each face's index in the meshes that were given.
     flipped: Bools  # Whether a face is now wound against its source.
     two_sided: Bools  # Whether it had a copy that was wound the other way.
     patch: Ints  # Per face.
     count: int
-    rim: Ints  # (3, n): patch, tail and head of each half-edge that has no partner.
+    boundary: Ints  # (3, n): patch, tail and head of each half-edge that has no partner.
 
 
 def find_patches(packed: PackedMeshes, rounding: Floats) -> Steps[Patches]:
@@ -38,44 +43,44 @@ def find_patches(packed: PackedMeshes, rounding: Floats) -> Steps[Patches]:
     sums = np.tile(packed.faces.sum(axis=0), 3)
     twin[sums == sums.take(twin)] = -1
     yield
-    sound, two_sided = np.ones(len(source), dtype=bool), np.zeros(len(source), dtype=bool)
+    valid, two_sided = np.ones(len(source), dtype=bool), np.zeros(len(source), dtype=bool)
     if (twin < 0).any():
         low, high = packed.limits()
         packed = _welded(packed, np.flatnonzero(twin < 0), low, high)
         yield
-        sound, two_sided = _sound_faces(packed, twin)
-        _unlink(twin, ~sound)
-        _pair_up(packed, twin, _loose(twin, sound))
+        valid, two_sided = _valid_faces(packed, twin)
+        _unlink(twin, ~valid)
+        _pair_up(packed, twin, _loose(twin, valid))
         yield
         slack = np.maximum(4 * SEAM * norm(high - low), rounding)
-        packed, twin, source = _split_at_t_junctions(packed, twin, sound, slack)
-        if len(source) > len(sound):
-            sound, two_sided = sound[source], two_sided[source]
-            _pair_up(packed, twin, _loose(twin, sound))
+        packed, twin, source = _split_at_t_junctions(packed, twin, valid, slack)
+        if len(source) > len(valid):
+            valid, two_sided = valid[source], two_sided[source]
+            _pair_up(packed, twin, _loose(twin, valid))
         yield
     patch, flip = _orient(packed, twin)
     yield
-    repeated, backed = _repeated_polygons(packed, twin, sound, patch, flip)
+    repeated, backed = _repeated_polygons(packed, twin, valid, patch, flip)
     if len(repeated):
-        sound[repeated], two_sided = False, two_sided | backed
-        _unlink(twin, ~sound)
-        _pair_up(packed, twin, _loose(twin, sound))
+        valid[repeated], two_sided = False, two_sided | backed
+        _unlink(twin, ~valid)
+        _pair_up(packed, twin, _loose(twin, valid))
         patch, flip = _orient(packed, twin)
         yield
-    tail, head = _ends(packed, loose := _loose(twin, sound))
-    face = loose % len(sound)
+    tail, head = _ends(packed, loose := _loose(twin, valid))
+    face = loose % len(valid)
     packed = packed.flipped(flip)
-    kept = np.flatnonzero(sound)
-    if len(kept) < len(sound):
+    kept = np.flatnonzero(valid)
+    if len(kept) < len(valid):
         packed = packed.keep(kept)
-        patch = (np.cumsum(group_any(patch[kept], len(sound))) - 1).take(patch)
-    rim = np.array([patch[face], np.where(flip[face], head, tail), np.where(flip[face], tail, head)])
-    patch, rim = patch.take(kept), rim[:, tail != head]
-    return Patches(packed, source[kept], flip[kept], two_sided[kept], patch, int(patch.max()) + 1, rim)
+        patch = (np.cumsum(group_any(patch[kept], len(valid))) - 1).take(patch)
+    boundary = np.array([patch[face], np.where(flip[face], head, tail), np.where(flip[face], tail, head)])
+    patch, boundary = patch.take(kept), boundary[:, tail != head]
+    return Patches(packed, source[kept], flip[kept], two_sided[kept], patch, int(patch.max()) + 1, boundary)
 
 
-def _loose(twin: Ints, sound: Bools) -> Ints:
-    return np.flatnonzero((twin < 0) & np.tile(sound, 3))
+def _loose(twin: Ints, valid: Bools) -> Ints:
+    return np.flatnonzero((twin < 0) & np.tile(valid, 3))
 
 
 def _unlink(twin: Ints, dropped: Bools) -> None:
@@ -93,7 +98,7 @@ def _pair_up(packed: PackedMeshes, twin: Ints, halves: Ints | None) -> None:
     tail, head = (
         (packed.faces.ravel(), packed.faces[[1, 2, 0]].ravel()) if halves is None else _ends(packed, halves)
     )
-    key = np.minimum(tail, head).astype(np.int64) * packed.vertices.shape[1] + np.maximum(tail, head)
+    key = edge_keys(tail, head)
     order = np.argsort(key, kind="stable")  # Quicker on keys that come in runs, as a mesh's do.
     key = key.take(order)
     same = np.concatenate([[False], key[1:] == key[:-1], [False]])
@@ -105,15 +110,15 @@ def _pair_up(packed: PackedMeshes, twin: Ints, halves: Ints | None) -> None:
 
 
 def _split_at_t_junctions(
-    packed: PackedMeshes, twin: Ints, sound: Bools, slack: Floats
+    packed: PackedMeshes, twin: Ints, valid: Bools, slack: Floats
 ) -> tuple[PackedMeshes, Ints, Ints]:
-    """The finer soup, its twins, and the face that each of its faces came from."""
-    loose = _loose(twin, sound)
-    face = loose % len(sound)
+    """The finer meshes, their twins, and the face that each of their faces came from."""
+    loose = _loose(twin, valid)
+    face = loose % len(valid)
     half, vertex = find_t_junctions(packed.vertices, *_ends(packed, loose), slack[packed.face_mesh[face]])
     elsewhere = (packed.faces[:, face[half]] != vertex).all(axis=0)  # A sliver's own corner is on its edge.
     if not elsewhere.any():
-        return packed, twin, np.arange(len(sound))
+        return packed, twin, np.arange(len(valid))
     packed, source, was = split_faces(packed, Cuts(loose[half[elsewhere]], vertex[elsewhere]))
     now = np.full(len(twin) + 1, -1)
     now[was[was >= 0]] = np.flatnonzero(was >= 0)
@@ -121,30 +126,28 @@ def _split_at_t_junctions(
 
 
 def _repeated_polygons(
-    packed: PackedMeshes, twin: Ints, sound: Bools, patch: Ints, flip: Bools
+    packed: PackedMeshes, twin: Ints, valid: Bools, patch: Ints, flip: Bools
 ) -> tuple[Ints, Bools]:
     """The faces of patches that are an earlier one over again, and the faces that thereby have two sides.
 
-    A quad's copy is often cut along the other diagonal, so their triangles differ and only their rims agree.
+    A quad's copy is often cut along the other diagonal, so only their borders agree.
     """
-    loose, count = _loose(twin, sound), int(patch.max()) + 1
+    loose, count = _loose(twin, valid), int(patch.max()) + 1
     tail, head = _ends(packed, loose)
-    owner = patch[loose % len(sound)]
+    owner = patch[loose % len(valid)]
     is_polygon = np.bincount(owner, minlength=count) == np.bincount(patch, minlength=count) + 2
-    # Rims are compared by a sum over their edges, scrambled so that sums do not agree by chance.
-    key = (np.minimum(tail, head).astype(np.uint64) << np.uint64(32)) + np.maximum(tail, head).astype(
-        np.uint64
-    )
+    # Borders are compared by a sum over their edges, scrambled so that sums do not agree by chance.
+    key = edge_keys(tail, head).astype(np.uint64)
     for _ in range(2):
         key = (key ^ key >> np.uint64(29)) * np.uint64(0x9E3779B97F4A7C15)
-    rims = np.zeros(count, dtype=np.uint64)
-    np.add.at(rims, owner, key)
+    borders = np.zeros(count, dtype=np.uint64)
+    np.add.at(borders, owner, key)
     polygon = np.flatnonzero(is_polygon)
-    _, first, same = np.unique(rims[polygon], return_index=True, return_inverse=True)
+    _, first, same = np.unique(borders[polygon], return_index=True, return_inverse=True)
     original = polygon[first[same]]
     copy, original = polygon[original != polygon], original[original != polygon]
     if not len(copy):
-        return copy, np.zeros(len(sound), dtype=bool)
+        return copy, np.zeros(len(valid), dtype=bool)
     normals = packed.area_vectors()
     shadow = norm(group_sums(patch, normals * np.where(flip, -1, 1), count))
     is_flat = shadow > _FLAT * group_sums(patch, norm(normals), count)
@@ -167,7 +170,7 @@ def _welded(packed: PackedMeshes, loose: Ints, low: Floats, high: Floats) -> Pac
     return replace(packed, faces=target.take(packed.faces))
 
 
-def _sound_faces(packed: PackedMeshes, twin: Ints) -> tuple[Bools, Bools]:
+def _valid_faces(packed: PackedMeshes, twin: Ints) -> tuple[Bools, Bools]:
     """All but the faces along a loose edge that have collapsed or that repeat another, and the two-sided."""
     suspect = np.flatnonzero((twin < 0).reshape(3, -1).any(axis=0))
     a, b, c = packed.faces.take(suspect, axis=1)
@@ -175,15 +178,15 @@ def _sound_faces(packed: PackedMeshes, twin: Ints) -> tuple[Bools, Bools]:
     middle = a + b + c - low - high
     order = np.lexsort((middle, low.astype(np.int64) * packed.vertices.shape[1] + high))
     ids = np.array([low, middle, high]).take(order, axis=1)
-    sound = np.ones(len(packed.face_mesh), dtype=bool)
+    valid = np.ones(len(packed.face_mesh), dtype=bool)
     repeats = np.append(False, (ids[:, 1:] == ids[:, :-1]).all(axis=0))[: len(order)]
-    sound[suspect[order[repeats]]] = False
+    valid[suspect[order[repeats]]] = False
     original = order[~repeats][np.cumsum(~repeats) - 1]
     is_even = (a < b) ^ (b < c) ^ (c < a)
-    two_sided = group_any(suspect[original[is_even[original] != is_even[order]]], len(sound))
-    sound[suspect[(low == middle) | (middle == high)]] = False
+    two_sided = group_any(suspect[original[is_even[original] != is_even[order]]], len(valid))
+    valid[suspect[(low == middle) | (middle == high)]] = False
     # A mesh of nothing but collapsed faces still takes up its place.
-    kept: Bools = sound | ~group_any(packed.face_mesh[sound], packed.mesh_count).take(packed.face_mesh)
+    kept: Bools = valid | ~group_any(packed.face_mesh[valid], packed.mesh_count).take(packed.face_mesh)
     return kept, two_sided
 
 

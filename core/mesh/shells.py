@@ -1,4 +1,11 @@
-"""What a mesh is made of: solids, assumed solids and surfaces, with their cavities."""
+"""What a mesh is made of: solids, assumed solids and surfaces, with their cavities.
+
+1. Join faces into patches (`patches.py`), and patches into shells (`non_manifold.py`).
+2. Span each hole with a fan. A shell with no hole is a solid, one with small holes is assumed to be a solid,
+   and any other is a surface.
+3. Turn each solid's faces outward, by the sign of its volume, and those of its cavities (`cavities.py`)
+   inward.
+"""
 
 from dataclasses import dataclass
 
@@ -25,7 +32,7 @@ class Shells:
     )
     face_kind: Ints
     face_shell: Ints
-    face_source: Ints  # Index in the soup that was given, or -1 for a cap.
+    face_source: Ints  # Index in the meshes that were given, or -1 for a cap.
     kind: Ints
     mesh: Ints  # Ascending.
     part: Ints  # Shared by the shells of one loose part.
@@ -37,11 +44,11 @@ class Shells:
 
 def find_shells(packed: PackedMeshes, rounding: Floats) -> Steps[Shells]:
     patches = yield from find_patches(packed, rounding)
-    rims = BoundaryEdges.of(patches)
-    cluster, weight = yield from resolve_non_manifold(patches, rims)
-    patch_shell, count = numbered(_skin_leaders(cluster, weight))
+    boundary = BoundaryEdges.of(patches)
+    cluster, weight = yield from resolve_non_manifold(patches, boundary)
+    patch_shell, count = numbered(_shell_leaders(cluster, weight))
     weight[weight == 0] = 1
-    rims = rims.merged(patch_shell, weight)
+    boundary = boundary.merged(patch_shell, weight)
     packed, patch, source = patches.packed, patches.patch, patches.source
     wound = np.where(patches.flipped, -1, 1) * ~patches.two_sided  # As its source was, or against that.
     if (weight != 1).any():
@@ -56,7 +63,7 @@ def find_shells(packed: PackedMeshes, rounding: Floats) -> Steps[Shells]:
     shell_area = group_sums(shell, area, count)
     largest_face = group_argmax(shell, area, count)
     mesh = packed.face_mesh[largest_face]
-    caps = _Caps.over(rims, packed.vertices)
+    caps = _Caps.over(boundary, packed.vertices)
     cap_normal, cap_volume, cap_moment = _measures(cap_corners := caps.corners(packed.vertices))
     shell_volume = group_sums(shell, volume, count) + group_sums(caps.shell, cap_volume, count)
     shell_moment = group_sums(shell, moment, count) + group_sums(caps.shell, cap_moment, count)
@@ -67,10 +74,10 @@ def find_shells(packed: PackedMeshes, rounding: Floats) -> Steps[Shells]:
     two_sided = 2 * group_sums(shell, area * (wound == 0), count) > shell_area
     facing = np.where(np.where(kind == SURFACE, agreement, shell_volume) < 0, -1, 1)
     winding = np.where(np.abs(agreement) > _CLEAR_WINDING, np.sign(facing * agreement), 0)
-    rim_shadows = group_sums(
+    boundary_shadows = group_sums(
         caps.shell, np.abs(cross(cap_corners[1] - cap_corners[0], unit(cap_normal))), count
     )
-    shadows = np.where(kind == SURFACE, rim_shadows, group_sums(shell, np.abs(normal), count))
+    shadows = np.where(kind == SURFACE, boundary_shadows, group_sums(shell, np.abs(normal), count))
     yield
 
     is_cap = np.zeros(len(shell), dtype=bool)
@@ -114,11 +121,11 @@ def _without(shells: Shells, dropped: Bools) -> Shells:
     )
 
 
-def _skin_leaders(cluster: Ints, weight: Floats) -> Ints:
-    """The skin of a tangle is one shell, named by its lowest patch. Every other patch is its own."""
-    skin = np.flatnonzero(weight)
+def _shell_leaders(cluster: Ints, weight: Floats) -> Ints:
+    """A cluster's outer surface is one shell, named by its lowest patch. Every other patch is its own."""
+    outer = np.flatnonzero(weight)
     lowest = np.full(len(cluster), len(cluster))
-    np.minimum.at(lowest, cluster[skin], skin)
+    np.minimum.at(lowest, cluster[outer], outer)
     return np.where(weight != 0, lowest[cluster], np.arange(len(cluster)))
 
 
@@ -140,10 +147,10 @@ class _Caps:
     centres: Floats
 
     @classmethod
-    def over(cls, rims: BoundaryEdges, vertices: Floats) -> "_Caps":
-        entry = np.repeat(np.arange(len(rims.turns)), np.abs(rims.turns).astype(np.intp))
-        shell, ends = rims.group[entry], rims.ends[:, rims.edge[entry]]
-        ends = np.where(rims.turns[entry] > 0, ends[::-1], ends)
+    def over(cls, boundary: BoundaryEdges, vertices: Floats) -> "_Caps":
+        entry = np.repeat(np.arange(len(boundary.turns)), np.abs(boundary.turns).astype(np.intp))
+        shell, ends = boundary.group[entry], boundary.ends[:, boundary.edge[entry]]
+        ends = np.where(boundary.turns[entry] > 0, ends[::-1], ends)
         nodes, node = np.unique(
             (shell.astype(np.int64) * vertices.shape[1] + ends).ravel(), return_inverse=True
         )
@@ -160,7 +167,7 @@ class _Caps:
     def added_to(
         self, packed: PackedMeshes, shell_mesh: Ints, wanted: Bools
     ) -> tuple[PackedMeshes, Ints, Ints]:
-        """The larger soup, the order its faces were put in, and the added faces' shells."""
+        """The larger meshes, the order their faces were put in, and the added faces' shells."""
         shell = self.shell[wanted]
         holes, first, hole = np.unique(self.hole[wanted], return_index=True, return_inverse=True)
         vertex_mesh = np.concatenate([packed.vertex_mesh, shell_mesh[shell[first]]])

@@ -74,7 +74,7 @@ def _overlapping_lines(tail: Ints, head: Ints, along: Floats, slack: Floats) -> 
 
 
 def split_faces(packed: PackedMeshes, cuts: Cuts) -> tuple[PackedMeshes, Ints, Ints]:
-    """The finer soup, the face that each came from, and each half-edge's number before (-1 if it is new)."""
+    """The finer meshes, the face that each came from, and each half-edge's old number (-1 if it is new)."""
     counts = np.append(np.bincount(cuts.half, minlength=packed.faces.size), 0)
     starts = starts_of(counts)
     faces, source = packed.faces, np.arange(len(packed.face_mesh))

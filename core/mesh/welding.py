@@ -1,4 +1,11 @@
-"""Finding the points that coincide."""
+"""Finding the points that coincide, by sort and sweep.
+
+1. Sort the points by their height along one direction, and set exact copies aside.
+2. Compare each with those after it while their heights stay close.
+3. Take the connected components of the close pairs.
+
+The usual rounding to a grid would part points that straddle a cell wall.
+"""
 
 import numpy as np
 
@@ -11,10 +18,7 @@ SWEEP /= np.linalg.norm(SWEEP)
 
 
 def weld(points: Floats, distance: float) -> Ints:
-    """For each of the (n, 3) points, the lowest index among those chained to it within `distance`.
-
-    A sweep along one direction, since rounding to a grid parts points that straddle a cell wall.
-    """
+    """For each of the (n, 3) points, the lowest index among those chained to it within `distance`."""
     if len(points) == 0:
         return np.zeros(0, dtype=np.intp)
     relative = np.asarray(points.T, dtype=np.float64) - points[0][:, None]

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from elbowroom import core
-from elbowroom.core.convex import separate_pairs
+from elbowroom.core.base import finish
+from elbowroom.core.convex import separate_pairs_job
 
 _QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()
 
@@ -12,7 +13,7 @@ _QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()
 def separate_all(pairs):
     shapes, matrices = zip(*(body for pair in pairs for body in pair), strict=True)
     first = np.arange(0, len(shapes), 2)
-    return separate_pairs(shapes, np.array(matrices), first, first + 1)
+    return finish(separate_pairs_job(shapes, np.array(matrices), first, first + 1))
 
 
 def random_shape(random, sizes=None):

@@ -1,4 +1,8 @@
-"""One try at clearing a garment, in rounds: look at it as displayed, then move it smoothly.
+"""One try at clearing a garment, in rounds.
+
+1. Find where the displayed surface clips or is within the gap (`survey.py`).
+2. Free the vertices round those places, and choose a way out for each place (`exits.py`).
+3. Make the smoothest move that takes them all out (`field.py`), unless it tears the cloth. Go back to 1.
 
 The first rounds move wide areas and do most of the work. Later ones narrow down to single vertices.
 """
@@ -28,7 +32,7 @@ _TORN = 4.0  # An edge whose ends move apart by this many times its length.
 _FINE = 0.003  # Of the garment's size: shorter edges do not show a tear so soon.
 
 
-class Fit(NamedTuple):
+class Trial(NamedTuple):
     """The lesser of two is the better."""
 
     clips: bool
@@ -51,10 +55,10 @@ class Attempt:
         self.limit = cloth_mesh.size / 3  # Of a way out.
         self.given_up = np.zeros(len(self.freedom), dtype=bool)
 
-    def run(self, obstacles: Obstacles, gap: float, stage: str) -> Job[Fit]:
-        """Go on from the last run's best fit, if there was one."""
+    def run(self, obstacles: Obstacles, gap: float, stage: str) -> Job[Trial]:
+        """Go on from the last run's best trial, if there was one."""
         self._aim_for(gap)
-        best, first_fault = Fit(True, np.inf, self.offsets), 0.0
+        best, first_fault = Trial(True, np.inf, self.offsets), 0.0
         idle, radius, progress = 0, np.inf, Progress(stage, 0.0)
         for turn in range(_ROUNDS):
             reach = 2 * self.aim + min(radius, _LEAST_FALLOFF * self.size) / _SPREAD
@@ -63,13 +67,13 @@ class Attempt:
             )
             if self.given_up.any():
                 contacts = yield from reporting(self._still_wanted(contacts), progress)
-            fit = Fit(bool((contacts.height <= 0).any()), self._fault(contacts), self.offsets)
-            idle = 0 if fit.fault < 0.95 * best.fault else idle + 1
-            fell_back = fit.fault > best.fault and not fit.clips
-            best = min(best, fit, key=lambda each: each[:2])
-            if not fit.fault or idle > _PATIENCE * (1 if fit.clips else 2):
+            trial = Trial(bool((contacts.height <= 0).any()), self._fault(contacts), self.offsets)
+            idle = 0 if trial.fault < 0.95 * best.fault else idle + 1
+            fell_back = trial.fault > best.fault and not trial.clips
+            best = min(best, trial, key=lambda each: each[:2])
+            if not trial.fault or idle > _PATIENCE * (1 if trial.clips else 2):
                 break
-            first_fault = first_fault or fit.fault
+            first_fault = first_fault or trial.fault
             progress = Progress(stage, max(turn / _ROUNDS, 1 - (best.fault / first_fault) ** 0.2, 0))
             wanted = _SPREAD * (self.aim - float(contacts.height.min()))
             self.falloff = self.falloff or max(wanted, _LEAST_FALLOFF * self.size)
@@ -114,7 +118,7 @@ class Attempt:
             ) > 0
 
     def _still_wanted(self, contacts: ClothContacts) -> Steps[ClothContacts]:
-        corners = self.survey.cloth_mesh.faces[:, (yield from self.survey.fabric_faces(contacts))]
+        corners = self.survey.cloth_mesh.faces[:, (yield from self.survey.cloth_faces(contacts))]
         return contacts.keep(~self.given_up[corners % len(self.given_up)].any(axis=0))
 
     def _loosen(self, contacts: ClothContacts, radius: float, is_first: bool) -> Steps[None]:
@@ -133,7 +137,7 @@ class Attempt:
     def _move(self, obstacles: Obstacles, contacts: ClothContacts, radius: float) -> Steps[Floats]:
         cloth_mesh, clips = self.survey.cloth_mesh, contacts.height <= 0
         face, sides = np.zeros(len(contacts), dtype=np.intp), np.zeros(len(contacts))
-        face[clips] = yield from self.survey.fabric_faces(contacts.keep(clips))
+        face[clips] = yield from self.survey.cloth_faces(contacts.keep(clips))
         sides[clips] = outward_sides(cloth_mesh, contacts.keep(clips), face[clips])
 
         # A move this wide cannot tell close contacts apart, so the worst speaks for those that face its way.
@@ -152,17 +156,19 @@ class Attempt:
         )
         # Cloth that keeps the gap already need not make for the aim.
         amount = np.minimum(self.aim + distance, np.where(contacts.height < self.gap, np.inf, 0))
-        constraints = yield from self._demands(contacts.keep(chosen), direction[:, chosen], amount[chosen])
+        constraints = yield from self._constraints(
+            contacts.keep(chosen), direction[:, chosen], amount[chosen]
+        )
         if not (constraints.amount > 0).any():
             return np.zeros(self.offsets.shape)
         move = yield from smooth_move(self.points, self.freedom, constraints, radius)
-        # Demands that nearly oppose each other ask for a long slide, which their planes say little about.
+        # Constraints that nearly oppose each other ask for a long slide, which their planes say little about.
         longest = max(1.5 * float(constraints.amount.max()), self.aim)
         share = min(1.0, longest / max(float(norm(move).max()), TINY))
         sewn: Floats = move[:, self.first_copy] * share
         return sewn
 
-    def _demands(self, contacts: ClothContacts, direction: Floats, amount: Floats) -> Steps[Constraints]:
+    def _constraints(self, contacts: ClothContacts, direction: Floats, amount: Floats) -> Steps[Constraints]:
         face, weights = yield from self.survey.anchors(contacts)
         image, vertices = np.divmod(self.survey.cloth_mesh.faces[:, face], len(self.freedom))
         vectors = np.einsum("cnij,in->jcn", self.survey.garment.follow[image, vertices], direction) * weights

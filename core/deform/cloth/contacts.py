@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...base import Bools, Floats, Ints, Steps, chunks, group_any, group_sums, norm, unit
+from ...base import Batch, Bools, Floats, Ints, Steps, chunks, group_any, group_sums, norm, unit
 from ...mesh import closest_pairs, components, crossings, heights, plane_gap
 from ...world import REAL
 from .nearby import boxes_of
@@ -14,31 +14,20 @@ _FAR_SHORT = 0.7
 
 
 @dataclass(frozen=True)
-class ClothContacts:
-    """Points of the displayed surface. Each array's last axis runs over them."""
+class ClothContacts(Batch):
+    """Points of the displayed surface."""
 
     face: Ints
     points: Floats
     height: Floats  # Over the obstacle: negative within it, and 0 where the two surfaces cross.
     outward: Floats
     crossing: Floats  # The length of the crossing that it stands for, if it does.
-    is_surface: Bools  # It was found by sounding an obstacle that has no inside.
-
-    def __len__(self) -> int:
-        return len(self.face)
-
-    def keep(self, kept: Ints | Bools) -> "ClothContacts":
-        return ClothContacts(*(column[..., kept] for column in vars(self).values()))
+    is_surface: Bools  # It was found by measuring from an obstacle that has no inside.
 
     def released(self, which: Bools) -> "ClothContacts":
         """Those that are behind a surface stay there, and only keep their gap from it."""
         sign = np.where(which, -1.0, 1.0)
         return replace(self, height=sign * self.height, outward=sign * self.outward)
-
-    @classmethod
-    def joined(cls, parts: list["ClothContacts"]) -> "ClothContacts":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return cls(*(np.concatenate(column, axis=-1) for column in columns))
 
 
 def find_cloth_contacts(
@@ -46,7 +35,7 @@ def find_cloth_contacts(
 ) -> Steps[ClothContacts]:
     """For the `awake` ones of the (corner, m) faces: all within `gap`, and vertices within `reach`."""
     vertices, first = np.unique(faces[:, awake].ravel(), return_index=True)
-    at_vertices, vertex = yield from _sounded(
+    at_vertices, vertex = yield from _at_points(
         obstacles, awake[first % len(awake)], points[:, vertices], reach
     )
     heights_of = np.full(points.shape[1], np.inf)
@@ -62,26 +51,28 @@ def find_cloth_contacts(
     cut, group, count = np.unique(crossed.face, return_inverse=True, return_counts=True)
     # Where a bump comes through a large face, its top is about in the middle of the crossings.
     middles = group_sums(group, crossed.points, len(cut)) / count
-    in_faces, _ = yield from _sounded(obstacles, cut, middles, 0.0)
+    in_faces, _ = yield from _at_points(obstacles, cut, middles, 0.0)
     return ClothContacts.joined([at_vertices, in_faces, crossed, close.keep(~np.isin(close.face, cut))])
 
 
-def strays_released(contacts: ClothContacts, knots: Ints, count: int) -> ClothContacts:
-    """To be behind a surface is clipping only for cloth that goes through it. `knots` join the contacts."""
+def strays_released(contacts: ClothContacts, welded: Ints, count: int) -> ClothContacts:
+    """To be behind a surface is clipping only for cloth that goes through it. `welded` join the contacts."""
     clipping = np.flatnonzero(contacts.height <= 0)
-    ends = knots[:, clipping]
-    piece = components(count, ends[:2].ravel(), ends[1:].ravel())[knots[0]]
+    ends = welded[:, clipping]
+    piece = components(count, ends[:2].ravel(), ends[1:].ravel())[welded[0]]
     through = group_any(piece[contacts.crossing > 0], count)
     return contacts.released(contacts.is_surface & (contacts.height < 0) & ~through[piece])
 
 
-def _sounded(
+def _at_points(
     obstacles: Obstacles, face: Ints, points: Floats, reach: float
 ) -> Steps[tuple[ClothContacts, Ints]]:
-    point, height, outward, is_surface = yield from obstacles.sound(points, reach)
-    return ClothContacts(
-        face[point], points[:, point], height, outward, np.zeros(len(point)), is_surface
-    ), point
+    found = yield from obstacles.distances(points, reach)
+    point, crossing = found.point, np.zeros(len(found))
+    contacts = ClothContacts(
+        face[point], points[:, point], found.height, found.outward, crossing, found.is_surface
+    )
+    return contacts, point
 
 
 def _between_faces(

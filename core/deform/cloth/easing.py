@@ -9,7 +9,7 @@ from .attempt import Attempt
 from .exits import Tactic
 from .garment import ClothMesh, Garment
 from .obstacles import Obstacles
-from .skins import with_skins
+from .thin_solids import with_single_walls
 
 _BARELY = 0.15  # Of the gap.
 
@@ -31,17 +31,17 @@ def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: floa
     if gap > cloth_mesh.size:
         raise ValueError("the gap is larger than the garment itself; is it in the right unit?")
     obstacles = yield from Obstacles.of(bodies, cloth_mesh)
-    skinned = yield from reporting(with_skins(bodies, obstacles, cloth_mesh), preparing)
+    walled = yield from reporting(with_single_walls(bodies, obstacles, cloth_mesh), preparing)
     first = (
-        (yield from Obstacles.of(skinned, cloth_mesh)).in_front_of(len(skinned) - 1) if skinned else obstacles
+        (yield from Obstacles.of(walled, cloth_mesh)).in_front_of(len(walled) - 1) if walled else obstacles
     )
 
-    directly = [(first, gap), (obstacles, gap)] if skinned else [(obstacles, gap)]
+    directly = [(first, gap), (obstacles, gap)] if walled else [(obstacles, gap)]
     # In a slot narrower than the gap, cloth that is pushed off one wall lands in the other.
     barely_first = [(first, _BARELY * gap), (obstacles, gap)]
     plans = [
         _Plan(Tactic.OUTWARD, directly),
-        *([_Plan(Tactic.OUTWARD, [(obstacles, gap)])] if skinned else []),
+        *([_Plan(Tactic.OUTWARD, [(obstacles, gap)])] if walled else []),
         _Plan(Tactic.OUTWARD, barely_first),
         _Plan(Tactic.SHORTEST, barely_first),
         _Plan(Tactic.SQUARE, directly),
@@ -51,8 +51,8 @@ def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: floa
     for plan in plans:
         attempt = Attempt(garment, cloth_mesh, falloff, plan.tactic, plan.cautious)
         for run in plan.runs:
-            fit = yield from attempt.run(*run, "Easing out" if plan is plans[0] else "Trying another way")
-        if not fit.clips:
+            trial = yield from attempt.run(*run, "Easing out" if plan is plans[0] else "Trying another way")
+        if not trial.clips:
             break
-    garment.show(fit.offsets.T)
-    return fit.offsets.T
+    garment.show(trial.offsets.T)
+    return trial.offsets.T

@@ -27,7 +27,7 @@ class Tactic(Enum):
 
 
 def outward_sides(cloth_mesh: ClothMesh, contacts: ClothContacts, face: Ints) -> Floats:
-    """For contacts that clip, on these faces of the fabric: 1 if its normal looks out, -1 if in, 0 in doubt.
+    """For contacts that clip, on these faces: 1 if the normal looks out, -1 if in, 0 in doubt.
 
     The votes are cast where the surfaces cross. Deeper in, the obstacle's nearest side may be its far one.
     Where they cross squarely, what decides is that clothes bulge outward.
@@ -64,12 +64,12 @@ def find_exits(
     asked = np.flatnonzero(buried | doubtful)
 
     normal, shortest = normals[:, None, asked], direction[:, None, asked]
-    low_discrepancy = np.repeat(_SPREAD[..., None], len(asked), axis=2)
-    ways = np.concatenate([normal, -normal, unit(normal + shortest), shortest, low_discrepancy], axis=1)
+    spread = np.repeat(_SPREAD[..., None], len(asked), axis=2)
+    ways = np.concatenate([normal, -normal, unit(normal + shortest), shortest, spread], axis=1)
     ease = np.where(sides[asked] != 0, 3.0 ** (dot(ways, normal) - 1), 1.0)
     if tactic is Tactic.SQUARE:
         ease[2:] = 0
-    # A point on the obstacle's skin starts just under it, or it would be free at once.
+    # A point on the obstacle's surface starts just under it, or it would be free at once.
     start = (contacts.points - direction * gap / 8 * (distance == 0))[:, asked]
     direction[:, asked], distance[asked] = yield from _cheapest(
         obstacles, start, ways, ease, distance[asked] + gap / 2, limit

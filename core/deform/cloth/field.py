@@ -1,8 +1,11 @@
 """The smoothest move of the vertices that takes given points of the cloth far enough in given directions.
 
-A force on a vertex moves all those round it, by Wendland's compact C2 kernel. The forces come from the
-dual of the quadratic program, by projected gradients with Nesterov's momentum. The kernel goes by
-distance in space, so the two sides of a seam, a lining and a button all move with the cloth.
+1. A force on a vertex moves all those round it, by Wendland's compact C2 kernel (1995).
+2. Solve the dual of the quadratic program for the forces, by projected gradients with Nesterov's momentum.
+3. Sum the kernels of those forces at every free vertex.
+
+The kernel goes by distance in space, so the two sides of a seam, a lining and a button all move with the
+cloth.
 """
 
 from typing import NamedTuple
@@ -13,7 +16,7 @@ from ...base import Floats, Ints, Steps, dot, group_sums, norm
 from .nearby import points_within
 
 _ITERATIONS = 80
-_GIVE = 0.01  # Demands that contradict each other, as in a crease, settle halfway.
+_GIVE = 0.01  # Constraints that contradict each other, as in a crease, settle halfway.
 
 
 class Constraints(NamedTuple):

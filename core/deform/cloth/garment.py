@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base import SEAM, TINY, Floats, Ints, Steps, cross, dot, norm, scatter_min, unit
-from ...mesh import Mesh, area_vectors, closest_points, components, weld
+from ...base import SEAM, TINY, Floats, Ints, Steps, cross, dot, group_any, norm, scatter_min, unit
+from ...mesh import Mesh, area_vectors, closest_points, components, edge_keys, weld
 from ...world import BoxIndex
 from .nearby import boxes_of
 
@@ -35,7 +35,7 @@ class ClothMesh:
 
     points: Floats  # (3, images * n)
     faces: Ints  # (corner, m)
-    knots: Ints  # As `faces`, with each vertex replaced by its first copy.
+    welded: Ints  # As `faces`, with each vertex replaced by its first copy.
     triangles: Floats
     index: BoxIndex
     area: Floats
@@ -51,16 +51,16 @@ class ClothMesh:
         corners = points.take(faces, axis=1)
         centre, half = boxes_of(corners)
         size = float(norm(np.ptp(centre, axis=1) + 2 * half.max(axis=1)))
-        knots = weld(rows, SEAM * size).take(faces)
+        welded = weld(rows, SEAM * size).take(faces)
         yield
         index = yield from BoxIndex.of(centre, half)
         areas = area_vectors(corners)
-        normals, links = _sheets(knots, unit(areas))
+        normals, links = _sheets(welded, unit(areas))
         yield
-        return cls(points, faces, knots, corners, index, norm(areas) / 2, normals, links, size)
+        return cls(points, faces, welded, corners, index, norm(areas) / 2, normals, links, size)
 
     def anchors(self, points: Floats, reach: float = np.inf) -> Steps[Anchors]:
-        """The nearest place on the fabric to each point. Its face is -1 if none is within about `reach`."""
+        """The nearest place on this mesh to each point. Its face is -1 if none is within about `reach`."""
         distance, face = np.full(points.shape[1], np.inf), np.full(points.shape[1], -1)
         waiting, near = np.arange(len(face)), 1e-5 * self.size
         while len(waiting) and near < 2 * reach:
@@ -75,9 +75,8 @@ class ClothMesh:
 
     def patches(self, faces: Ints) -> Ints:
         """For each face, a label that it shares with its sheet, as far as that is near `faces`."""
-        touched = np.zeros(self.points.shape[1], dtype=bool)
-        touched[self.knots[:, faces]] = True
-        near = touched[self.knots].any(axis=0)
+        touched = group_any(self.welded[:, faces], self.points.shape[1])
+        near = touched[self.welded].any(axis=0)
         return components(len(near), *self.links[:, near[self.links].all(axis=0)])
 
 
@@ -93,11 +92,11 @@ def corner_weights(triangles: Floats, points: Floats) -> Floats:
     return shares
 
 
-def _sheets(knots: Ints, normals: Floats) -> tuple[Floats, Ints]:
+def _sheets(welded: Ints, normals: Floats) -> tuple[Floats, Ints]:
     """Normals turned to agree with their neighbours' however the faces are wound, and those neighbours."""
-    count = knots.shape[1]
-    tail, head = knots.ravel().astype(np.int64), knots[[1, 2, 0]].ravel()
-    edge = np.minimum(tail, head) << 32 | np.maximum(tail, head)
+    count = welded.shape[1]
+    tail, head = welded.ravel(), welded[[1, 2, 0]].ravel()
+    edge = edge_keys(tail, head)
     order = np.argsort(edge)
     shared = np.flatnonzero(np.diff(edge[order]) == 0)
     halves = np.array([order[shared], order[shared + 1]])

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ...base import (
     OF_DIAGONAL,
+    Batch,
     Bools,
     Floats,
     Ints,
@@ -22,7 +22,7 @@ from ...base import (
     starts_of,
     unit,
 )
-from ...mesh import area_vectors
+from ...mesh import area_vectors, edge_ends, edge_keys
 from ...query import inside, nearest
 from ...world import REAL, Body, BoxIndex, PlacedMeshes, World
 from .garment import ClothMesh
@@ -33,8 +33,9 @@ _FRONT_BIAS = 1.1  # A surface with no solid by it may be a body. Its front coun
 _SURFACE_REACH = 0.3  # Of the garment's size: how far behind a surface it is looked for.
 
 
-class DistanceSamples(NamedTuple):
-    """A row for each point and each obstacle that holds it or is within reach of it."""
+@dataclass(frozen=True)
+class DistanceSamples(Batch):
+    """One for each point and each obstacle that holds it or is within reach of it."""
 
     point: Ints
     height: Floats  # Negative where it is held.
@@ -51,7 +52,7 @@ class Obstacles:
     triangles: Floats
     faces: BoxIndex
     sheet: Ints  # The face's shell, numbered across the bodies.
-    on_rim: Bools  # For each face of the forest: whether it touches an open edge.
+    on_boundary: Bools  # For each face of the mesh set: whether it touches an open edge.
     sides: Floats  # For each sheet that is a surface: 1 if the garment belongs in front, -1 if behind.
     surface_reach: float
 
@@ -69,10 +70,19 @@ class Obstacles:
         yield
         faces = yield from BoxIndex.of(*boxes_of(triangles))
         sheet = _sheets(placed, body, face)
-        on_rim = _touch_a_rim(placed, np.unique(face[~placed.bounds_inside(body, face)]))
+        on_boundary = _touch_a_boundary(placed, np.unique(face[~placed.bounds_inside(body, face)]))
         sides = np.ones(sheet.max() + 1)
         unsided = cls(
-            placed, boxes, body, face, triangles, faces, sheet, on_rim, sides, _SURFACE_REACH * garment.size
+            placed,
+            boxes,
+            body,
+            face,
+            triangles,
+            faces,
+            sheet,
+            on_boundary,
+            sides,
+            _SURFACE_REACH * garment.size,
         )
         return replace(unsided, sides=(yield from unsided._choose_sides(garment)))
 
@@ -88,7 +98,7 @@ class Obstacles:
         side = np.where(is_solid, 1.0, self.sides[self.sheet[which]])
         return unit(area_vectors(self.triangles.take(which, axis=2)) * side)
 
-    def sound(self, points: Floats, reach: float) -> Steps[DistanceSamples]:
+    def distances(self, points: Floats, reach: float) -> Steps[DistanceSamples]:
         point, body, held = yield from self._in_solids(points, reach)
         asked = points[:, point]
         found = yield from nearest(
@@ -105,9 +115,7 @@ class Obstacles:
         behind = squarely & (dot(offset, normal) < 0)
         near = behind | (norm(offset) < reach)
         surfaces = self._samples(point[near], offset[:, near], normal[:, near], behind[near], is_surface=True)
-        return DistanceSamples(
-            *(np.concatenate(columns, axis=-1) for columns in zip(solids, surfaces, strict=True))
-        )
+        return DistanceSamples.joined([solids, surfaces])
 
     def hold(self, points: Floats) -> Steps[Bools]:
         point, _, held = yield from self._in_solids(points, 0.0)
@@ -133,7 +141,7 @@ class Obstacles:
         return point, body, (yield from inside(self.placed, body, points[:, point]))
 
     def _by_surfaces(self, points: Floats, reach: float) -> Steps[tuple[Ints, Floats, Floats, Ints, Bools]]:
-        """Points near surfaces: the offset from each, its normal and sheet, and if it is not off the rim."""
+        """Points near surfaces: the offset from each, its normal and sheet, and if it is not off the edge."""
         placed, reach = self.placed, max(reach, self.surface_reach)
         kinds = placed.mesh_set.kinds[placed.mesh] & REAL & ~placed.solid
         point, body = self._bodies_near(points, reach, kinds != 0)
@@ -142,7 +150,7 @@ class Obstacles:
         point, body, face = point[near], body[near], found.face[near]
         offset = points[:, point] - found.points[:, near]
         normal = unit(area_vectors(placed.triangles(body, face)))
-        squarely = ~self.on_rim[face] | (np.abs(dot(unit(offset), normal)) > 0.999)
+        squarely = ~self.on_boundary[face] | (np.abs(dot(unit(offset), normal)) > 0.999)
         return point, offset, normal, _sheets(placed, body, face), squarely
 
     def _choose_sides(self, garment: ClothMesh) -> Steps[Floats]:
@@ -168,12 +176,10 @@ def _sheets(placed: PlacedMeshes, body: Ints, face: Ints) -> Ints:
     return sheets
 
 
-def _touch_a_rim(placed: PlacedMeshes, faces: Ints) -> Bools:
+def _touch_a_boundary(placed: PlacedMeshes, faces: Ints) -> Bools:
     mesh_set = placed.mesh_set
-    tail = mesh_set.faces[faces[placed.is_of(REAL, faces)]].astype(np.int64)
-    head = tail[:, [1, 2, 0]]
-    edges, uses = np.unique(np.minimum(tail, head) << 32 | np.maximum(tail, head), return_counts=True)
-    rim = edges[uses == 1]
-    on_rim = group_any(np.concatenate([rim >> 32, rim & 0xFFFFFFFF]), len(mesh_set.vertices))
-    touching: Bools = on_rim[mesh_set.faces].any(axis=1)
+    tail = mesh_set.faces[faces[placed.is_of(REAL, faces)]]
+    edges, uses = np.unique(edge_keys(tail, tail[:, [1, 2, 0]]), return_counts=True)
+    on_boundary = group_any(edge_ends(edges[uses == 1]), len(mesh_set.vertices))
+    touching: Bools = on_boundary[mesh_set.faces].any(axis=1)
     return touching

@@ -48,18 +48,18 @@ class Survey:
                 -contacts.height[behind],
             )
             contacts = contacts.released(is_sleeve)
-            knots = weld(self.shown.T, SEAM * self.cloth_mesh.size)[self.faces[:, contacts.face]]
-            contacts = strays_released(contacts, knots, self.shown.shape[1])
+            welded = weld(self.shown.T, SEAM * self.cloth_mesh.size)[self.faces[:, contacts.face]]
+            contacts = strays_released(contacts, welded, self.shown.shape[1])
         self._faulty, self._last = self.faces[:, contacts.face[contacts.height < gap]], (obstacles, gap)
         return contacts
 
     def anchors(self, contacts: ClothContacts) -> Steps[Anchors]:
-        """Where on the fabric each contact hangs. For a modifier's vertices, that is the nearest place."""
+        """Where on the cloth mesh each contact hangs. For a modifier's vertices, at the nearest place."""
         corners = self.faces[:, contacts.face]
         weights = corner_weights(self.shown[:, corners], contacts.points)
         return (yield from self.cloth_mesh.anchors((self._bound[:, corners] * weights).sum(axis=1)))
 
-    def fabric_faces(self, contacts: ClothContacts) -> Steps[Ints]:
+    def cloth_faces(self, contacts: ClothContacts) -> Steps[Ints]:
         """Rougher than `anchors`, and quicker where many contacts share a face."""
         faces, place = np.unique(contacts.face, return_inverse=True)
         anchors = yield from self.cloth_mesh.anchors(self._bound[:, self.faces[:, faces]].mean(axis=1))

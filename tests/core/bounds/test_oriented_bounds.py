@@ -111,4 +111,4 @@ PARTS = {
 def test_real_parts(name):
     points = np.load(shared_file("cases/parts.npz"))[f"{name}_vertices"] @ turn(np.random.default_rng(5)).T
     box = core.oriented_bounds(points)
-    assert box.contains(points).all() and box.volume <= PARTS[name] * 1.0001
+    assert box.contains(points).all() and box.volume <= PARTS[name] * 1.00001

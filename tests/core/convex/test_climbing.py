@@ -1,3 +1,5 @@
+"""Hulls that are large enough to be searched along their edges."""
+
 import gc
 import weakref
 
@@ -5,8 +7,8 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.base import finish
-from elbowroom.core.convex import climbing
+from support.convex_scenes import separate_all
+from support.internals import spy
 
 RANDOM = np.random.default_rng(0)
 CLOUD = RANDOM.normal(size=(2000, 3))
@@ -28,30 +30,34 @@ CLOUDS = [
 
 
 def test_climbing_reaches_the_top_of_each_of_many_hulls():
-    hulls = [core.Hull(cloud) for cloud in CLOUDS]
-    finish(climbing.prepare_hulls(hulls))
+    """A vast slab faces each hull from every direction, so the gap is set by the hull's top."""
     directions = np.concatenate([BALL[:400], CLOUD[:100].round()])
-    numbers = np.arange(len(hulls)).repeat(len(directions))
-    points = climbing.ClimbedHulls(hulls).support(numbers, np.tile(directions.T, len(hulls)))
-    for cloud, found in zip(CLOUDS, points.T.reshape(len(hulls), -1, 3), strict=True):
-        centred = cloud - (cloud.min(axis=0) + cloud.max(axis=0)) / 2
-        assert (found * directions).sum(axis=1) == pytest.approx(
-            (centred @ directions.T).max(axis=0), abs=1e-9
-        )
+    directions = directions[directions.any(axis=1)]
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    frames = np.linalg.svd(directions[:, None])[2].swapaxes(1, 2)
+    frames[..., 0] = directions
+    slab, pairs, gaps = core.Box((1, 20, 20)), [], []
+    for cloud in CLOUDS:
+        hull, poses = core.Hull(cloud), np.tile(np.eye(4), (len(directions), 1, 1))
+        poses[:, :3, :3], poses[:, :3, 3] = frames, cloud[0] + 13 * directions
+        pairs += [((hull, np.eye(4)), (slab, pose)) for pose in poses]
+        gaps += list(12 - ((cloud - cloud[0]) @ directions.T).max(axis=0))
+    assert separate_all(pairs).distance == pytest.approx(gaps, abs=1e-9)
 
 
 @pytest.mark.parametrize("cloud", [BALL, CLOUDS[8]], ids=["ball", "cone"])
 def test_a_query_looks_at_few_points(cloud, monkeypatch):
-    hull, looked_at, expand = core.Hull(cloud), [], climbing.expand_ranges
-    finish(climbing.prepare_hulls([hull]))
-    monkeypatch.setattr(climbing, "expand_ranges", lambda s, n: looked_at.append(n.sum()) or expand(s, n))
-    climbing.ClimbedHulls([hull]).support(np.zeros(len(BALL), int), BALL.T)
-    assert 0 < sum(looked_at) / len(BALL) < 30
+    hull, point, poses = core.Hull(cloud), core.Sphere(0), core.transforms.compose(5 * BALL)
+    core.separation(hull, np.eye(4), point, poses)  # Prepares it.
+    climbs = spy(monkeypatch, "convex.climbing.expand_ranges")
+    queries = spy(monkeypatch, "convex.climbing._cells")
+    core.separation(hull, np.eye(4), point, poses)
+    assert 0 < sum(counts.sum() for _, counts in climbs) / sum(len(each) for _, each in queries) < 30
 
 
 def test_preparing_does_not_keep_a_hull_alive():
-    hull = core.Hull(BALL[:200])
-    finish(climbing.prepare_hulls([hull]))
+    hull = core.Hull(BALL)
+    core.separation(hull, np.eye(4), core.Sphere(1), np.eye(4) + 3 * np.eye(4, k=3))
     reference = weakref.ref(hull)
     del hull
     gc.collect()

@@ -4,16 +4,9 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from elbowroom.core.base import finish
-from elbowroom.core.convex import (
-    REACH,
-    convex_hull,
-    convex_hull_job,
-    convex_hulls_job,
-    hull,
-    is_above,
-    quickhull,
-)
+from elbowroom.core.convex import REACH, convex_hull, convex_hull_job, convex_hulls_job, is_above
 from support.convex_oracle import is_closed_like_a_ball, signed_volume
+from support.internals import lower_limit
 
 RANDOM = np.random.default_rng(1)
 TURN = Rotation.from_rotvec([0.3, -1.1, 0.7]).as_matrix()
@@ -92,15 +85,15 @@ def test_many_points_go_in_each_round():
 @pytest.mark.parametrize("name", SOLIDS)
 def test_slicing_the_work_finer_gives_the_same_hull(name, monkeypatch):
     whole = signed_volume(*convex_hull(SOLIDS[name]))
-    for module, limit in (hull, "_CHUNK"), (quickhull, "_CHUNK"), (quickhull, "_MOST_EYES"):
-        monkeypatch.setattr(module, limit, 32)
+    for limit in "hull._CHUNK", "quickhull._CHUNK", "quickhull._MOST_EYES":
+        lower_limit(monkeypatch, f"convex.{limit}", 32)
     vertices, triangles = convex_hull(SOLIDS[name])
     assert is_closed_like_a_ball(vertices, triangles)
     assert signed_volume(vertices, triangles) == pytest.approx(whole)
 
 
 def test_a_large_hull_pauses_while_it_starts_and_while_it_finishes(monkeypatch):
-    monkeypatch.setattr(hull, "_CHUNK", 100)
+    lower_limit(monkeypatch, "convex.hull._CHUNK", 100)
     fractions = [progress.fraction for progress in convex_hull_job(BALL)]
     assert fractions.count(0) > 4 and fractions.count(1) > 2 * len(BALL) / 100
 

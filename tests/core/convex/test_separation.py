@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.convex import epa, gjk
 from elbowroom.core.transforms import compose
 from support import convex_scenes as scenes
 from support.convex_oracle import distance_outside, gap_along, pair_size, signed_distance
+from support.internals import lower_limit
 from support.shared import shared_file
 
 HERE = np.eye(4)
@@ -124,7 +124,7 @@ def test_large_and_small_hulls_in_one_batch():
 def test_epa_gives_the_same_depths_when_memory_makes_it_split_the_batch(monkeypatch):
     pairs = [scenes.rigid(np.random.default_rng(seed)) for seed in range(12)]
     whole = scenes.separate_all(pairs).distance
-    monkeypatch.setattr(epa, "_MOST_FACES", 100)
+    lower_limit(monkeypatch, "convex.epa._MOST_FACES", 100)
     assert scenes.separate_all(pairs).distance == pytest.approx(whole, abs=1e-9)
 
 
@@ -133,8 +133,8 @@ def test_out_of_iterations_it_says_so_and_never_hides_an_overlap(monkeypatch):
     a, b = (core.Hull(random.normal(size=(60, 3))) for _ in "ab")
     poses = np.array([scenes.random_matrix(random, 3) for _ in range(60)])
     truth = core.separation(a, HERE, b, poses).distance
-    monkeypatch.setattr(gjk, "MAX_ITERATIONS", 2)
-    monkeypatch.setattr(epa, "MAX_VERTICES", 5)
+    lower_limit(monkeypatch, "convex.gjk.MAX_ITERATIONS", 2)
+    lower_limit(monkeypatch, "convex.epa.MAX_VERTICES", 5)
     found = core.separation(a, HERE, b, poses)
     assert not found.converged[truth < 0].any() and not found.converged[truth > 0].all()
     assert (found.distance <= truth + 1e-9).all() and np.isfinite(found.point_a).all()

@@ -5,9 +5,14 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from elbowroom import core
-from elbowroom.core.mesh import components, loose_parts, weld
+from elbowroom.core.base import finish
+from elbowroom.core.mesh import components, loose_parts_job, weld
 from support import meshes
 from support.meshes import box, inside_out, joined
+
+
+def loose_parts(mesh):
+    return finish(loose_parts_job(mesh))
 
 
 def lowest_members(count, first, second):

@@ -3,8 +3,8 @@
 import pytest
 
 from elbowroom import core
-from elbowroom.core.query import face_pairs, traversal
 from support import meshes
+from support.internals import lower_limit
 from support.meshes import body, fan, pose
 
 
@@ -30,8 +30,8 @@ def test_fans_that_cross_penetrate():
     )
 
 
-@pytest.mark.parametrize(("module", "limit"), [(face_pairs, "MOST_CONTACTS"), (traversal, "MOST_FACE_PAIRS")])
-def test_meshes_too_tangled_are_refused(monkeypatch, module, limit):
-    monkeypatch.setattr(module, limit, 1000)
+@pytest.mark.parametrize("limit", ["face_pairs.MOST_CONTACTS", "traversal.MOST_FACE_PAIRS"])
+def test_meshes_with_too_many_close_faces_are_refused(monkeypatch, limit):
+    lower_limit(monkeypatch, f"query.{limit}", 1000)
     with pytest.raises(ValueError, match="of 300 and 300 triangles, have over 1,000 pairs"):
         core.scan([body("a", fan(300)), body("b", fan(300), pose((0.3, 0, 0), (40, 0, 5)))])

@@ -6,8 +6,8 @@ import pytest
 from elbowroom import core
 from elbowroom.core.base import finish
 from elbowroom.core.query import crossing_segments
-from elbowroom.core.scan import scanner
-from elbowroom.core.world import World, broad_phase
+from elbowroom.core.scan import Scanner
+from elbowroom.core.world import World
 from support import meshes
 from support.meshes import body, box, pose, pushed, random_pose
 
@@ -22,7 +22,7 @@ def test_b_is_the_smaller_body_then_the_later_name():
     assert core.scan([cube("a", scale=0.9), cube("z", (1, 0, 0))])[0].b == "a"
     assert core.scan([cube("z"), cube("a", (1, 0, 0))])[0].b == "z"
     bodies = [cube("large", scale=3), cube("small", (3, 0, 0))]
-    assert finish(scanner.Scanner().scan(bodies, movable=np.array([True, False])))[0].b == "large"
+    assert finish(Scanner().scan(bodies, movable=np.array([True, False])))[0].b == "large"
 
 
 def test_findings_come_worst_first():
@@ -103,10 +103,10 @@ def test_the_broad_phase_finds_exactly_the_boxes_that_overlap(count, spread):
         core.Body(str(k), CUBE, random_pose(random, spread) @ pose(scale=random.uniform(0.1, 2)))
         for k in range(count)
     ]
-    layout = finish(World.of([*bodies, cube("floor", scale=np.array([900, 900, 0.1]))]))
-    centre, half = layout.centre.T, layout.reach(0.0).T
+    world = finish(World.of([*bodies, cube("floor", scale=np.array([900, 900, 0.1]))]))
+    centre, half = world.centre.T, world.reach(0.0).T
     expected = np.argwhere(np.triu((abs(centre[:, None] - centre) <= half[:, None] + half).all(axis=2), 1))
-    found = finish(layout.close_pairs(0.0, 0.0))
+    found = finish(world.close_pairs(0.0, 0.0))
     assert len(expected) > count / 2
     assert sorted(found.T.tolist()) == expected.tolist()
 
@@ -114,7 +114,7 @@ def test_the_broad_phase_finds_exactly_the_boxes_that_overlap(count, spread):
 def test_a_rescan_equals_a_fresh_scan_and_keeps_what_did_not_change():
     random, ring = np.random.default_rng(1), core.Mesh(*meshes.torus(segments=12))
     bodies = [core.Body(str(k), (CUBE, ring)[k % 2], random_pose(random, 4)) for k in range(30)]
-    remembering = scanner.Scanner()
+    remembering = Scanner()
     before = finish(remembering.scan(bodies, clearance=0.3))
     bodies[3] = pushed(bodies[3], (0.5, 0, 0))
     bodies[4] = core.Body("4", ring, bodies[4].matrix)
@@ -144,10 +144,9 @@ def test_cubes_that_overlap_with_flush_sides_have_an_outline():
     assert segments[..., 0] == pytest.approx(1)
 
 
-def test_too_many_close_pairs_are_refused(monkeypatch):
-    monkeypatch.setattr(broad_phase, "MOST_PAIRS", 100)
-    with pytest.raises(ValueError, match="over 100 pairs lie close together"):
-        core.scan([cube(str(k)) for k in range(20)])
+def test_too_many_close_pairs_are_refused():
+    with pytest.raises(ValueError, match="over 2,000,000 pairs lie close together"):
+        core.scan([cube(str(k)) for k in range(2001)])
 
 
 def test_the_outline_is_the_curve_where_surfaces_cross():

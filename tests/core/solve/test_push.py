@@ -72,13 +72,13 @@ def test_a_box_goes_back_into_its_snug_socket(seed, room):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_pocket_is_guessed_where_no_hint_leads_to_it(seed):
+def test_a_pocket_is_guessed_where_no_seed_direction_leads_to_it(seed):
     """The cavity leaves the ball 0.15 of play: a thousandth of the volume that is searched."""
     random = np.random.default_rng(seed)
     centre = 0.9 * unit(random.normal(size=3))
     cavity = meshes.moved(meshes.ball(0.65, 32), pose(centre))
-    layout = finish(World.of([body("block", block_with(cavity)), body("ball", meshes.ball(0.5, 32))]))
-    pairs, _ = finish(Pairs.of(layout, np.array([[0], [1]]), 1e-4).as_meshes())
+    world = finish(World.of([body("block", block_with(cavity)), body("ball", meshes.ball(0.5, 32))]))
+    pairs, _ = finish(Pairs.of(world, np.array([[0], [1]]), 1e-4).as_meshes())
     guesses = finish(guess_pockets(pairs.placed, pairs.bodies, np.array([1.5])))[..., 0]
     assert np.linalg.norm(guesses.T - centre, axis=1).min() < 0.14
 
@@ -111,5 +111,4 @@ def test_pushes_of_real_parts_are_near_the_best_known():
         push = core.push_out(a, b)
         assert meshes.verdict(a, pushed(b, push), None) == "touching"
         ratios.append(np.linalg.norm(push) / case["best_known"])
-    assert np.count_nonzero(np.array(ratios) <= 1.1) >= 18
-    assert max(ratios) <= 1.3
+    assert len(ratios) == 20 and max(ratios) <= 1.01

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..base import Floats, Ints, Job, Progress, chunks, cross, dot, finish, norm, unit
+from ..mesh import edge_keys
 
 _SLIVER = 1e-8  # The height of a triangle, once the hull is round, below which its normal is noise.
 
@@ -22,7 +23,7 @@ def _cone_volumes(vertices: Floats, triangles: Ints) -> Floats:
     return dot(a, cross(b, c)) / 6
 
 
-class Surface:
+class HullSurface:
     """Edge `i` runs from `tails[i]` to `heads[i]`, with face `left[i]` on its left as seen from outside.
 
     `rounded` is `(vertices - center) @ stretch`, which has the inertia of a ball. `normals` and `areas` are
@@ -36,7 +37,7 @@ class Surface:
         self.rounded = (vertices - self.center) @ self.stretch
 
         tails, heads = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
-        keys = np.minimum(tails, heads).astype(np.int64) * len(vertices) + np.maximum(tails, heads)
+        keys = edge_keys(tails, heads)
         first, second = np.argsort(keys).reshape(-1, 2).T
         self.tails, self.heads, self.left, self.right = tails[first], heads[first], first // 3, second // 3
         across = np.empty(len(keys), np.intp)

@@ -1,29 +1,28 @@
-"""A thin solid, such as a solidified jacket, seen as the one skin of it that the garment belongs on.
+"""A thin solid, such as a solidified jacket, seen as the one wall of it that the garment belongs on.
 
-Cloth that has gone right through a thin solid is not inside it, but it is behind that skin.
+Cloth that has gone right through a thin solid is not inside it, but it is behind that wall.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...base import Bools, Floats, Ints, Steps, cross, dot, group_argmax, group_sums, norm
-from ...mesh import Mesh, components
+from ...base import Bools, Floats, Ints, Steps, dot, group_argmax, group_sums, norm
+from ...mesh import Mesh, area_vectors, components
 from ...world import Body
 from .garment import ClothMesh
 from .obstacles import Obstacles
 from .sides import voters, votes
 
 _THIN = 0.03  # Thickness, as a share of the square root of the area.
-_SKIN = 0.15  # The least share of its shell's area that a skin has.
-_SQUARELY = 0.9  # The cosine below which cloth is beside a skin's hem, not over the skin.
+_WALL = 0.15  # The least share of its shell's area that a wall has.
+_SQUARELY = 0.9  # The cosine below which cloth is beside a wall's hem, not over the wall.
 
 
-def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: ClothMesh) -> Steps[list[Body]]:
-    """The bodies without their thin shells, then one that has a skin of each. Empty if there are none."""
+def with_single_walls(bodies: Sequence[Body], obstacles: Obstacles, garment: ClothMesh) -> Steps[list[Body]]:
+    """The bodies without their thin shells, then one that has a wall of each. Empty if there are none."""
     corners = obstacles.triangles - obstacles.triangles.mean(axis=(1, 2), keepdims=True)
-    first, second, third = corners.swapaxes(0, 1)
-    areas, sheet = cross(second - first, third - first), obstacles.sheet
+    first, areas, sheet = corners[:, 0], area_vectors(corners), obstacles.sheet
     area, volume = group_sums(sheet, np.array([norm(areas) / 2, dot(areas, first) / 6]), sheet.max() + 1)
     thickness = (2 * np.abs(volume) / np.maximum(area, 1e-100))[sheet]
     is_thin = thickness < _THIN * np.sqrt(area[sheet])
@@ -34,15 +33,15 @@ def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: ClothMesh)
 
     rows, triangles = _as_rows(obstacles.triangles[..., thin])
     shells = yield from ClothMesh.of(rows[None], triangles)
-    skin = _skins(shells, thickness[thin])
-    is_skin = group_sums(skin, shells.area, len(thin))[skin] > _SKIN * area[sheet[thin]]
-    cloth = yield from _cloth_over(shells, garment, skin, is_skin)
-    favoured = group_argmax(sheet[thin], np.where(is_skin, cloth[skin], -np.inf), len(area))[sheet[thin]]
-    has_skin = (favoured >= 0) & is_skin[favoured]
-    if not has_skin.any():
+    wall = _walls(shells, thickness[thin])
+    is_wall = group_sums(wall, shells.area, len(thin))[wall] > _WALL * area[sheet[thin]]
+    cloth = yield from _cloth_over(shells, garment, wall, is_wall)
+    favoured = group_argmax(sheet[thin], np.where(is_wall, cloth[wall], -np.inf), len(area))[sheet[thin]]
+    has_wall = (favoured >= 0) & is_wall[favoured]
+    if not has_wall.any():
         return []
 
-    replaced = np.isin(np.arange(len(sheet)), thin[has_skin])
+    replaced = np.isin(np.arange(len(sheet)), thin[has_wall])
     changed = np.unique(obstacles.body[replaced]).tolist()
     kept = [body for number, body in enumerate(bodies) if number not in changed]
     for number in changed:
@@ -50,7 +49,7 @@ def with_skins(bodies: Sequence[Body], obstacles: Obstacles, garment: ClothMesh)
             kept.append(
                 Body("", Mesh(*_as_rows(obstacles.triangles[..., rest])), hollow=bodies[number].hollow)
             )
-    faces = thin[has_skin & (skin == skin[favoured])]
+    faces = thin[has_wall & (wall == wall[favoured])]
     return [*kept, Body("", Mesh(*_as_rows(obstacles.triangles[..., faces])), hollow=True)]
 
 
@@ -59,7 +58,7 @@ def _as_rows(triangles: Floats) -> tuple[Floats, Ints]:
     return rows, np.arange(len(rows)).reshape(-1, 3)
 
 
-def _skins(shells: ClothMesh, thickness: Floats) -> Ints:
+def _walls(shells: ClothMesh, thickness: Floats) -> Ints:
     """Sheets that end where the surface turns within about its thickness, as it does round a hem."""
     first, second = shells.links
     middles = shells.triangles.mean(axis=1)
@@ -71,12 +70,12 @@ def _skins(shells: ClothMesh, thickness: Floats) -> Ints:
     return components(len(thickness), first[gentle], second[gentle])
 
 
-def _cloth_over(shells: ClothMesh, garment: ClothMesh, skin: Ints, is_skin: Bools) -> Steps[Floats]:
-    """For each skin, the votes of the cloth that is nearest to it."""
+def _cloth_over(shells: ClothMesh, garment: ClothMesh, wall: Ints, is_wall: Bools) -> Steps[Floats]:
+    """For each wall, the votes of the cloth that is nearest to it."""
     sample = voters(np.full(len(garment.area), len(garment.area)))
     points = garment.triangles[..., sample].mean(axis=1)
     face, weights = yield from shells.anchors(points, reach=0.1 * garment.size)
     offset, normal = points - (shells.triangles[..., face] * weights).sum(axis=1), shells.normals[:, face]
-    counted = (face >= 0) & is_skin[face] & (np.abs(dot(offset, normal)) >= _SQUARELY * norm(offset))
+    counted = (face >= 0) & is_wall[face] & (np.abs(dot(offset, normal)) >= _SQUARELY * norm(offset))
     sample, face, offset, normal = sample[counted], face[counted], offset[:, counted], normal[:, counted]
-    return group_sums(skin[face], (yield from votes(garment, sample, offset, normal, skin[face])), len(skin))
+    return group_sums(wall[face], (yield from votes(garment, sample, offset, normal, wall[face])), len(wall))
