@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
-from ...core.base import Floats, Ints, unit
-from ...core.deform import Faces, Surface, marks, smooth_groups, sum_by, turned_normals
+from ...core.base import Floats, Ints, group_any, group_sums, unit
+from ...core.deform import Faces, Surface, smooth_groups, turned_normals
 from ..scene.fields import read
 from . import mesh_data
 
@@ -27,7 +27,7 @@ def corner_normals(mesh: bpy.types.Mesh) -> Floats:
 
 def evened(normals: Floats, groups: Ints) -> Floats:
     """One normal for each smooth group, so that rounding cannot build up into a crease."""
-    return unit(sum_by(groups, normals.T, len(groups)))[:, groups].T
+    return unit(group_sums(groups, normals.T, len(groups)))[:, groups].T
 
 
 def turn_normals(mesh: bpy.types.Mesh, before: Floats, after: Floats, moved: Ints) -> NewNormals | None:
@@ -38,7 +38,7 @@ def turn_normals(mesh: bpy.types.Mesh, before: Floats, after: Floats, moved: Int
     if not had_custom and (mesh.normals_domain == "FACE" or not surface.has_copies(moved)):
         return None
     faces = topology.faces
-    tilted, _ = faces.select(faces.touching(marks(moved, len(before))))
+    tilted, _ = faces.select(faces.touching(group_any(moved, len(before))))
     if not len(tilted.corners):
         return None
 
@@ -48,7 +48,7 @@ def turn_normals(mesh: bpy.types.Mesh, before: Floats, after: Floats, moved: Int
     nearby, _ = surface.around(center, float(np.nanmax(surface.distances(ring, center))))
     place = np.arange(len(before))
     place[nearby] = nearby[surface.first_copies(nearby)]
-    turning = marks(place[ring], len(before))[place]
+    turning = group_any(place[ring], len(before))[place]
     patch, corners = faces.select(faces.touching(turning))
 
     mesh_data.set_positions(mesh, before)
@@ -57,7 +57,7 @@ def turn_normals(mesh: bpy.types.Mesh, before: Floats, after: Floats, moved: Int
     groups = smooth_groups(place[patch.corners], normals)
     chosen = turning[patch.corners]
     if not had_custom:
-        spans_seam = marks(groups[patch.corners != patch.corners[groups]], len(groups))[groups]
+        spans_seam = group_any(groups[patch.corners != patch.corners[groups]], len(groups))[groups]
         chosen &= spans_seam & read(mesh.polygons, "use_smooth", np.bool_)[faces.owners[corners]]
         if not chosen.any():
             return None

@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.base import Floats, Ints
-from ...core.deform import Faces, marks
+from ...core.base import Floats, Ints, group_any
+from ...core.deform import Faces
 from ..scene.fields import read
 
 
@@ -76,7 +76,7 @@ class Topology:
 
     def triangles_around(self, vertices: Ints) -> Ints:
         """A loose edge is given as (a, b, b)."""
-        marked = marks(vertices, len(self._mesh.vertices))
+        marked = group_any(vertices, len(self._mesh.vertices))
         touching = self.faces.touching(marked)
         near, _ = self.faces.select(touching)
         triangles = [near.small_triangles(self._rest)]
@@ -84,7 +84,7 @@ class Topology:
             corners = self._triangle_corners
             owners = np.searchsorted(self.faces.starts, corners[:, 0], side="right") - 1
             triangles.append(self.faces.corners[corners[np.isin(owners, touching[near.sizes > 4])]])
-        if len(self._mesh.edges) and not marks(near.corners, len(marked))[vertices].all():
+        if len(self._mesh.edges) and not group_any(near.corners, len(marked))[vertices].all():
             edges = _edges(self._mesh)
             triangles.append(edges[marked[edges].any(axis=1)][:, [0, 1, 1]])
         return np.concatenate(triangles)

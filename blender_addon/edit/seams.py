@@ -8,8 +8,8 @@ import bmesh
 import bpy
 import numpy as np
 
-from ...core.base import Floats, Ints
-from ...core.deform import Faces, Surface, marks, smooth_groups
+from ...core.base import Floats, Ints, group_any
+from ...core.deform import Faces, Surface, smooth_groups
 from ...core.mesh import weld
 from ..scene.fields import read
 from . import mesh_data
@@ -48,7 +48,7 @@ def weld_seams(obj: bpy.types.Object) -> tuple[int, int]:
     first[finite] = finite[surface.first_copies(finite)]
     copies = int((first != index).sum())
     if copies:
-        split = np.flatnonzero(marks(first[first != index], len(rest))[first])
+        split = np.flatnonzero(group_any(first[first != index], len(rest))[first])
         for points in layers[1:]:
             _part(first, split, weld(np.nan_to_num(points[split]), 4 * surface.tolerance))
         if obj.vertex_groups:
@@ -104,7 +104,7 @@ def _spare_doubled_faces(first: Ints, faces: Faces) -> None:
         codes = np.random.default_rng(0).integers(2**55, size=len(first))
         prints = np.add.reduceat(codes[first[faces.corners]], faces.starts)
         _, kind, counts = np.unique(prints, return_inverse=True, return_counts=True)
-        spared = marks(first[faces.corners[(counts[kind] > 1)[faces.owners]]], len(first))[first]
+        spared = group_any(first[faces.corners[(counts[kind] > 1)[faces.owners]]], len(first))[first]
         first[spared] = np.flatnonzero(spared)
 
 

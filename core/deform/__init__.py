@@ -4,7 +4,7 @@ from .cloth.easing import ease_out
 from .cloth.garment import Garment
 from .cloth.outer_layers import outer_layers
 from .deformer import Deformer, Springs
-from .faces import Faces, marks, sum_by
+from .faces import Faces
 from .falloff import FALLOFFS
 from .influence import Brush, influences
 from .normals import group_normals, smooth_groups, turned_normals

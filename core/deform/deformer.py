@@ -13,11 +13,12 @@ from ..base import (
     checked_length,
     checked_matrix,
     checked_vector,
+    group_any,
     read_only,
 )
 from ..mesh import Mesh
 from ..transforms import inverse, transform_points
-from .faces import Faces, marks
+from .faces import Faces
 from .falloff import FALLOFFS, checked_falloff, closeness_of
 from .influence import Brush, influences, straight_distances
 from .normals import group_normals
@@ -121,7 +122,7 @@ class Deformer:
         self._normals = None
 
     def _triangles_around(self, vertices: Ints) -> Ints:
-        return self._mesh.triangles[self._faces.touching(marks(vertices, len(self.original)))]
+        return self._mesh.triangles[self._faces.touching(group_any(vertices, len(self.original)))]
 
     @cached_property
     def _first_copies(self) -> Ints:

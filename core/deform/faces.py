@@ -59,11 +59,6 @@ class Faces:
         return self.corners[self.starts[self.sizes == size, None] + np.arange(size)]
 
 
-def sum_by(groups: Ints, vectors: Floats, count: int) -> Floats:
-    """The sum of each group's vectors. Both are axis-first."""
-    return np.array([np.bincount(groups, row, minlength=count) for row in vectors], dtype=np.float64)
-
-
 def _places_of_marked(marked: Bools, indices: Ints) -> Ints:
     """`flatnonzero(marked[indices])`. Most pieces of a large mesh use no index that is near a marked one."""
     wanted = np.flatnonzero(marked)
@@ -74,9 +69,3 @@ def _places_of_marked(marked: Bools, indices: Ints) -> Ints:
         if piece.max() >= low and piece.min() <= high:
             places.append(part.start + np.flatnonzero(marked.take(piece, mode="clip")))
     return np.concatenate(places)
-
-
-def marks(indices: Ints, count: int) -> Bools:
-    marked = np.zeros(count, dtype=bool)
-    marked[indices] = True
-    return marked

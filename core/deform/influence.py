@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import TINY, Floats, Ints, checked_length, chunks
-from .faces import marks
+from ..base import TINY, Floats, Ints, checked_length, chunks, group_any
 from .falloff import FALLOFFS, checked_falloff, closeness_of
 from .surface import Surface
 from .surface_distance import surface_distances
@@ -94,7 +93,7 @@ def straight_distances(surface: Surface, center: Floats, radius: float) -> tuple
 def _connected_distances(surface: Surface, source: int, vertices: Ints, radius: float) -> Floats:
     center = surface.world(source)
     triangles = surface.triangles_around(vertices)
-    used = marks(triangles, len(surface.points))
+    used = group_any(triangles, len(surface.points))
     reach = float(np.fmax.reduce(surface.distances(np.flatnonzero(used), center), initial=radius))
     if reach > _COARSE * radius:
         # Long triangles can cross the ball with no corner in it, so the patch must take in more.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..base import Floats, Ints, cross, dot, norm, unit
+from ..base import Floats, Ints, cross, dot, group_sums, norm, unit
 from ..mesh import weld
-from .faces import Faces, sum_by
+from .faces import Faces
 
 _SAME_NORMAL = 0.035  # About two degrees, which covers the rounding in exported files.
 
@@ -14,12 +14,12 @@ def group_normals(points: Floats, faces: Faces, groups: Ints, count: int) -> Flo
     at = points[faces.corners].T.astype(np.float64)
     at -= at[:, faces.starts[faces.owners]]
     ahead = at[:, faces.following]
-    face_normals = unit(sum_by(faces.owners, cross(at, ahead), len(faces.starts)))
+    face_normals = unit(group_sums(faces.owners, cross(at, ahead), len(faces.starts)))
     leaving = ahead - at
     returning = np.empty_like(leaving)
     returning[:, faces.following] = -leaving
     angles = np.arctan2(norm(cross(leaving, returning)), dot(leaving, returning))
-    return unit(sum_by(groups, np.nan_to_num(face_normals[:, faces.owners] * angles), count)).T
+    return unit(group_sums(groups, np.nan_to_num(face_normals[:, faces.owners] * angles), count)).T
 
 
 def smooth_groups(places: Ints, normals: Floats) -> Ints:
