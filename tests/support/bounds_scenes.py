@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from elbowroom.tests.support.clash_scenes import select
+from support.clash_scenes import select
 
 KINDS = ["AABB", "OBB", "SPHERE", "CAPSULE", "HULL"]
 

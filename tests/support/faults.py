@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import bpy
 
-from elbowroom.tests.support.sculpting import state, values
+from support.sculpting import state, values
 
 
 def is_ours(frame):

@@ -4,8 +4,8 @@ import numpy as np
 
 from elbowroom import core
 from elbowroom.core.deform import Garment
-from elbowroom.tests.support import meshes
-from elbowroom.tests.support.mesh_oracle import distance, winding
+from support import meshes
+from support.mesh_oracle import distance, winding
 
 
 def tube(radius, length, segments=24, rows=12):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from elbowroom.tests.support import meshes
-from elbowroom.tests.support.move_scenes import mesh_object
+from support import meshes
+from support.move_scenes import mesh_object
 
 
 def concave_props():

@@ -5,7 +5,7 @@ from itertools import pairwise
 import bpy
 import numpy as np
 
-from elbowroom.tests.support.clash_scenes import cube, link, select
+from support.clash_scenes import cube, link, select
 
 CLASHES = ("penetrating", "contained", "duplicate")
 

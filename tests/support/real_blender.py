@@ -5,7 +5,7 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from elbowroom.tests.support.shared import PROJECT, SHARED
+from support.shared import PROJECT, SHARED
 
 SCREEN = (1400, 900)
 

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from scipy.spatial import cKDTree
 
-from elbowroom.tests.support.shared import shared_file
+from support.shared import shared_file
 
 UP = np.array([0, 0, 1.0])
 
