@@ -9,7 +9,7 @@ from mathutils.bvhtree import BVHTree
 from timing import best_times
 
 import elbowroom
-from elbowroom.blender_addon.features.animation import results
+from elbowroom.blender_addon.findings import store
 
 FRAMES, MOVERS, STILLS = 250, 10, 500
 
@@ -69,7 +69,7 @@ def measure(label: str, spacing: float) -> None:
 
     def scan() -> None:
         bpy.ops.elbowroom.scan_animation(frame_start=1, frame_end=FRAMES)
-        found[:] = [each.frames for each in results.latest().rows]
+        found[:] = [each.frames for each in store.animated().result.findings if each.is_clash]
         bpy.ops.elbowroom.clear_animation()
 
     found: list[tuple] = []

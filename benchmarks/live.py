@@ -10,7 +10,7 @@ from timing import best_times, clock
 
 import elbowroom
 from elbowroom.blender_addon.features.live.follower import follower_of
-from elbowroom.blender_addon.findings import results, session
+from elbowroom.blender_addon.findings import session, store
 from elbowroom.blender_addon.scene.request import Request, Scope
 from elbowroom.core.base import finish
 from elbowroom.core.scan import Scanner
@@ -76,9 +76,9 @@ def verdicts_of(findings):
 
 def until_verdicts(request):
     """What the scan operators do before they start on the pushes."""
-    before = results.latest()
+    before = store.still()
     for _ in session.scan(request, lambda: None):
-        if results.latest() is not before:
+        if store.still() is not before:
             return
 
 
@@ -89,7 +89,7 @@ def show(name, ours, peer_name, peer):
 def time_live(mover, props):
     trees = [tree_from_bmesh(prop) for prop in props]
     bpy.ops.elbowroom.live()
-    current, follower = results.latest(), follower_of(bpy.context)
+    current, follower = store.still(), follower_of(bpy.context)
 
     def update():
         follower.catch_up()

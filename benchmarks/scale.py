@@ -14,7 +14,7 @@ from large_scenes import SCENES
 from timing import clock
 
 import elbowroom
-from elbowroom.blender_addon.findings import results, session
+from elbowroom.blender_addon.findings import session, store
 from elbowroom.blender_addon.scene.request import Request, Scope
 
 
@@ -25,7 +25,7 @@ def measure(scene: str) -> dict[str, float]:
     memory_before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     start = clock()
     for _ in session.scan(Request(Scope("VISIBLE")), lambda: None):
-        if results.latest():
+        if store.still():
             break
     seconds = clock() - start
     megabytes = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - memory_before) / 1024

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...core import Finding
 from ...core.formats import read_report
-from ...core.results import Report, baseline_levels, check_comparable
+from ...core.results import ScanResult, ScanSettings, baseline_levels, check_comparable
 
 
 def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
@@ -20,29 +20,29 @@ def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def read_baseline(options: argparse.Namespace, settings: Report) -> Report | None:
+def read_baseline(options: argparse.Namespace, settings: ScanSettings) -> ScanResult | None:
     if not options.baseline:
         return None
     earlier = read_report(options.baseline)
-    check_comparable(earlier, settings)
+    check_comparable(earlier.settings, settings)
     return earlier
 
 
 def with_baseline(
-    report: Report,
-    earlier: Report | None,
+    result: ScanResult,
+    earlier: ScanResult | None,
     unrefined: Sequence[Finding] = (),
     was_checked: Callable[[str, str], bool] = lambda _a, _b: True,
-) -> Report:
+) -> ScanResult:
     if not earlier:
-        return report
-    levels = baseline_levels(_spelt_as_in(report, earlier), report, unrefined, was_checked)
-    return replace(report, review=replace(report.review, baseline=levels))
+        return result
+    levels = baseline_levels(_spelt_as_in(result, earlier), result, unrefined, was_checked)
+    return replace(result, review=replace(result.review, baseline=levels))
 
 
-def _spelt_as_in(report: Report, earlier: Report) -> Report:
+def _spelt_as_in(result: ScanResult, earlier: ScanResult) -> ScanResult:
     """An accent is one character on Windows, and may be two on macOS. The name is the same."""
-    names = {name for finding in report.findings for name in (finding.a, finding.b)}
+    names = {name for finding in result.findings for name in (finding.a, finding.b)}
     present = {unicodedata.normalize("NFC", name): name for name in sorted(names)}
 
     def spelt(name: str) -> str:

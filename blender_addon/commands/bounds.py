@@ -11,7 +11,8 @@ from ..scene.bounds.kinds import BOXES, LABELS, UNITY_VERTICES, Bound, Kind, exc
 from ..scene.bounds.subjects import bounds_job, read_measurable, subjects_job
 from ..scene.omissions import COLLIDER, read_omissions
 from ..ui.units import format_volume
-from .check_output import first_of, notices_on
+from ..ui.wording import first_skipped
+from .check_output import notices_on
 from .model import Model, add_model_arguments, add_report_argument, checked_by, open_model
 from .terminal import say, silence, table, with_progress_bar
 
@@ -49,7 +50,7 @@ def run(options: argparse.Namespace) -> int:
         skipped += read_omissions() + model.missing
     notices = model.notices + notices_on(skipped)
     if not found:
-        cause = f" ({first_of(skipped)})" if skipped else ""
+        cause = f" ({first_skipped(skipped)})" if skipped else ""
         raise ValueError(f"{options.model} has no visible object that can be measured{cause}")
     kinds = [kind for name, kind in _KINDS.items() if name in (options.kind or _KINDS)]
     cap = int(options.max_vertices) if options.max_vertices else None
@@ -81,7 +82,7 @@ def run(options: argparse.Namespace) -> int:
         }
         write_whole(path, dump_json(document))
     if broken := [each for each in skipped if each.is_broken]:
-        raise ValueError(f"the rest was measured, but {first_of(broken)}")
+        raise ValueError(f"the rest was measured, but {first_skipped(broken)}")
     return 0
 
 

@@ -1,24 +1,31 @@
 """`elbowroom check`: scan a model, print what was found, and say by the exit status whether it is clear."""
 
 import argparse
-from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ...core.base import Job, Progress, finish
-from ...core.formats import RENDERERS, check_destination, write_report, write_reports
-from ...core.results import Finding, Report, Review, needing_depths, undecided_text, worst_first
+from ...core.formats import FORMATS, DrawPictures, check_destination, write_report
+from ...core.results import (
+    Finding,
+    FindingKey,
+    Review,
+    ScanResult,
+    ScanSettings,
+    needing_depths,
+    undecided_text,
+)
 from ...core.scan import Scanner
-from ..findings.pictures import draw_pictures
+from ..findings.gather import gather
+from ..findings.pictures import draw_pictures, draw_worst_moments
 from ..scene.bodies import read_bodies
 from ..scene.reading import SceneBodies
 from ..ui.units import parse_length
-from ..ui.wording import unproven_text
+from ..ui.wording import first_skipped, unproven_text
 from . import check_output
 from .baseline import add_baseline_argument, read_baseline, with_baseline
-from .frames import add_frame_arguments, scan_range
-from .model import Model, add_model_arguments, add_report_argument, checked_by, open_model
+from .frames import add_frame_arguments, scan_range, source_of
+from .model import add_model_arguments, add_report_argument, checked_by, open_model
 from .selection import Selection, add_selection_arguments
 from .terminal import say, silence, with_progress_bar
 
@@ -59,7 +66,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_selection_arguments(parser)
     add_frame_arguments(parser)
     add_baseline_argument(parser)
-    add_report_argument(parser, "also write a report", RENDERERS)
+    add_report_argument(parser, "also write a report", FORMATS)
     parser.epilog = (
         "A length L is a number of model units, or has a unit, as in 2mm. Exit status: 0 clear, "
         "1 a clash or a pair closer than the clearance, 2 could not check."
@@ -88,51 +95,50 @@ def run(options: argparse.Namespace) -> int:
 
     if reading.bodies:
         say(*check_output.opening(model, reading.bodies, options.shape, tolerance, clearance))
-    report = Report(
-        model=model.name,
-        metres_per_unit=model.metres_per_unit,
-        tolerance=tolerance,
-        clearance=clearance,
-        findings=[],
-        skipped=reading.skipped,
-        shape=options.shape,
-        notices=notices,
-        review=Review(selection.stored_review.accepted_by_name()),
-        draw_pictures=partial(draw_pictures, {body.name: body for body in reading.bodies}.get),
-    )
-    baseline = read_baseline(options, report)
-    if not options.frames:
+    settings = ScanSettings(model.name, model.metres_per_unit, tolerance, clearance, options.shape)
+    review, baseline = Review(selection.stored_review.accepted_by_name()), read_baseline(options, settings)
+    rough: list[Finding] = []
+    if options.frames:
+        source = source_of(options, selection)
+        found = with_progress_bar(scan_range(options, model, settings, source, selection))
+        draw = partial(draw_worst_moments, source.read)
+    else:
         scanner = Scanner()
         rough = selection.checked(with_progress_bar(reading.scan(scanner, tolerance, clearance)))
-        wanted = needing_depths(rough, report.review, baseline) if options.no_push else rough
-        findings = with_progress_bar(_with_pushes(scanner, rough, wanted))
-        report = with_baseline(replace(report, findings=findings), baseline, rough, selection.checks)
-        broken = [skipped.name for skipped in reading.skipped if skipped.is_broken]
-        return conclude(options, model, report, broken)
-    report = with_progress_bar(scan_range(options, model, report, selection))
+        wanted = needing_depths(rough, review, baseline) if options.no_push else rough
+        found = ScanResult(settings, with_progress_bar(_with_pushes(scanner, rough, wanted)), reading.skipped)
+        draw = partial(draw_pictures, reading)
+    result = gather(found, model.scene, model.name, options.shape, review, notices)
     if options.part:
-        write_report(report, Path(options.part))
+        finish(write_report(result, Path(options.part)))
         return CLEAR
-    return conclude(options, model, with_baseline(report, baseline, was_checked=selection.checks))
+    return conclude(options, with_baseline(result, baseline, rough, selection.checks), draw)
 
 
-def conclude(options: argparse.Namespace, model: Model, report: Report, broken: Sequence[str] = ()) -> int:
-    """Print and write a report, and give its exit status. One of an animation knows what is broken."""
-    if has_a_pair := not report.animation or report.animation.has_a_pair:
-        say(*check_output.results(model, report))
-    with silence():  # Pictures of an animation change the frame, and Blender may comment.
-        write_reports(replace(report, format_length=model.format_length), options.report)
+def conclude(options: argparse.Namespace, result: ScanResult, draw: DrawPictures | None = None) -> int:
+    """Print a result, write its reports, and give its exit status."""
+    if result.has_a_pair:
+        say(*check_output.results(result))
+    errors = []
+    for path in options.report:  # One that was opened elsewhere during the scan does not stop the others.
+        try:
+            with silence():  # Pictures of an animation change the frame, and Blender may comment.
+                finish(write_report(result, path, draw))
+        except ValueError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
 
-    if not has_a_pair:
-        raise ValueError(f"in these frames {model.name} does not have the two objects that a check needs")
-    if report.review.failures(report.findings, report.clearance):
+    if not result.has_a_pair:
+        model = result.settings.model
+        raise ValueError(f"in these frames {model} does not have the two objects that a check needs")
+    if result.failures():
         return FOUND
-    names = set(report.animation.broken if report.animation else broken)
-    if unchecked := [skipped for skipped in report.skipped if skipped.name in names]:
-        raise ValueError(f"the rest is clear, but {check_output.first_of(unchecked)}")
-    if undecided := report.review.undecided(report.findings):
+    if broken := result.broken():
+        raise ValueError(f"the rest is clear, but {first_skipped(broken)}")
+    if undecided := result.undecided():
         raise ValueError(undecided_text(undecided))
-    if report.animation and (pairs := report.animation.in_doubt(report.findings, report.review.accepted)):
+    if pairs := result.in_doubt():
         raise ValueError(f"{unproven_text(pairs)} Raise the tolerance, or accept or ignore the pair")
     return CLEAR
 
@@ -141,18 +147,18 @@ def _with_pushes(scanner: Scanner, findings: list[Finding], wanted: list[Finding
     clashes = sum(finding.is_clash for finding in wanted)
     if not clashes:
         return findings
-    refined: dict[tuple[str, str], Finding] = {}
+    refined: dict[FindingKey, Finding] = {}
     for finished in scanner.refine(wanted):
-        refined.update(((finding.a, finding.b), finding) for finding in finished)
+        refined.update((finding.key, finding) for finding in finished)
         yield Progress("Finding pushes", len(refined) / clashes)
-    return sorted((refined.get((finding.a, finding.b), finding) for finding in findings), key=worst_first)
+    return [refined.get(finding.key, finding) for finding in findings]
 
 
 def _why_no_pair(reading: SceneBodies, options: argparse.Namespace, selection: Selection) -> str:
     noun = "rigid body" if options.shape == "physics" else "part" if options.parts else "object with faces"
     cause = f"{options.model} has {'only one' if reading.bodies else 'no'} visible {noun}"
     if skipped := sorted(reading.skipped, key=lambda each: not each.is_broken):
-        cause += f" that can be checked ({check_output.first_of(skipped)})"
+        cause += f" that can be checked ({first_skipped(skipped)})"
     if selection.is_narrowed:
         return f"{cause} besides what is left out or ignored, and a check needs two"
     if not reading.bodies and options.model.suffix.lower() != ".blend" and options.shape != "physics":

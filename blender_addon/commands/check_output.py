@@ -2,14 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import get_args
 
 import numpy as np
 
 from ...core import world_bounds
 from ...core.base import Floats
 from ...core.formats import verdict_text
-from ...core.results import PASSING_REASONS, AnimatedFinding, Finding, Omission, Report, Review, Verdict
+from ...core.results import PASSING_REASONS, VERDICTS, AnimatedFinding, Finding, ScanResult, Skipped
 from ...core.world import Body
 from ..scene.omissions import COLLIDER
 from ..scene.unevaluated import NEEDS_PYTHON
@@ -42,24 +41,23 @@ def opening(
     ]
 
 
-def results(model: Model, report: Report) -> list[str]:
+def results(result: ScanResult) -> list[str]:
     """What does not fail the check is only counted: accepted and known pairs, and mere contact."""
-    review = report.review
-    failures = review.failures(report.findings, report.clearance)
-    lines = [*_findings_table(model, failures, review), ""] if failures else []
-    resolved = review.resolved(report.findings, report.clearance)
+    failures = result.failures()
+    lines = [*_findings_table(result, failures), ""] if failures else []
+    resolved = result.resolved()
     lines += [f"Resolved: {a} and {b}" for a, b in resolved[:_MOST_RESOLVED]]
-    tally = review.tally(report.findings, report.clearance)
+    tally = result.tally()
     tally = tally and f": {tally}"
-    lines += skipped_lines(report.skipped)
-    lines += [f"Note: {note}" for note in (*report.notices, *_cautions(model, report.findings))]
-    if not (animation := report.animation):
-        return [*lines, _summary(report.findings) + tally]
-    lines += [f"Note: {unproven_text(animation.unproven)}"] if animation.unproven else []
-    return [*lines, f"{_summary(report.findings)} in frames {animation.first} to {animation.last}{tally}"]
+    lines += skipped_lines(result.skipped)
+    lines += [f"Note: {note}" for note in (*result.notices, *_cautions(result))]
+    if not (timeline := result.timeline):
+        return [*lines, _summary(result.findings) + tally]
+    lines += [f"Note: {unproven_text(timeline.unproven)}"] if timeline.unproven else []
+    return [*lines, f"{_summary(result.findings)} in frames {timeline.first} to {timeline.last}{tally}"]
 
 
-def skipped_lines(skipped: Sequence[Omission]) -> list[str]:
+def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
     """Colliders are left to a note. What changes the status comes before what does not."""
     shown = [each for each in skipped if each.reason != COLLIDER]
     shown.sort(key=lambda each: each.reason in PASSING_REASONS)
@@ -69,7 +67,7 @@ def skipped_lines(skipped: Sequence[Omission]) -> list[str]:
     return lines
 
 
-def notices_on(skipped: Sequence[Omission]) -> list[str]:
+def notices_on(skipped: Sequence[Skipped]) -> list[str]:
     texts = []
     if names := [each.name for each in skipped if each.reason == COLLIDER]:
         texts.append(f"Left out as colliders, by their names: {listed(names)}.")
@@ -81,26 +79,21 @@ def notices_on(skipped: Sequence[Omission]) -> list[str]:
     return texts
 
 
-def first_of(skipped: Sequence[Omission]) -> str:
-    others = f", and {len(skipped) - 1} more could not be checked" if len(skipped) > 1 else ""
-    return f"{skipped[0].name} {skipped[0].reason}{others}"
-
-
-def _findings_table(model: Model, findings: list[Finding], review: Review) -> list[str]:
+def _findings_table(result: ScanResult, findings: list[Finding]) -> list[str]:
     def row(finding: Finding) -> dict[str, str]:
         cells = {
             "Verdict": verdict_text(finding),
             "A": finding.a,
             "B": finding.b,
         }
-        if (status := review.status(finding)) != "open":
+        if (status := result.review.status(finding)) != "open":
             cells["Status"] = status
         if finding.is_clash:
-            cells["Intrusion"] = model.format_length(finding.intrusion)
+            cells["Intrusion"] = result.format_length(finding.intrusion)
         else:
-            cells["Gap"] = model.format_length(finding.gap)
+            cells["Gap"] = result.format_length(finding.gap)
         if finding.push is not None and (length := float(np.linalg.norm(finding.push))):
-            cells["Push B by"] = model.format_length(length)
+            cells["Push B by"] = result.format_length(length)
             cells["Along"] = _direction(finding.push / length)
         if isinstance(finding, AnimatedFinding):
             cells["Worst at"] = frame_text(finding.worst_frame)
@@ -127,8 +120,8 @@ def _direction(unit: Floats) -> str:
     return "({:.2f}, {:.2f}, {:.2f})".format(*rounded)
 
 
-def _cautions(model: Model, findings: Sequence[Finding]) -> list[str]:
-    cautions = []
+def _cautions(result: ScanResult) -> list[str]:
+    findings, cautions = result.findings, []
     if any(finding.assumed for finding in findings):
         cautions.append(
             "'assumed' means that the outer object has holes, or no bottom, and was taken to be solid. "
@@ -137,7 +130,7 @@ def _cautions(model: Model, findings: Sequence[Finding]) -> list[str]:
     if raised := [finding.tolerance for finding in findings if finding.precision_limited]:
         cautions.append(
             f"Precision limits the tolerance of {_count(len(raised), 'pair', 'pairs')}, to as much as "
-            f"{model.format_length(max(raised))}: coordinates are coarser far from the origin."
+            f"{result.format_length(max(raised))}: coordinates are coarser far from the origin."
         )
     return cautions
 
@@ -145,16 +138,10 @@ def _cautions(model: Model, findings: Sequence[Finding]) -> list[str]:
 def _summary(findings: Sequence[Finding]) -> str:
     clashes = sum(finding.is_clash for finding in findings)
     counts = Counter("undecided" if finding.undecided else finding.verdict for finding in findings)
-    details = ", ".join(
-        f"{counts[word]} {word}" for word in (*get_args(Verdict), "undecided") if counts[word]
-    )
+    details = ", ".join(f"{counts[word]} {word}" for word in (*VERDICTS, "undecided") if counts[word])
     none = "No certain clashes" if counts["undecided"] else "No clashes"
     headline = _count(clashes, "clash", "clashes") if clashes else none
     return f"{headline} ({details})" if details else headline
-
-
-def _count(number: int, one: str, many: str) -> str:
-    return f"{number} {one if number == 1 else many}"
 
 
 def _size(bodies: list[Body]) -> Floats:
@@ -167,3 +154,7 @@ def _size(bodies: list[Body]) -> Floats:
     corners = np.concatenate([box.center + side * box.extents for box in boxes for side in (-1, 1)])
     size: Floats = np.ptp(corners, axis=0)
     return size
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number} {one if number == 1 else many}"

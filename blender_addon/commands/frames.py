@@ -4,13 +4,11 @@ import argparse
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 
 import bpy
 
 from ...core.base import Job
-from ...core.results import Report, merge_reports
-from ..findings.animated_pictures import draw_worst_moments
+from ...core.results import ScanResult, ScanSettings, merge_results
 from ..findings.animated_scan import scan_scene
 from ..scene.animation.animated_scene import Source
 from ..scene.bodies import read_bodies
@@ -53,28 +51,25 @@ def _count(text: str) -> int:
 
 
 def scan_range(
-    options: argparse.Namespace, model: Model, settings: Report, selection: Selection
-) -> Job[Report]:
-    """`settings` with what is found in the frames that the options name."""
+    options: argparse.Namespace, model: Model, settings: ScanSettings, source: Source, selection: Selection
+) -> Job[ScanResult]:
+    """What is found in the frames that the options name."""
     first, last = options.frames
-    source, lengths = _source(options, selection), (settings.tolerance, settings.clearance)
-    settings = replace(settings, draw_pictures=partial(draw_worst_moments, source.read))
     if len(ranges := split_range(first, last, options.jobs)) > 1:
-        whole = merge_reports((yield from scan_in_processes(options.arguments, ranges)))
-        return replace(whole, draw_pictures=settings.draw_pictures)
-    take = yield from scan_scene(source, first, last, *lengths)
-    onward = None
-    if options.report or options.part:
-        onward = (yield from scan_scene(source, last, last + 1, *lengths)).timeline
-        onward = selection.checked_timeline(onward)
-    skipped = sorted(take.skipped + selection.among(model.missing))
-    take = replace(take, timeline=selection.checked_timeline(take.timeline), skipped=skipped)
-    return replace(
-        settings, findings=take.timeline.findings, skipped=take.skipped, animation=take.animation(onward)
-    )
+        return merge_results((yield from scan_in_processes(options.arguments, ranges)))
+
+    def scan(start: int, end: int) -> Job[ScanResult]:
+        found, _ = yield from scan_scene(source, start, end, settings.tolerance, settings.clearance)
+        return selection.narrowed(found)
+
+    found = yield from scan(first, last)
+    onward = (yield from scan(last, last + 1)) if options.report or options.part else None
+    assert found.timeline
+    skipped = sorted([*found.skipped, *selection.among(model.missing)])
+    return replace(found, skipped=skipped, timeline=replace(found.timeline, onward=onward))
 
 
-def _source(options: argparse.Namespace, selection: Selection) -> Source:
+def source_of(options: argparse.Namespace, selection: Selection) -> Source:
     # `read_bodies` refuses a hollow name that it does not meet, and here it reads a few objects at a time.
     names = set(options.hollow) if options.shape != "physics" else set()
     objects = {obj.session_uid for obj in bpy.data.objects if unique_name(obj) in names}

@@ -3,16 +3,17 @@
 import argparse
 import glob
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
 
-from ...core.formats import RENDERERS, check_destination, read_animated_report
-from ...core.results import merge_reports
+from ...core.formats import FORMATS, check_destination, read_animated_report
+from ...core.results import merge_results
 from ..ui import units
 from .baseline import add_baseline_argument, read_baseline, with_baseline
 from .check import conclude
-from .model import Model, add_report_argument
+from .model import add_report_argument
 from .terminal import say, silence
 
 SUMMARY = "Join the JSON reports that check --frames wrote for parts of one animation."
@@ -26,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PART.json",
         help="the reports, in any order; * and ? are wildcards",
     )
-    add_report_argument(parser, "write the joined report", RENDERERS)
+    add_report_argument(parser, "write the joined report", FORMATS)
     add_baseline_argument(parser)
     parser.epilog = (
         "The ranges may be 1-100 and 101-200, or may share frames. The exit status is as for check."
@@ -36,16 +37,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     for path in options.report:
         check_destination(path)
-    report = merge_reports(list(map(read_animated_report, _expanded(options))))
-    if len(rates := set(re.findall(r"Frames are counted at \D*(\d+) fps", " ".join(report.notices)))) > 1:
+    result = merge_results(list(map(read_animated_report, _expanded(options))))
+    if len(rates := set(re.findall(r"Frames are counted at \D*(\d+) fps", " ".join(result.notices)))) > 1:
         raise ValueError(f"the reports differ in --fps: {' and '.join(sorted(rates))}")
-    report = with_baseline(report, read_baseline(options, report))
+    result = with_baseline(result, read_baseline(options, result.settings))
     with silence():  # A scene is needed only to show lengths in units.
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     assert bpy.context.scene
-    units.set_unit(bpy.context.scene, report.metres_per_unit)
-    say(f"Model      {report.model}", "")
-    return conclude(options, Model(report.model, bpy.context.scene, [], []), report)
+    units.set_unit(bpy.context.scene, result.settings.metres_per_unit)
+    say(f"Model      {result.settings.model}", "")
+    return conclude(options, replace(result, units=units.display_units(bpy.context.scene)))
 
 
 def _expanded(options: argparse.Namespace) -> list[Path]:

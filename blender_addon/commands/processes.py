@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...core.base import Job, Progress
 from ...core.formats import read_animated_report
-from ...core.results import Report
+from ...core.results import ScanResult
 from . import worker
 
 _POLL_SECONDS = 0.1
@@ -22,7 +22,7 @@ def split_range(first: int, last: int, count: int) -> list[tuple[int, int]]:
     return [(start, following - 1) for start, following in pairwise(starts)]
 
 
-def scan_in_processes(arguments: Sequence[str], ranges: Sequence[tuple[int, int]]) -> Job[list[Report]]:
+def scan_in_processes(arguments: Sequence[str], ranges: Sequence[tuple[int, int]]) -> Job[list[ScanResult]]:
     """If one fails, or this is interrupted, the others are ended."""
     with contextlib.ExitStack() as cleanup:
         folder = Path(

@@ -5,18 +5,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import Any, TypeVar
+from typing import Any
 
 import bpy
 
 from ...core import Finding
-from ...core.results import Timeline
+from ...core.results import ScanResult
 from ..scene.instances import Instance
 from ..scene.objects import unique_name, with_metaball_families
 from ..scene.reading import Skipped
 from ..scene.stored_review import BodyKey, read_review
-
-F = TypeVar("F", bound=Finding)
 
 _PART = re.compile(r" \(part \d+\)'*$")
 
@@ -79,18 +77,20 @@ class Selection:
         keys = [BodyKey.of(name, self._seen[name]) for name in names if name in self._seen]
         return len(keys) < 2 or not self.stored_review.ignores(*keys)
 
-    def checked(self, findings: Sequence[F]) -> list[F]:
+    def checked(self, findings: Sequence[Finding]) -> list[Finding]:
         if not self.stored_review.collections:
             return list(findings)
         return [finding for finding in findings if self.checks(finding.a, finding.b)]
 
-    def checked_timeline(self, timeline: Timeline) -> Timeline:
-        return replace(
-            timeline,
-            findings=self.checked(timeline.findings),
-            distant={names: curve for names, curve in timeline.distant.items() if self.checks(*names)},
-            unproven=[names for names in timeline.unproven if self.checks(*names)],
+    def narrowed(self, found: ScanResult) -> ScanResult:
+        """An animation's result without the pairs that do not take part."""
+        assert found.timeline
+        timeline = replace(
+            found.timeline,
+            distant={key: curve for key, curve in found.timeline.distant.items() if self.checks(*key)},
+            unproven=[key for key in found.timeline.unproven if self.checks(*key)],
         )
+        return replace(found, findings=self.checked(found.findings), timeline=timeline)
 
     def notices(self) -> list[str]:
         """Call it once the scene has been read. A plain name that matches nothing is a ValueError."""

@@ -1,1 +1,14 @@
-"""The one home of results: running a scan, keeping it, and showing it."""
+"""The one home of results, still and animated.
+
+| module | job |
+|---|---|
+| `session`, `animated_scan` | Run a scan, and show it |
+| `kept`, `store` | A scan as it is held in memory, and the latest one of each kind |
+| `status` | Which findings are accepted, ignored, new or worse |
+| `listing`, `rows`, `review_rows` | The list: its filters, its rows, and the review's part of the panel |
+| `overlay`, `plot` | The listed findings in the viewport, and the chosen pair's gap over time |
+| `focus`, `isolation` | Showing the user one pair |
+| `gather`, `pictures` | The `ScanResult` that a report is written from, and its pictures |
+| `operators`, `settings` | The bases of operators, and the settings that a scene saves |
+| `contact`, `notices`, `verdicts` | The geometry and the words that all of these share |
+"""

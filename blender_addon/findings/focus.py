@@ -2,24 +2,34 @@
 
 import bpy
 
-from ...core.base import Floats
+from ...core.base import Floats, finish
+from ..scene.animation.frames import go_to
 from ..scene.objects import find_objects
-from . import contact, isolation
-from .results import Pair, Results
+from . import contact, isolation, store
+from .kept import AnimatedScan, KeptScan, Pair
 
 _BREATHING_ROOM = 1.3
 _SENSOR_WIDTH = 72.0  # What the viewport's focal length is relative to, in mm.
 
 
-def select_pair(context: bpy.types.Context, current: Results, pair: Pair) -> None:
-    """The body that would be pushed becomes active. An instance is selected through its instancer."""
-    owners = [current.instance(name).owner for name in pair]
-    isolation.show_only(context, owners)
-    select_objects(context, owners)
+def show_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> None:
+    """Choose a row: go to its moment if it has one, select the pair and look at where it meets."""
+    store.switch_to(current)
+    current.chosen = pair
+    if isinstance(current, AnimatedScan):
+        go_to(current.worst_frame(pair))
+        current.pose(pair, finish(current.request.read(current.owners(pair))).bodies)
+    if context.mode == "OBJECT":
+        select_pair(context, current, pair)
+    frame_pair(context, current, pair)
+    current.redraw()
 
 
-def select_objects(context: bpy.types.Context, owners: list[int]) -> None:
+def select_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> None:
+    """The body that would be pushed becomes active."""
     assert context.view_layer
+    owners = current.owners(pair)
+    isolation.show_only(context, owners)
     found = find_objects(owners)
     selectable = [found[uid] for uid in owners if uid in found and found[uid].visible_get()]
     for obj in list(context.view_layer.objects.selected):
@@ -29,18 +39,15 @@ def select_objects(context: bpy.types.Context, owners: list[int]) -> None:
         context.view_layer.objects.active = obj
 
 
-def frame_pair(context: bpy.types.Context, current: Results, pair: Pair) -> None:
-    if context.screen:
-        look_at(context, *contact.place_to_look(current.findings[pair], current.body))
-
-
-def look_at(context: bpy.types.Context, centre: Floats, radius: float) -> None:
+def frame_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> None:
     """In the viewport under the mouse, or from elsewhere in every viewport."""
-    areas = [context.area] if context.area and context.area.type == "VIEW_3D" else []
-    if not areas and context.screen:
-        areas = [area for area in context.screen.areas if area.type == "VIEW_3D"]
-    for area in areas:
-        _look_at(area, centre, radius)
+    if not context.screen or (isinstance(current, AnimatedScan) and not current.is_posed(pair)):
+        return
+    centre, radius = contact.place_to_look(current.findings[pair], current.body)
+    is_in_viewport = context.area and context.area.type == "VIEW_3D"
+    for area in [context.area] if is_in_viewport else context.screen.areas:
+        if area and area.type == "VIEW_3D":
+            _look_at(area, centre, radius)
 
 
 def _look_at(area: bpy.types.Area, centre: Floats, radius: float) -> None:

@@ -1,4 +1,4 @@
-"""The list of findings: its filters, its order and its rows.
+"""The list of findings: its filters and its order, for still and animated scans alike.
 
 Blender's list only gets a blank item for each row. Filtering and sorting are done here, once for
 each change and not at each redraw, so thousands of findings cost the panel nothing.
@@ -14,11 +14,11 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 from ...core import Finding
 from ...core.results import group_by_object, worst_first
 from ..scene.stored_review import read_review
-from . import results
-from .groups import active_group_index
-from .row_text import fit_names
-from .standing import ReviewStatus
-from .verdicts import LOOKS, measure
+from ..ui.drawing import redraw_viewports
+from . import store
+from .kept import AnimatedScan, KeptScan
+from .status import ReviewStatus
+from .verdicts import LOOKS
 
 MOST_ROWS = 10_000  # Blender itself visits every item at each redraw.
 
@@ -30,26 +30,26 @@ _ORDERS: dict[str, Callable[[Finding], Any]] = {
 }
 
 
-def state() -> Any:
-    """It lives on the window manager, so it is neither saved nor undone."""
-    return bpy.context.window_manager.elbowroom_list  # type: ignore[union-attr]
+def state(current: KeptScan) -> Any:
+    """Each kind of scan has filters of its own. On the window manager, they are neither saved nor undone."""
+    manager: Any = bpy.context.window_manager
+    return manager.elbowroom_animation if current.timeline else manager.elbowroom_list
 
 
-def refresh() -> None:
+def refresh(current: KeptScan) -> None:
     """Work out the rows again. The chosen pair stays chosen if it is still among them."""
-    current, shown = results.latest(), state()
-    if not current:
-        return
-    standing = _update_standing(current)
+    _update_status(current)
+    shown, status = state(current), current.status
     verdicts = {verdict for verdict in LOOKS if getattr(shown, f"show_{verdict}")}
-    words = shown.search.casefold().split()
-    findings = standing.listed(current.findings.values(), with_accepted=shown.show_accepted)
+    findings = status.listed(current.findings.values(), with_accepted=shown.show_accepted)
     findings = [finding for finding in findings if finding.verdict in verdicts]
-    if shown.only_new and standing.has_earlier:
-        findings = [finding for finding in findings if standing.word(finding) in ("new", "worse")]
-    for word in words:
+    if shown.only_new and status.has_earlier:
+        findings = [finding for finding in findings if status.word(finding) in ("new", "worse")]
+    for word in shown.search.casefold().split():
         findings = [finding for finding in findings if word in f"{finding.a} {finding.b}".casefold()]
     findings.sort(key=_ORDERS[shown.order])
+    if current.timeline and shown.order == "WORST":
+        findings.sort(key=lambda finding: finding.verdict == "touching")  # Mostly things at rest.
     by_object = group_by_object(findings) if shown.by_object else {}
     current.groups = list(by_object.items())[:MOST_ROWS]
     if current.chosen_group in by_object:
@@ -59,67 +59,84 @@ def refresh() -> None:
     current.rows = [(finding.a, finding.b) for finding in findings]
     if current.chosen not in current.rows[:MOST_ROWS]:
         current.chosen = None
-    resize(shown.rows, len(findings))
-    resize(shown.groups, len(current.groups))
+    _resize(shown.rows, len(findings))
+    _resize(shown.groups, len(current.groups))
     current.redraw()
 
 
-def resize(rows: Any, count: int) -> None:
+def _resize(rows: Any, count: int) -> None:
     if len(rows) != (count := min(count, MOST_ROWS)):
         rows.clear()
         for index in range(count):
             rows.add().index = index
 
 
-def _update_standing(current: results.Results) -> ReviewStatus:
-    scene = bpy.context.scene
-    stored_review = (
-        read_review(scene) if scene and results.shown_in(bpy.context) else current.standing.stored_review
-    )
-    findings = current.findings.values()
-    standing = ReviewStatus.of(
+def _update_status(current: KeptScan) -> None:
+    scene, findings = bpy.context.scene, current.findings.values()
+    is_here = scene and scene.session_uid == current.scene
+    stored_review = read_review(scene) if scene and is_here else current.status.stored_review
+    current.status = ReviewStatus.of(
         findings, current.instance, current.request.clearance, stored_review, current.earlier
     )
-    current.standing = standing
-    current.counts = Counter(finding.verdict for finding in standing.listed(findings))
-    return standing
+    current.counts = Counter(finding.verdict for finding in current.status.listed(findings))
 
 
-def reset_filters(with_touching: bool) -> None:
+def reset_filters(current: KeptScan) -> None:
     """An old filter must not hide what a new scan finds."""
-    shown = state()
+    shown = state(current)
     for name in "search", "only_new", *(f"show_{verdict}" for verdict in LOOKS):
         shown.property_unset(name)
-    shown.show_touching = with_touching
+    shown.show_touching = current.request.clearance > 0 or bool(current.undecided)
 
 
-def _on_edit(_state: object, _context: object) -> None:
-    refresh()
+def _scan_of(shown: object) -> KeptScan | None:
+    return next((each for each in store.every() if state(each) == shown), None)
 
 
-def _active_row(_state: object) -> int:
-    current = results.latest()
+def _on_edit(shown: object, _context: object) -> None:
+    if current := _scan_of(shown):
+        refresh(current)
+
+
+def _active_row(shown: object) -> int:
+    current = _scan_of(shown)
     return current.rows.index(current.chosen) if current and current.chosen else -1
 
 
-def _click_row(_state: object, index: int) -> None:
-    bpy.ops.elbowroom.show_finding("EXEC_DEFAULT", True, index=index)  # type: ignore[attr-defined]
+def _click_row(shown: object, index: int) -> None:
+    if current := _scan_of(shown):
+        operators: Any = bpy.ops.elbowroom  # type: ignore[attr-defined]
+        show = operators.show_moment if current.timeline else operators.show_finding
+        show("EXEC_DEFAULT", True, index=index)
 
 
-def _click_group(_state: object, index: int) -> None:
-    if (current := results.latest()) and 0 <= index < len(current.groups):
+def _active_group(shown: object) -> int:
+    current = _scan_of(shown)
+    names = [name for name, _ in current.groups] if current else []
+    return names.index(current.chosen_group) if current and current.chosen_group in names else -1
+
+
+def _click_group(shown: object, index: int) -> None:
+    if (current := _scan_of(shown)) and 0 <= index < len(current.groups):
         current.chosen_group = current.groups[index][0]
-        refresh()
+        refresh(current)
+
+
+def _listed_kind(_state: object) -> int:
+    return int(isinstance(store.listed_in(bpy.context), AnimatedScan))
+
+
+def _switch(_state: object, is_animated: int) -> None:
+    if current := store.animated() if is_animated else store.still():
+        store.switch_to(current)
 
 
 def _tooltip(row: Any) -> str:
-    current = results.latest()
+    current = store.listed_in(bpy.context)
     if not current or row.index >= len(current.rows):
         return ""
     pair = current.rows[row.index]
-    return current.sentence(current.findings[pair]) + (
-        " (changed since the scan)" if current.is_stale(pair) else ""
-    )
+    return current.sentence(current.findings[pair]) + " (changed since the scan)" * current.is_stale(pair)
 
 
 def _toggle(verdict: str) -> Any:
@@ -135,6 +152,15 @@ class ELBOWROOM_PG_clash_row(bpy.types.PropertyGroup):
 
 
 class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
+    kind: EnumProperty(  # type: ignore[valid-type]
+        name="Scan",
+        items=[
+            ("STILL", "Still", "List what the last Scan found", 0),
+            ("ANIMATED", "Over Time", "List what the last Scan Animation found", 1),
+        ],
+        get=_listed_kind,
+        set=_switch,
+    )
     rows: CollectionProperty(type=ELBOWROOM_PG_clash_row)  # type: ignore[valid-type]
     active: IntProperty(  # type: ignore[valid-type]
         name="Finding", description="Click to select the pair and look at it", get=_active_row, set=_click_row
@@ -156,7 +182,7 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
     )
     groups: CollectionProperty(type=ELBOWROOM_PG_clash_row)  # type: ignore[valid-type]
     active_group: IntProperty(  # type: ignore[valid-type]
-        name="Object", description="Click to list its pairs", get=active_group_index, set=_click_group
+        name="Object", description="Click to list its pairs", get=_active_group, set=_click_group
     )
     by_object: BoolProperty(  # type: ignore[valid-type]
         name="Group by Object", description="List an object once, however many it meets", update=_on_edit
@@ -167,44 +193,14 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
     show_accepted: BoolProperty(  # type: ignore[valid-type]
         name="List Accepted Pairs", description="Marked as intended, and no worse since", update=_on_edit
     )
+    show_plot: BoolProperty(  # type: ignore[valid-type]
+        name="Show Gap Plot",
+        description="Plot the chosen pair's gap over time in the viewport",
+        default=True,
+        update=lambda _self, _context: redraw_viewports(),
+    )
     show_penetrating: _toggle("penetrating")  # type: ignore[valid-type]
     show_contained: _toggle("contained")  # type: ignore[valid-type]
     show_duplicate: _toggle("duplicate")  # type: ignore[valid-type]
     show_touching: _toggle("touching")  # type: ignore[valid-type]
     show_near: _toggle("near")  # type: ignore[valid-type]
-
-
-class ELBOWROOM_UL_clashes(bpy.types.UIList):
-    def draw_item(  # type: ignore[override]
-        self,
-        context: bpy.types.Context,
-        layout: bpy.types.UILayout,
-        _data: object,
-        row: Any,
-        _icon: int,
-        _active_data: object,
-        _active_property: str,
-    ) -> None:
-        current = results.latest()
-        assert current and context.scene
-        pair = current.rows[row.index]
-        finding, is_stale = current.findings[pair], current.is_stale(pair)
-        figure = "changed" if is_stale else measure(finding, context.scene)
-        word = current.standing.word(finding)
-        if word in ("new", "worse") and not is_stale:
-            figure = word
-        names = layout.row()
-        names.active = not is_stale and word != "accepted"
-        icon = (
-            "FILE_REFRESH" if is_stale else "CHECKMARK" if word == "accepted" else LOOKS[finding.verdict].icon
-        )
-        names.label(text=fit_names(context, finding.b, finding.a, beside=figure), icon=icon, translate=False)
-        right = layout.row()
-        right.alignment = "RIGHT"
-        right.label(text=figure, translate=False)
-
-    def draw_filter(self, context: bpy.types.Context | None, layout: bpy.types.UILayout | None) -> None:
-        """The filters are above the list, where they are seen."""
-
-    def filter_items(self, context: Any, data: Any, property: Any) -> Any:
-        return [], []

@@ -3,24 +3,78 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..scene.request import Request, resolve_scope
 from ..ui.job_operator import JobOperator, Outcome
 from ..ui.units import as_typed
-from . import results
+from ..ui.wording import counted
+from . import focus, isolation, notices, session, store
+from .kept import KeptScan
 from .settings import CLEARANCE, PARTS, SCOPE, SHAPE, TOLERANCE, settings_of
 
 _NOT_REMEMBERED: Any = {"SKIP_SAVE"}
 
 
-class NeedsResults(bpy.types.Operator):
+class NeedsStill(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if results.shown_in(context):
-            return True
         cls.poll_message_set("Scan this scene first")
-        return False
+        return store.still_in(context) is not None
+
+
+class NeedsAnimated(bpy.types.Operator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Scan this scene's animation first")
+        return store.animated_in(context) is not None
+
+
+class NeedsEither(bpy.types.Operator):
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Scan this scene first")
+        return bool(store.every_in(context))
+
+
+class RowOperator(bpy.types.Operator):
+    """The base of operators that choose a row."""
+
+    bl_options = {"UNDO"}
+
+    index: IntProperty(  # type: ignore[valid-type]
+        name="Row",
+        description="Counted from 0. Left out, it is the next row",
+        options={"SKIP_SAVE", "HIDDEN"},
+    )
+
+    def show_row(self, context: bpy.types.Context, current: KeptScan | None) -> Outcome:
+        assert current
+        index = self.index
+        if current.chosen and not self.properties.is_property_set("index"):
+            index = (current.rows.index(current.chosen) + 1) % len(current.rows)
+        if not 0 <= index < len(current.rows):
+            self.report({"ERROR"}, f"The list has {counted(len(current.rows), 'row', 'rows')}")
+            return {"CANCELLED"}
+        focus.show_pair(context, current, current.rows[index])
+        return {"FINISHED"}
+
+
+def announce(operator: bpy.types.Operator, context: bpy.types.Context, current: KeptScan) -> None:
+    """Say how a scan came out."""
+    assert context.scene
+    if current.has_a_pair:
+        operator.report({"INFO"}, notices.headline(current))
+    for text in notices.warnings(current, context.scene):
+        operator.report({"WARNING"}, text)
+
+
+def forget(context: bpy.types.Context, kind: type[KeptScan]) -> Outcome:
+    """Clear a scan, and show everything again if one of its pairs may be isolated."""
+    if isinstance(store.listed_in(context), kind):
+        isolation.leave(context)
+    session.clear(kind)
+    return {"FINISHED"}
 
 
 class ScanOperator(JobOperator):

@@ -11,10 +11,10 @@ from ...core.base import Floats
 from ..ui.background import BackgroundTask
 from ..ui.drawing import Arrows, Item, Labels, Lines, Overlay, Points, colors
 from ..ui.units import format_length
-from . import contact, isolation, results
-from .results import Pair, Results
+from . import contact, isolation, plot, store
+from .kept import KeptScan, Pair, StillScan
 from .settings import settings_of
-from .verdicts import LOOKS
+from .verdicts import LOOKS, measure
 
 MOST_MARKED = 1000  # Rows from the top of the list that get a marker.
 MOST_DETAILED = 50  # And those that also get their outline, arrow and length.
@@ -25,9 +25,10 @@ _BACKGROUND_OPACITY = 0.4  # Of the other pairs, while one is chosen.
 
 
 class _Picture:
-    """What is drawn for one scan."""
+    """What is drawn, and what it was worked out from."""
 
-    def __init__(self) -> None:
+    def __init__(self, scan: KeptScan | None = None) -> None:
+        self.scan = scan
         self.outlines: dict[Pair, Floats] = {}
         self.traced: dict[Pair, list[Body]] = {}  # Live replaces bodies, and their outlines follow.
         self.items: list[Item] = []
@@ -39,25 +40,35 @@ _picture = _Picture()
 
 
 def show() -> None:
-    global _picture
-    _picture = _Picture()
-    _tracing.stop()
+    _start_afresh(None)
     _overlay.show()
+    plot.show()
+
+
+def _start_afresh(scan: KeptScan | None) -> None:
+    global _picture
+    _picture = _Picture(scan)
+    _tracing.stop()
 
 
 def hide() -> None:
-    global _picture
-    _picture = _Picture()
-    _tracing.stop()
+    _start_afresh(None)
     _overlay.hide()
+    plot.hide()
 
 
 def compose(context: bpy.types.Context) -> list[Item]:
-    current = results.shown_in(context)
+    current = store.listed_in(context)
     if not current or not settings_of(context).show_overlay:
         return []
     assert context.scene
-    key = current.revision, current.freshness.revision, format_length(1.0, context.scene), isolation.is_on()
+    if _picture.scan is not current:
+        _start_afresh(current)
+    if isinstance(current, StillScan):
+        in_view = current.tracker.revision
+    else:
+        in_view = bool(current.chosen and current.is_in_view(current.chosen))
+    key = current.revision, in_view, format_length(1.0, context.scene), isolation.is_on()
     if _picture.built_for != key:
         _picture.built_for, _picture.items = key, _build(current, context.scene)
         if not _tracing.is_running and _untraced(current):
@@ -65,26 +76,26 @@ def compose(context: bpy.types.Context) -> list[Item]:
     return _picture.items
 
 
-def _fresh_rows(current: Results, most: int) -> list[Pair]:
+def _rows_in_view(current: KeptScan, most: int) -> list[Pair]:
     """The chosen row, then those at the top of the list."""
     chosen = [current.chosen] if current.chosen else []
     most = 0 if isolation.is_on() else most
     others = (pair for pair in islice(current.rows, most) if pair != current.chosen)
-    return [pair for pair in (*chosen, *others) if not current.is_stale(pair)]
+    return [pair for pair in (*chosen, *others) if current.is_in_view(pair)]
 
 
-def _untraced(current: Results) -> list[Pair]:
-    rows = _fresh_rows(current, MOST_DETAILED)
+def _untraced(current: KeptScan) -> list[Pair]:
+    rows = _rows_in_view(current, MOST_DETAILED)
     return [pair for pair in rows if _picture.traced.get(pair) != _bodies(current, pair)]
 
 
-def _bodies(current: Results, pair: Pair) -> list[Body]:
+def _bodies(current: KeptScan, pair: Pair) -> list[Body]:
     return [current.body(name) for name in pair]
 
 
 def _trace() -> Iterator[object]:
     """Outlines take too long to find while drawing."""
-    while (current := results.latest()) and (pairs := _untraced(current)[:_TRACED_TOGETHER]):
+    while (current := _picture.scan) and (pairs := _untraced(current)[:_TRACED_TOGETHER]):
         _picture.traced.update({pair: _bodies(current, pair) for pair in pairs})  # A failure is not retried.
         bodies = {name: current.body(name) for pair in pairs for name in pair}
         outlines = yield from contact.outlines([current.findings[pair] for pair in pairs], bodies.__getitem__)
@@ -92,8 +103,8 @@ def _trace() -> Iterator[object]:
         current.redraw()
 
 
-def _build(current: Results, scene: bpy.types.Scene) -> list[Item]:
-    marked, detailed = _fresh_rows(current, MOST_MARKED), _fresh_rows(current, MOST_DETAILED)
+def _build(current: KeptScan, scene: bpy.types.Scene) -> list[Item]:
+    marked, detailed = _rows_in_view(current, MOST_MARKED), _rows_in_view(current, MOST_DETAILED)
     for pair in [pair for pair in _picture.traced if pair not in current.findings]:
         del _picture.traced[pair]
         _picture.outlines.pop(pair, None)
@@ -115,7 +126,7 @@ def _build(current: Results, scene: bpy.types.Scene) -> list[Item]:
 
 
 def _draw(
-    current: Results, marked: list[Pair], detailed: list[Pair], opacity: float, width: int
+    current: KeptScan, marked: list[Pair], detailed: list[Pair], opacity: float, width: int
 ) -> list[Item]:
     items: list[Item] = []
     for verdict, look in LOOKS.items():
@@ -138,7 +149,7 @@ def _draw(
     return items
 
 
-def _labels(current: Results, pairs: list[Pair], scene: bpy.types.Scene) -> list[Item]:
+def _labels(current: KeptScan, pairs: list[Pair], scene: bpy.types.Scene) -> list[Item]:
     labels: list[Item] = []
     for pair in pairs:
         finding, start = current.findings[pair], current.findings[pair].point_b
@@ -149,6 +160,8 @@ def _labels(current: Results, pairs: list[Pair], scene: bpy.types.Scene) -> list
         elif finding.verdict == "near":
             middle = _gap_ends(finding).mean(axis=0)
             labels.append(Labels(middle, [f"gap {format_length(finding.gap, scene)}"], look.color))
+        elif current.timeline and finding.verdict in ("penetrating", "contained"):
+            labels.append(Labels(start, [f"depth {measure(finding, scene)}"], look.color))
         elif pair == current.chosen:
             labels.append(Labels(start, [finding.verdict], look.color))
     return labels

@@ -1,33 +1,51 @@
 """The pictures of the HTML report. They are drawn from bodies, so nothing is added to the scene."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from ...core import Body, Finding
+from ...core import Finding
 from ...core.base import Job, Progress, reporting
 from ...core.formats import draw_clash
+from ...core.results import AnimatedFinding, FindingKey
+from ..scene.animation.frames import frame_restored, go_to, play_simulations
+from ..scene.reading import SceneBodies
 from . import contact
 
 _STAR = 0.15 * np.stack([-np.eye(3), np.eye(3)], axis=1)
 
 
-def drawing(fraction: float) -> Progress:
+def _drawing(fraction: float) -> Progress:
     return Progress("Drawing pictures", fraction)
 
 
-def draw_pictures(
-    find_body: Callable[[str], Body | None], findings: Sequence[Finding]
-) -> Job[dict[Finding, bytes]]:
+def draw_pictures(reading: SceneBodies, findings: Sequence[Finding]) -> Job[dict[FindingKey, bytes]]:
     """A pair that has lost one of its bodies gets no picture."""
-    pictures = {}
+    pictures, bodies = {}, {body.name: body for body in reading.bodies}
     for done, finding in enumerate(findings):
-        yield (progress := drawing(done / len(findings)))
-        if (a := find_body(finding.a)) and (b := find_body(finding.b)):
-            body = {a.name: a, b.name: b}.__getitem__
-            (outline,) = yield from reporting(contact.outlines([finding], body), progress)
-            centre, radius = contact.ball_round(finding, body, outline)
+        yield (progress := _drawing(done / len(findings)))
+        if (a := bodies.get(finding.a)) and (b := bodies.get(finding.b)):
+            (outline,) = yield from reporting(contact.outlines([finding], bodies.__getitem__), progress)
+            centre, radius = contact.ball_round(finding, bodies.__getitem__, outline)
             if not len(outline):  # Where faces are flush they do not cross, so a star marks the place.
                 outline = finding.point_b + radius * _STAR
-            pictures[finding] = yield from reporting(draw_clash(a, b, outline, centre, radius), progress)
+            pictures[finding.key] = yield from reporting(draw_clash(a, b, outline, centre, radius), progress)
+    return pictures
+
+
+def draw_worst_moments(
+    read: Callable[[Collection[int] | None], Job[SceneBodies]], findings: Sequence[Finding]
+) -> Job[dict[FindingKey, bytes]]:
+    """Animated clashes, each at its worst moment. However this ends, the scene is back at its frame."""
+    pictures: dict[FindingKey, bytes] = {}
+    animated = [finding for finding in findings if isinstance(finding, AnimatedFinding)]
+    if not animated:
+        return pictures
+    with frame_restored():
+        yield from play_simulations(int(max(finding.worst_frame for finding in animated)) + 1)
+        for done, finding in enumerate(animated):
+            progress = _drawing(done / len(animated))
+            go_to(finding.worst_frame)
+            reading = yield from reporting(read(None), progress)
+            pictures |= yield from reporting(draw_pictures(reading, [finding]), progress)
     return pictures

@@ -3,41 +3,45 @@
 from collections.abc import Callable
 
 import bpy
+from bpy.app import handlers
 
 from ...core.base import Job, Progress
 from ...core.results import faults
 from ...core.scan import Scanner
+from ..scene.animation.animated_scene import Source
+from ..scene.animation.frames import is_restoring
 from ..scene.changes import Changes, Watcher
 from ..scene.request import Request
 from ..scene.stored_review import read_review
 from ..scene.tracker import SceneTracker
-from . import isolation, listing, overlay, results, standing
-from .results import Results
+from . import isolation, listing, overlay, status, store
+from .animated_scan import scan_scene
+from .kept import AnimatedScan, KeptScan, StillScan
 
 
 def scan(
     request: Request, on_scene_read: Callable[[], None], keeper: type[SceneTracker] | None = None
-) -> Job[Results]:
+) -> Job[StillScan]:
     """Show the verdicts as soon as there are any, then fill in the pushes.
 
     Until the verdicts are there, an error or a cancel leaves the previous results in place.
     `keeper` looks after the results from then on. Left out, it is of the kind that did so before.
     """
-    previous = results.latest()
+    previous = store.still()
     scanner = previous.scanner if previous else Scanner()
-    kind = keeper or (type(previous.freshness) if previous else SceneTracker)
-    freshness = kind(request, previous.freshness if previous and previous.request is request else None)
-    with freshness.starting():
-        reading = yield from freshness.read()
+    kind = keeper or (type(previous.tracker) if previous else SceneTracker)
+    tracker = kind(request, previous.tracker if previous and previous.request is request else None)
+    with tracker.starting():
+        reading = yield from tracker.read()
         on_scene_read()
         findings = yield from request.scan(reading, scanner)
-        current = Results(request, reading, scanner, findings, freshness)
-        _show(current)
+        current = StillScan(request, reading, scanner, findings, tracker)
+        _show(current, store.still())
     yield from _fill_in_pushes(current)
     return current
 
 
-def _fill_in_pushes(current: Results) -> Job[None]:
+def _fill_in_pushes(current: StillScan) -> Job[None]:
     total, reading = current.pushes_left, current.reading
     current.is_refining = True
     try:
@@ -45,49 +49,86 @@ def _fill_in_pushes(current: Results) -> Job[None]:
             if refined:
                 current.update(refined)
             yield Progress("Finding pushes", 1 - current.pushes_left / max(total, 1))
-            if results.latest() is not current or current.reading is not reading:
+            if store.still() is not current or current.reading is not reading:
                 return
     finally:
         if current.reading is reading:  # Or else Live has taken over.
             current.is_refining = False
-        if results.latest() is current and current.pushes_left != total:
-            listing.refresh()
+        if store.still() is current and current.pushes_left != total:
+            listing.refresh(current)
         else:
             current.redraw()
 
 
-def _show(current: Results) -> None:
-    previous = results.latest()
-    current.chosen = previous.chosen if previous else None
-    if previous and previous.request == current.request and results.shown_in(bpy.context):
+def scan_animation(request: Request, first: int, last: int) -> Job[AnimatedScan]:
+    """Scan these frames and show the result. An error or a cancel leaves the previous one in place."""
+    assert bpy.context.scene
+    source = Source(request.read, request.scope.sides, request.scope.kind == "SELECTED_VS_REST")
+    found, reading = yield from scan_scene(source, first, last, request.tolerance, request.clearance)
+    current = AnimatedScan(request, bpy.context.scene.session_uid, found, reading)
+    _show(current, store.animated())
+    if _before_frame not in handlers.frame_change_pre:
+        handlers.frame_change_pre.append(_before_frame)
+    return current
+
+
+def _show(current: KeptScan, previous: KeptScan | None) -> None:
+    if previous and not current.timeline:  # An animated row is chosen only by going to its moment.
+        current.chosen = previous.chosen
+    if previous and _subject(previous) == _subject(current) and previous in store.every_in(bpy.context):
         assert bpy.context.scene
         scanned = {instance.owner for instance in current.reading.instances}
         found = faults(previous.findings.values(), current.request.clearance)
-        current.earlier = standing.remember(found, previous.instance, scanned, bpy.context.scene)
+        current.earlier = status.remember(found, previous.instance, scanned, bpy.context.scene)
         current.chosen_group = previous.chosen_group
     if not previous or previous.request is not current.request:
-        results.keep(None)  # Or a filter's callback would list the rows, where Blender swallows any error.
-        listing.reset_filters(with_touching=current.request.clearance > 0 or bool(current.undecided))
-    results.keep(current)
-    listing.refresh()
+        store.drop(type(current))  # Or a filter's callback would list rows, where Blender swallows any error.
+        listing.reset_filters(current)
+    store.keep(current)
+    listing.refresh(current)
     _watcher.start()
     overlay.show()
 
 
-def clear() -> None:
-    results.keep(None)
-    _watcher.stop()
-    overlay.hide()
+def _subject(scan: KeptScan) -> object:
+    """Two scans can be compared if this is the same."""
+    return scan.request, scan.timeline and (scan.timeline.first, scan.timeline.last)
+
+
+def clear(kind: type[KeptScan] = KeptScan) -> None:
+    """Forget the scan of one kind, or both."""
+    store.drop(kind)
+    if not store.animated() and _before_frame in handlers.frame_change_pre:
+        handlers.frame_change_pre.remove(_before_frame)
+    if store.every():
+        overlay.show()
+    else:
+        _watcher.stop()
+        overlay.hide()
+
+
+def _before_frame(*_arguments: object) -> None:
+    global _is_changing_frame
+    _is_changing_frame = True
 
 
 def _on_change(changes: Changes) -> None:
+    global _is_changing_frame
+    by_frame, _is_changing_frame = _is_changing_frame or is_restoring(), False
     if changes.new_file:
         isolation.forget()
         clear()
-    elif current := results.latest():
-        scene = bpy.context.scene  # Undo, or a move between collections, can change what is reviewed.
-        if changes.relisted and scene and read_review(scene) != current.standing.stored_review:
-            listing.refresh()
+    # Objects that move with the frame are as they were scanned. Any other move is an edit.
+    is_edit = not by_frame and (changes.moved or changes.reshaped)
+    if is_edit and (animated := store.animated()) and not animated.was_edited:
+        animated.was_edited = True
+        animated.redraw()
+    if changes.relisted and (scene := bpy.context.scene) and (scans := store.every_in(bpy.context)):
+        stored_review = read_review(scene)  # Undo, or a move between collections, can change it.
+        for current in scans:
+            if current.status.stored_review != stored_review:
+                listing.refresh(current)
 
 
+_is_changing_frame = False
 _watcher = Watcher(_on_change)

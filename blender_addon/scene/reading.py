@@ -1,24 +1,18 @@
 """What reading the scene gives: bodies, where each came from, and what was skipped."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
 from ... import core
 from ...core.base import Bools, Floats, Job
 from ...core.convex import ConvexShape
+from ...core.results import Skipped
 from ...core.scan import Scanner
 from ...core.world import PairRule, both_rules
 from .instances import Instance
 
 Shape = core.Mesh | ConvexShape
-
-
-class Skipped(NamedTuple):
-    name: str
-    reason: str  # Completes a sentence that starts with the name.
-    is_broken: bool  # It should have been checked, and could not be, or not as its author meant it.
 
 
 @dataclass

@@ -14,7 +14,7 @@ import numpy as np
 
 from ...core.base import Bools, Ints
 from ...core.formats import read_acceptance
-from ...core.results import Acceptance, Names, names_of
+from ...core.results import Acceptance, FindingKey
 from .instances import Instance
 from .objects import find_objects, unique_name, with_metaball_families
 
@@ -81,7 +81,7 @@ class StoredReview:
     def _both_ways(self) -> list[tuple[frozenset[int], frozenset[int]]]:
         return [sides for first, second in self.members for sides in ((first, second), (second, first))]
 
-    def accepted_by_name(self) -> dict[Names, Acceptance]:
+    def accepted_by_name(self) -> dict[FindingKey, Acceptance]:
         """Under the names that a scan would give the bodies now."""
         uids = {uid for pair in self.accepted for key in pair for uid in key[:2]}
         names = {uid: unique_name(obj) for uid, obj in find_objects(uids).items()}
@@ -89,7 +89,7 @@ class StoredReview:
         def name(key: BodyKey) -> str:
             return names[key.owner] + (f" > {names[key.source]}" * (key.source != key.owner)) + key.suffix
 
-        return {names_of(*map(name, pair)): acceptance for pair, acceptance in self.accepted.items()}
+        return {FindingKey.of(*map(name, pair)): acceptance for pair, acceptance in self.accepted.items()}
 
     def object_names(self) -> list[str]:
         return sorted(map(unique_name, find_objects(self.objects).values()))

@@ -7,7 +7,8 @@ import re
 from typing import Any
 
 import bpy
-import numpy as np
+
+from ...core.results import Unit, format_measure
 
 # Symbol and size in metres, by `UnitSettings.length_unit`. Blender's `to_string` ignores that setting.
 _UNITS = {
@@ -25,7 +26,6 @@ _ADAPTIVE = {
     "METRIC": ("KILOMETERS", "METERS", "MILLIMETERS", "MICROMETERS"),
     "IMPERIAL": ("MILES", "FEET", "INCHES", "THOU"),
 }
-_DIGITS = 4
 
 _LENGTH = re.compile(r"""((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-zµ]+|["'])?""", re.IGNORECASE)
 
@@ -44,13 +44,23 @@ def set_unit(scene: bpy.types.Scene, metres: float) -> None:
     settings.scale_length, settings.length_unit = metres, name
 
 
+def display_units(scene: bpy.types.Scene) -> list[Unit]:
+    """The units that the scene's lengths may be shown in, largest first."""
+    settings = scene.unit_settings
+    assert settings
+    if settings.system == "NONE":
+        return []
+    names = [settings.length_unit] if settings.length_unit in _UNITS else _ADAPTIVE[settings.system]
+    return [_UNITS[name] for name in names]
+
+
 def format_length(length: float, scene: bpy.types.Scene) -> str:
     """In the scene's units, to four significant digits: `250 mm`."""
-    return _format(length, scene, power=1, exponent="")
+    return format_measure(length, metres_per_unit(scene), display_units(scene))
 
 
 def format_volume(volume: float, scene: bpy.types.Scene) -> str:
-    return _format(volume, scene, power=3, exponent="³")
+    return format_measure(volume, metres_per_unit(scene), display_units(scene), power=3)
 
 
 def parse_length(text: str, metres_per_unit: float) -> float:
@@ -69,30 +79,6 @@ def metres_in(unit: str) -> float:
         with contextlib.suppress(ValueError), contextlib.redirect_stderr(io.StringIO()):
             return as_typed(bpy.utils.units.to_value("METRIC", "LENGTH", f"1 {unit}"))
     raise ValueError(f"{unit!r} is not a unit of length, such as mm, cm, m, in or ft")
-
-
-def _format(value: float, scene: bpy.types.Scene, power: int, exponent: str) -> str:
-    settings = scene.unit_settings
-    assert settings
-    if settings.system == "NONE":
-        return _number(value)
-    value *= metres_per_unit(scene) ** power
-    if settings.length_unit in _UNITS:
-        symbol, size = _UNITS[settings.length_unit]
-    else:
-        units = [_UNITS[name] for name in _ADAPTIVE[settings.system]]
-        # Just under 1 counts as 1, since it will be rounded to that.
-        reach = (abs(value) * 1.00005) ** (1 / power) or metres_per_unit(scene)
-        symbol, size = next((unit for unit in units if unit[1] <= reach), units[-1])
-    return f"{_number(value / size**power)} {symbol}{exponent}"
-
-
-def _number(value: float) -> str:
-    if abs(value) >= 10**_DIGITS:
-        return f"{value:.0f}"
-    if 0 < abs(value) < 1e-6:
-        return f"{value:.2g}"
-    return np.format_float_positional(value + 0.0, precision=_DIGITS, fractional=False, trim="-")
 
 
 def as_typed(value: float) -> float:

@@ -1,8 +1,17 @@
-"""How moments and intervals read, in the panel and on the command line."""
+"""Wording that the panel and the command line share."""
 
 from collections.abc import Sequence
 
-from ...core.results import Interval, Names
+from ...core.results import FindingKey, Interval, Skipped
+
+
+def counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
+def first_skipped(skipped: Sequence[Skipped]) -> str:
+    others = f", and {len(skipped) - 1} more could not be checked" if len(skipped) > 1 else ""
+    return f"{skipped[0].name} {skipped[0].reason}{others}"
 
 
 def frame_text(frame: float) -> str:
@@ -14,7 +23,7 @@ def intervals_text(intervals: Sequence[Interval], most: int) -> str:
     return ", ".join(texts) + (f" and {len(intervals) - most} more" if len(intervals) > most else "")
 
 
-def unproven_text(pairs: Sequence[Names]) -> str:
+def unproven_text(pairs: Sequence[FindingKey]) -> str:
     others = f" and {len(pairs) - 1} more pairs" if len(pairs) > 1 else ""
     return (
         f"In some frames {pairs[0][0]} against {pairs[0][1]}{others} could only be sampled, at 64 steps "

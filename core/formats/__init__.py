@@ -1,8 +1,8 @@
 """Results as JSON, CSV and HTML, and JSON read back."""
 
-from .files import RENDERERS, check_destination, write_report, write_report_job, write_reports, write_whole
+from .files import DrawPictures, FORMATS, check_destination, write_report, write_whole
 from .gap_plot import gap_plot
 from .html_table import verdict_text
-from .json_format import dump_json, render_json
+from .json_format import dump_json
 from .json_reader import read_acceptance, read_animated_report, read_report
 from .pictures import draw_clash

@@ -3,8 +3,12 @@
 import csv
 import io
 import unicodedata
+from functools import partial
 
-from ..results import COLLECTION_FIELDS, AnimatedFinding, Finding, Report
+from ..base import Job
+from ..results import AnimatedFinding, Finding, ScanResult
+from .json_format import COLLECTION_FIELDS
+from .text import encoded, for_each
 
 COLUMNS = (
     *("number", "a", "b", "verdict", "status", "gap", "intrusion"),
@@ -16,13 +20,13 @@ COLUMNS = (
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def render_csv(report: Report) -> str:
-    rows = [_row(report, finding) for finding in report.findings]
+def write_csv(result: ScanResult) -> Job[bytes]:
+    rows = yield from for_each(partial(_row, result), result.findings)
     # Or else a model that could not be checked would look like one that is clear.
     rows += [
-        {"a": omission.name, "verdict": "skipped", "note": omission.reason}
-        for omission in report.skipped
-        if omission.reason != "has no faces"
+        {"a": each.name, "verdict": "skipped", "note": each.reason}
+        for each in result.skipped
+        if each.reason != "has no faces"
     ]
     text = io.StringIO()
     writer = csv.DictWriter(text, COLUMNS)
@@ -30,23 +34,23 @@ def render_csv(report: Report) -> str:
     for number, row in enumerate(rows, 1):
         cells = {column: _inert(cell) if isinstance(cell, str) else cell for column, cell in row.items()}
         writer.writerow({"number": number, **cells})
-    return "\N{BYTE ORDER MARK}" + text.getvalue()  # Without it, Excel does not read UTF-8.
+    return encoded("\N{BYTE ORDER MARK}" + text.getvalue())  # Without it, Excel does not read UTF-8.
 
 
-def _row(report: Report, finding: Finding) -> dict[str, object]:
+def _row(result: ScanResult, finding: Finding) -> dict[str, object]:
     row: dict[str, object] = {
         "a": finding.a,
         "b": finding.b,
         "verdict": finding.verdict,
-        "status": report.review.status(finding),
+        "status": result.review.status(finding),
         "gap": float(finding.gap),
         "intrusion": float(finding.intrusion),
         "assumed": "true" if finding.assumed else "false",
         "tolerance": float(finding.tolerance),
-        "metres_per_unit": report.metres_per_unit,
-        "note": report.review.note(finding),
+        "metres_per_unit": result.settings.metres_per_unit,
+        "note": result.review.note(finding),
         "undecided": "true" if finding.undecided else "false",
-        **dict(zip(COLLECTION_FIELDS, report.collections_of(finding), strict=False)),
+        **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
     }
     for name, vector in ("push", finding.push), ("point_a", finding.point_a), ("point_b", finding.point_b):
         if vector is not None:

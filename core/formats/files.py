@@ -2,46 +2,42 @@
 
 import os
 import uuid
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from ..base import Job, finish
-from ..results import Report
-from .csv_format import render_csv
-from .html_format import illustrated, render_html
-from .json_format import render_json
+from ..base import Job
+from ..results import Finding, FindingKey, ScanResult
+from .csv_format import write_csv
+from .html_format import worst_clashes, write_html
+from .json_format import write_json
 
-RENDERERS: dict[str, Callable[[Report], str]] = {
-    ".json": render_json,
-    ".csv": render_csv,
-    ".html": render_html,
-}
+DrawPictures = Callable[[Sequence[Finding]], Job[dict[FindingKey, bytes]]]
 
 
-def write_report(report: Report, path: Path) -> None:
-    """Write in the format that the path's suffix names."""
-    finish(write_report_job(report, path))
+class Format(NamedTuple):
+    write: Callable[[ScanResult], Job[bytes]]
+    pictured: Callable[[ScanResult], list[Finding]] | None = None  # The findings that it has pictures of.
 
 
-def write_reports(report: Report, paths: Iterable[Path]) -> None:
-    """One that cannot be written, as when it was opened during the scan, does not stop the others."""
-    errors = []
-    for path in paths:
-        try:
-            write_report(report, path)
-        except ValueError as error:
-            errors.append(error)
-    if errors:
-        raise errors[0]
+FORMATS = {".json": Format(write_json), ".csv": Format(write_csv), ".html": Format(write_html, worst_clashes)}
 
 
-def write_report_job(report: Report, path: Path) -> Job[None]:
+def write_report(result: ScanResult, path: Path, draw: DrawPictures | None = None) -> Job[None]:
+    """Write a result whole or not at all, in the format that the path's suffix names.
+
+    Args:
+        draw: Gives PNGs of findings, for a format that shows some. Only whoever has the model can do that.
+    """
     check_destination(path)
-    render = RENDERERS[path.suffix.lower()]
-    write_whole(path, render((yield from illustrated(report)) if render is render_html else report))
+    write, pictured = FORMATS[path.suffix.lower()]
+    if draw and pictured:
+        result = replace(result, pictures=(yield from draw(pictured(result))))
+    write_whole(path, (yield from write(result)))
 
 
-def check_destination(path: Path, suffixes: Collection[str] = RENDERERS) -> None:
+def check_destination(path: Path, suffixes: Collection[str] = FORMATS) -> None:
     """Refuse a path that cannot take a report, so that a slip shows before a long scan."""
     if path.suffix.lower() not in suffixes:
         raise ValueError(f"cannot write {path}: a report's name must end in {' or '.join(suffixes)}")
@@ -61,12 +57,12 @@ def check_destination(path: Path, suffixes: Collection[str] = RENDERERS) -> None
         raise _cannot_write(path, error) from error
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, content: bytes) -> None:
     """Replace a file in one step. After any failure it is as it was."""
     draft = _draft_of(path)
     try:
         try:
-            draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+            draft.write_bytes(content)
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)

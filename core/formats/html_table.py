@@ -5,7 +5,9 @@ from html import escape
 
 import numpy as np
 
-from ..results import AnimatedFinding, Finding, Report
+from ..base import Job
+from ..results import AnimatedFinding, Finding, ScanResult
+from .text import for_each
 
 _NUMBERS = ("#", "Intrusion", "Gap", "Push B by", "Worst at")
 _COLUMNS = ("#", "Verdict", "Status", "A", "A is in", "B", "B is in", *_NUMBERS[1:], "Frames", "Note")
@@ -24,10 +26,10 @@ def verdict_text(finding: Finding) -> str:
     return finding.verdict + " (assumed)" * finding.assumed + " (undecided)" * finding.undecided
 
 
-def findings_table(report: Report) -> str:
-    statuses = [report.review.status(finding) for finding in report.findings]
-    failures = set(report.review.failures(report.findings, report.clearance))
-    rows = [_cells(report, number, finding) for number, finding in enumerate(report.findings, 1)]
+def findings_table(result: ScanResult) -> Job[str]:
+    statuses = [result.review.status(finding) for finding in result.findings]
+    failures = set(result.failures())
+    rows = yield from for_each(lambda row: _cells(result, *row), enumerate(result.findings, 1))
     columns = [column for column in _COLUMNS if any(column in cells for cells in rows)]
     headings = "".join(
         f'<th scope="col" class="{"number" * (column in _NUMBERS)}"><button>{column}</button></th>'
@@ -38,13 +40,13 @@ def findings_table(report: Report) -> str:
         f'data-verdict="{finding.verdict}" data-status="{status}">'
         f"{''.join(cells.get(column, '<td></td>') for column in columns)}</tr>"
         for number, (finding, status, cells) in enumerate(
-            zip(report.findings, statuses, rows, strict=True), 1
+            zip(result.findings, statuses, rows, strict=True), 1
         )
     )
     return (
         '<div id="filters" hidden>'
         '<input id="search" type="search" placeholder="Name or note" aria-label="Name or note">'
-        f"{_choice('verdict', (finding.verdict for finding in report.findings))}{_choice('status', statuses)}"
+        f"{_choice('verdict', (finding.verdict for finding in result.findings))}{_choice('status', statuses)}"
         '<output id="shown" class="quiet"></output></div>\n'
         f"<table><thead><tr>{headings}</tr></thead><tbody>\n{body}\n</tbody></table>"
     )
@@ -55,9 +57,9 @@ def _choice(name: str, values: Iterable[str]) -> str:
     return f'<select id="{name}" aria-label="{name}"><option value="">Any {name}</option>{options}</select>'
 
 
-def _cells(report: Report, number: int, finding: Finding) -> dict[str, str]:
+def _cells(result: ScanResult, number: int, finding: Finding) -> dict[str, str]:
     def length(value: float) -> str:
-        return _number(value, report.format_length(value))
+        return _number(value, result.format_length(value))
 
     cells = {
         "#": _number(number, str(number)),
@@ -65,11 +67,11 @@ def _cells(report: Report, number: int, finding: Finding) -> dict[str, str]:
         "A": f'<td class="text">{text(finding.a)}</td>',
         "B": f'<td class="text">{text(finding.b)}</td>',
     }
-    for column, name in zip(("A is in", "B is in"), report.collections_of(finding), strict=False):
+    for column, name in zip(("A is in", "B is in"), result.collections.get(finding.key, ()), strict=False):
         cells[column] = f'<td class="text">{text(name)}</td>'
-    if report.review.accepted or report.review.baseline is not None:
-        cells["Status"] = f"<td>{report.review.status(finding)}</td>"
-    if note := report.review.note(finding):
+    if result.review.accepted or result.review.baseline is not None:
+        cells["Status"] = f"<td>{result.review.status(finding)}</td>"
+    if note := result.review.note(finding):
         cells["Note"] = f'<td class="text">{text(note)}</td>'
     cells |= {"Intrusion": length(finding.intrusion)} if finding.is_clash else {"Gap": length(finding.gap)}
     if finding.push is not None:

@@ -3,43 +3,56 @@
 import json
 from functools import partial
 
-from ..base import Floats
-from ..results import COLLECTION_FIELDS, Finding, Report, animated_fields, animation_fields
+from ..base import Floats, Job
+from ..results import HORIZON, AnimatedFinding, Finding, ScanResult, Timeline
+from .text import encoded, for_each
 
 FORMAT = 1
+COLLECTION_FIELDS = ("collection_a", "collection_b")
 
 
-def render_json(report: Report) -> str:
-    render = partial(_finding, report)
-    return dump_json(
-        {
-            "format": FORMAT,
-            "model": report.model,
-            "metres_per_unit": report.metres_per_unit,
-            "tolerance": report.tolerance,
-            "clearance": report.clearance,
-            "shape": report.shape,
-            "findings": list(map(render, report.findings)),
-            "skipped": [{"name": omission.name, "reason": omission.reason} for omission in report.skipped],
-            "notices": list(report.notices),
-            **_baseline_fields(report),
-            **animation_fields(report.animation, report.clearance, render),
-        }
-    )
+def write_json(result: ScanResult) -> Job[bytes]:
+    document: dict[str, object] = {
+        "format": FORMAT,
+        **result.settings._asdict(),
+        "findings": (yield from for_each(partial(_finding, result), result.findings)),
+        "skipped": [{"name": each.name, "reason": each.reason} for each in result.skipped],
+        "notices": list(result.notices),
+    }
+    if result.review.baseline is not None:
+        document["resolved"] = [{"a": a, "b": b} for a, b in result.resolved()]
+    if result.timeline:
+        document["animation"] = _animation(result, result.timeline)
+    return dump_json(document)
 
 
-def dump_json(document: dict[str, object]) -> str:
+def dump_json(document: dict[str, object]) -> bytes:
     """NaN is a ValueError, since other programs could not read it."""
-    return json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    return encoded(json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def _baseline_fields(report: Report) -> dict[str, object]:
-    resolved = [{"a": a, "b": b} for a, b in report.review.resolved(report.findings, report.clearance)]
-    return {} if report.review.baseline is None else {"resolved": resolved}
+def _animation(result: ScanResult, timeline: Timeline) -> dict[str, object]:
+    onward = None
+    if (part := timeline.onward) and part.timeline:
+        onward = _range(part.timeline) | {"findings": [_finding(result, each) for each in part.findings]}
+    return _range(timeline) | {
+        "horizon": HORIZON * result.settings.clearance,
+        "broken": [each.name for each in result.broken()],
+        "has_a_pair": result.has_a_pair,
+        "onward": onward,
+    }
 
 
-def _finding(report: Report, finding: Finding) -> dict[str, object]:
-    acceptance = report.review.acceptance(finding)
+def _range(timeline: Timeline) -> dict[str, object]:
+    return {
+        "frames": [timeline.first, timeline.last],
+        "distant": [{"a": a, "b": b, "gap_curve": curve} for (a, b), curve in timeline.distant.items()],
+        "unproven": list(timeline.unproven),
+    }
+
+
+def _finding(result: ScanResult, finding: Finding) -> dict[str, object]:
+    acceptance = result.review.acceptance(finding)
     return {
         "a": finding.a,
         "b": finding.b,
@@ -53,11 +66,17 @@ def _finding(report: Report, finding: Finding) -> dict[str, object]:
         "tolerance": float(finding.tolerance),
         "precision_limited": bool(finding.precision_limited),
         "undecided": bool(finding.undecided),
-        "status": report.review.status(finding),
+        "status": result.review.status(finding),
         "accepted": acceptance and acceptance.fields(),
-        **dict(zip(COLLECTION_FIELDS, report.collections_of(finding), strict=False)),
-        **animated_fields(finding),
+        **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
+        **_over_time(finding),
     }
+
+
+def _over_time(finding: Finding) -> dict[str, object]:
+    if not isinstance(finding, AnimatedFinding):
+        return {}
+    return {"frames": finding.frames, "worst_frame": finding.worst_frame, "gap_curve": finding.gap_curve}
 
 
 def _vector(vector: Floats | None) -> object:

@@ -1,8 +1,9 @@
 """Reading a JSON report back, to merge it or to use it as a baseline."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -11,29 +12,25 @@ from ..results import (
     VERDICTS,
     Acceptance,
     AnimatedFinding,
-    Animation,
     Finding,
+    FindingKey,
     Level,
-    Report,
     Review,
+    ScanResult,
+    ScanSettings,
+    Skipped,
     Timeline,
-    names_of,
 )
 from .json_format import FORMAT
 
 
-class _Skipped(NamedTuple):
-    name: str
-    reason: str
-
-
-def read_report(path: Path) -> Report:
+def read_report(path: Path) -> ScanResult:
     """Every failure is a ValueError that names the file and the cause."""
     try:
         document = json.loads(path.read_bytes())
         if document["format"] != FORMAT:
             raise ValueError(f"it has format {document['format']!r}, and this version reads format {FORMAT}")
-        return _report(document)
+        return _result(document)
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeError as error:
@@ -48,52 +45,61 @@ def read_report(path: Path) -> Report:
         raise ValueError(f"cannot read {path}: {error}") from error
 
 
-def read_animated_report(path: Path) -> Report:
-    report = read_report(path)
-    if not report.animation:
+def read_animated_report(path: Path) -> ScanResult:
+    result = read_report(path)
+    if not result.timeline:
         raise ValueError(f"cannot read {path}: it is not of a range of frames; make it with --frames")
-    return report
+    return result
 
 
 def read_acceptance(fields: Any) -> Acceptance:
     return Acceptance(_level(fields), str(fields["note"]))
 
 
-def _report(document: Any) -> Report:
-    listed, animation = list(document["findings"]), None
-    if fields := document.get("animation"):
-        timeline, onward = _timeline(fields, listed), fields["onward"]
-        findings: list[Finding] = list(timeline.findings)
-        following = onward and _timeline(onward, onward["findings"])
-        animation = Animation.of(timeline, fields["broken"], bool(fields["has_a_pair"]), following)
+def _result(document: Any) -> ScanResult:
+    tolerance, listed, animation = (
+        document["tolerance"],
+        list(document["findings"]),
+        document.get("animation"),
+    )
+    settings = ScanSettings(
+        str(document["model"]),
+        checked_length(document["metres_per_unit"], "metres_per_unit"),
+        None if tolerance is None else checked_length(tolerance, "tolerance"),
+        checked_length(document["clearance"], "clearance"),
+        str(document.get("shape", "mesh")),
+    )
+    broken: set[str] = set()
+    if animation:
+        onward, broken = animation["onward"], set(animation["broken"])
+        following = _animated(settings, onward, onward["findings"]) if onward else None
+        result = _animated(settings, animation, listed, following)
+        result = replace(result, has_a_pair=bool(animation["has_a_pair"]))
         listed += onward["findings"] if onward else []
     else:
-        findings = [Finding(**_still_fields(each)) for each in listed]
-    accepted = {
-        names_of(each["a"], each["b"]): read_acceptance(each["accepted"])
-        for each in listed
-        if each.get("accepted")
-    }
-    tolerance = document["tolerance"]
-    return Report(
-        model=str(document["model"]),
-        metres_per_unit=checked_length(document["metres_per_unit"], "metres_per_unit"),
-        tolerance=None if tolerance is None else checked_length(tolerance, "tolerance"),
-        clearance=checked_length(document["clearance"], "clearance"),
-        findings=findings,
-        skipped=[_Skipped(str(each["name"]), str(each["reason"])) for each in document["skipped"]],
-        shape=str(document.get("shape", "mesh")),
+        result = ScanResult(settings, [Finding(**_still_fields(each)) for each in listed])
+    skipped = [(str(each["name"]), str(each["reason"])) for each in document["skipped"]]
+    return replace(
+        result,
+        skipped=[Skipped(name, reason, name in broken) for name, reason in skipped],
         notices=list(map(str, document.get("notices", ()))),
-        animation=animation,
-        review=Review(accepted),
+        review=Review(
+            {_key(each): read_acceptance(each["accepted"]) for each in listed if each.get("accepted")}
+        ),
     )
 
 
-def _timeline(fields: Any, findings: Any) -> Timeline:
+def _animated(
+    settings: ScanSettings, fields: Any, findings: Any, onward: ScanResult | None = None
+) -> ScanResult:
     first, last = map(int, fields["frames"])
-    distant = {names_of(each["a"], each["b"]): _number_pairs(each, "gap_curve") for each in fields["distant"]}
-    unproven = [names_of(*names) for names in fields["unproven"]]
-    return Timeline(first, last, list(map(_animated_finding, findings)), distant, unproven)
+    distant = {_key(each): _number_pairs(each, "gap_curve") for each in fields["distant"]}
+    timeline = Timeline(first, last, distant, [FindingKey.of(*names) for names in fields["unproven"]], onward)
+    return ScanResult(settings, list(map(_animated_finding, findings)), timeline=timeline)
+
+
+def _key(fields: Any) -> FindingKey:
+    return FindingKey.of(fields["a"], fields["b"])
 
 
 def _level(fields: Any) -> Level:

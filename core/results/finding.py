@@ -1,14 +1,12 @@
-"""What a scan of an animation finds."""
+"""A finding: what a scan says of one pair, in a still scene or over a range of frames."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from ..base import Floats
 
 Interval = tuple[float, float]
 Curve = tuple[tuple[float, float], ...]  # (frame, gap) from the first frame to the last, joined by lines.
-Names = tuple[str, str]  # Sorted.
 
 HORIZON = 2.0  # Of the clearance. A curve goes no higher, so there its value means "or more".
 
@@ -18,6 +16,18 @@ Verdict = Literal["duplicate", "contained", "penetrating", "touching", "near"]
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 CLASHES = ("duplicate", "contained", "penetrating")
+
+
+class FindingKey(NamedTuple):
+    """What a finding is about. Reviews, baselines and merges match findings by it. Make one with `of`."""
+
+    a: str
+    b: str
+
+    @classmethod
+    def of(cls, one: str, other: str) -> "FindingKey":
+        """The same key for two bodies' names in either order."""
+        return cls(one, other) if one < other else cls(other, one)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +51,10 @@ class Finding:
     def is_clash(self) -> bool:
         return self.verdict in CLASHES
 
+    @property
+    def key(self) -> FindingKey:
+        return FindingKey.of(self.a, self.b)
+
 
 def worst_first(finding: Finding) -> tuple[bool, float, str, str]:
     """The sort key of a list of findings."""
@@ -54,19 +68,3 @@ class AnimatedFinding(Finding):
     frames: tuple[Interval, ...]  # When it clashes. Empty for a pair that only touches or is near.
     worst_frame: float
     gap_curve: Curve  # During a clash it is negative: minus a quick estimate of the intrusion.
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """The result for a range of frames."""
-
-    first: int
-    last: int
-    findings: Sequence[AnimatedFinding]  # Worst first.
-    # Pairs that come within the horizon but keep their clearance. In other frames they may be findings.
-    distant: Mapping[Names, Curve]
-    unproven: Sequence[Names] = ()  # Pairs that in some frames could only be sampled.
-
-
-def names_of(a: str, b: str) -> Names:
-    return (a, b) if a < b else (b, a)

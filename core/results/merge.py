@@ -1,76 +1,87 @@
-"""Joining the reports of ranges of frames."""
+"""Joining the results of ranges of frames."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import cast
 
-from .finding import HORIZON, AnimatedFinding, Curve, Interval, Names, Timeline, names_of, worst_first
+from .finding import HORIZON, AnimatedFinding, Curve, FindingKey, Interval, worst_first
 from .review import Review
-from .scan_result import Omission, Report
-from .timeline import Animation
+from .scan_result import ScanResult, ScanSettings, Skipped, Timeline
 
 # The usual ways to animate a thing out of existence. They are reported only if they hold throughout.
 PASSING_REASONS = ("has no faces", "has zero scale")
-_SETTINGS = ("model", "metres_per_unit", "tolerance", "clearance", "shape")
 
 
-def merge_reports(reports: Sequence[Report]) -> Report:
-    """The report that one scan of all their frames gives."""
-    for setting in _SETTINGS:
-        if len(values := list(dict.fromkeys(getattr(report, setting) for report in reports))) > 1:
+def merge_results(results: Sequence[ScanResult]) -> ScanResult:
+    """The result that one scan of all their frames gives.
+
+    Args:
+        results: Each with a timeline. They may overlap, and come in any order.
+
+    Raises:
+        ValueError: If their settings differ, or they leave frames out.
+    """
+    for setting in ScanSettings._fields:
+        if len(values := list(dict.fromkeys(getattr(each.settings, setting) for each in results))) > 1:
             raise ValueError(f"the reports differ in {setting}: {values[0]!r} and {values[1]!r}")
-    parts = [(report.animation, report.findings) for report in reports if report.animation]
-    end = max((animation for animation, _ in parts), key=lambda each: (each.last, each.onward is not None))
-    timelines = [animation.timeline(findings) for animation, findings in parts]
-    timelines += [each.onward for each, _ in parts if each.onward and each.last < end.last]
-    whole = join_timelines(timelines, HORIZON * reports[0].clearance)
-    skipped = _lasting([report.skipped for report in reports])
-    broken = {name for animation, _ in parts for name in animation.broken} & {each.name for each in skipped}
+    timelines = list(map(_timeline, results))
+    end = max(timelines, key=lambda each: (each.last, each.onward is not None))
+    between = [each.onward for each in timelines if each.onward and each.last < end.last]
+    findings, timeline = _joined([*results, *between], HORIZON * results[0].settings.clearance)
     return replace(
-        reports[0],
-        findings=whole.findings,
-        skipped=skipped,
-        notices=list(dict.fromkeys(notice for report in reports for notice in report.notices)),
-        animation=Animation.of(whole, sorted(broken), any(each.has_a_pair for each, _ in parts), end.onward),
-        review=Review({names: each for report in reports for names, each in report.review.accepted.items()}),
+        results[0],
+        findings=findings,
+        skipped=_lasting([result.skipped for result in results]),
+        notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
+        timeline=replace(timeline, onward=end.onward),
+        has_a_pair=any(result.has_a_pair for result in results),
+        review=Review({key: each for result in results for key, each in result.review.accepted.items()}),
     )
 
 
-def _lasting(lists: list[Sequence[Omission]]) -> list[Omission]:
+def _timeline(result: ScanResult) -> Timeline:
+    assert result.timeline
+    return result.timeline
+
+
+def _lasting(lists: list[Sequence[Skipped]]) -> list[Skipped]:
     always = set.intersection(*({each.name for each in listed} for listed in lists))
     every = sorted(
         (each for listed in lists for each in listed), key=lambda each: each.reason not in PASSING_REASONS
     )
     kept = {each.name: each for each in every if each.name in always or each.reason not in PASSING_REASONS}
-    return [kept[name] for name in sorted(kept)]
+    broken = {each.name for each in every if each.is_broken}
+    return [kept[name]._replace(is_broken=name in broken) for name in sorted(kept)]
 
 
-def join_timelines(parts: Sequence[Timeline], horizon: float) -> Timeline:
-    """The parts may overlap, but must leave no time out."""
-    parts = sorted(parts, key=lambda part: part.first)
-    first = last = parts[0].first
-    points: defaultdict[Names, list[tuple[float, float]]] = defaultdict(list)
-    sightings: defaultdict[Names, list[AnimatedFinding]] = defaultdict(list)
+def _joined(parts: Sequence[ScanResult], horizon: float) -> tuple[list[AnimatedFinding], Timeline]:
+    parts = sorted(parts, key=lambda part: _timeline(part).first)
+    first = last = _timeline(parts[0]).first
+    points: defaultdict[FindingKey, list[tuple[float, float]]] = defaultdict(list)
+    sightings: defaultdict[FindingKey, list[AnimatedFinding]] = defaultdict(list)
+    unproven: set[FindingKey] = set()
     for part in parts:
-        if part.first > last:
-            raise ValueError(f"nothing covers the frames from {last} to {part.first}")
-        last = max(last, part.last)
-        for names, curve in part.distant.items():
-            points[names] += curve
-        for finding in part.findings:
-            points[names_of(finding.a, finding.b)] += finding.gap_curve
-            sightings[names_of(finding.a, finding.b)].append(finding)
-    curves = {names: as_curve(points[names], first, last, horizon) for names in sorted(points)}
+        timeline = _timeline(part)
+        if timeline.first > last:
+            raise ValueError(f"nothing covers the frames from {last} to {timeline.first}")
+        last = max(last, timeline.last)
+        unproven.update(timeline.unproven)
+        for key, curve in timeline.distant.items():
+            points[key] += curve
+        for finding in cast(Sequence[AnimatedFinding], part.findings):
+            points[finding.key] += finding.gap_curve
+            sightings[finding.key].append(finding)
+    curves = {key: as_curve(points[key], first, last, horizon) for key in sorted(points)}
     findings = [
         replace(
             min(seen, key=lambda each: (min(gap for _, gap in each.gap_curve), each.worst_frame)),
             frames=united(interval for each in seen for interval in each.frames),
-            gap_curve=curves.pop(names),
+            gap_curve=curves.pop(key),
         )
-        for names, seen in sightings.items()
+        for key, seen in sightings.items()
     ]
-    unproven = sorted({names for part in parts for names in part.unproven})
-    return Timeline(first, last, sorted(findings, key=worst_first), curves, unproven)
+    return sorted(findings, key=worst_first), Timeline(first, last, curves, sorted(unproven))
 
 
 def united(intervals: Iterable[Interval]) -> tuple[Interval, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from .finding import CLASHES, Finding, Names, Verdict, names_of
+from .finding import CLASHES, Finding, FindingKey, Verdict
 
 Status = Literal["open", "new", "worse", "known", "accepted"]
 
@@ -48,12 +48,12 @@ class Acceptance(NamedTuple):
 
 @dataclass(frozen=True)
 class Review:
-    accepted: Mapping[Names, Acceptance] = field(default_factory=dict)
-    baseline: Mapping[Names, Level] | None = None  # Without the pairs that were not checked this time.
+    accepted: Mapping[FindingKey, Acceptance] = field(default_factory=dict)
+    baseline: Mapping[FindingKey, Level] | None = None  # Without the pairs that were not checked this time.
 
     def acceptance(self, finding: Finding) -> Acceptance | None:
         """It is there also if the pair has outgrown it."""
-        return self.accepted.get(names_of(finding.a, finding.b))
+        return self.accepted.get(finding.key)
 
     def note(self, finding: Finding) -> str:
         acceptance = self.acceptance(finding)
@@ -63,7 +63,7 @@ class Review:
         acceptance = self.acceptance(finding)
         if acceptance and not acceptance.level.is_exceeded_by(finding):
             return "accepted"
-        earlier = self.baseline.get(names_of(finding.a, finding.b)) if self.baseline else None
+        earlier = self.baseline.get(finding.key) if self.baseline else None
         if earlier and not earlier.is_exceeded_by(finding):
             return "known"
         if acceptance or earlier:
@@ -79,15 +79,13 @@ class Review:
         """The pairs that can be called neither clear nor a clash, unless a user has accepted them."""
         return [each for each in findings if each.undecided and self.status(each) != "accepted"]
 
-    def resolved(self, findings: Iterable[Finding], clearance: float) -> list[Names]:
+    def resolved(self, findings: Iterable[Finding], clearance: float) -> list[FindingKey]:
         """The baseline's faults that are faults no longer."""
         if not self.baseline:
             return []
-        remaining = {names_of(each.a, each.b) for each in faults(findings, clearance)}
+        remaining = {each.key for each in faults(findings, clearance)}
         return [
-            names
-            for names, level in self.baseline.items()
-            if level.is_fault(clearance) and names not in remaining
+            key for key, level in self.baseline.items() if level.is_fault(clearance) and key not in remaining
         ]
 
     def tally(self, findings: Iterable[Finding], clearance: float) -> str:

@@ -1,45 +1,81 @@
-"""What a scan found, with the settings needed to read it."""
+"""What a scan found, with all that is needed to read it. Lengths are in Blender units."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple
 
-from ..base import Job
-from .finding import Finding
+from .finding import Curve, Finding, FindingKey
 from .review import Review
-from .timeline import Animation
-
-Pictures = Mapping[Finding, bytes]  # PNGs.
-COLLECTION_FIELDS = ("collection_a", "collection_b")
+from .units import Unit, format_measure
 
 
-class Omission(Protocol):
+class ScanSettings(NamedTuple):
+    """Results can be merged only if all of these are the same."""
+
+    model: str = ""  # The file's name, without its folder.
+    metres_per_unit: float = 1.0
+    tolerance: float | None = None  # None where each pair had its own.
+    clearance: float = 0.0
+    shape: str = "mesh"  # How objects were seen: "mesh", "hull" or "physics".
+
+
+class Skipped(NamedTuple):
     """Something that was not checked."""
 
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def reason(self) -> str: ...
+    name: str
+    reason: str  # Completes a sentence that starts with the name.
+    is_broken: bool  # It should have been checked, and could not be, or not as its author meant it.
 
 
 @dataclass(frozen=True)
-class Report:
-    """Lengths are in Blender units."""
+class Timeline:
+    """What a scan of a range of frames knows besides its findings."""
 
-    model: str  # The file's name, without its folder.
-    metres_per_unit: float
-    tolerance: float | None  # None where each pair had its own.
-    clearance: float
-    findings: Sequence[Finding]  # Worst first.
-    skipped: Sequence[Omission] = ()
-    shape: str = "mesh"  # How objects were seen: "mesh", "hull" or "physics".
+    first: int
+    last: int
+    # Pairs that come within the horizon but keep their clearance. In other frames they may be findings.
+    distant: Mapping[FindingKey, Curve]
+    unproven: Sequence[FindingKey] = ()  # Pairs that in some frames could only be sampled.
+    onward: "ScanResult | None" = None  # Up to the next frame, so that frames 1-10 can be merged with 11-20.
+
+
+@dataclass(frozen=True)
+class ScanResult:
+    """The result of a still or an animated scan, as panels, reports, baselines and merges all hold it."""
+
+    settings: ScanSettings
+    findings: Sequence[Finding]  # Worst first. With a timeline, each is an `AnimatedFinding`.
+    skipped: Sequence[Skipped] = ()
     notices: Sequence[str] = ()  # Sentences on what limits the result.
-    animation: Animation | None = None  # For a scan of a range of frames.
+    timeline: Timeline | None = None
+    has_a_pair: bool = True  # If not, there was nothing to compare, and no findings does not mean clear.
     review: Review = Review()
     # In a scan of one collection against another: the one that `a` is from, and the one that `b` is from.
-    collections_of: Callable[[Finding], tuple[str, ...]] = lambda _: ()
-    # How the HTML page is to show things. Whoever has the model sets these.
-    format_length: Callable[[float], str] = "{:.4g} units".format
-    draw_pictures: Callable[[Sequence[Finding]], Job[Pictures]] | None = None
-    pictures: Pictures = field(default_factory=dict)  # Those drawn so far.
+    collections: Mapping[FindingKey, tuple[str, ...]] = field(default_factory=dict)
+    units: Sequence[Unit] = ()  # Those that lengths are shown in.
+    pictures: Mapping[FindingKey, bytes] = field(default_factory=dict)  # PNGs.
+
+    def format_length(self, length: float) -> str:
+        return format_measure(length, self.settings.metres_per_unit, self.units)
+
+    def broken(self) -> list[Skipped]:
+        return [each for each in self.skipped if each.is_broken]
+
+    def failures(self) -> list[Finding]:
+        """The findings that fail a check."""
+        return self.review.failures(self.findings, self.settings.clearance)
+
+    def resolved(self) -> list[FindingKey]:
+        """The baseline's faults that are faults no longer."""
+        return self.review.resolved(self.findings, self.settings.clearance)
+
+    def tally(self) -> str:
+        return self.review.tally(self.findings, self.settings.clearance)
+
+    def undecided(self) -> list[Finding]:
+        return self.review.undecided(self.findings)
+
+    def in_doubt(self) -> list[FindingKey]:
+        """The unproven pairs that nothing else speaks for: they neither clash nor have been accepted."""
+        settled = {each.key for each in self.findings if each.is_clash}.union(self.review.accepted)
+        return [key for key in self.timeline.unproven if key not in settled] if self.timeline else []

@@ -17,10 +17,11 @@ from ..results import (
     AnimatedFinding,
     Curve,
     Finding,
-    Names,
+    FindingKey,
+    ScanResult,
+    ScanSettings,
     Timeline,
     as_curve,
-    names_of,
     united,
     worst_first,
 )
@@ -38,7 +39,8 @@ _PAIR_WEIGHT = 10
 
 def scan_frames(
     scene: AnimatedScene, first: int, last: int, tolerance: float | None = None, clearance: float = 0.0
-) -> Job[Timeline]:
+) -> Job[ScanResult]:
+    """What is found from frame `first` to frame `last`. The result has a timeline."""
     if last < first:
         raise ValueError(f"the range ends at frame {last}, before it starts at frame {first}")
     tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
@@ -67,17 +69,17 @@ def _timeline(
     frame_at: Callable[[float], float],
     first: int,
     last: int,
-) -> Steps[Timeline]:
-    def curve_of(names: Names) -> Curve:
+) -> Steps[ScanResult]:
+    def curve_of(names: FindingKey) -> Curve:
         return as_curve(
             ((frame_at(time), gap) for time, gap in log.points[names]), first, last, sampler.horizon
         )
 
-    def comes_close(names: Names) -> bool:
+    def comes_close(names: FindingKey) -> bool:
         return any(gap < sampler.horizon for _, gap in curve_of(names))
 
     def over_time(finding: Finding) -> AnimatedFinding:
-        names = names_of(finding.a, finding.b)
+        names = finding.key
         return AnimatedFinding(
             **vars(finding),
             frames=united((frame_at(start), frame_at(end)) for start, end in log.intervals[names]),
@@ -90,7 +92,9 @@ def _timeline(
     others = [names for names in log.points if names not in sampler.worst]
     close = sorted(compress(others, (yield from paced(comes_close, others))))
     distant = dict(zip(close, (yield from paced(curve_of, close)), strict=True))
-    return Timeline(first, last, sorted(animated, key=worst_first), distant, sorted(log.unproven))
+    settings = ScanSettings(tolerance=sampler.tolerance, clearance=sampler.clearance)
+    timeline = Timeline(first, last, distant, sorted(log.unproven))
+    return ScanResult(settings, sorted(animated, key=worst_first), timeline=timeline)
 
 
 def _scan_block(

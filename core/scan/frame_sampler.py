@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base import Batch, Bools, Floats, Ints, Steps, chunks, paced, read_only, reporting
 from ..query import APART, DUPLICATE, NEAR, TOUCHING, Verdicts, find_depths, narrow_phase
-from ..results import HORIZON, VERDICTS, Finding, Names, names_of
+from ..results import HORIZON, VERDICTS, Finding, FindingKey
 from ..world import Body, Pairs, Samples, World, pose_key
 from .scanner import as_findings
 
@@ -40,7 +40,7 @@ class FrameSampler:
     def __init__(self, samples: Samples, tolerance: float | None, clearance: float) -> None:
         self.samples, self.tolerance, self.clearance = samples, tolerance, clearance
         self.horizon = HORIZON * clearance
-        self.worst: dict[Names, Worst] = {}
+        self.worst: dict[FindingKey, Worst] = {}
         self._remembered: dict[Hashable, tuple[int, float, float]] = {}
 
     def measure(
@@ -115,7 +115,7 @@ class FrameSampler:
 
         def keep_if_worst(row: int) -> None:
             a, b = bodies[pairs.bodies[0, row]], bodies[pairs.bodies[1, row]]
-            names, rank = names_of(a.name, b.name), (float(measures.gap[row]), float(frame[row]))
+            names, rank = FindingKey.of(a.name, b.name), (float(measures.gap[row]), float(frame[row]))
             if (finding := findings[row]) and (names not in self.worst or rank < self.worst[names][:2]):
                 self.worst[names] = Worst(*rank, finding, (a, b))
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from ..base import Floats, Ints, Steps, chunks
-from ..results import Interval, Names
+from ..results import FindingKey, Interval
 from .frame_sampler import Measures
 
 _SLICE = 16_384
@@ -14,14 +14,14 @@ _SLICE = 16_384
 class GapLog:
     def __init__(self, names: list[str]) -> None:
         self._names = names
-        self.points: defaultdict[Names, list[tuple[float, float]]] = defaultdict(list)
-        self.intervals: defaultdict[Names, list[Interval]] = defaultdict(list)
-        self.unproven: set[Names] = set()
+        self.points: defaultdict[FindingKey, list[tuple[float, float]]] = defaultdict(list)
+        self.intervals: defaultdict[FindingKey, list[Interval]] = defaultdict(list)
+        self.unproven: set[FindingKey] = set()
         self._still: tuple[Ints, Measures, int] | None = None  # From that frame on, and not yet taken in.
         self._still_until = 0
 
-    def names_of(self, pair: list[int]) -> Names:
-        return self._names[pair[0]], self._names[pair[1]]
+    def names_of(self, pair: list[int]) -> FindingKey:
+        return FindingKey(self._names[pair[0]], self._names[pair[1]])
 
     def add_still(self, body_ids: Ints, found: Measures, start: int, end: int) -> Steps[None]:
         """Pairs that stay as they are. They are held back until `flush`, so that they can be prolonged."""

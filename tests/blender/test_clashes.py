@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import elbowroom
-from elbowroom.blender_addon.findings import listing, overlay, results, session
-from elbowroom.blender_addon.findings.row_text import shortened_pair
+from elbowroom.blender_addon.findings import overlay, session, store
+from elbowroom.blender_addon.findings.rows import shortened_pair
 from elbowroom.blender_addon.scene.request import Request, Scope
 from elbowroom.blender_addon.ui.drawing import Arrows, Labels, Lines, Points
 from support.clash_scenes import (
@@ -35,15 +35,15 @@ def pairs(document):
 
 
 def listed():
-    assert len(listing.state().rows) == len(results.latest().rows)
-    return ["".join(sorted(pair)) for pair in results.latest().rows]
+    assert len(bpy.context.window_manager.elbowroom_list.rows) == len(store.still().rows)
+    return ["".join(sorted(pair)) for pair in store.still().rows]
 
 
 def stale(settled=True):
-    current = results.latest()
+    current = store.still()
     bpy.context.view_layer.update()
     if settled:
-        current.freshness.settle()
+        current.tracker.settle()
     return sorted("".join(sorted(pair)) for pair in current.findings if current.is_stale(pair))
 
 
@@ -145,14 +145,14 @@ def test_a_cancel_before_the_verdicts_keeps_the_last_results(row):
     job = session.scan(Request(Scope("VISIBLE")), lambda: None)
     next(job)
     job.close()
-    assert not results.latest() and not our_handlers()
+    assert not store.still() and not our_handlers()
 
 
 def test_a_cancel_after_the_verdicts_keeps_them_and_says_what_is_missing(row):
     for number in range(3):
         add(bpy.ops.mesh.primitive_torus_add, f"Ring {number}", (0.3 * number, 9, 0.2 * number))
     job = session.scan(Request(Scope("VISIBLE")), lambda: None)
-    while not results.latest():
+    while not store.still():
         next(job)
     job.close()
     document = report()
@@ -179,7 +179,7 @@ def test_the_list_sorts_and_filters(row):
     assert listed() == ["BC", "CD", "AB"]
     scan(clearance=0.2)
     assert listed() == ["BC", "CD", "AB", "AE", "DF"]
-    shown = listing.state()
+    shown = bpy.context.window_manager.elbowroom_list
     shown.order = "NAME"
     assert listed() == ["AB", "BC", "CD", "AE", "DF"]
     shown.search = "d"
@@ -198,7 +198,7 @@ def test_long_names_keep_their_ends_in_a_row():
 
 def test_a_new_scan_never_hides_its_clashes_behind_an_old_filter(row):
     scan()
-    listing.state().show_penetrating = False
+    bpy.context.window_manager.elbowroom_list.show_penetrating = False
     scan()
     assert len(listed()) == 3
 
@@ -206,7 +206,7 @@ def test_a_new_scan_never_hides_its_clashes_behind_an_old_filter(row):
 def test_choosing_a_row_selects_its_pair_and_follows_it(row):
     select(*row[:3])
     scan(scope="SELECTED")
-    shown = listing.state()
+    shown = bpy.context.window_manager.elbowroom_list
     assert shown.active == -1
     shown.active = 0
     assert (set(bpy.context.selected_objects), bpy.context.object) == (set(row[1:3]), row[2])
@@ -278,7 +278,7 @@ def test_changes_that_make_no_difference_leave_rows_fresh(row):
 def test_a_new_object_outdates_the_scan_but_not_its_rows(row):
     scan()
     cube("New")
-    assert stale() == [] and results.latest().freshness.is_outdated
+    assert stale() == [] and store.still().tracker.is_outdated
 
 
 def test_only_the_changed_instance_is_stale():
@@ -323,7 +323,7 @@ def test_handlers_last_only_as_long_as_results(row, end):
     scan()
     assert our_handlers() and overlay._overlay.is_on
     end()
-    assert not (our_handlers() or overlay._overlay.is_on or results.latest())
+    assert not (our_handlers() or overlay._overlay.is_on or store.still())
 
 
 def test_the_overlay_shows_crossings_pushes_and_gaps(scene):

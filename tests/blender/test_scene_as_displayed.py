@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from elbowroom.blender_addon.findings import results
+from elbowroom.blender_addon.findings import store
 from elbowroom.blender_addon.findings import verdicts as wording
 from support.clash_scenes import (
     add,
@@ -42,7 +42,7 @@ def reach_along_x():
 
 def names_scanned(**arguments):
     scan(**arguments)
-    return sorted(body.name for body in results.latest().reading.bodies)
+    return sorted(body.name for body in store.still().reading.bodies)
 
 
 def test_objects_that_share_a_mesh_are_where_each_is():
@@ -299,7 +299,7 @@ def test_lengths_read_in_the_scenes_units(scene):
     cube("A", size=100), cube("B", (350, 0, 0), size=100)
     document = scan(clearance=300)
     assert (document["metres_per_unit"], document["findings"][0]["gap"]) == (0.001, pytest.approx(250))
-    assert wording.measure(results.latest().findings["A", "B"], scene) == "250 mm"
+    assert wording.measure(store.still().findings["A", "B"], scene) == "250 mm"
 
 
 @pytest.mark.parametrize("x", [0, 100_000])

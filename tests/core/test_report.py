@@ -1,6 +1,5 @@
 import json
 import os
-from collections import namedtuple
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,10 +7,9 @@ import numpy as np
 import pytest
 
 from elbowroom import core
+from elbowroom.core.base import finish
 from elbowroom.core.formats import write_report
-from elbowroom.core.results import Report
-
-Skipped = namedtuple("Skipped", "name reason")
+from elbowroom.core.results import ScanResult, ScanSettings, Skipped
 
 
 @pytest.fixture
@@ -23,12 +21,14 @@ def report():
         core.Body('Café "1"', core.Box((0.5,) * 3), lifted),
     ]
     findings = core.scan(bodies, tolerance=0.001, push=True)
-    return Report("house.glb", 1.0, 0.001, 0.05, findings, [Skipped("Wire", "has no faces")])
+    return ScanResult(
+        ScanSettings("house.glb", 1.0, 0.001, 0.05), findings, [Skipped("Wire", "has no faces", False)]
+    )
 
 
 def test_the_json_format(report, tmp_path):
     path = tmp_path / "보고서 1.JSON"
-    write_report(report, path)
+    finish(write_report(report, path))
     document = json.loads(path.read_bytes())
     (finding,) = document.pop("findings")
     assert document == {
@@ -70,7 +70,7 @@ def test_the_json_format(report, tmp_path):
 def test_a_bad_destination_is_refused(report, tmp_path, name, cause):
     (tmp_path / "d.json").mkdir()
     with pytest.raises(ValueError, match=cause):
-        write_report(report, tmp_path / name)
+        finish(write_report(report, tmp_path / name))
     assert os.listdir(tmp_path) == ["d.json"]
 
 
@@ -78,13 +78,14 @@ def test_a_failure_leaves_the_old_report(report, tmp_path, monkeypatch):
     path = tmp_path / "report.json"
     path.write_text("old")
     with pytest.raises(ValueError, match="not JSON compliant"):
-        write_report(replace(report, clearance=float("nan")), path)
+        finish(write_report(replace(report, settings=ScanSettings(clearance=float("nan"))), path))
 
-    def fill_the_disk(self, text, **options):
-        self.write_bytes(text[:10].encode())
+    def fill_the_disk(self, content):
+        with self.open("wb") as file:
+            file.write(content[:10])
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
     with pytest.raises(ValueError, match="report.json: No space left"):
-        write_report(report, path)
+        finish(write_report(report, path))
     assert path.read_text() == "old" and os.listdir(tmp_path) == [path.name]

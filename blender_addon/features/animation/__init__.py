@@ -1,14 +1,13 @@
-"""Clashes over time, and Line of Sight. The command line uses `scanning` too."""
+"""Clashes over time, and Line of Sight."""
 
 import bpy
 
 from ...ui.registration import Feature
-from . import listing, markers, operators, panels, session, sight
+from . import markers, operators, panels, sight
 
 FEATURE = Feature(
-    modules=[listing, operators, markers, sight, panels],
+    modules=[operators, markers, sight, panels],
     properties={
-        "WindowManager.elbowroom_animation": listing.ELBOWROOM_PG_moment_list,
         "Scene.elbowroom_sight_radius": bpy.props.FloatProperty(**sight.RADIUS, update=sight.on_new_radius),
         "TimelineMarker.elbowroom_clash": bpy.props.BoolProperty(),
     },
@@ -21,5 +20,5 @@ FEATURE = Feature(
         "line_of_sight",
         "clear_line_of_sight",
     ],
-    clean_up=[session.clear, sight.clear],
+    clean_up=[sight.clear],
 )

@@ -6,10 +6,11 @@ from typing import Any
 
 import bpy
 
-from ...findings.notices import counted
+from ....core.results import AnimatedFinding
+from ...findings import store
+from ...findings.operators import NeedsAnimated
 from ...ui.job_operator import Outcome
-from . import results
-from .operators import NeedsAnimation
+from ...ui.wording import counted
 
 
 def ours(scene: Any) -> list[Any]:
@@ -21,18 +22,20 @@ def _remove(scene: Any) -> None:
         scene.timeline_markers.remove(marker)
 
 
-class ELBOWROOM_OT_add_clash_markers(NeedsAnimation):
-    """Mark the timeline where each clash begins, and where each near pair is closest"""
+class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
+    """Mark the timeline where each listed clash begins, and where each near pair is closest"""
 
     bl_idname = "elbowroom.add_clash_markers"
     bl_label = "Add Clash Markers"
     bl_options = {"UNDO"}
 
     def execute(self, context: bpy.types.Context) -> Outcome:
-        current, scene = results.latest(), context.scene
+        current, scene = store.animated(), context.scene
         assert current and scene
         pairs: defaultdict[int, dict[str, None]] = defaultdict(dict)
-        for finding in (each for each in current.rows if each.verdict != "touching"):
+        for finding in map(current.findings.__getitem__, current.rows):
+            if finding.verdict == "touching" or not isinstance(finding, AnimatedFinding):
+                continue
             for moment in [start for start, _ in finding.frames] or [finding.worst_frame]:
                 pairs[math.floor(moment + 0.5)][f"{finding.b}, {finding.a}"] = None
         _remove(scene)

@@ -1,14 +1,15 @@
 """Clashes: scan the scene, list the findings, and show them in the viewport."""
 
-from ...findings import groups, listing, session, settings
+from ...findings import listing, rows, session, settings
 from ...ui.registration import Feature
 from . import exporting, operators, panels, scanning
 
 FEATURE = Feature(
-    modules=[settings, listing, groups, scanning, operators, exporting, panels],
+    modules=[settings, listing, rows, scanning, operators, exporting, panels],
     properties={
         "Scene.elbowroom_clashes": settings.ELBOWROOM_PG_clash_settings,
         "WindowManager.elbowroom_list": listing.ELBOWROOM_PG_clash_list,
+        "WindowManager.elbowroom_animation": listing.ELBOWROOM_PG_clash_list,
     },
     menu=["scan", "rescan", "show_finding", "treat_as_hollow", "export_report", "clear_findings"],
     clean_up=[session.clear],

@@ -3,42 +3,22 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, StringProperty
 
-from ...findings import focus, notices, results
-from ...findings.operators import NeedsResults
+from ...findings import store
+from ...findings.operators import NeedsStill, RowOperator
 from ...scene.objects import HOLLOW_MARK, find_objects
 from ...ui.job_operator import Outcome
 
 
-class ELBOWROOM_OT_show_finding(NeedsResults):
+class ELBOWROOM_OT_show_finding(NeedsStill, RowOperator):
     """Select a pair from the list and look at where it meets"""
 
     bl_idname = "elbowroom.show_finding"
     bl_label = "Show Next Finding"
-    bl_options = {"UNDO"}
-
-    index: IntProperty(  # type: ignore[valid-type]
-        name="Row",
-        description="Counted from 0. Left out, it is the next row",
-        options={"SKIP_SAVE", "HIDDEN"},
-    )
 
     def execute(self, context: bpy.types.Context) -> Outcome:
-        current = results.latest()
-        assert current
-        index = self.index
-        if current.chosen and not self.properties.is_property_set("index"):
-            index = (current.rows.index(current.chosen) + 1) % len(current.rows)
-        if not 0 <= index < len(current.rows):
-            self.report({"ERROR"}, f"The list has {notices.counted(len(current.rows), 'row', 'rows')}")
-            return {"CANCELLED"}
-        current.chosen = pair = current.rows[index]
-        if context.mode == "OBJECT":
-            focus.select_pair(context, current, pair)
-        focus.frame_pair(context, current, pair)
-        current.redraw()
-        return {"FINISHED"}
+        return self.show_row(context, store.still())
 
 
 class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
@@ -87,7 +67,7 @@ class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
                 self.report(
                     {"WARNING"}, f"{obj.name} is linked, so this is not saved. Set it in its own file"
                 )
-        if results.shown_in(context):
+        if store.still_in(context):
             bpy.ops.elbowroom.rescan(how_to_rescan)  # type: ignore[attr-defined]
         return {"FINISHED"}
 
@@ -95,7 +75,7 @@ class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
         assert context.view_layer
         if not self.body:
             return list(context.view_layer.objects.selected)
-        current = results.shown_in(context)
+        current = store.still_in(context)
         if not current or not current.has_body(self.body):
             return []
         instance = current.instance(self.body)

@@ -5,14 +5,17 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...findings import contact, listing, notices, results, review_rows
-from ...findings.results import Pair, Results
+from ....core.results import AnimatedFinding
+from ...findings import contact, listing, notices, review_rows, store
+from ...findings.kept import KeptScan, Pair, StillScan
 from ...findings.settings import settings_of
 from ...findings.verdicts import LOOKS
 from ...scene.objects import HOLLOW_MARK
 from ...ui.sidebar import SidebarPanel, draw_wrapped
 from ...ui.units import format_length
+from ...ui.wording import frame_text, intervals_text
 
+_MOST_INTERVALS = 6
 _MOST_SKIPPED = 20
 
 
@@ -67,43 +70,60 @@ class ELBOWROOM_PT_clash_options(SidebarPanel):
 
 
 class ELBOWROOM_PT_findings(SidebarPanel):
-    bl_label = "Findings"
+    bl_label = ""  # The header names the scan that is listed.
     bl_parent_id = "ELBOWROOM_PT_clashes"
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return results.shown_in(context) is not None
+        return store.listed_in(context) is not None
+
+    def draw_header(self, context: bpy.types.Context) -> None:
+        assert self.layout
+        self.layout.label(text="Findings" if isinstance(store.listed_in(context), StillScan) else "Over Time")
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
-        assert self.layout
-        row = self.layout.row(align=True)
+        current = store.listed_in(context)
+        assert self.layout and current
+        row: Any = self.layout.row(align=True)
         row.prop(settings_of(context), "show_overlay", text="", icon="OVERLAY")
-        row.operator("elbowroom.rescan", text="", icon="FILE_REFRESH")
-        row.operator("elbowroom.export_report", text="", icon="EXPORT")
-        row.operator("elbowroom.clear_findings", text="", icon="X")
+        if current.timeline:
+            row.prop(listing.state(current), "show_plot", text="", icon="GRAPH")
+        else:
+            row.operator("elbowroom.rescan", text="", icon="FILE_REFRESH")
+        row.operator("elbowroom.export_report", text="", icon="EXPORT").listed = True
+        clear = "elbowroom.clear_animation" if current.timeline else "elbowroom.clear_findings"
+        row.operator(clear, text="", icon="X")
         row.separator()
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout, current = self.layout, results.latest()
+        layout, current = self.layout, store.listed_in(context)
         assert layout and current and context.scene
-        if not current.nothing_to_check:
+        shown = listing.state(current)
+        if len(store.every_in(context)) > 1:
+            layout.row().prop(shown, "kind", expand=True)
+        if current.has_a_pair:
             draw_wrapped(layout, context, notices.headline(current))
         for text in notices.warnings(current, context.scene):
             draw_wrapped(layout, context, text, "ERROR")
         if current.findings:
             _draw_list(layout, context, current)
+        if current.timeline and current.rows:
+            row = layout.row(align=True)
+            row.operator("elbowroom.add_clash_markers", text="Add Markers", icon="MARKER_HLT")
+            row.operator("elbowroom.remove_clash_markers", text="", icon="TRASH")
         # These come and go, so they are below the list, which must not move under the mouse.
-        if current.freshness.is_outdated:
+        if current.is_outdated:
             box = layout.box()
             draw_wrapped(box, context, notices.OUTDATED)
-            box.operator("elbowroom.rescan", icon="FILE_REFRESH")
+            again = "elbowroom.scan_animation" if current.timeline else "elbowroom.rescan"
+            box.operator(again, icon="FILE_REFRESH")
         review_rows.draw_way_back(layout)
         if current.chosen:
             box = layout.box()
             _draw_details(box, context, current, current.chosen)
-            review_rows.draw_acceptance(box, context, current.standing, current.findings[current.chosen])
-        review_rows.draw_changes(layout, context, current.standing)
-        if current.pushes_left:
+            review_rows.draw_acceptance(box, context, current.status, current.findings[current.chosen])
+        review_rows.draw_changes(layout, context, current.status, shown)
+        if isinstance(current, StillScan) and current.pushes_left:
             draw_wrapped(layout, context, notices.missing_pushes(current), "TIME")
 
 
@@ -113,11 +133,11 @@ class ELBOWROOM_PT_skipped(SidebarPanel):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        current = results.shown_in(context)
-        return bool(current and current.reading.skipped)
+        current = store.listed_in(context)
+        return bool(current and current.skipped)
 
     def draw(self, context: bpy.types.Context) -> None:
-        current = results.latest()
+        current = store.listed_in(context)
         assert self.layout and current
         for name, reason, is_broken in current.skipped[:_MOST_SKIPPED]:
             draw_wrapped(self.layout, context, f"{name} {reason}", "ERROR" if is_broken else "INFO")
@@ -131,15 +151,15 @@ def _field(layout: bpy.types.UILayout, label: str) -> bpy.types.UILayout:
     return split.row(align=True)
 
 
-def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: Results) -> None:
-    shown: Any = listing.state()
+def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: KeptScan) -> None:
+    shown = listing.state(current)
     counts = layout.column(align=True)
     for verdict, look in LOOKS.items():
         if count := current.counts[verdict]:
             row = counts.split(factor=0.88, align=True)
             row.prop(shown, f"show_{verdict}", text=f"{count:,} {look.label}", translate=False)
             row.label(icon=look.icon)
-    review_rows.draw_filters(counts, current.standing, shown)
+    review_rows.draw_filters(counts, current.status, shown)
     row = layout.row(align=True)
     row.prop(shown, "search", text="", icon="VIEWZOOM")
     row.prop(shown, "order", text="", icon_only=True)
@@ -161,7 +181,7 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
         button: Any = layout.operator(
             "elbowroom.accept_finding", text=f"Accept All {len(current.rows):,}…", icon="CHECKMARK"
         )
-        button.all_listed = True
+        button.all_listed, button.animated = True, bool(current.timeline)
     layout.template_list(
         "ELBOWROOM_UL_clashes", "", shown, "rows", shown, "active", item_dyntip_propname="tooltip", rows=6
     )
@@ -172,11 +192,14 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
 
 
 def _draw_details(
-    layout: bpy.types.UILayout, context: bpy.types.Context, current: Results, pair: Pair
+    layout: bpy.types.UILayout, context: bpy.types.Context, current: KeptScan, pair: Pair
 ) -> None:
     assert context.scene
     finding = current.findings[pair]
     draw_wrapped(layout, context, current.sentence(finding))
+    if isinstance(finding, AnimatedFinding):
+        _draw_moments(layout, context, finding)
+        return
     if current.is_stale(pair):
         draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
         return
@@ -195,3 +218,14 @@ def _draw_details(
         button.body = outer.name
     elif finding.is_clash:
         layout.operator("elbowroom.apply_push", icon="FORWARD")
+
+
+def _draw_moments(layout: bpy.types.UILayout, context: bpy.types.Context, finding: AnimatedFinding) -> None:
+    assert context.scene
+    if finding.frames:
+        draw_wrapped(layout, context, f"Frames {intervals_text(finding.frames, _MOST_INTERVALS)}")
+    worst, length = ("Deepest", finding.intrusion) if finding.is_clash else ("Closest", finding.gap)
+    moment = frame_text(finding.worst_frame)
+    draw_wrapped(layout, context, f"{worst} at frame {moment}: {format_length(length, context.scene)}")
+    if finding.assumed:
+        draw_wrapped(layout, context, "The outer object has holes, and was assumed to be solid.", "QUESTION")

@@ -8,8 +8,8 @@ import bpy
 from ....core import Finding
 from ....core.base import Job
 from ....core.scan import Scanner
-from ...findings import listing, results
-from ...findings.results import Results
+from ...findings import listing, store
+from ...findings.kept import StillScan
 from ...scene.reading import SceneBodies
 from ...scene.tracker import Follower
 from .neighbourhood import Reach, neighbourhood
@@ -42,10 +42,11 @@ class LiveScan(Follower):
             yield progress
         self._is_late = False
         self._redraw()
-        listing.refresh()
+        if current := store.still():
+            listing.refresh(current)
 
     def answer(self, reading: SceneBodies) -> Job[None]:
-        current, request = results.latest(), self.request
+        current, request = store.still(), self.request
         assert current
         reach = self._reach or (yield from Reach.of(current.reading.bodies, request))
         reach, changed = yield from reach.moved_on(reading.bodies, request)
@@ -74,7 +75,7 @@ class LiveScan(Follower):
         return bool(self._pushes)
 
     def _turn(self) -> Iterator[object]:
-        current = results.latest()
+        current = store.still()
         assert current
         if self.is_behind:
             yield from self.update()
@@ -83,14 +84,14 @@ class LiveScan(Follower):
             self._pushes.advance()
             self._count_pushes(current)
             if not self._pushes:
-                listing.refresh()  # Depths were refined with the pushes.
+                listing.refresh(current)  # Depths were refined with the pushes.
             yield None
 
-    def _count_pushes(self, current: Results) -> None:
+    def _count_pushes(self, current: StillScan) -> None:
         current.pushes_left, current.is_refining = len(self._pushes or ()), True
 
 
 def follower_of(context: bpy.types.Context) -> LiveScan | None:
     """There is one while Live is on."""
-    current = results.shown_in(context)
-    return current.freshness if current and isinstance(current.freshness, LiveScan) else None
+    current = store.still_in(context)
+    return current.tracker if current and isinstance(current.tracker, LiveScan) else None

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty
 
 from ....core.base import Job
-from ...findings import notices, results, session
+from ...findings import notices, session, store
 from ...findings.operators import ScanOperator
 from ...findings.settings import settings_of
 from ...scene.tracker import SceneTracker
@@ -30,15 +30,15 @@ class ELBOWROOM_OT_live(ScanOperator):
         return "Stop keeping the findings current" if follower_of(context) else ""
 
     def job(self, context: bpy.types.Context) -> Job[None]:
-        current, follower = results.shown_in(context), follower_of(context)
+        current, follower = store.still_in(context), follower_of(context)
         if self.enable if self.properties.is_property_set("enable") else not follower:
             has_settings = any(map(self.properties.is_property_set, ScanOperator.__annotations__))
             request = current.request if current and not has_settings else self.request(context)
             current = yield from session.scan(request, self.unlock_scene, LiveScan)
             self.report({"INFO"}, current.nothing_to_check or notices.headline(current))
         elif current and follower:
-            current.freshness = SceneTracker(current.request, follower)
-            current.freshness.start()
+            current.tracker = SceneTracker(current.request, follower)
+            current.tracker.start()
             follower.stop()
             current.is_refining = False
             current.redraw()

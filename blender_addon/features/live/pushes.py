@@ -14,7 +14,7 @@ import numpy as np
 from ....core import Body, Finding
 from ....core.base import Floats, read_only
 from ....core.scan import Scanner
-from ...findings.results import Pair, Results
+from ...findings.kept import Pair, StillScan
 
 _SEARCHED_TOGETHER = 16  # Few enough that a pair which has just moved does not wait long.
 
@@ -28,9 +28,9 @@ class _Clash(NamedTuple):
 
 
 class Pushes:
-    """The clashes of a `Results` that await their shortest push."""
+    """The clashes of a `StillScan` that await their shortest push."""
 
-    def __init__(self, current: Results) -> None:
+    def __init__(self, current: StillScan) -> None:
         self._current = current
         self._waiting: dict[Pair, _Clash] = {}  # The most recent first.
         self._batch: dict[Pair, _Clash] = {}

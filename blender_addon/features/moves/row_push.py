@@ -11,13 +11,13 @@ from ....core import Finding
 from ....core.base import Floats, Job
 from ....core.solve import Movers, allows, separate_movers
 from ...edit.move_group import MoveGroup
-from ...findings import results
-from ...findings.notices import counted
-from ...findings.results import Pair, Results
+from ...findings import store
+from ...findings.kept import Pair, StillScan
 from ...scene.objects import find_objects, unique_name
 from ...scene.tracker import Follower
 from ...ui.job_operator import JobOperator
 from ...ui.units import format_length
+from ...ui.wording import counted
 from .review import Groups, MoveReview
 from .starts import Starts
 from .summary import Summary
@@ -40,10 +40,10 @@ class ELBOWROOM_OT_apply_push(JobOperator):
     def poll(cls, context: bpy.types.Context) -> bool:
         in_object_mode = context.mode == "OBJECT"
         cls.poll_message_set("Scan this scene first" if in_object_mode else "Switch to Object Mode")
-        return in_object_mode and results.shown_in(context) is not None
+        return in_object_mode and store.still_in(context) is not None
 
     def job(self, context: bpy.types.Context) -> Job[None]:
-        current = results.latest()
+        current = store.still()
         assert current and context.scene
         finding = _current_clash(current, self._pair(current))
         move_group, own = _party(current, finding)
@@ -53,12 +53,12 @@ class ELBOWROOM_OT_apply_push(JobOperator):
         length = format_length(float(np.linalg.norm(push)), context.scene)
         summary = Summary(f"Moved {move_group.mover_names[own]} by {length}")
         starts.key(summary)
-        if not isinstance(current.freshness, Follower):
+        if not isinstance(current.tracker, Follower):
             how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
             bpy.ops.elbowroom.rescan(how)  # type: ignore[attr-defined]
         summary.report(self)
 
-    def _pair(self, current: Results) -> Pair:
+    def _pair(self, current: StillScan) -> Pair:
         if current.chosen and not self.properties.is_property_set("index"):
             return current.chosen
         if not 0 <= self.index < len(current.rows):
@@ -67,8 +67,8 @@ class ELBOWROOM_OT_apply_push(JobOperator):
         return pair
 
 
-def _current_clash(current: Results, pair: Pair) -> Finding:
-    current.freshness.catch_up()
+def _current_clash(current: StillScan, pair: Pair) -> Finding:
+    current.tracker.catch_up()
     finding = current.findings.get(pair)
     if finding and current.is_stale(pair):
         raise ValueError(f"{pair[1]} or {pair[0]} has changed since the scan. Scan again")
@@ -81,7 +81,7 @@ def _current_clash(current: Results, pair: Pair) -> Finding:
     return finding
 
 
-def _party(current: Results, finding: Finding) -> tuple[MoveGroup, int]:
+def _party(current: StillScan, finding: Finding) -> tuple[MoveGroup, int]:
     """And the number of `b`'s mover. If `a` is a descendant of that, it is a mover too, which stays put."""
     owners = [current.instance(name).owner for name in (finding.a, finding.b)]
     other, pushed = map(find_objects(owners).__getitem__, owners)
@@ -99,7 +99,7 @@ def _party(current: Results, finding: Finding) -> tuple[MoveGroup, int]:
     return move_group, move_group.mover_names.index(name)
 
 
-def _reviewed_push(current: Results, finding: Finding, move_group: MoveGroup, own: int) -> Job[Floats]:
+def _reviewed_push(current: StillScan, finding: Finding, move_group: MoveGroup, own: int) -> Job[Floats]:
     """A push that leaves every accepted pair as it is."""
     review = yield from MoveReview.of(move_group, replace(current.request, clearance=0.0))
     if any({each.finding.a, each.finding.b} == {finding.a, finding.b} for each in review.accepted):
@@ -116,7 +116,7 @@ def _reviewed_push(current: Results, finding: Finding, move_group: MoveGroup, ow
     raise ValueError(f"{finding.b} cannot be parted from {finding.a} in a direction that its locks allow")
 
 
-def _push(current: Results, finding: Finding, freedom: Floats) -> Job[Floats | None]:
+def _push(current: StillScan, finding: Finding, freedom: Floats) -> Job[Floats | None]:
     """The listed push, or where it is still being sought or locks forbid it, the shortest that they allow."""
     bodies = [current.body(finding.a), current.body(finding.b)]
     is_in_room = (yield from Movers.of(bodies, np.array([-1, 0]), finding.tolerance, None)).closed_rooms.size

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import bpy
 
-from ...findings.notices import counted
+from ...ui.wording import counted
 
 _MOST_NAMED = 50
 

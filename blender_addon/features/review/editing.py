@@ -4,11 +4,10 @@ from typing import Any
 
 import bpy
 
-from ...findings import listing
+from ...findings import listing, store
 from ...scene.stored_review import StoredReview, read_review, write_review
 from ...ui.drawing import redraw_viewports
 from ...ui.job_operator import Outcome
-from ..animation import listing as animated_listing
 
 NOT_REMEMBERED: Any = {"SKIP_SAVE"}
 UNSEEN: Any = {"SKIP_SAVE", "HIDDEN"}
@@ -28,8 +27,8 @@ class ReviewOperator(bpy.types.Operator):
             write_review(context.scene, self.edit(context, read_review(context.scene)))
         except ValueError as error:
             return self.refuse(error)
-        listing.refresh()
-        animated_listing.refresh()
+        for current in store.every_in(context):
+            listing.refresh(current)
         redraw_viewports()
         return {"FINISHED"}
 

@@ -2,7 +2,7 @@
 
 import bpy
 
-from ...findings import focus, isolation, results
+from ...findings import focus, isolation, store
 from ...ui.job_operator import Outcome
 
 
@@ -14,7 +14,7 @@ class ELBOWROOM_OT_isolate_pair(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        current = results.shown_in(context)
+        current = store.listed_in(context)
         if isolation.is_on():
             return True
         if not (current and current.chosen):
@@ -24,7 +24,7 @@ class ELBOWROOM_OT_isolate_pair(bpy.types.Operator):
         return isinstance(context.space_data, bpy.types.SpaceView3D) and context.mode == "OBJECT"
 
     def execute(self, context: bpy.types.Context) -> Outcome:
-        current = results.shown_in(context)
+        current = store.listed_in(context)
         if isolation.is_on():
             isolation.leave(context)
         else:
@@ -33,7 +33,7 @@ class ELBOWROOM_OT_isolate_pair(bpy.types.Operator):
             if not (context.selected_objects or getattr(context.space_data, "local_view", None)):
                 self.report({"ERROR"}, "The pair is hidden, deleted or cannot be selected")
                 return {"CANCELLED"}
-            isolation.enter(context, [current.instance(name).owner for name in current.chosen])
+            isolation.enter(context, current.owners(current.chosen))
             focus.select_pair(context, current, current.chosen)  # It may have been outside a local view.
             focus.frame_pair(context, current, current.chosen)
         if current:

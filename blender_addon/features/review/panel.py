@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from ...findings.notices import counted
 from ...scene.stored_review import read_review
 from ...ui.sidebar import SidebarPanel, draw_wrapped
+from ...ui.wording import counted
 
 _MOST_OBJECTS = 20
 

@@ -161,15 +161,9 @@ class BlenderScene(AnimatedScene):
     def has_a_pair(self) -> bool:
         return bool(self._sides.any(axis=0).sum() > 1 and self._sides.any(axis=1).all())
 
-    def owners(self) -> dict[str, int]:
-        return {name: role.instance.owner for name, role in zip(self.names, self._roles, strict=True)}
-
-    def instances(self) -> dict[str, Instance]:
-        return {name: role.instance for name, role in zip(self.names, self._roles, strict=True)}
-
-    def bodies(self) -> dict[str, Body]:
+    def seen(self) -> SceneBodies:
         """Every body that was seen, as it was first."""
-        return {role.body.name: role.body for role in self._roles}
+        return SceneBodies([role.body for role in self._roles], [role.instance for role in self._roles])
 
 
 def is_lasting(skipped: Skipped) -> bool:

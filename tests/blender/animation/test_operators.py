@@ -3,7 +3,8 @@
 import bpy
 import pytest
 
-from elbowroom.blender_addon.features.animation import results, sight
+from elbowroom.blender_addon.features.animation import sight
+from elbowroom.blender_addon.findings import store
 from elbowroom.blender_addon.findings.animated_scan import scan_scene
 from elbowroom.blender_addon.scene.animation.animated_scene import Source
 from elbowroom.blender_addon.scene.bodies import read_bodies
@@ -48,7 +49,7 @@ def test_still_objects_are_read_once(shot):
         asked.append(owners)
         return read_bodies(owners=owners)
 
-    assert finish(scan_scene(Source(read), 1, 9, None, 0.0)).timeline.findings
+    assert finish(scan_scene(Source(read), 1, 9, None, 0.0))[0].findings
     assert asked == [None]
 
 
@@ -84,7 +85,7 @@ def test_a_row_goes_to_the_worst_moment(shot):
     bpy.context.window_manager.elbowroom_animation.active = 0
     assert now() == 1.5 and {obj.name for obj in bpy.context.selected_objects} == {"Ball", "Wall"}
     bpy.context.view_layer.update()
-    assert not results.latest().is_outdated
+    assert not store.animated().is_outdated
     bpy.data.objects.remove(shot)
     assert ops.show_moment(index=0) == {"FINISHED"}
 
@@ -107,7 +108,7 @@ def test_markers_are_replaced_and_removed_but_never_the_users(scene, tmp_path):
     ]
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "marked.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "marked.blend"))
-    assert results.latest() is None and not our_handlers()
+    assert store.animated() is None and not our_handlers()
     ops.remove_clash_markers()
     assert [each.frame for each in bpy.context.scene.timeline_markers] == [2]
 

@@ -6,7 +6,7 @@ import pytest
 
 from elbowroom import core
 from elbowroom.blender_addon.features.live.follower import follower_of
-from elbowroom.blender_addon.findings import overlay, results
+from elbowroom.blender_addon.findings import overlay, store
 from elbowroom.blender_addon.scene import instances
 from elbowroom.core.base import finish
 from elbowroom.core.scan import Scanner, scanner
@@ -36,7 +36,7 @@ def catch_up():
 
 
 def assert_as_a_fresh_scan():
-    current = results.latest()
+    current = store.still()
     reading = finish(current.request.read())
     fresh = {(each.a, each.b): each for each in finish(current.request.scan(reading, Scanner()))}
     assert {pair: each.verdict for pair, each in current.findings.items()} == {
@@ -144,7 +144,7 @@ def test_so_does_a_repeated_scan(monkeypatch):
     monkeypatch.setattr(Scanner, "refine", lambda *_: iter(()))  # Pushes are not in question.
     for step in edits():
         print(step)
-        bpy.ops.elbowroom.rescan() if results.latest() else scan()
+        bpy.ops.elbowroom.rescan() if store.still() else scan()
         assert_as_a_fresh_scan()
 
 
@@ -160,8 +160,8 @@ def test_through_a_crowd_with_pushes_that_separate(scope):
         mover.rotation_euler.x += 0.4 * (x > 0)
         catch_up()
         assert_as_a_fresh_scan()
-        current = results.latest()
-        current.freshness.settle()
+        current = store.still()
+        current.tracker.settle()
         assert current.pushes_left == 0
         for each in current.findings.values():
             if each.is_clash and "Mover" in (each.a, each.b):
@@ -175,12 +175,12 @@ def test_through_a_crowd_with_pushes_that_separate(scope):
 def test_a_move_reads_no_mesh_and_judges_only_its_own_pairs(monkeypatch):
     boxes = [cube(f"Box {index}", (1.9 * index, 0, 0)) for index in range(8)]
     go_live()
-    untouched, judged, judge = results.latest().findings["Box 0", "Box 1"], [], scanner.narrow_phase
+    untouched, judged, judge = store.still().findings["Box 0", "Box 1"], [], scanner.narrow_phase
     monkeypatch.setattr(instances, "geometry_of", None)
     monkeypatch.setattr(scanner, "narrow_phase", lambda *given: judged.append(len(given[0])) or judge(*given))
     boxes[4].location.y = 0.5
     catch_up()
-    assert judged == [2] and results.latest().findings["Box 0", "Box 1"] is untouched
+    assert judged == [2] and store.still().findings["Box 0", "Box 1"] is untouched
 
 
 def test_the_last_push_is_carried_until_a_shorter_one_is_found():
@@ -189,11 +189,11 @@ def test_the_last_push_is_carried_until_a_shorter_one_is_found():
     go_live()
 
     def push():
-        return results.latest().findings["A", "B"].push
+        return store.still().findings["A", "B"].push
 
     box.location = (1.5, 0.2, 0)
     catch_up()
-    assert push() == pytest.approx((0.5, -0.2, 0), abs=1e-3) and results.latest().pushes_left == 1
+    assert push() == pytest.approx((0.5, -0.2, 0), abs=1e-3) and store.still().pushes_left == 1
     assert report()["findings"][0]["push"] == pytest.approx((0.5, 0, 0), abs=1e-3)
     box.rotation_euler.z = 0.3
     catch_up()
@@ -205,8 +205,8 @@ def test_pushes_arrive_though_the_object_never_stops(monkeypatch):
     mesh_object("A", meshes.torus(segments=12))
     ring = mesh_object("B", meshes.torus(segments=12), (9, 0.1, 0.2))
     go_live()
-    current, ring.location.x = results.latest(), 1.0
-    for _, _ in zip(range(100_000), current.freshness.work(), strict=False):
+    current, ring.location.x = store.still(), 1.0
+    for _, _ in zip(range(100_000), current.tracker.work(), strict=False):
         found = next(iter(current.findings.values()), None)
         if found and found.push is not None:
             break
@@ -249,7 +249,7 @@ def test_a_failure_is_never_shown_as_current_and_live_recovers():
     go_live()
     box.location.x = 1e20
     assert "changed" in report()["notices"][0]
-    assert "reaches beyond" in follower_of(bpy.context).failure and results.latest().is_stale(("A", "B"))
+    assert "reaches beyond" in follower_of(bpy.context).failure and store.still().is_stale(("A", "B"))
     box.location.x = 2
     assert verdicts(report()) == {("A", "B"): "touching"} and not report()["notices"]
 
@@ -264,7 +264,7 @@ def test_an_update_is_dropped_when_another_scene_is_shown(scene):
     next(steps)
     bpy.context.window.scene = bpy.data.scenes.new("Other")
     list(steps)
-    assert results.latest().freshness.is_behind
+    assert store.still().tracker.is_behind
     bpy.context.window.scene = scene
     assert verdicts(report()) == {("A", "B"): "touching"}
 

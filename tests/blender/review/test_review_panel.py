@@ -3,8 +3,7 @@
 import bpy
 import pytest
 
-from elbowroom.blender_addon.features.animation import results as animated_results
-from elbowroom.blender_addon.findings import listing, notices, results, session
+from elbowroom.blender_addon.findings import notices, session, store
 from elbowroom.blender_addon.scene.request import Request, Scope
 from support.animations import scan_animation, shot_through_wall
 from support.clash_scenes import collection_of, cube, instance, report, scan, scatter, select
@@ -14,7 +13,7 @@ ops = bpy.ops.elbowroom
 
 
 def listed():
-    return sorted("".join(sorted(pair)) for pair in results.latest().rows)
+    return sorted("".join(sorted(pair)) for pair in store.still().rows)
 
 
 def notes(document):
@@ -24,7 +23,7 @@ def notes(document):
 def test_an_accepted_pair_leaves_the_list_and_comes_back_when_worse(row):
     scan()
     accept("B", "A", note="용접 <b>")
-    assert listed() == ["BC", "CD"] and notices.headline(results.latest()).startswith("2 open clashes")
+    assert listed() == ["BC", "CD"] and notices.headline(store.still()).startswith("2 open clashes")
     assert statuses(report()) == {"A+B": "accepted", "B+C": "open", "C+D": "open"}
     row[0].location.x = 0.009
     assert having("accepted", scan()) == ["A+B"]
@@ -32,7 +31,7 @@ def test_an_accepted_pair_leaves_the_list_and_comes_back_when_worse(row):
     assert having("worse", scan()) == ["A+B"] and listed() == ["AB", "BC", "CD"]
     accept("A", "B")
     assert having("accepted", report()) == ["A+B"] and notes(report()) == ["용접 <b>"]
-    listing.state().show_accepted = True
+    bpy.context.window_manager.elbowroom_list.show_accepted = True
     assert listed() == ["AB", "BC", "CD"]
     ops.reopen_finding(a="A", b="B")
     assert not notes(report()) and "elbowroom_review" not in bpy.context.scene
@@ -124,10 +123,10 @@ def test_accepting_before_the_push_is_found_stores_the_refined_depth():
     bpy.ops.mesh.primitive_torus_add(rotation=(0.4, 0.3, 0))
     bpy.ops.mesh.primitive_cone_add(vertices=5, location=(0.8, 0.1, 0.1), rotation=(1, 0.2, 0))
     job = session.scan(Request(Scope("VISIBLE")), lambda: None)
-    while not results.latest():
+    while not store.still():
         next(job)
     job.close()
-    (rough,) = results.latest().findings.values()
+    (rough,) = store.still().findings.values()
     assert rough.push is None
     accept("Torus", "Cone")
     ops.scan()
@@ -184,20 +183,20 @@ def test_slips_are_refused(row, scene):
 
 def test_a_rescan_says_what_is_new_worse_and_resolved(row):
     scan()
-    assert not results.latest().standing.has_earlier
+    assert not store.still().status.has_earlier
     row[0].location.x, row[3].location.x, row[1].name = -1, 5.2, "Bee"
     cube("E", (7, 0, 0))
     ops.rescan()
-    standing = results.latest().standing
-    assert (standing.new, standing.worse, standing.resolved) == ({("D", "E")}, {("C", "D")}, (("A", "B"),))
-    listing.state().only_new = True
+    status = store.still().status
+    assert (status.new, status.worse, status.resolved) == ({("D", "E")}, {("C", "D")}, (("A", "B"),))
+    bpy.context.window_manager.elbowroom_list.only_new = True
     assert listed() == ["CD", "DE"]
     bpy.data.objects.remove(bpy.data.objects["E"])
     row[1].hide_set(True)
     scan()
-    assert results.latest().standing.resolved == (("D", "E"),), "to hide an object resolves nothing"
+    assert store.still().status.resolved == (("D", "E"),), "to hide an object resolves nothing"
     scan(clearance=0.5)
-    assert not results.latest().standing.has_earlier
+    assert not store.still().status.has_earlier
 
 
 def test_a_group_is_listed_and_accepted_as_one(row):
@@ -205,10 +204,10 @@ def test_a_group_is_listed_and_accepted_as_one(row):
     for number in range(40):
         cube(f"Stud {number}", (number, 9, 0), size=0.5)
     scan()
-    listing.state().by_object = True
-    sizes = {name: len(findings) for name, findings in results.latest().groups}
-    assert sizes["Pipe"] == 40 and len(sizes) == len(listing.state().groups) == 3
-    listing.state().active_group = list(sizes).index("Pipe")
+    bpy.context.window_manager.elbowroom_list.by_object = True
+    sizes = {name: len(findings) for name, findings in store.still().groups}
+    assert sizes["Pipe"] == 40 and len(sizes) == len(bpy.context.window_manager.elbowroom_list.groups) == 3
+    bpy.context.window_manager.elbowroom_list.active_group = list(sizes).index("Pipe")
     assert len(listed()) == 40
     ops.accept_finding(all_listed=True, note="drilled")
     assert listed() == ["AB", "BC", "CD"] and notes(report()) == ["drilled"] * 40
@@ -218,6 +217,6 @@ def test_an_animated_finding_is_accepted_too():
     shot_through_wall()
     scan_animation()
     accept("Ball", "Wall")
-    assert statuses(scan_animation()) == {"Ball+Wall": "accepted"} and not animated_results.latest().rows
+    assert statuses(scan_animation()) == {"Ball+Wall": "accepted"} and not store.animated().rows
     ops.ignore_objects(object="Wall")
     assert report()["findings"] == []

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,7 +11,15 @@ from PIL import Image
 from elbowroom import core
 from elbowroom.core.base import finish
 from elbowroom.core.formats import gap_plot, pictures, raster, write_report
-from elbowroom.core.results import Acceptance, AnimatedFinding, Level, Report, Review, names_of
+from elbowroom.core.results import (
+    Acceptance,
+    AnimatedFinding,
+    Level,
+    Review,
+    ScanResult,
+    ScanSettings,
+    Skipped,
+)
 from support.browser import drive
 from support.reports import FORMULAS, MARKUP, PLAIN, tints
 
@@ -26,19 +33,22 @@ def hostile():
     findings = [
         core.Finding(name, name + "2", "penetrating", 0.0, 0.25, push, point, point) for name in NAMES
     ]
-    accepted = {names_of(each.a, each.b): Acceptance(Level.of(each), each.a) for each in findings}
+    accepted = {each.key: Acceptance(Level.of(each), each.a) for each in findings}
     gone = {(name, "gone"): Level.of(findings[0]) for name in NAMES}
-    skipped = [SimpleNamespace(name=name, reason=name) for name in NAMES]
+    skipped = [Skipped(name, name, True) for name in NAMES]
     image = raster.encode_png(np.zeros((1, 1, 3)))
-    return Report(
-        *("</title>" + MARKUP[0], 1.0, None, 0.0, findings, skipped, "mesh", NAMES),
+    return ScanResult(
+        ScanSettings("</title>" + MARKUP[0]),
+        findings,
+        skipped,
+        NAMES,
         review=Review(accepted, gone),
-        pictures=dict.fromkeys(findings, image),
+        pictures={each.key: image for each in findings},
     )
 
 
 def test_names_stay_text_in_a_spreadsheet(hostile, tmp_path):
-    write_report(hostile, tmp_path / "r.CSV")
+    finish(write_report(hostile, tmp_path / "r.CSV"))
     assert (tmp_path / "r.CSV").read_bytes().startswith(b"\xef\xbb\xbfnumber,a,b,verdict,")
     with open(tmp_path / "r.CSV", encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -51,7 +61,7 @@ def test_names_stay_text_in_a_spreadsheet(hostile, tmp_path):
 
 
 def test_names_stay_text_in_a_browser(hostile, tmp_path):
-    write_report(hostile, tmp_path / "r.html")
+    finish(write_report(hostile, tmp_path / "r.html"))
     seen = drive(
         tmp_path / "r.html",
         """Object.assign(seen, {a: column("A"), notes: column("Note"), title: document.title,
@@ -60,7 +70,7 @@ def test_names_stay_text_in_a_browser(hostile, tmp_path):
            type("search", "CAFE\\u0301"); seen.accent = column("A");""",
     )
     assert seen["a"] == seen["notes"] == [name.replace("\r", "\n") for name in NAMES]
-    assert seen["title"] == f"Clashes in {hostile.model}"
+    assert seen["title"] == f"Clashes in {hostile.settings.model}"
     assert seen["counts"] == [2, len(NAMES), 1, 3 * len(NAMES)]
     assert (seen["korean"], seen["accent"]) == (["벽 배관"], ["Café"])
 

@@ -7,8 +7,17 @@ import numpy as np
 import pytest
 
 from elbowroom.core import Finding
-from elbowroom.core.formats import read_report, render_json, write_report
-from elbowroom.core.results import Acceptance, Level, Report, Review, baseline_levels, group_by_object
+from elbowroom.core.base import finish
+from elbowroom.core.formats import FORMATS, read_report, write_report
+from elbowroom.core.results import (
+    Acceptance,
+    Level,
+    Review,
+    ScanResult,
+    ScanSettings,
+    baseline_levels,
+    group_by_object,
+)
 
 PAIR = ("A", "B")
 
@@ -18,8 +27,12 @@ def found(verdict="penetrating", length=0.1, a="B", b="A"):
     return Finding(a, b, verdict, gap, intrusion, None, np.zeros(3), np.zeros(3), tolerance=0.001)
 
 
+def render_json(result):
+    return finish(FORMATS[".json"].write(result)).decode()
+
+
 def report_of(*findings, **fields):
-    return Report("집.glb", 1.0, 0.001, 0.0, findings, **fields)
+    return ScanResult(ScanSettings("집.glb", 1.0, 0.001, 0.0), findings, **fields)
 
 
 @pytest.mark.parametrize(
@@ -100,5 +113,5 @@ def test_a_failure_while_drawing_leaves_the_old_page(tmp_path):
     page = tmp_path / "page.html"
     page.write_text("old")
     with pytest.raises(ZeroDivisionError):
-        write_report(report_of(found(), draw_pictures=lambda findings: 1 / 0), page)
+        finish(write_report(report_of(found()), page, lambda findings: 1 / 0))
     assert list(tmp_path.iterdir()) == [page] and page.read_text() == "old"

@@ -44,7 +44,7 @@ def pixels(ui, color_name, name=None):
 def first_row(ui, current):
     """Found by its highlight, which is then taken off again."""
     before = ui.screenshot(region=ui.sidebar)
-    current.chosen = 0
+    current.chosen = current.rows[0]
     yield from ui.redraw()
     changed = (ui.screenshot(region=ui.sidebar) != before).any(axis=-1).mean(axis=1) > 0.4
     current.chosen = None
@@ -54,7 +54,7 @@ def first_row(ui, current):
 
 def scenario_scan_click_and_plot(ui):
     robot_cell()
-    latest, scene = ui.addon("blender_addon.features.animation.results").latest, bpy.context.scene
+    latest, scene = ui.addon("blender_addon.findings.store").animated, bpy.context.scene
     yield from ui.open_sidebar()
     yield from ui.move(ui.center)
     yield from ui.search("Scan Animation")
@@ -62,7 +62,7 @@ def scenario_scan_click_and_plot(ui):
     yield from ui.redraw()
     current = latest()
     assert scene.frame_current == 7 and not current.is_outdated
-    assert [(each.verdict, each.a, each.b) for each in current.rows[:3]] == [
+    assert [(current.findings[pair].verdict, *pair) for pair in current.rows[:3]] == [
         ("penetrating", "Fence", "Arm"),
         ("near", "Arm", "Post"),
         ("touching", "Floor", "Base"),
@@ -72,7 +72,7 @@ def scenario_scan_click_and_plot(ui):
     row = yield from first_row(ui, current)
     yield from ui.click(row)
     yield from ui.redraw()
-    ((start, end),) = current.rows[0].frames
+    ((start, end),) = current.findings[current.rows[0]].frames
     assert start < scene.frame_current + scene.frame_subframe < end
     assert pixels(ui, "ORANGE", "clash") > 200 and pixels(ui, "RED") > 100
     with ui.in_viewport():
@@ -99,7 +99,7 @@ def scenario_escape_restores_the_frame(ui):
     yield from ui.key("ESC")
     yield from ui.until(lambda: not ui.window.modal_operators)
     assert (bpy.context.scene.frame_current, bpy.context.scene.frame_subframe) == (7, 0.5)
-    assert ui.addon("blender_addon.features.animation.results").latest() is None and not our_handlers()
+    assert ui.addon("blender_addon.findings.store").animated() is None and not our_handlers()
 
 
 def scenario_line_of_sight(ui):

@@ -40,7 +40,7 @@ def plant_room():
 
 
 def latest(ui):
-    return ui.addon("blender_addon.findings.results").latest()
+    return ui.addon("blender_addon.findings.store").still()
 
 
 def scan_from_search(ui):

@@ -10,7 +10,7 @@ from support.move_scenes import bowl, slab, turned
 
 
 def latest(ui):
-    return ui.addon("blender_addon.findings.results").latest()
+    return ui.addon("blender_addon.findings.store").still()
 
 
 def pixels(ui, color_name):
@@ -80,12 +80,12 @@ def scenario_live_follows_move_esc_undo_and_edits(ui):
     yield from ui.until(lambda: latest(ui).findings, seconds=20)
     yield from shows(ui, "penetrating", 0.1)
 
-    follower = latest(ui).freshness
+    follower = latest(ui).tracker
     assert not follower.is_working, "a still scene costs nothing"
     yield from ui.search("Elbow Room Live")
     yield from move_down(ui, 0.1)
     yield from ui.key("RET")
-    assert latest(ui).freshness.is_outdated and not follower.is_working
+    assert latest(ui).tracker.is_outdated and not follower.is_working
     yield from ui.search("Elbow Room Clear Findings")
     assert not our_handlers()
 
@@ -99,7 +99,7 @@ def scenario_live_ends_with_the_file_and_the_add_on(ui):
             bpy.ops.elbowroom.live()
             bpy.data.objects["Cube"].select_set(True)
             bpy.ops.elbowroom.measure_gap()
-        tracker = latest(ui).freshness
+        tracker = latest(ui).tracker
         bpy.data.objects["Peg"].location.z = 1
         bpy.context.view_layer.update()
         assert tracker.is_working

@@ -146,7 +146,7 @@ def scenario_drop_and_apply_a_push(ui):
     assert abs(bpy.data.objects["Fruit"].location.z - 0.25) < 0.01
     ui.screenshot("dropped")
 
-    results = ui.addon("blender_addon.findings.results")
+    store = ui.addon("blender_addon.findings.store")
     with ui.in_viewport():
         bpy.ops.elbowroom.scan()
         bpy.ops.elbowroom.show_finding("EXEC_DEFAULT", True, index=0)
@@ -154,7 +154,7 @@ def scenario_drop_and_apply_a_push(ui):
     ui.screenshot("row")
     yield from ui.search("Elbow Room Apply Push")
     yield from ui.until(lambda: not ui.window.modal_operators)
-    assert box_is_at(0, 0, 1, within=1e-3) and set(results.latest().counts) == {"touching"}
+    assert box_is_at(0, 0, 1, within=1e-3) and set(store.still().counts) == {"touching"}
     yield from ui.key("Z", ctrl=True)
     assert box_is_at(0, 0, 0.7, within=1e-6)
 

@@ -19,7 +19,7 @@ def stud_wall():
 
 
 def latest(ui):
-    return ui.addon("blender_addon.findings.results").latest()
+    return ui.addon("blender_addon.findings.store").still()
 
 
 def run(ui, text):
@@ -55,7 +55,7 @@ def scenario_accept_group_and_rescan(ui):
     for _ in range(2):
         yield from ui.key("RET")
     yield from ui.redraw()
-    (acceptance,) = latest(ui).standing.review.accepted.values()
+    (acceptance,) = latest(ui).status.review.accepted.values()
     assert acceptance.note == "welded on" and len(latest(ui).rows) == 8
     yield from ui.key("Z", ctrl=True)
     assert len(latest(ui).rows) == 9
@@ -75,8 +75,8 @@ def scenario_accept_group_and_rescan(ui):
     cube("Valve", (1.3, 0, 1.2), size=0.2)
     yield from run(ui, "Repeat Last Scan")
     ui.screenshot("rescan", ui.sidebar)
-    standing = latest(ui).standing
-    assert (standing.new, standing.resolved) == ({("Pipe", "Valve")}, (("Pipe", "Stud 0"),))
+    status = latest(ui).status
+    assert (status.new, status.resolved) == ({("Pipe", "Valve")}, (("Pipe", "Stud 0"),))
 
 
 def scenario_isolate_and_come_back(ui):

@@ -7,13 +7,13 @@ import bpy
 import gpu
 import numpy as np
 
-from ....core.base import TINY, Floats
-from ....core.results import HORIZON, AnimatedFinding
-from ...findings.verdicts import LOOKS
-from ...ui.drawing import colors, polygons
-from ...ui.drawing.view import ui_scale
-from ...ui.units import format_length
-from . import listing, results
+from ...core.base import TINY, Floats
+from ...core.results import HORIZON, AnimatedFinding
+from ..ui.drawing import colors, polygons
+from ..ui.drawing.view import ui_scale
+from ..ui.units import format_length
+from . import listing, store
+from .verdicts import LOOKS
 
 # In pixels at a UI scale of 1.
 _WIDTH, _HEIGHT, _MARGIN = 300, 110, 16
@@ -37,11 +37,13 @@ def hide() -> None:
 
 def _draw() -> None:
     context = bpy.context
-    current, space = results.shown_in(context), context.space_data
+    current, space = store.listed_in(context), context.space_data
     assert isinstance(space, bpy.types.SpaceView3D) and context.area and context.scene
-    if current and current.chosen_finding and space.overlay.show_overlays and listing.state().show_plot:
+    if not (current and current.chosen and space.overlay.show_overlays and listing.state(current).show_plot):
+        return
+    if isinstance(finding := current.findings[current.chosen], AnimatedFinding):
         toolbar = sum(each.width for each in context.area.regions if each.type == "TOOLS")
-        plot = _Plot(current.chosen_finding, current.request.clearance, toolbar / ui_scale())
+        plot = _Plot(finding, current.request.clearance, toolbar / ui_scale())
         plot.draw(context.scene)
         gpu.state.blend_set("NONE")
 

@@ -1,0 +1,95 @@
+"""How the rows of the list are drawn: one for each pair, or one for each object."""
+
+from collections.abc import Callable
+from typing import Any
+
+import blf
+import bpy
+
+from ..ui.drawing.view import ui_scale
+from ..ui.wording import frame_text
+from . import store
+from .kept import AnimatedScan
+from .verdicts import LOOKS, measure
+
+_MARGINS = 128  # At a UI scale of 1: the tabs, the list's edges, its scroll bar and the icon.
+
+
+class _List(bpy.types.UIList):
+    def draw_filter(self, context: bpy.types.Context | None, layout: bpy.types.UILayout | None) -> None:
+        """The filters are above the list, where they are seen."""
+
+    def filter_items(self, context: Any, data: Any, property: Any) -> Any:
+        return [], []
+
+
+class ELBOWROOM_UL_clashes(_List):
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, _data: Any, row: Any, _icon: int, _active: Any, _property: str
+    ) -> None:
+        current = store.listed_in(context)
+        assert current
+        pair = current.rows[row.index]
+        finding = current.findings[pair]
+        word, is_stale, icon = (
+            current.status.word(finding),
+            current.is_stale(pair),
+            LOOKS[finding.verdict].icon,
+        )
+        if is_stale:
+            figure, icon = "changed", "FILE_REFRESH"
+        elif word in ("new", "worse"):
+            figure = word
+        elif isinstance(current, AnimatedScan):
+            figure = frame_text(round(current.worst_frame(pair), 1))
+        else:
+            figure = measure(finding, context.scene)
+        if word == "accepted" and not is_stale:
+            icon = "CHECKMARK"
+        names = layout.row()
+        names.active = not is_stale and word != "accepted"
+        names.label(text=fit_names(context, finding.b, finding.a, beside=figure), icon=icon, translate=False)
+        _on_the_right(layout, figure)
+
+
+class ELBOWROOM_UL_clash_groups(_List):
+    """A pipe through 40 studs is one entry here. Choosing an entry lists its pairs."""
+
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, _data: Any, row: Any, _icon: int, _active: Any, _property: str
+    ) -> None:
+        current = store.listed_in(context)
+        assert current
+        name, findings = current.groups[row.index]
+        layout.label(text=name, icon=LOOKS[findings[0].verdict].icon, translate=False)
+        _on_the_right(layout, f"{len(findings):,}")
+
+
+def _on_the_right(layout: Any, text: str) -> None:
+    right = layout.row()
+    right.alignment = "RIGHT"
+    right.label(text=text, translate=False)
+
+
+def fit_names(context: bpy.types.Context, first: str, second: str, beside: str) -> str:
+    """Both names, as far as they fit. Blender would cut off the second, and names often differ only there."""
+    assert context.region and context.preferences
+    blf.size(0, context.preferences.ui_styles[0].widget.points * ui_scale())
+    room = context.region.width - _MARGINS * ui_scale() - blf.dimensions(0, beside)[0]
+    return shortened_pair(first, second, lambda text: blf.dimensions(0, text)[0] <= room)
+
+
+def shortened_pair(first: str, second: str, fits: Callable[[str], bool]) -> str:
+    """The longer name gives way first, from its middle."""
+    for length in range(max(len(first), len(second), 3), 2, -1):
+        text = f"{_shortened(first, length)}, {_shortened(second, length)}"
+        if fits(text):
+            break
+    return text
+
+
+def _shortened(name: str, length: int) -> str:
+    if len(name) <= length:
+        return name
+    tail = length // 2
+    return f"{name[: length - tail - 1]}…{name[-tail:]}"
