@@ -10,7 +10,7 @@ from timing import best_times
 
 import elbowroom
 from elbowroom.blender_addon.edit.cage import Cage
-from elbowroom.blender_addon.features.sculpt.grab import Grab
+from elbowroom.blender_addon.edit.grab import Grab
 from elbowroom.core.deform import Brush
 
 SIDE = 1000

@@ -1,1 +1,9 @@
-"""The one place that writes Blender's data: shape keys, normals, locations and keyframes."""
+"""Changing the user's objects, in ways that an error or a cancel takes back. It has no operators or panels.
+
+| to | use |
+|---|---|
+| move objects | `move_group`, within `locks` and `move_review`. `starts` then keys the move, by `keying` |
+| reshape a mesh | `mesh_edit`, with `cage` for where its vertices are shown. `grab` and `clipping` do so |
+| change sliders | `shape_keys`, `keyframes`, `seams` |
+| add bounds | `bound_objects` |
+"""

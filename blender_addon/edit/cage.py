@@ -9,8 +9,10 @@ import numpy as np
 from ...core.base import Bools, Floats, Ints, unit
 from ...core.deform import Faces, Surface, group_normals
 from ...core.transforms import inverse
+from ..scene.fields import positions
+from ..scene.objects import MOVING
 from . import mesh_data
-from .proxy_object import MOVING, REPEATING, evaluated_mesh, modifier_types, stand_in
+from .proxy_object import REPEATING, evaluated_mesh, modifier_types, proxy_of
 
 # A modifier that flattens a direction more than this, as Shrinkwrap does, is not fought along it.
 _FLATTENED, _COLLAPSED = 0.02, 1e-3
@@ -47,10 +49,10 @@ class Cage:
         if not mesh.shape_keys and not self.is_bent and not types & {*REPEATING, "MASK"}:
             self.images = [self.rest]
         elif types <= MOVING and not (types and mesh.shape_keys) and not obj.hide_viewport:
-            self.images = [mesh_data.positions(evaluated_mesh(obj))]
+            self.images = [positions(evaluated_mesh(obj))]
             self._keyed = self.images[0] if mesh.shape_keys else self.rest
         else:
-            with stand_in(obj) as copy:
+            with proxy_of(obj) as copy:
                 self.images, self.unhidden, self._keyed = list(copy.images()), copy.unhidden(), copy.mix
         self.surfaces = [self._surface(points, self.matrix) for points in self.images]
 
@@ -121,5 +123,5 @@ class Cage:
         """The cage as displayed after a step along each local axis. A power of two adds without rounding."""
         surface = self.surfaces[0]
         step = float(2 ** np.round(np.log2(max(surface.diagonal / 64, surface.tolerance * 1e3) or 1.0)))
-        with stand_in(self.obj) as copy:
+        with proxy_of(self.obj) as copy:
             return step, [copy.images(shift) for shift in step * np.eye(3)]

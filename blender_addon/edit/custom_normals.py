@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.base import Floats, Ints, group_any, group_sums, unit
 from ...core.deform import Faces, Surface, smooth_groups, turned_normals
-from ..scene.fields import read
+from ..scene.fields import positions, read
 from . import mesh_data
 
 
@@ -73,7 +73,7 @@ def set_corner_normals(mesh: bpy.types.Mesh, faces: Faces, corners: Ints, normal
         owners = {"POINT": faces.corners, "FACE": faces.owners}.get(attribute.domain)
         vectors[corners if owners is None else owners[corners]] = normals
         attribute.data.foreach_set("vector", vectors.ravel())
-        mesh_data.set_positions(mesh, mesh_data.positions(mesh))  # Drops the cached normals.
+        mesh_data.set_positions(mesh, positions(mesh))  # Drops the cached normals.
         return
 
     # Blender can only encode all of them at once. Zero stands for the automatic normal.
@@ -85,4 +85,4 @@ def set_corner_normals(mesh: bpy.types.Mesh, faces: Faces, corners: Ints, normal
         data = mesh_data.attribute_data(mesh, "custom_normal")
         stored[corners] = read(data, "value", np.int32, 2)[corners]
         data.foreach_set("value", stored.ravel())
-        mesh_data.set_positions(mesh, mesh_data.positions(mesh))
+        mesh_data.set_positions(mesh, positions(mesh))

@@ -1,10 +1,12 @@
 """Keys for objects that have been moved, and which of those moves the animation will take back."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from typing import Any
 
 import bpy
+
+from ..scene.animation.curves import curves_of, strips_in
 
 # With these on, a move of no length would still rewrite meshes or other objects.
 _OPTIONS_OF_MOVE = (
@@ -61,8 +63,7 @@ def _move_by_nothing(objects: list[Any]) -> None:
 
 def _keyed_location(obj: Any) -> dict[int, list[tuple[float, ...]]]:
     """The keys of each axis, in the action that takes new ones."""
-    animation = obj.animation_data
-    curves = _location_curves(animation) if animation else ()
+    curves = _location_curves(obj.animation_data)
     return {curve.array_index: [point.co[:] for point in curve.keyframe_points] for curve in curves}
 
 
@@ -72,21 +73,13 @@ def _animated(obj: Any) -> set[int]:
     if animation is None:
         return set()
     tracks = [track for track in animation.nla_tracks if animation.use_nla and not track.mute]
-    players = [animation, *(strip for track in tracks for strip in track.strips if not strip.mute)]
+    players = [animation, *(strip for strip in strips_in(tracks) if not strip.mute)]
     return {curve.array_index for player in players for curve in _location_curves(player)}
 
 
-def _location_curves(player: Any) -> Iterator[Any]:
-    """`player` is an object's animation data, or one of its NLA strips."""
-    action = player.action
-    if action is None:
-        return
-    holders = [action] if bpy.app.version < (4, 4) else []
-    if slot := getattr(player, "action_slot", None):
-        holders = [strip.channelbag(slot) for layer in action.layers for strip in layer.strips]
-    for holder in filter(None, holders):
-        yield from (
-            curve
-            for curve in holder.fcurves
-            if curve.data_path == "location" and not (curve.mute or curve.is_empty)
-        )
+def _location_curves(player: Any) -> list[Any]:
+    return [
+        each
+        for each in curves_of(player)
+        if each.data_path == "location" and not (each.mute or each.is_empty)
+    ]

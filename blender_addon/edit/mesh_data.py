@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.base import Floats, Ints, group_any
 from ...core.deform import Faces
-from ..scene.fields import read
+from ..scene.fields import positions, read
 
 
 def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
@@ -20,12 +20,6 @@ def mesh_of(obj: bpy.types.Object) -> bpy.types.Mesh:
 def attribute_data(mesh: bpy.types.Mesh, name: str) -> Any:
     attribute: Any = mesh.attributes[name]
     return attribute.data
-
-
-def positions(mesh: bpy.types.Mesh) -> Floats:
-    if not len(mesh.vertices):
-        return np.empty((0, 3), np.float32)
-    return read(attribute_data(mesh, "position"), "vector", np.float32, 3)
 
 
 def set_positions(mesh: bpy.types.Mesh, points: Floats) -> None:

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...core.base import Floats, Ints
+from ..scene.fields import positions
 from . import mesh_data
 from . import shape_keys as keys
 from .custom_normals import NewNormals, set_corner_normals, turn_normals
@@ -199,7 +200,7 @@ class Edit:
         return self._mesh.shape_keys.key_blocks[name]
 
     def _read(self, name: str) -> Floats:
-        return mesh_data.key_points(self._block(name)) if name else mesh_data.positions(self._mesh)
+        return mesh_data.key_points(self._block(name)) if name else positions(self._mesh)
 
     def _put_back(self) -> None:
         for name, saved in self._saved.items():

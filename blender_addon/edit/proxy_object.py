@@ -12,14 +12,10 @@ import bpy
 import numpy as np
 
 from ...core.base import Bools, Floats
-from ..scene.fields import read
+from ..scene.fields import positions, read
+from ..scene.objects import MOVING
 from . import mesh_data
 
-MOVING = {
-    *("ARMATURE", "CAST", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM"),
-    *("LAPLACIANSMOOTH", "LATTICE", "MESH_CACHE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH"),
-    *("SURFACE_DEFORM", "WARP", "WAVE"),
-}
 REPEATING = {"MIRROR", "ARRAY"}
 _WEIGHTING = {"VERTEX_WEIGHT_EDIT", "VERTEX_WEIGHT_MIX", "VERTEX_WEIGHT_PROXIMITY", "DATA_TRANSFER"}
 _TAG = "elbowroom_vertex"
@@ -43,7 +39,7 @@ def evaluated_mesh(obj: bpy.types.Object) -> bpy.types.Mesh:
 
 
 @contextmanager
-def stand_in(obj: bpy.types.Object) -> Iterator["ProxyObject"]:
+def proxy_of(obj: bpy.types.Object) -> Iterator["ProxyObject"]:
     assert bpy.context.scene
     with ExitStack() as cleanup:
         mesh = cast(bpy.types.Mesh, mesh_data.mesh_of(obj).copy())
@@ -68,7 +64,7 @@ class ProxyObject:
             self._key = copy.shape_key_add(from_mix=True)
             copy.active_shape_key_index = len(self._mesh.shape_keys.key_blocks) - 1
             copy.show_only_shape_key = True
-        self.mix = mesh_data.key_points(self._key) if self._key else mesh_data.positions(self._mesh)
+        self.mix = mesh_data.key_points(self._key) if self._key else positions(self._mesh)
 
         modifiers: list[Any] = [modifier for modifier in copy.modifiers if modifier.show_viewport]
         self._hiding = [(m, tuple(getattr(m, "use_bisect_axis", ()))) for m in modifiers if hides_vertices(m)]
@@ -91,7 +87,7 @@ class ProxyObject:
             self._mesh.update()
         elif shift is not None:
             mesh_data.set_positions(self._mesh, self.mix + shift)
-        return mesh_data.positions(evaluated_mesh(self._copy)).reshape(-1, len(self.mix), 3)
+        return positions(evaluated_mesh(self._copy)).reshape(-1, len(self.mix), 3)
 
     def unhidden(self) -> Bools | None:
         """The vertices that no Mask or bisecting Mirror removes; None for all. Ask this last."""

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.base import Floats, Ints, group_any
 from ...core.deform import Faces, Surface, smooth_groups
 from ...core.mesh import weld
-from ..scene.fields import read
+from ..scene.fields import positions, read
 from . import mesh_data
 from .custom_normals import corner_normals, evened
 
@@ -110,7 +110,7 @@ def _spare_doubled_faces(first: Ints, faces: Faces) -> None:
 
 @contextmanager
 def _restored_on_error(mesh: bpy.types.Mesh, layers: list[Floats]) -> Iterator[None]:
-    points, spare = mesh_data.positions(mesh), bmesh.new()
+    points, spare = positions(mesh), bmesh.new()
     try:
         spare.from_mesh(mesh)
         try:
@@ -132,7 +132,7 @@ def _set_shapes(mesh: bpy.types.Mesh, points: Floats, layers: Iterable[Floats]) 
 
 def _merge(mesh: bpy.types.Mesh, first: Ints, faces: Faces, layers: list[Floats]) -> None:
     kept = np.flatnonzero(first == np.arange(len(first)))
-    points = mesh_data.positions(mesh)
+    points = positions(mesh)
     old_edges = mesh_data.corner_edges(mesh)
     normals = None
     if mesh.has_custom_normals:

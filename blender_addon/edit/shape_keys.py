@@ -5,6 +5,7 @@ from typing import cast
 
 import bpy
 
+from ..ui.wording import listed
 from . import mesh_data
 from .keyframes import remove_keyframes
 
@@ -27,10 +28,7 @@ def sharing_note(obj: bpy.types.Object) -> str:
     if mesh.users - mesh.use_fake_user < 2:
         return ""
     names = [other.name for other in bpy.data.objects if other.data == mesh and other != obj]
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return (
-        f"{obj.name} shares its mesh with {', '.join(names[:3])}{more}: they change together" if names else ""
-    )
+    return f"{obj.name} shares its mesh with {listed(names, 3)}: they change together" if names else ""
 
 
 def sliders(obj: bpy.types.Object) -> list[bpy.types.ShapeKey]:

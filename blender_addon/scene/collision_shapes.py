@@ -13,15 +13,12 @@ import numpy as np
 from ...core.base import Floats, Ints, cross, dot, norm, unit
 from ...core.convex import convex_hull, shapes
 from .geometry import Geometry, mesh_geometry
+from .objects import MOVING
 from .reading import Shape
 
 _EMBEDDED_MARGIN = 0.04
 _UNSCALED = np.ones(3)
-_DEFORMING_MODIFIERS = {
-    *("ARMATURE", "CAST", "CLOTH", "COLLISION", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK"),
-    *("LAPLACIANDEFORM", "LAPLACIANSMOOTH", "LATTICE", "MESH_CACHE", "MESH_DEFORM", "PARTICLE_SYSTEM"),
-    *("SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH", "SOFT_BODY", "SURFACE_DEFORM", "WARP", "WAVE"),
-}
+_DEFORMING_MODIFIERS = {*MOVING, "CLOTH", "COLLISION", "PARTICLE_SYSTEM", "SOFT_BODY"}
 
 
 class CollisionShape(NamedTuple):

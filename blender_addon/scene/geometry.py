@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ... import core
 from ...core.base import Floats, Ints, Job, Progress, read_only
 from ...core.mesh import loose_parts_job
-from .fields import read
+from .fields import positions, read
 
 _NO_TRIANGLES = read_only(np.empty((0, 3), np.int32))
 
@@ -62,7 +62,7 @@ def geometry_of(evaluated: bpy.types.Object) -> Geometry:
     if isinstance(data, bpy.types.Mesh) and not data.is_editmode:
         return mesh_geometry(data)
     if isinstance(data, bpy.types.Curves | bpy.types.PointCloud):
-        return _points_only(_positions(data))
+        return _points_only(positions(data))
     if not isinstance(data, bpy.types.Mesh | bpy.types.Curve):
         return no_geometry()
     try:
@@ -74,7 +74,7 @@ def geometry_of(evaluated: bpy.types.Object) -> Geometry:
 
 def mesh_geometry(mesh: bpy.types.Mesh) -> Geometry:
     """Triangulation is the slow step, so the key is made from what determines it."""
-    points = _positions(mesh)
+    points = positions(mesh)
     if not len(mesh.polygons):
         return _points_only(points)
     corner_vertices = read(mesh.attributes[".corner_vert"].data, "value", np.int32)  # type: ignore[attr-defined]
@@ -94,13 +94,6 @@ def _hull_of(mesh: core.Mesh) -> core.Hull:
     in_a_face = np.zeros(len(mesh.vertices), bool)
     in_a_face[mesh.triangles] = True
     return core.Hull(mesh.vertices[in_a_face])
-
-
-def _positions(data: Any) -> Floats:
-    attribute = data.attributes.get("position")
-    if attribute is None:
-        return np.empty((0, 3), np.float32)
-    return read(attribute.data, "vector", np.float32, 3)
 
 
 def digest_of(*arrays: NDArray[Any]) -> bytes:

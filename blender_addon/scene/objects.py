@@ -10,6 +10,13 @@ from .colliders import is_collider
 BOUNDS_MARK = "elbowroom_bounds"
 HOLLOW_MARK = "elbowroom_hollow"  # A custom property, so that it is read with the add-on off too.
 
+# Modifiers that only move vertices.
+MOVING = {
+    *("ARMATURE", "CAST", "CORRECTIVE_SMOOTH", "CURVE", "DISPLACE", "HOOK", "LAPLACIANDEFORM"),
+    *("LAPLACIANSMOOTH", "LATTICE", "MESH_CACHE", "MESH_DEFORM", "SHRINKWRAP", "SIMPLE_DEFORM", "SMOOTH"),
+    *("SURFACE_DEFORM", "WARP", "WAVE"),
+}
+
 
 def find_objects(uids: Collection[int]) -> dict[int, bpy.types.Object]:
     """Those of the objects that still exist. Valid for the current event only."""

@@ -54,6 +54,6 @@ def _foreign_colliders(owners: Collection[int] | None) -> list[bpy.types.Object]
 
 
 def _placeholder(block: Any) -> Instance:
-    """What is missing has no placement of its own, by which it could be admitted."""
+    """What is missing has no instance of its own, by which it could be admitted."""
     name = unique_name(block) if isinstance(block, bpy.types.Object) else block.name
     return Instance(name, block.session_uid, block.session_uid, no_geometry(), np.eye(4), False)

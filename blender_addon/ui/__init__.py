@@ -1,1 +1,9 @@
-"""What operators, panels and overlays are built from. Nothing here knows about scans."""
+"""What operators, panels and overlays are built from. Nothing here reads the scene's geometry.
+
+| for | use |
+|---|---|
+| adding a feature | `registration`, `menu`, `sidebar` |
+| long work | `job_operator`, or `background` where there is no operator |
+| the mouse and keys | `viewport`, `drag`, `steering` |
+| showing an answer | `drawing`, `units`, `wording` |
+"""

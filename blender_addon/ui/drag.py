@@ -8,8 +8,8 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.base import Floats, unit
-from ..features.sculpt.viewport import Viewport
 from .units import metres_in, metres_per_unit
+from .viewport import Viewport
 
 _PRECISE = 0.1
 _END_ON = 0.3  # An axis that is foreshortened to less than this is moved along by dragging up and down.
@@ -84,10 +84,7 @@ class Drag:
         if axis is None:
             return 0.0
         _, up, back = viewport.axes
-        if viewport.camera.is_perspective:
-            sight = self._start - np.array(viewport.camera.view_matrix.inverted().translation)
-        else:
-            sight = back
+        sight = viewport.sight_to(self._start)
         on_screen = axis - sight * (axis @ back) / (sight @ back)
         length = float(np.linalg.norm(on_screen))
         return float(step @ up if length < _END_ON else step @ on_screen / length**2)

@@ -19,8 +19,8 @@ def frame_text(frame: float) -> str:
 
 
 def intervals_text(intervals: Sequence[Interval], most: int) -> str:
-    texts = [" to ".join(dict.fromkeys(map(frame_text, interval))) for interval in intervals[:most]]
-    return ", ".join(texts) + (f" and {len(intervals) - most} more" if len(intervals) > most else "")
+    texts = [" to ".join(dict.fromkeys(map(frame_text, interval))) for interval in intervals]
+    return listed(texts, most)
 
 
 def unproven_text(pairs: Sequence[FindingKey]) -> str:
@@ -29,3 +29,8 @@ def unproven_text(pairs: Sequence[FindingKey]) -> str:
         f"In some frames {pairs[0][0]} against {pairs[0][1]}{others} could only be sampled, at 64 steps "
         "a frame or more, so a briefer clash could be missed."
     )
+
+
+def listed(items: Sequence[str], most: int) -> str:
+    """Such as "A, B and 3 more"."""
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")

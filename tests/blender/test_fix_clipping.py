@@ -8,7 +8,7 @@ import pytest
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import cKDTree
 
-from elbowroom.blender_addon.features.clipping import fixing
+from elbowroom.blender_addon.edit import clipping as fixing
 from elbowroom.core.base import finish
 from support import garments, meshes
 from support.garments import shifted, trunk, tube

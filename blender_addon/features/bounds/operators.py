@@ -4,12 +4,12 @@ import bpy
 from bpy.props import EnumProperty, IntProperty
 
 from ....core.base import Job
+from ...edit.bound_objects import add_objects, can_be_parent
 from ...scene.bounds.kinds import LABELS
 from ...scene.bounds.subjects import bounds_job, read_measurable, subjects_job
 from ...scene.objects import BOUNDS_MARK, find_objects
 from ...scene.reading import Skipped
 from ...ui.job_operator import JobOperator, Outcome
-from .objects import add_objects, can_be_parent
 from .settings import (
     DESCRIPTIONS,
     GROUP,

@@ -4,9 +4,9 @@ import bpy
 from bpy.props import FloatProperty, StringProperty
 
 from ....core.base import Job
+from ...edit.clipping import fix_clipping
 from ...edit.shape_keys import LONGEST_NAME
 from ...ui.job_operator import JobOperator, Outcome
-from .fixing import fix_clipping
 from .selection import garment_of, obstacles_of, refusal
 from .settings import FALLOFF, GAP, settings_of
 

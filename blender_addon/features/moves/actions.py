@@ -17,17 +17,17 @@ from ....core.scan import Scanner
 from ....core.solve import Moves, drop_movers, in_common, line_nearest, space_out
 from ....core.world import both_rules
 from ...edit.move_group import MoveGroup, Narrowing
+from ...edit.move_review import Groups, MoveReview
+from ...edit.starts import Starts
 from ...scene.reading import SceneBodies
 from ...scene.request import Request
-from .review import Groups, MoveReview
-from .starts import Starts
 from .summary import Summary
 
 _ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as Hollow"
 
 
 @dataclass(frozen=True)
-class _Attempt:
+class _Separation:
     move_group: MoveGroup
     reading: SceneBodies  # Afterwards.
     left: set[str]  # Still in a clash, or within the gap.
@@ -56,15 +56,15 @@ def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Su
         summary.add_reasons(held | best.move_group.unread)
         summary.add("Left inside a mesh with holes", best.guessed - best.left)
         summary.add(_ROOMS, best.rooms)
-        starts.key(summary)
+        summary.add_unkeyed(starts.key())
         undo.pop_all()
     return summary
 
 
 def _attempt(
     chosen: Collection[Any], request: Request, limit: Floats, reading: SceneBodies, undo: ExitStack
-) -> Job[_Attempt]:
-    move_group = _party(chosen, reading, lambda freedom: in_common(freedom, limit))
+) -> Job[_Separation]:
+    move_group = _move_group(chosen, reading, lambda freedom: in_common(freedom, limit))
     review = yield from MoveReview.of(move_group, request)
     groups = Groups(move_group, review)
     stuck, planned_clear, rooms, resting = set[str](), set[str](), set[str](), set[frozenset[str]]()
@@ -92,7 +92,7 @@ def _attempt(
     if request.clearance:  # A scan cannot tell the walls of a mesh from its floor.
         left |= stuck
     guessed = {name for name, found in met if found.assumed}
-    return _Attempt(move_group, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear))
+    return _Separation(move_group, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear))
 
 
 def _plan(groups: Groups, review: MoveReview, request: Request, reading: SceneBodies) -> Job[Moves]:
@@ -120,7 +120,7 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
     """`direction` is a unit vector. An object with locks takes the part of it that they allow."""
     starts = Starts(chosen)
     reading = yield from request.read()
-    move_group = _party(chosen, reading, lambda freedom: line_nearest(freedom, direction))
+    move_group = _move_group(chosen, reading, lambda freedom: line_nearest(freedom, direction))
     if not len(move_group):
         summary = Summary("Dropped", 0)
         summary.add_reasons(move_group.held | move_group.unread)
@@ -155,12 +155,12 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
             summary.add("Could not be placed in contact", adrift - stuck)
         summary.add_reasons(move_group.held | move_group.unread | reasons)
         summary.add(_ROOMS, rooms)
-        starts.key(summary)
+        summary.add_unkeyed(starts.key())
         undo.pop_all()
     return summary
 
 
-def _party(chosen: Collection[Any], reading: SceneBodies, narrow: Narrowing) -> MoveGroup:
+def _move_group(chosen: Collection[Any], reading: SceneBodies, narrow: Narrowing) -> MoveGroup:
     move_group = MoveGroup(chosen, reading, narrow)
     if (move_group.groups(reading) < 0).all():
         reasons = "".join(f". {name} {reason}" for name, reason in list(move_group.unread.items())[:1])

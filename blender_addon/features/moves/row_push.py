@@ -11,6 +11,8 @@ from ....core import Finding
 from ....core.base import Floats, Job
 from ....core.solve import Movers, allows, separate_movers
 from ...edit.move_group import MoveGroup
+from ...edit.move_review import Groups, MoveReview
+from ...edit.starts import Starts
 from ...findings import store
 from ...findings.kept import Pair, StillScan
 from ...scene.objects import find_objects, unique_name
@@ -18,8 +20,6 @@ from ...scene.tracker import Follower
 from ...ui.job_operator import JobOperator
 from ...ui.units import format_length
 from ...ui.wording import counted
-from .review import Groups, MoveReview
-from .starts import Starts
 from .summary import Summary
 
 
@@ -46,13 +46,13 @@ class ELBOWROOM_OT_apply_push(JobOperator):
         current = store.still()
         assert current and context.scene
         finding = _current_clash(current, self._pair(current))
-        move_group, own = _party(current, finding)
+        move_group, own = _move_group(current, finding)
         push = yield from _reviewed_push(current, finding, move_group, own)
         starts = Starts(find_objects(move_group.mover_uids).values())
         move_group.shift(np.outer(np.arange(len(move_group)) == own, push))
         length = format_length(float(np.linalg.norm(push)), context.scene)
         summary = Summary(f"Moved {move_group.mover_names[own]} by {length}")
-        starts.key(summary)
+        summary.add_unkeyed(starts.key())
         if not isinstance(current.tracker, Follower):
             how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
             bpy.ops.elbowroom.rescan(how)  # type: ignore[attr-defined]
@@ -81,7 +81,7 @@ def _current_clash(current: StillScan, pair: Pair) -> Finding:
     return finding
 
 
-def _party(current: StillScan, finding: Finding) -> tuple[MoveGroup, int]:
+def _move_group(current: StillScan, finding: Finding) -> tuple[MoveGroup, int]:
     """And the number of `b`'s mover. If `a` is a descendant of that, it is a mover too, which stays put."""
     owners = [current.instance(name).owner for name in (finding.a, finding.b)]
     other, pushed = map(find_objects(owners).__getitem__, owners)

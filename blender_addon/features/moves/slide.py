@@ -7,21 +7,20 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import FloatVectorProperty
-from mathutils import Vector
 
 from ....core.base import Floats, Job, checked_vector
 from ....core.solve import Slide, in_common
 from ....core.world import World
 from ...edit.move_group import MoveGroup
+from ...edit.move_review import Groups, MoveReview
+from ...edit.starts import Starts
 from ...scene.request import Request
 from ...ui.job_operator import Outcome, is_navigation
+from ...ui.steering import Steering
 from ...ui.units import format_length
-from ..sculpt.viewport import Viewport
+from ...ui.viewport import Viewport
 from . import display
 from .operators import MoveOperator, selection
-from .review import Groups, MoveReview
-from .starts import Starts
-from .steering import Steering
 from .summary import Summary
 
 _HALVINGS = 8  # Of a step that would disturb an accepted pair.
@@ -50,13 +49,13 @@ class _Sliding:
             reading.bodies, move_group.mover >= 0, request.tolerance, review.obstacles(reading)
         )
         # An imported object's origin can be far from its shape.
-        layout = yield from World.of(list(compress(reading.bodies, move_group.mover >= 0)))
+        world = yield from World.of(list(compress(reading.bodies, move_group.mover >= 0)))
         return cls(
             move_group,
             Groups(move_group, review, together=True),
             Starts(chosen),
             slide,
-            layout.centre.mean(axis=1),
+            world.centre.mean(axis=1),
         )
 
     def start_again(self) -> None:
@@ -75,7 +74,7 @@ class _Sliding:
     def finish(self) -> Summary:
         summary = Summary("Slid", self._starts.count_moved())
         summary.add_reasons(self.move_group.held | ({} if self.shift.any() else self._groups.reasons))
-        self._starts.key(summary)
+        summary.add_unkeyed(self._starts.key())
         return summary
 
     def _try(self, target: Floats, freedom: Floats) -> bool:
@@ -153,7 +152,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
         assert leader
         matrix = np.array(leader.matrix_world)
         matrix[:3, 3] = self._sliding.centre
-        self._steering = Steering(matrix, _viewport(context, event))
+        self._steering = Steering(matrix, Viewport.of(context, event))
         display.begin(context)
         return {"RUNNING_MODAL"}
 
@@ -164,7 +163,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
             return {"CANCELLED"}
         if pressed in ("RET", "NUMPAD_ENTER", "SPACE") or (pressed == "LEFTMOUSE" and not event.alt):
             return {"FINISHED"} if self._sliding.shift.any() else {"CANCELLED"}
-        viewport, sliding = _viewport(context, event), self._sliding
+        viewport, sliding = Viewport.of(context, event), self._sliding
         if event.type == "MOUSEMOVE":
             steering.drag.follow_mouse(viewport, precise=event.shift)
         elif steering.press(event, viewport):
@@ -185,10 +184,3 @@ class ELBOWROOM_OT_slide(MoveOperator):
             length + steering.label,
         )
         return {"RUNNING_MODAL"}
-
-
-def _viewport(context: bpy.types.Context, event: bpy.types.Event) -> Viewport:
-    space, region = context.space_data, context.region
-    if not (isinstance(space, bpy.types.SpaceView3D) and region):
-        raise ValueError("The viewport that Slide started in is gone")
-    return Viewport(space, region, Vector((event.mouse_x - region.x, event.mouse_y - region.y)))

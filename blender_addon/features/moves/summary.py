@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import bpy
 
-from ...ui.wording import counted
+from ...ui.wording import counted, listed
 
 _MOST_NAMED = 50
 
@@ -17,18 +17,16 @@ class Summary:
 
     def add(self, trouble: str, names: Collection[str]) -> None:
         if names:
-            self._troubles.append(f"{trouble}: {_listed(names)}")
+            self._troubles.append(f"{trouble}: {listed(sorted(names), _MOST_NAMED)}")
 
     def add_reasons(self, reasons: Mapping[str, str]) -> None:
         """Why objects were left where they are."""
         self.add("Not moved", [f"{name} {reason}" for name, reason in reasons.items()])
 
+    def add_unkeyed(self, names: Collection[str]) -> None:
+        self.add("Insert a location key, or the move is lost when the frame changes", names)
+
     def report(self, operator: bpy.types.Operator) -> None:
         operator.report(
             {"WARNING" if self._troubles else "INFO"}, ". ".join([self._headline, *self._troubles])
         )
-
-
-def _listed(names: Collection[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return ", ".join(sorted(names)[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")

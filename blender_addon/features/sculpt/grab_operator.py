@@ -9,14 +9,14 @@ import numpy as np
 from ....core.base import checked_vector
 from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
+from ...edit.grab import Grab
 from ...ui.drag import Drag
 from ...ui.job_operator import Outcome, is_navigation
 from ...ui.units import format_length
-from .grab import Grab
+from ...ui.viewport import Viewport
 from .marker import Mark, marker
 from .pointing import PointingOperator
 from .settings import BRUSH_FIELDS, BrushProperties, brush_of, carried_objects, draw_brush, settings_of
-from .viewport import Viewport
 
 _DRAG_KEYS = (
     "Release, Enter: Confirm     Esc, Right Click: Cancel     Wheel: Radius     X, Y, Z: Axis     "

@@ -10,8 +10,9 @@ from ....core.base import Floats
 from ...edit.cage import Cage, Pick
 from ...scene.changes import Changes, Watcher
 from ...ui.drawing import Item, Labels, Lines, Overlay, Points, colors, polygons, redraw_viewports
+from ...ui.viewport import Viewport
+from .picking import nearest_visible
 from .settings import settings_of, suit_radius
-from .viewport import Viewport
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Marker:
                 bpy.context.evaluated_depsgraph_get()  # Measuring can itself look like a change.
                 self._cage, self._uid = cage, obj.session_uid
                 self._watcher.start()
-            if pick := viewport.nearest_visible(self._cage):
+            if pick := nearest_visible(viewport, self._cage):
                 found = self._cage, pick
         if found:
             position = found[0].position(found[1])

@@ -10,11 +10,11 @@ import numpy as np
 from ....core.base import checked_vector
 from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
+from ...edit.grab import Grab
 from ...ui.job_operator import Outcome, is_navigation
-from .grab import Grab
+from ...ui.viewport import Viewport
 from .marker import marker
 from .settings import settings_of, step_radius
-from .viewport import Viewport
 
 _RADIUS_KEYS = {"WHEELDOWNMOUSE": True, "WHEELUPMOUSE": False, "PAGE_UP": True, "PAGE_DOWN": False}
 # Another window can do any of these while a half-made edit is in the mesh.

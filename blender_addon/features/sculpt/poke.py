@@ -12,10 +12,10 @@ from ....core.base import Floats
 from ....core.deform import oscillator_step, settling_time
 from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
+from ...edit.grab import Grab
 from ...edit.keyframes import animate, is_keyframed
 from ...edit.mesh_data import mesh_of
 from ...ui.job_operator import Outcome, is_navigation
-from .grab import Grab
 from .marker import marker
 from .pointing import PointingOperator
 from .settings import (

@@ -6,11 +6,11 @@ import bpy
 
 from ...edit import shape_keys as keys
 from ...ui.job_operator import Outcome
+from ...ui.viewport import Viewport
 from .marker import marker
 from .panels import destination
 from .pointing import active_object, is_running
 from .settings import draw_brush, settings_of
-from .viewport import Viewport
 
 
 class GrabVertexTool(bpy.types.WorkSpaceTool):

@@ -32,12 +32,16 @@ def strips_in(tracks: Iterable[Any]) -> Iterator[Any]:
         yield from strips_in(track.strips)
 
 
-def curves_of(player: Any) -> list[Any]:
-    """The F-curves that animation data or a strip plays from its action."""
-    if not (action := player.action):
+def curve_collections(player: Any) -> list[Any]:
+    """Where the F-curves are that animation data or a strip plays from its action."""
+    if not (player and (action := player.action)):
         return []
-    if not getattr(action, "is_action_layered", False):  # Slots came in Blender 4.4.
-        return list(action.fcurves)
+    if bpy.app.version < (4, 4):  # Before slots.
+        return [action.fcurves]
     slot = player.action_slot
     bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips) if slot else ()
-    return [curve for bag in bags if bag for curve in bag.fcurves]
+    return [bag.fcurves for bag in bags if bag]
+
+
+def curves_of(player: Any) -> list[Any]:
+    return [curve for curves in curve_collections(player) for curve in curves]

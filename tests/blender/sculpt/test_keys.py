@@ -7,8 +7,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from elbowroom.blender_addon.edit import shape_keys as keys
 from elbowroom.blender_addon.edit.cage import Cage
+from elbowroom.blender_addon.edit.grab import Grab
 from elbowroom.blender_addon.edit.mesh_edit import Edit
-from elbowroom.blender_addon.features.sculpt.grab import Grab
 from elbowroom.core.deform import Brush
 from support.sculpting import (
     UP,

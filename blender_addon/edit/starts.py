@@ -6,9 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...edit.keying import key_moves
-from ...scene.objects import find_objects, unique_name
-from .summary import Summary
+from ..scene.objects import find_objects, unique_name
+from .keying import key_moves
 
 _ROUNDING = 4 * float(np.finfo(np.float32).eps)  # Of the largest coordinate.
 
@@ -31,15 +30,14 @@ class Starts:
             count += bool(np.abs(_in_world(obj) - start).max() > rounding)
         return count
 
-    def key(self, summary: Summary) -> None:
-        """Call it once the move is final."""
+    def key(self) -> list[str]:
+        """Call it once the move is final. Names those whose move the animation will take back."""
         changed = {
             obj: axes
             for uid, obj in find_objects(self._places.keys()).items()
             if (axes := np.flatnonzero(np.array(obj.location) != self._places[uid][0]).tolist())
         }
-        names = [unique_name(obj) for obj in key_moves(changed)]
-        summary.add("Insert a location key, or the move is lost when the frame changes", names)
+        return [unique_name(obj) for obj in key_moves(changed)]
 
 
 def _in_world(obj: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Literal
 
 import bpy
 
-from ...scene.bounds.kinds import LABELS, Kind
+from ..scene.bounds.kinds import LABELS, Kind
 
 Naming = Literal["PLAIN", "UNREAL", "GODOT"]
 

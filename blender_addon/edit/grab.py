@@ -8,19 +8,19 @@ from dataclasses import dataclass, field
 import bpy
 import numpy as np
 
-from ....core.base import Floats, Ints, dot
-from ....core.deform import Brush, Surface, influences
-from ...edit import seams
-from ...edit import shape_keys as keys
-from ...edit.cage import Cage, Pick
-from ...edit.mesh_edit import Edit, finish_together
+from ...core.base import Floats, Ints, dot
+from ...core.deform import Brush, Surface, influences
+from . import seams
+from . import shape_keys as keys
+from .cage import Cage, Pick
+from .mesh_edit import Edit, finish_together
 
 _CORRECTIONS = 12
 _MOST_EFFORT = 10  # A correction may make a move at most this many times as long.
 
 
 @dataclass
-class _Part:
+class _GrabbedMesh:
     """One mesh's share in a grab."""
 
     edit: Edit
@@ -51,7 +51,7 @@ class Grab:
             self._undo.callback(self.edit.cancel)
             self.cage = Cage(cage.obj) if self.edit.changed_display else cage
             self.start = self.cage.position(pick)
-            self._parts = [_Part(self.edit, self.cage, self.edit.gain(pick.vertex))]
+            self._parts = [_GrabbedMesh(self.edit, self.cage, self.edit.gain(pick.vertex))]
             for obj in sorted(
                 carried, key=lambda obj: math.dist(obj.matrix_world.translation[:], self.start)
             ):
@@ -154,7 +154,7 @@ class Grab:
             with ExitStack() as undo:
                 edit = Edit(obj, keys.counterpart_name(obj, self.edit.key) if self.edit.key else None)
                 undo.callback(edit.cancel)
-                self._parts.append(_Part(edit, Cage(obj), edit.gain()))
+                self._parts.append(_GrabbedMesh(edit, Cage(obj), edit.gain()))
                 self._undo.push(undo.pop_all())
         except ValueError as error:
             self.warnings.append(f"{obj.name} was not carried. {error}")
@@ -173,7 +173,7 @@ class Grab:
         posing = matrix @ np.linalg.inv(self.cage.matrix)
         return [part.cage.rest_surface(posing @ part.cage.matrix) for part in self._parts]
 
-    def _write(self, move: Floats, parts: list[_Part]) -> None:
+    def _write(self, move: Floats, parts: list[_GrabbedMesh]) -> None:
         for part in parts:
             if len(part.vertices) or len(part.edit.vertices):
                 written = part.edit.write(part.vertices, dot(part.response, move))

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 import bpy
 import numpy as np
 
-from ....core import Body, Finding
-from ....core.base import Bools, Floats, Ints, Job, Progress, finish
-from ....core.scan import Scanner
-from ....core.solve import Overlaps, along_the_surface, faces_inward, in_common
-from ....core.world import all_but, both_rules
-from ...edit.move_group import MoveGroup
-from ...scene.instances import Instance
-from ...scene.reading import PairRule, SceneBodies
-from ...scene.request import Request, Scope
-from ...scene.stored_review import BodyKey, StoredReview, pair_key, read_review
+from ...core import Body, Finding
+from ...core.base import Bools, Floats, Ints, Job, Progress, finish
+from ...core.scan import Scanner
+from ...core.solve import Overlaps, along_the_surface, faces_inward, in_common
+from ...core.world import all_but, both_rules
+from ..scene.instances import Instance
+from ..scene.reading import PairRule, SceneBodies
+from ..scene.request import Request, Scope
+from ..scene.stored_review import BodyKey, StoredReview, pair_key, read_review
+from .move_group import MoveGroup
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class MoveReview:
 
     @classmethod
     def of(cls, move_group: MoveGroup, request: Request) -> Job["MoveReview"]:
-        """With the accepted pairs that moving the party could change, in the request's view or not."""
+        """With the accepted pairs that moving the group could change, in the request's view or not."""
         assert bpy.context.scene
         stored_review = read_review(bpy.context.scene)
         mover_of = move_group.movers_of({key.owner for pair in stored_review.accepted for key in pair})
@@ -102,7 +102,7 @@ class _Anchor:
 
 
 class Groups:
-    """The party's movers, with those that an accepted pair joins counted as one.
+    """The movers of a `MoveGroup`, with those that an accepted pair joins counted as one.
 
     A group is *anchored* if an accepted pair joins it to something that stays.
     """

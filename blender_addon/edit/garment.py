@@ -5,15 +5,15 @@ import re
 import bpy
 import numpy as np
 
-from ....core import Mesh
-from ....core.base import Floats
-from ....core.deform import Garment
-from ...edit import mesh_data
-from ...edit import shape_keys as keys
-from ...edit.cage import Cage
-from ...edit.mesh_edit import Edit
-from ...scene.fields import read
-from ...scene.geometry import geometry_of
+from ...core import Mesh
+from ...core.base import Floats
+from ...core.deform import Garment
+from ..scene.fields import read
+from ..scene.geometry import geometry_of
+from . import mesh_data
+from . import shape_keys as keys
+from .cage import Cage
+from .mesh_edit import Edit
 
 KEY_NAME = "Fix Clipping"
 

@@ -3,9 +3,9 @@
 import bpy
 import numpy as np
 
-from ....core.base import Floats, unit
-from ...ui.drag import Drag
-from ..sculpt.viewport import Viewport
+from ...core.base import Floats, unit
+from .drag import Drag
+from .viewport import Viewport
 
 _EDGE_ON = 0.1  # A plane seen at a smaller sine than this is not followed along the line of sight.
 
@@ -44,10 +44,7 @@ class Steering:
         if self.drag.axis is not None or not self._plane:
             return move
         normal = "XYZ".index(self._plane)
-        sight = to_start = viewport.axes[2]
-        if viewport.camera.is_perspective:
-            to_start = self._start - np.array(viewport.camera.view_matrix.inverted().translation)
-            sight = to_start + move
+        to_start, sight = viewport.sight_to(self._start), viewport.sight_to(self._start + move)
         sines = np.array([unit(to_start)[normal], unit(sight)[normal]])
         if not ((sines > _EDGE_ON).all() or (sines < -_EDGE_ON).all()):  # Edge on, or over the horizon.
             return self.limit @ move

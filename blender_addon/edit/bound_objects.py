@@ -8,13 +8,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from .... import core
-from ....core.base import Floats, Ints
-from ....core.bounds import CUBE_TURNS
-from ....core.convex import tessellate
-from ...scene.bounds.kinds import BOXES, Bound
-from ...scene.objects import BOUNDS_MARK
-from .naming import Names, Naming
+from ... import core
+from ...core.base import Floats, Ints
+from ...core.bounds import CUBE_TURNS
+from ...core.convex import tessellate
+from ..scene.bounds.kinds import BOXES, Bound
+from ..scene.objects import BOUNDS_MARK
+from .bound_names import Names, Naming
 
 COLLECTION = "Bounds"
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 import bpy
 import numpy as np
 
-from ....core import Body, Finding
-from ....core.base import Job
-from ....core.deform import Garment, ease_out, outer_layers
-from ....core.scan import Scanner
-from ...edit.mesh_edit import Edit
-from ...scene.bodies import read_bodies
-from ...scene.objects import HOLLOW_MARK, with_metaball_families
-from ...ui.units import format_length
-from .fitting import as_garment, default_key
+from ...core import Body, Finding
+from ...core.base import Job
+from ...core.deform import Garment, ease_out, outer_layers
+from ...core.scan import Scanner
+from ..scene.bodies import read_bodies
+from ..scene.objects import HOLLOW_MARK, with_metaball_families
+from ..ui.units import format_length
+from .garment import as_garment, default_key
+from .mesh_edit import Edit
 
 _NAMED = 3
 
