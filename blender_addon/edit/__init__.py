@@ -2,7 +2,7 @@
 
 | to | use |
 |---|---|
-| move objects | `move_group`, within `locks` and `move_review`. `starts` then keys the move, by `keying` |
+| move objects | `move_group`, within `locks` and `move_review`, then `starts` to key it. `moves` does so |
 | reshape a mesh | `mesh_edit`, with `cage` for where its vertices are shown. `grab` and `clipping` do so |
 | change sliders | `shape_keys`, `keyframes`, `seams` |
 | add bounds | `bound_objects` |

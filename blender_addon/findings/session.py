@@ -3,13 +3,11 @@
 from collections.abc import Callable
 
 import bpy
-from bpy.app import handlers
 
 from ...core.base import Job, Progress
 from ...core.results import faults
 from ...core.scan import Scanner
 from ..scene.animation.animated_scene import Source
-from ..scene.animation.frames import is_restoring
 from ..scene.changes import Changes, Watcher
 from ..scene.request import Request
 from ..scene.stored_review import read_review
@@ -67,8 +65,6 @@ def scan_animation(request: Request, first: int, last: int) -> Job[AnimatedScan]
     found, reading = yield from scan_scene(source, first, last, request.tolerance, request.clearance)
     current = AnimatedScan(request, bpy.context.scene.session_uid, found, reading)
     _show(current, store.animated())
-    if _before_frame not in handlers.frame_change_pre:
-        handlers.frame_change_pre.append(_before_frame)
     return current
 
 
@@ -98,8 +94,6 @@ def _subject(scan: KeptScan) -> object:
 def clear(kind: type[KeptScan] = KeptScan) -> None:
     """Forget the scan of one kind, or both."""
     store.drop(kind)
-    if not store.animated() and _before_frame in handlers.frame_change_pre:
-        handlers.frame_change_pre.remove(_before_frame)
     if store.every():
         overlay.show()
     else:
@@ -107,20 +101,11 @@ def clear(kind: type[KeptScan] = KeptScan) -> None:
         overlay.hide()
 
 
-def _before_frame(*_arguments: object) -> None:
-    global _is_changing_frame
-    _is_changing_frame = True
-
-
 def _on_change(changes: Changes) -> None:
-    global _is_changing_frame
-    by_frame, _is_changing_frame = _is_changing_frame or is_restoring(), False
     if changes.new_file:
         isolation.forget()
         clear()
-    # Objects that move with the frame are as they were scanned. Any other move is an edit.
-    is_edit = not by_frame and (changes.moved or changes.reshaped)
-    if is_edit and (animated := store.animated()) and not animated.was_edited:
+    if changes.is_edit and (animated := store.animated()) and not animated.was_edited:
         animated.was_edited = True
         animated.redraw()
     if changes.relisted and (scene := bpy.context.scene) and (scans := store.every_in(bpy.context)):
@@ -130,5 +115,4 @@ def _on_change(changes: Changes) -> None:
                 listing.refresh(current)
 
 
-_is_changing_frame = False
 _watcher = Watcher(_on_change)

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.app import handlers
 
+from .animation.frames import is_restoring
+
 
 class Changes(NamedTuple):
     """Objects are given by `session_uid`. An instancer is listed when its instances change."""
@@ -14,6 +16,7 @@ class Changes(NamedTuple):
     reshaped: frozenset[int] = frozenset()
     touched: frozenset[int] = frozenset()  # Both of those, and any with a new name or setting.
     relisted: bool = False  # Objects may have been added, removed, hidden, shown or selected.
+    is_edit: bool = False  # Something was moved or reshaped, and not by a change of frame.
     everything: bool = False  # After undo, redo or loading a file, nothing is known.
     new_file: bool = False  # And after loading, no `session_uid` means anything.
 
@@ -53,7 +56,7 @@ _running: list[Any] = []
 def _handlers() -> list[tuple[Any, Any]]:
     return [
         (handlers.depsgraph_update_post, _after_update),
-        (handlers.frame_change_post, _after_update),
+        (handlers.frame_change_post, _after_frame),
         (handlers.undo_post, _after_undo),
         (handlers.redo_post, _after_undo),
         (handlers.load_post, _after_load),
@@ -71,6 +74,15 @@ def _tell(changes: Changes, handler: Any) -> None:
 
 @handlers.persistent  # type: ignore[untyped-decorator]
 def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    _report(depsgraph, _after_update, by_frame=is_restoring())
+
+
+@handlers.persistent  # type: ignore[untyped-decorator]
+def _after_frame(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    _report(depsgraph, _after_frame, by_frame=True)
+
+
+def _report(depsgraph: bpy.types.Depsgraph, handler: Any, by_frame: bool) -> None:
     if depsgraph.mode != "VIEWPORT":  # A render has its own, on another thread.
         return
     moved, reshaped, touched, collections = set(), set(), set(), set()
@@ -94,8 +106,11 @@ def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
             for obj in bpy.data.objects
             if obj.instance_collection and obj.instance_collection.session_uid in collections
         )
-    changes = Changes(frozenset(moved), frozenset(reshaped), frozenset(touched | reshaped), relisted)
-    _tell(changes, _after_update)
+    is_edit = bool(moved or reshaped) and not by_frame
+    _tell(
+        Changes(frozenset(moved), frozenset(reshaped), frozenset(touched | reshaped), relisted, is_edit),
+        handler,
+    )
 
 
 @handlers.persistent  # type: ignore[untyped-decorator]

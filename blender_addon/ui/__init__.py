@@ -5,5 +5,5 @@
 | adding a feature | `registration`, `menu`, `sidebar` |
 | long work | `job_operator`, or `background` where there is no operator |
 | the mouse and keys | `viewport`, `drag`, `steering` |
-| showing an answer | `drawing`, `units`, `wording` |
+| showing an answer | `drawing`, `summary`, `units`, `wording` |
 """

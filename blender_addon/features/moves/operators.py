@@ -7,12 +7,12 @@ import numpy as np
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
 
 from ....core.base import Job, checked_direction
+from ...edit import moves
 from ...edit.locks import along_axes
 from ...findings.settings import CLEARANCE, SHAPE, TOLERANCE, settings_of
 from ...scene.bodies import View
 from ...scene.request import Request, resolve_scope
 from ...ui.job_operator import JobOperator, Outcome
-from . import actions
 
 
 class MoveOperator(JobOperator):
@@ -69,7 +69,7 @@ class ELBOWROOM_OT_separate(MoveOperator):
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         request = self.request(context, self.shape, self.gap)
-        summary = yield from actions.separate(selection(context), request, along_axes(self.along))
+        summary = yield from moves.separate(selection(context), request, along_axes(self.along))
         summary.report(self)
 
 
@@ -93,7 +93,7 @@ class ELBOWROOM_OT_drop(MoveOperator):
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         direction = checked_direction(np.array(self.direction), "Direction")
-        summary = yield from actions.drop(selection(context), self.request(context), direction, self.offset)
+        summary = yield from moves.drop(selection(context), self.request(context), direction, self.offset)
         summary.report(self)
 
 

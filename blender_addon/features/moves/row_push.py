@@ -18,9 +18,9 @@ from ...findings.kept import Pair, StillScan
 from ...scene.objects import find_objects, unique_name
 from ...scene.tracker import Follower
 from ...ui.job_operator import JobOperator
+from ...ui.summary import Summary
 from ...ui.units import format_length
 from ...ui.wording import counted
-from .summary import Summary
 
 
 class ELBOWROOM_OT_apply_push(JobOperator):

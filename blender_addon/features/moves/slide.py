@@ -17,11 +17,11 @@ from ...edit.starts import Starts
 from ...scene.request import Request
 from ...ui.job_operator import Outcome, is_navigation
 from ...ui.steering import Steering
+from ...ui.summary import Summary
 from ...ui.units import format_length
 from ...ui.viewport import Viewport
 from . import display
 from .operators import MoveOperator, selection
-from .summary import Summary
 
 _HALVINGS = 8  # Of a step that would disturb an accepted pair.
 

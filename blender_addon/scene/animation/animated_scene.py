@@ -27,7 +27,7 @@ class Source(NamedTuple):
     first_side_moves: bool = False
 
 
-class _Role(NamedTuple):
+class _Seen(NamedTuple):
     instance: Instance
     body: Body  # As first seen.
 
@@ -40,13 +40,13 @@ class BlenderScene(AnimatedScene):
     def __init__(self, source: Source, reading: SceneBodies) -> None:
         self.names, self.rest = [], []
         self._source = source
-        self._roles: list[_Role] = []
-        self._sides = np.zeros((2, 0), dtype=bool)  # By actor.
-        self._actors: dict[str, int] = {}
+        self._seen: list[_Seen] = []
+        self._sides = np.zeros((2, 0), dtype=bool)  # By body.
+        self._ids: dict[str, int] = {}
         self._owned: dict[int, list[int]] = {}
         self._filters: list[tuple[PairRule, dict[int, int]]] = []
         self._skipped = {each.name: each for each in reading.skipped}
-        self._enlist(reading)
+        self._add_bodies(reading)
         self._add_filter(reading)
         self.rest = list(reading.bodies)
         self._plain = {each.owner for each in reading.instances} - {
@@ -83,19 +83,19 @@ class BlenderScene(AnimatedScene):
                 matrices.update(dict.fromkeys(self._owned[uid], obj.evaluated_get(graph).matrix_world.copy()))
         return _LazyMoment(self, matrices, self._read() if self._reread else {})
 
-    def moved(self, actor: int, matrix: Any) -> Body | None:
-        role = self._roles[actor]
+    def moved(self, body_id: int, matrix: Any) -> Body | None:
+        seen = self._seen[body_id]
         try:
-            return replace(role.body, matrix=matrix)
+            return replace(seen.body, matrix=matrix)
         except ValueError:
             failed = SceneBodies()
-            failed.skip_for_matrix(role.instance, np.array(matrix))
+            failed.skip_for_matrix(seen.instance, np.array(matrix))
             self._note_skipped(failed)
             return None
 
     def skipped(self) -> list[Skipped]:
         """What is broken at any moment, or cannot be checked at all."""
-        return [each for name, each in self._skipped.items() if name not in self._actors or is_lasting(each)]
+        return [each for name, each in self._skipped.items() if name not in self._ids or is_lasting(each)]
 
     def key_times(self, first: int, last: int) -> Floats:
         return key_times(first, last)
@@ -108,15 +108,15 @@ class BlenderScene(AnimatedScene):
         first, second = self._sides[:, pairs]
         wanted: Bools = first[0] & second[1] | second[0] & first[1]
         for can_collide, places in self._filters:
-            place = np.array([places.get(actor, -1) for actor in range(len(self.names))])[pairs]
+            place = np.array([places.get(body_id, -1) for body_id in range(len(self.names))])[pairs]
             known = (place >= 0).all(axis=0)
             wanted[known] &= can_collide(*place[:, known])
         return wanted
 
-    def movable(self, actor: Ints) -> Bools:
+    def movable(self, body_id: Ints) -> Bools:
         if not self._source.first_side_moves:
-            return super().movable(actor)
-        on_first_side: Bools = self._sides[0, actor]
+            return super().movable(body_id)
+        on_first_side: Bools = self._sides[0, body_id]
         return on_first_side
 
     def _reread_from_now(self, uid: int) -> None:
@@ -125,32 +125,32 @@ class BlenderScene(AnimatedScene):
 
     def _read(self) -> dict[int, Body | None]:
         reading, known = finish(self._source.read(self._reread)), len(self.names)
-        self._enlist(reading)
+        self._add_bodies(reading)
         self._note_skipped(reading)
         if len(self.names) > known and self._filters:
             self._add_filter(finish(self._source.read(None)))
         bodies: dict[int, Body | None] = {
-            actor: None for uid in self._reread for actor in self._owned.get(uid, ())
+            body_id: None for uid in self._reread for body_id in self._owned.get(uid, ())
         }
-        return bodies | {self._actors[body.name]: body for body in reading.bodies}
+        return bodies | {self._ids[body.name]: body for body in reading.bodies}
 
-    def _enlist(self, reading: SceneBodies) -> None:
-        new = [row for row, body in enumerate(reading.bodies) if body.name not in self._actors]
+    def _add_bodies(self, reading: SceneBodies) -> None:
+        new = [row for row, body in enumerate(reading.bodies) if body.name not in self._ids]
         if not new:
             return
         sides = self._source.sides(reading) if self._source.sides else np.ones((2, len(reading.bodies)), bool)
         self._sides = np.hstack([self._sides, np.array(sides)[:, new]])
         for row in new:
             body, owner = reading.bodies[row], reading.instances[row].owner
-            self._actors[body.name] = len(self.names)
+            self._ids[body.name] = len(self.names)
             self._owned.setdefault(owner, []).append(len(self.names))
-            self._roles.append(_Role(reading.instances[row], body))
+            self._seen.append(_Seen(reading.instances[row], body))
             self.names.append(body.name)
             self.rest.append(None)
 
     def _add_filter(self, reading: SceneBodies) -> None:
         if reading.can_collide:
-            places = {self._actors[body.name]: row for row, body in enumerate(reading.bodies)}
+            places = {self._ids[body.name]: row for row, body in enumerate(reading.bodies)}
             self._filters.append((reading.can_collide, places))
 
     def _note_skipped(self, reading: SceneBodies) -> None:
@@ -163,7 +163,7 @@ class BlenderScene(AnimatedScene):
 
     def seen(self) -> SceneBodies:
         """Every body that was seen, as it was first."""
-        return SceneBodies([role.body for role in self._roles], [role.instance for role in self._roles])
+        return SceneBodies([seen.body for seen in self._seen], [seen.instance for seen in self._seen])
 
 
 def is_lasting(skipped: Skipped) -> bool:
@@ -174,13 +174,13 @@ def is_lasting(skipped: Skipped) -> bool:
 class _LazyMoment(Mapping[int, Body | None]):
     """Most moments are sampled for the sake of one pair, so a body is made only when it is asked for."""
 
-    def __init__(self, stage: BlenderScene, matrices: dict[int, Any], bodies: dict[int, Body | None]) -> None:
-        self._stage, self._matrices, self._bodies = stage, matrices, bodies
+    def __init__(self, scene: BlenderScene, matrices: dict[int, Any], bodies: dict[int, Body | None]) -> None:
+        self._scene, self._matrices, self._bodies = scene, matrices, bodies
 
-    def __getitem__(self, actor: int) -> Body | None:
-        if actor not in self._bodies:
-            self._bodies[actor] = self._stage.moved(actor, self._matrices[actor])
-        return self._bodies[actor]
+    def __getitem__(self, body_id: int) -> Body | None:
+        if body_id not in self._bodies:
+            self._bodies[body_id] = self._scene.moved(body_id, self._matrices[body_id])
+        return self._bodies[body_id]
 
     def __iter__(self) -> Iterator[int]:
         return iter(self._matrices.keys() | self._bodies.keys())

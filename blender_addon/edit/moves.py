@@ -11,23 +11,23 @@ from typing import Any
 
 import numpy as np
 
-from ....core import Finding
-from ....core.base import Bools, Floats, Ints, Job
-from ....core.scan import Scanner
-from ....core.solve import Moves, drop_movers, in_common, line_nearest, space_out
-from ....core.world import both_rules
-from ...edit.move_group import MoveGroup, Narrowing
-from ...edit.move_review import Groups, MoveReview
-from ...edit.starts import Starts
-from ...scene.reading import SceneBodies
-from ...scene.request import Request
-from .summary import Summary
+from ...core import Finding
+from ...core.base import Bools, Floats, Ints, Job
+from ...core.scan import Scanner
+from ...core.solve import Moves, drop_movers, in_common, line_nearest, space_out
+from ...core.world import both_rules
+from ..scene.reading import SceneBodies
+from ..scene.request import Request
+from ..ui.summary import Summary
+from .move_group import MoveGroup, Narrowing
+from .move_review import Groups, MoveReview
+from .starts import Starts
 
 _ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as Hollow"
 
 
 @dataclass(frozen=True)
-class _Separation:
+class _Pass:
     move_group: MoveGroup
     reading: SceneBodies  # Afterwards.
     left: set[str]  # Still in a clash, or within the gap.
@@ -63,7 +63,7 @@ def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Su
 
 def _attempt(
     chosen: Collection[Any], request: Request, limit: Floats, reading: SceneBodies, undo: ExitStack
-) -> Job[_Separation]:
+) -> Job[_Pass]:
     move_group = _move_group(chosen, reading, lambda freedom: in_common(freedom, limit))
     review = yield from MoveReview.of(move_group, request)
     groups = Groups(move_group, review)
@@ -92,7 +92,7 @@ def _attempt(
     if request.clearance:  # A scan cannot tell the walls of a mesh from its floor.
         left |= stuck
     guessed = {name for name, found in met if found.assumed}
-    return _Separation(move_group, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear))
+    return _Pass(move_group, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear))
 
 
 def _plan(groups: Groups, review: MoveReview, request: Request, reading: SceneBodies) -> Job[Moves]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 import bpy
 
-from ...ui.wording import counted, listed
+from .wording import counted, listed
 
 _MOST_NAMED = 50
 
