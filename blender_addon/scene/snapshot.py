@@ -44,6 +44,8 @@ class _ObjectStates(NamedTuple):
         return cls(traits, helper_objects(), dict(zip(traits, matrices.view("V64").tolist(), strict=True)))
 
     def differences(self, other: "_ObjectStates") -> set[int]:
+        if other is self:
+            return set()
         entries = (
             *(self.traits.items() ^ other.traits.items()),
             *(self.places.items() ^ other.places.items()),
@@ -82,7 +84,9 @@ class Snapshot:
             return (yield from self._read_all(request))
         if request is self.request and (moved := self._merely_moved(changes)):
             return moved
-        states = _ObjectStates.take()
+        # A few chosen objects that deform in a large scene must not cost a look at all the others.
+        is_contained = request.scope.kind == "SELECTED" and request is self.request and not changes.relisted
+        states = self.states if is_contained else _ObjectStates.take()
         if (states.helpers ^ self.states.helpers) and self.instancers_of:
             return (yield from self._read_all(request))  # Nothing says whose nodes instance a helper.
         owners = self.with_instancers(changes.touched | states.differences(self.states))
