@@ -37,6 +37,19 @@ class NeedsEither(bpy.types.Operator):
         return bool(store.every_in(context))
 
 
+class OnEitherScan(NeedsEither):
+    animated: BoolProperty(  # type: ignore[valid-type]
+        description="Of the animation scan, if there are both", options={"SKIP_SAVE", "HIDDEN"}
+    )
+
+    def scan_meant(self, context: bpy.types.Context) -> KeptScan:
+        """Unless `animated` says, the interface means the scan that is listed, and a script the still one."""
+        meant: KeptScan | None = store.animated_in(context) if self.animated else store.still_in(context)
+        if self.options.is_invoke and not self.properties.is_property_set("animated"):
+            meant = store.listed_in(context)
+        return meant or store.every_in(context)[0]
+
+
 class RowOperator(bpy.types.Operator):
     """The base of operators that choose a row."""
 

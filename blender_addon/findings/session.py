@@ -61,6 +61,8 @@ def _fill_in_pushes(current: StillScan) -> Job[None]:
 def scan_animation(request: Request, first: int, last: int) -> Job[AnimatedScan]:
     """Scan these frames and show the result. An error or a cancel leaves the previous one in place."""
     assert bpy.context.scene
+    if bpy.context.screen and bpy.context.screen.is_animation_playing:
+        bpy.ops.screen.animation_cancel(restore_frame=False)
     source = Source(request.read, request.scope.sides, request.scope.kind == "SELECTED_VS_REST")
     found, reading = yield from scan_scene(source, first, last, request.tolerance, request.clearance)
     current = AnimatedScan(request, bpy.context.scene.session_uid, found, reading)

@@ -33,8 +33,6 @@ class ELBOWROOM_OT_scan_animation(ScanOperator):
             getattr(self, name) if self.properties.is_property_set(name) else frame
             for name, frame in zip(("frame_start", "frame_end"), playback_range(context.scene), strict=True)
         )
-        if context.screen and context.screen.is_animation_playing:
-            bpy.ops.screen.animation_cancel(restore_frame=False)
         announce(self, context, (yield from session.scan_animation(self.request(context), first, last)))
 
 

@@ -68,7 +68,7 @@ class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
                     {"WARNING"}, f"{obj.name} is linked, so this is not saved. Set it in its own file"
                 )
         if store.still_in(context):
-            bpy.ops.elbowroom.rescan(how_to_rescan)  # type: ignore[attr-defined]
+            bpy.ops.elbowroom.rescan(how_to_rescan, animated=False)  # type: ignore[attr-defined]
         return {"FINISHED"}
 
     def _objects(self, context: bpy.types.Context) -> list[bpy.types.Object]:

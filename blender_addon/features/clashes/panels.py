@@ -88,8 +88,7 @@ class ELBOWROOM_PT_findings(SidebarPanel):
         row.prop(settings_of(context), "show_overlay", text="", icon="OVERLAY")
         if current.timeline:
             row.prop(listing.state(current), "show_plot", text="", icon="GRAPH")
-        else:
-            row.operator("elbowroom.rescan", text="", icon="FILE_REFRESH")
+        row.operator("elbowroom.rescan", text="", icon="FILE_REFRESH")
         row.operator("elbowroom.export_report", text="", icon="EXPORT").listed = True
         clear = "elbowroom.clear_animation" if current.timeline else "elbowroom.clear_findings"
         row.operator(clear, text="", icon="X")
@@ -115,8 +114,7 @@ class ELBOWROOM_PT_findings(SidebarPanel):
         if current.is_outdated:
             box = layout.box()
             draw_wrapped(box, context, notices.OUTDATED)
-            again = "elbowroom.scan_animation" if current.timeline else "elbowroom.rescan"
-            box.operator(again, icon="FILE_REFRESH")
+            box.operator("elbowroom.rescan", icon="FILE_REFRESH")
         review_rows.draw_way_back(layout)
         if current.chosen:
             box = layout.box()

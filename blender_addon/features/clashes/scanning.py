@@ -3,9 +3,9 @@
 import bpy
 
 from ....core.base import Job
-from ...findings import session, store
+from ...findings import session
 from ...findings.kept import StillScan
-from ...findings.operators import NeedsStill, ScanOperator, announce, forget
+from ...findings.operators import NeedsStill, OnEitherScan, ScanOperator, announce, forget
 from ...scene.request import Request
 from ...ui.job_operator import JobOperator, Outcome
 
@@ -24,16 +24,19 @@ class ELBOWROOM_OT_scan(ScanOperator):
         return _run(self, context, self.request(context))
 
 
-class ELBOWROOM_OT_rescan(NeedsStill, JobOperator):
+class ELBOWROOM_OT_rescan(OnEitherScan, JobOperator):
     """Repeat the last scan with the same objects and settings, whatever is selected now"""
 
     bl_idname = "elbowroom.rescan"
     bl_label = "Repeat Last Scan"
 
     def job(self, context: bpy.types.Context) -> Job[None]:
-        current = store.still()
-        assert current
-        return _run(self, context, current.request)
+        current = self.scan_meant(context)
+        if frames := current.timeline:
+            again = yield from session.scan_animation(current.request, frames.first, frames.last)
+            announce(self, context, again)
+        else:
+            yield from _run(self, context, current.request)
 
 
 class ELBOWROOM_OT_clear_findings(NeedsStill):

@@ -55,7 +55,7 @@ class ELBOWROOM_OT_apply_push(JobOperator):
         summary.add_unkeyed(starts.key())
         if not isinstance(current.tracker, Follower):
             how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
-            bpy.ops.elbowroom.rescan(how)  # type: ignore[attr-defined]
+            bpy.ops.elbowroom.rescan(how, animated=False)  # type: ignore[attr-defined]
         summary.report(self)
 
     def _pair(self, current: StillScan) -> Pair:

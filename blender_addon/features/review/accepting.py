@@ -10,9 +10,8 @@ from ....core import Finding
 from ....core.base import finish
 from ....core.results import Acceptance, FindingKey, Level
 from ....core.scan import Scanner
-from ...findings import store
 from ...findings.kept import KeptScan, StillScan
-from ...findings.operators import NeedsEither
+from ...findings.operators import OnEitherScan
 from ...findings.status import key_of
 from ...scene.reading import SceneBodies
 from ...scene.stored_review import StoredReview, read_review
@@ -21,25 +20,13 @@ from ...ui.wording import counted
 from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
 
 
-class _OnFindings(NeedsEither, ReviewOperator):
+class _OnFindings(OnEitherScan, ReviewOperator):
     a: StringProperty(description="With b, a pair's names. Left out, it is the chosen row", options=UNSEEN)  # type: ignore[valid-type]
     b: StringProperty(options=UNSEEN)  # type: ignore[valid-type]
     all_listed: BoolProperty(description="Every row that the list shows", options=UNSEEN)  # type: ignore[valid-type]
-    animated: BoolProperty(description="Of the animation scan, if there are both", options=UNSEEN)  # type: ignore[valid-type]
-
-    def invoke(self, context: Any, event: bpy.types.Event) -> Outcome:
-        self.follow_list(context)
-        return self.execute(context)
-
-    def follow_list(self, context: bpy.types.Context) -> None:
-        """From the interface, the scan that is meant is the one that the list shows."""
-        if not self.properties.is_property_set("animated"):
-            self.animated = store.listed_in(context) is store.animated()
 
     def pick(self, context: bpy.types.Context) -> tuple[KeptScan, list[Finding]]:
-        still, animated = store.still_in(context), store.animated_in(context)
-        current = animated or still if self.animated else still or animated
-        assert current
+        current = self.scan_meant(context)
         if self.a or self.b:
             key = FindingKey.of(self.a, self.b)
             if named := [finding for finding in current.findings.values() if finding.key == key]:
@@ -59,7 +46,6 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
     note: StringProperty(name="Note", description="Why it is as it should be", options=NOT_REMEMBERED)  # type: ignore[valid-type]
 
     def invoke(self, context: Any, event: bpy.types.Event) -> Outcome:
-        self.follow_list(context)
         try:
             current, findings = self.pick(context)
         except ValueError as error:

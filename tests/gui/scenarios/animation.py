@@ -89,6 +89,54 @@ def scenario_scan_click_and_plot(ui):
     assert latest() is None and not our_handlers()
 
 
+def scenario_search_group_isolate_and_switch(ui):
+    robot_cell()
+    block("Crate", (0.4, 0.2, 0.25), (0.5, 0.5, 0.5))
+    store, space = ui.addon("blender_addon.findings.store"), ui.area.spaces.active
+    shown = bpy.context.window_manager.elbowroom_animation
+
+    def run(name):
+        yield from ui.move(ui.center)
+        yield from ui.search(name)
+        yield from ui.until(lambda: not ui.window.modal_operators)
+        yield from ui.redraw()
+
+    def visible():
+        return {obj.name for obj in ui.window.view_layer.objects if obj.visible_get(viewport=space)}
+
+    everything = visible()
+    yield from ui.open_sidebar()
+    yield from run("Elbow Room Scan")
+    yield from run("Show Next Finding")
+    ui.screenshot("still")
+    yield from run("Scan Animation")
+    current = store.animated()
+    shown.search = "fence arm"
+    yield from ui.redraw()
+    assert current.rows == [("Fence", "Arm")]
+    yield from ui.click((yield from first_row(ui, current)))
+    yield from run("Isolate Pair")
+    assert visible() == {"Fence", "Arm"} and pixels(ui, "RED", "isolated") > 100
+
+    shown.search, shown.by_object = "arm", True
+    shown.active_group = 0
+    yield from run("Show Next Animated Finding")
+    assert current.chosen_group == "Arm" and visible() == {"Arm", "Post"}
+    ui.screenshot("grouped")
+    yield from run("Isolate Pair")
+    assert visible() == everything and not current.is_outdated
+
+    yield from run("Accept Finding")
+    for _ in range(2):
+        yield from ui.key("RET")
+    assert current.status.accepted == {("Arm", "Post")} and not current.is_outdated
+    yield from run("Repeat Last Scan")
+    assert store.animated() is not current and store.animated().rows == [("Fence", "Arm")]
+    shown.kind = "STILL"
+    yield from ui.redraw()
+    assert store.listed_in(bpy.context) is store.still() and pixels(ui, "BLUE", "switched") < 100
+
+
 def scenario_escape_restores_the_frame(ui):
     robot_cell()
     bpy.context.scene.frame_end = 100_000
