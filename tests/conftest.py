@@ -1,5 +1,6 @@
 """`--require-beds`, with which a test that is skipped for want of its test bed fails the run."""
 
+import gc
 import re
 
 import pytest
@@ -14,6 +15,15 @@ MISSING_BED = re.compile(
 
 def pytest_addoption(parser):
     parser.addoption("--require-beds", action="store_true", help="fail tests whose test bed is missing")
+
+
+def pytest_collection_finish():
+    """A test that calls `gc.collect()` would spend a tenth of a second each time on the imported modules."""
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    gc.unfreeze()
 
 
 def failed_if_bed_is_missing(report, config):
