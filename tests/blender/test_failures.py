@@ -14,7 +14,7 @@ OPS = bpy.ops.elbowroom
 BRUSH = {"location": (0, 0, 1), "radius": 1.5, "carry": True}
 
 # Plain reads and writes of Blender's data, and undoing itself, cannot be guarded against.
-UNGUARDED = ("mesh_data", "fields", "custom_normals", "keys", "edit", "grab")
+UNGUARDED = ("mesh_data", "fields", "custom_normals", "keys", "mesh_edit", "grab")
 
 
 def split_ball(name, radius):

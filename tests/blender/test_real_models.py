@@ -63,14 +63,19 @@ def test_every_judged_pair_matches(name):
     assert len(disagreements(case, core.scan(loose, *settings))) <= judged / 100
 
 
-@pytest.mark.parametrize(("model", "count"), [("asm_cycloidal_drive_mm.glb", 72), ("asm_jungle_level.glb", 730)])
+@pytest.mark.parametrize(
+    ("model", "count"), [("asm_cycloidal_drive_mm.glb", 72), ("asm_jungle_level.glb", 730)]
+)
 def test_every_object_is_read(model, count):
     assert len(bodies_of(model)) == count
 
 
 @pytest.mark.parametrize(
     "model",
-    [pytest.param(name, marks=[pytest.mark.geometry] * name.startswith("asm_")) for name in MODELS or ["absent"]],
+    [
+        pytest.param(name, marks=[pytest.mark.geometry] * name.startswith("asm_"))
+        for name in MODELS or ["absent"]
+    ],
 )
 def test_each_push_leaves_its_pair_without_a_clash(model):
     bodies = bodies_of(model)

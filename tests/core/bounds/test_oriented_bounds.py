@@ -34,7 +34,7 @@ def test_never_larger_than_a_box_on_any_face(kind):
     random = np.random.default_rng(1)
     for count in 4, 5, 7, 12, 30, 100:
         points = SOLID[kind](random, count) @ turn(random).T
-        assert core.oriented_bounds(points).volume <= smallest_box_on_a_face(points) * 1.0001
+        assert core.oriented_bounds(points).volume <= smallest_box_on_a_face(points) * 1.00002
 
 
 @pytest.mark.parametrize("count", [4, 6, 10, 25])
@@ -47,7 +47,7 @@ def test_a_general_optimizer_finds_nothing_smaller(count):
 
     starts = sorted(random.normal(size=(1000, 3)), key=volume)[:5]
     best = min(minimize(volume, start, method="Nelder-Mead").fun for start in starts)
-    assert core.oriented_bounds(points).volume <= best * 1.0001
+    assert core.oriented_bounds(points).volume <= best * 1.00002
 
 
 SHAPES = {

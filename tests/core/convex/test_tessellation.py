@@ -38,6 +38,15 @@ def test_the_triangle_count_is_capped(shape):
     assert 4096 < len(tessellate(shape, 0)[1]) <= 262_144
 
 
+@pytest.mark.parametrize(("shape", "error"), [(core.Sphere(1), 6e-5), (core.Cylinder(1, 1), 1e-6)], ids=repr)
+def test_the_finest_mesh_is_as_close_as_the_manual_says(shape, error):
+    vertices, triangles = tessellate(shape, 0)
+    a, b, c = vertices[triangles].swapaxes(0, 1)
+    normals = np.cross(b - a, c - a)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    assert ((shape.support(normals.T).T - a) * normals).sum(axis=1).max() <= error
+
+
 def test_shapes_of_no_size_give_finite_vertices():
     for shape in (core.Sphere(0), core.Ellipsoid((0, 0, 0)), core.Cone(0, 0)):
         assert not tessellate(shape, 0)[0].any()

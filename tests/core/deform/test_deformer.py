@@ -80,7 +80,7 @@ def test_connected_distance_on_a_flat_sheet_is_the_straight_line(matrix, jitter,
     before = deformer.world_vertices
     vertex, moves = pull(deformer, before.mean(axis=0), UP, 0.8, "LINEAR", connected=True)
     straight = np.linalg.norm(before - before[vertex], axis=1)
-    assert_allclose((1 - moves[:, 2]) * 0.8, np.minimum(straight, 0.8), rtol=0.01, atol=1e-9)
+    assert_allclose((1 - moves[:, 2]) * 0.8, np.minimum(straight, 0.8), rtol=2e-4, atol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -91,7 +91,7 @@ def test_connected_distance_over_slivers_longer_than_the_radius(seed):
     before = deformer.world_vertices
     vertex, moves = pull(deformer, (0, 0, 0), UP, radius, "LINEAR", connected=True)
     straight = np.linalg.norm(before - before[vertex], axis=1)
-    assert_allclose((1 - moves[:, 2]) * radius, np.minimum(straight, radius), rtol=0.03, atol=1e-9)
+    assert_allclose((1 - moves[:, 2]) * radius, np.minimum(straight, radius), rtol=2e-4, atol=1e-9)
 
 
 def test_connected_distance_on_a_sphere_is_the_arc_across_its_seam():

@@ -12,5 +12,5 @@ def test_an_irregular_mesh_is_crossed_in_about_one_pass(monkeypatch):
     deformer = core.Deformer(core.Mesh(vertices, triangles))
     deformer.move(source, vertices[source] + (0, 0, 1), 10, "LINEAR", connected=True)
     distances = 10 * (1 - deformer.vertices[:, 2])
-    assert_allclose(distances, np.linalg.norm(vertices - vertices[source], axis=1), rtol=0.01, atol=1e-12)
+    assert_allclose(distances, np.linalg.norm(vertices - vertices[source], axis=1), rtol=2e-4, atol=1e-12)
     assert 0 < sum(len(at_hubs) for at_hubs, *_ in offers) < 2 * triangles.size

@@ -171,7 +171,7 @@ def test_the_outline_is_the_curve_where_surfaces_cross():
         (lambda: core.scan([CUBE]), "must each be a Body"),
         (lambda: core.scan([cube("a")], tolerance=-1), "tolerance"),
         (lambda: core.scan([cube("a")], clearance=np.nan), "clearance"),
-        (lambda: core.scan([cube("a"), cube("b", (1e20, 0, 0))]), "b reaches beyond"),
+        (lambda: core.scan([cube("a"), cube("b", (1.1e15, 0, 0))]), "b reaches beyond"),
         (lambda: core.push_out(cube("a"), cube("b"), axis=(0, 0, 0)), "axis must not be zero"),
         (lambda: core.push_out(cube("a"), cube("b"), axis=(1, 0, 0), plane=(0, 0, 1)), "not both"),
     ],

@@ -24,8 +24,8 @@ class LateStarter(AnimatedScene):
 
 
 def test_still_pairs_last_through_the_blocks_of_frames_until_one_starts_to_move():
-    clash, near = finish(scan_frames(LateStarter(), 1, 200, clearance=0.3)).findings
-    assert clash.frames == (pytest.approx((1, 55), abs=0.005),)
+    clash, near = finish(scan_frames(LateStarter(), 1, 200, tolerance=1e-5, clearance=0.3)).findings
+    assert clash.frames == (pytest.approx((1, 55), abs=0.001),)
     assert (near.verdict, near.gap_curve) == ("near", ((1, 0.25), (200, 0.25)))
 
 
