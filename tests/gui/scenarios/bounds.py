@@ -126,8 +126,12 @@ def scenario_a_thousand_objects(ui):
     yield from settle(ui)
     ui.screenshot("thousand")
     calls = []
-    for module, name in ("picture", "segments_of"), ("fitter", "subject_of"), ("arrangement", "fit_job"):
-        count_calls(ui.addon(f"blender_addon.features.bounds.{module}"), name, calls)
+    for module, name in (
+        ("features.bounds.picture", "segments_of"),
+        ("features.bounds.fitter", "subject_of"),
+        ("scene.bounds.arrangement", "fit_job"),
+    ):
+        count_calls(ui.addon(f"blender_addon.{module}"), name, calls)
     rotation = ui.area.spaces.active.region_3d.view_rotation.copy()
     yield from ui.drag(ui.center, np.add(ui.center, (80, 10)), "MIDDLEMOUSE")
     assert ui.area.spaces.active.region_3d.view_rotation != rotation and not calls
