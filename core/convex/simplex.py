@@ -50,7 +50,7 @@ class Simplex(Batch):
         if held == 1:
             vertices, weights = np.stack([support, self.vertices[:, 0]], axis=1), share[None]
         else:
-            faces = _Faces.at(tip, edges, lengths, toward)
+            faces = _TipTriangles.at(tip, edges, lengths, toward)
             face, face_square = _least(faces.squares)
             face_picks = face * count + columns
             wins = face_square <= square * (1 + _NOISE)
@@ -70,7 +70,7 @@ class Simplex(Batch):
         return Simplex(vertices, weights, np.sqrt(square), direction), encloses
 
 
-class _Faces(NamedTuple):
+class _TipTriangles(NamedTuple):
     """The triangles between neighbouring edges at the new vertex."""
 
     normals: Floats
@@ -81,7 +81,7 @@ class _Faces(NamedTuple):
     squares: Floats  # Its squared distance, or a great one if it misses the triangle.
 
     @classmethod
-    def at(cls, tip: Floats, edges: Floats, lengths: Floats, toward: Floats) -> "_Faces":
+    def at(cls, tip: Floats, edges: Floats, lengths: Floats, toward: Floats) -> "_TipTriangles":
         these, following = (slice(1), [1]) if len(lengths) == 2 else (slice(3), [1, 2, 0])
         first, second = edges[:, these], edges.take(following, axis=1)
         # Squaring the second edge to the first keeps a sliver's normal square to its long side.

@@ -58,7 +58,7 @@ def space_out(
         while (riding := (carrier[:-1] < 0) & (carrier[base] >= 0)).any():
             carrier[:-1][riding] = carrier[base[riding]]
         own = supports.keep(np.isin(supports.mover, layer))
-        spread = _Layer(
+        spread = _Tier(
             _shifted(bodies, mover, shifts),
             carrier[mover],
             np.array([in_common(*freedom[:count][carrier[:-1] == k]) for k in range(len(layer))]),
@@ -104,7 +104,7 @@ def _footings(movers: Movers, supports: Supports, freedom: Floats) -> Supports:
 
 
 @dataclass(frozen=True)
-class _Layer:
+class _Tier:
     """Movers of which none stands on another."""
 
     bodies: Sequence[Body]
@@ -113,7 +113,7 @@ class _Layer:
     supports: Supports
     tolerance: float | None
 
-    def with_supports_as_now(self, gap: float, wanted: PairRule | None) -> Job["_Layer"]:
+    def with_supports_as_now(self, gap: float, wanted: PairRule | None) -> Job["_Tier"]:
         movers = yield from Movers.of(self.bodies, self.mover, self.tolerance, wanted)
         found = yield from reporting(find_supports(movers, np.full(movers.count, gap / STEEP)), _STAGE)
         found = found.keep(np.isin(found.mover, self.supports.mover))
