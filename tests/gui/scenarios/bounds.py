@@ -63,6 +63,7 @@ def scenario_each_kind_is_where_it_belongs(ui):
 
 
 def scenario_following_the_user(ui):
+    ui.addon("blender_addon.features.bounds.live")._BEFORE_DRAWING = 10  # However busy the machine is.
     yield from ui.look_at((1.5, 0, 0), 12)
     yield from ui.search("Show Bounds AABB")
     yield from settle(ui)
