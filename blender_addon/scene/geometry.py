@@ -97,7 +97,7 @@ def _hull_of(mesh: core.Mesh) -> core.Hull:
 
 
 def digest_of(*arrays: NDArray[Any]) -> bytes:
-    digest = hashlib.sha256(np.array([array.size for array in arrays]).data)
+    digest = hashlib.sha256(np.array([array.size for array in arrays], np.int64).data)
     for array in arrays:
         digest.update(array.ravel().data)
     return digest.digest()

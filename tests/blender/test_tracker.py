@@ -5,6 +5,8 @@ import json
 import bpy
 import pytest
 
+from elbowroom import core
+from elbowroom.blender_addon.scene.fingerprints import fingerprint
 from elbowroom.blender_addon.scene.request import Request, Scope
 from elbowroom.blender_addon.scene.tracker import SceneTracker
 from elbowroom.core.base import finish
@@ -73,3 +75,8 @@ def test_an_animated_instancer_inside_an_instanced_collection_is_noticed(scene):
         tracker.settle()
         assert tracker.is_stale(nut.name) == (frame == 2)
     tracker.stop()
+
+
+def test_a_fingerprint_is_the_same_on_every_system():
+    triangle = core.Mesh([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [(0, 1, 2)])
+    assert fingerprint(core.Body("A", triangle)) == "67df1b47e2fc26c0ffd6317b1133f7e3"
