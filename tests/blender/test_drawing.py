@@ -9,7 +9,7 @@ import pytest
 
 from elbowroom.blender_addon.ui.drawing import Labels, Overlay, colors
 from elbowroom.blender_addon.ui.drawing.labels import MOST_LABELS, place_labels
-from elbowroom.blender_addon.ui.drawing.view import View
+from elbowroom.blender_addon.ui.drawing.view import Projection
 from elbowroom.blender_addon.ui.sidebar import wrap
 
 
@@ -56,7 +56,7 @@ def test_a_label_is_bright_text_on_a_dark_plate(pictures):
 
 
 def test_a_crowd_of_labels_does_not_pile_up():
-    view = View(np.eye(4), 1600, 900, 1.0)
+    view = Projection(np.eye(4), 1600, 900, 1.0)
     positions = np.random.default_rng(0).uniform(-1.5, 1.5, (20_000, 3))
     positions[0] = 0
     plates = place_labels([Labels(positions, [f"{index} mm" for index in range(20_000)])], view)
@@ -71,7 +71,7 @@ def test_a_crowd_of_labels_does_not_pile_up():
 
 def test_two_features_can_label_one_point():
     groups = [Labels([], []), Labels([(0, 0, 0)], ["first"]), Labels([(0, 0, 0)], ["second"])]
-    assert [plate.text for plate in place_labels(groups, View(np.eye(4), 400, 400, 1.0))] == [
+    assert [plate.text for plate in place_labels(groups, Projection(np.eye(4), 400, 400, 1.0))] == [
         "first",
         "second",
     ]

@@ -13,7 +13,7 @@ import gpu
 from mathutils import Matrix
 
 from elbowroom.blender_addon.ui.drawing import Arrows, Labels, Lines, Points, colors, overlay
-from elbowroom.blender_addon.ui.drawing.view import View
+from elbowroom.blender_addon.ui.drawing.view import Projection
 
 SIZE = 200
 
@@ -40,7 +40,7 @@ def start_gpu():
 
 
 def picture(scale):
-    view = View(np.eye(4), SIZE, SIZE, scale)
+    view = Projection(np.eye(4), SIZE, SIZE, scale)
     target = gpu.types.GPUOffScreen(SIZE, SIZE)
     with target.bind():
         frame = gpu.state.active_framebuffer_get()

@@ -9,7 +9,7 @@ from ...scene.bounds.kinds import LABELS, Kind
 from ...scene.changes import Changes, Watcher
 from ...ui.background import BackgroundTask
 from ...ui.drawing import Item, Overlay, redraw_viewports
-from ...ui.drawing.view import View
+from ...ui.drawing.view import Projection
 from .fitter import Fitter, Wanted
 from .picture import BoundsPicture
 from .settings import max_vertices_of, settings_of
@@ -73,7 +73,7 @@ def picture_of(context: bpy.types.Context) -> BoundsPicture:
 def _compose(context: bpy.types.Context) -> list[Item]:
     assert context.scene
     picture = picture_of(context)
-    labels = picture.labels(View.of(context), context.scene) if settings_of(context).show_sizes else []
+    labels = picture.labels(Projection.of(context), context.scene) if settings_of(context).show_sizes else []
     return [*picture.lines, *labels]
 
 

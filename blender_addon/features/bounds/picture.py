@@ -9,7 +9,7 @@ import numpy as np
 from ....core.base import Floats
 from ...scene.bounds.kinds import Kind
 from ...ui.drawing import Labels, Lines, colors
-from ...ui.drawing.view import View
+from ...ui.drawing.view import Projection
 from ...ui.units import format_length
 from .fitter import ACTIVE, Fitter
 from .wires import Size, segments_of, sizes_of
@@ -71,7 +71,7 @@ class BoundsPicture:
         every = (lines for bundle in self._bundles for lines in bundle.lines)
         return sorted(every, key=lambda lines: not lines.fade_hidden)
 
-    def labels(self, view: View, scene: bpy.types.Scene) -> list[Labels]:
+    def labels(self, view: Projection, scene: bpy.types.Scene) -> list[Labels]:
         """The sizes of the bounds that look largest. A label beside a small one could be anyone's."""
         places = np.concatenate([bundle.places for bundle in self._bundles])
         depths = np.abs(places @ view.matrix[3, :3] + view.matrix[3, 3])

@@ -8,7 +8,7 @@ from bpy_extras import view3d_utils
 from mathutils import Vector
 
 from ...edit.cage import Cage, Pick
-from ...ui.drawing.view import View, ui_scale
+from ...ui.drawing.view import Projection, ui_scale
 from ...ui.viewport import Viewport
 
 _REACH = 24  # In pixels: how near to a vertex the mouse must be when it is off the surface.
@@ -38,7 +38,7 @@ def _candidates(viewport: Viewport, cage: Cage, reach: float) -> Iterator[Pick]:
     """Nearest on screen first, and one of each set of copies."""
     matrix = np.array(viewport.camera.perspective_matrix, dtype=np.float64) @ cage.matrix
     points = np.concatenate(cage.images)
-    pixels, in_view = View(matrix, viewport.region.width, viewport.region.height, 1.0).project(points)
+    pixels, in_view = Projection(matrix, viewport.region.width, viewport.region.height, 1.0).project(points)
     if cage.unhidden is not None:
         in_view &= np.tile(cage.unhidden, len(cage.images))
     misses = np.hypot(pixels[:, 0] - viewport.mouse.x, pixels[:, 1] - viewport.mouse.y)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ....core.base import Ints
 from . import colors, polygons
 from .colors import Color
-from .view import View
+from .view import Projection
 
 MOST_LABELS = 120  # Tried in one redraw, which bounds its cost.
 
@@ -42,7 +42,7 @@ class Plate(NamedTuple):
         return across and self.bottom <= other.top and other.bottom <= self.top
 
 
-def place_labels(groups: Iterable[Labels], view: View) -> list[Plate]:
+def place_labels(groups: Iterable[Labels], view: Projection) -> list[Plate]:
     """Give each label the first free corner round its point."""
     groups = list(groups)
     if not groups:
@@ -82,7 +82,7 @@ def _first_two_of_each(keys: Ints) -> Ints:
     return np.sort(order[early])
 
 
-def draw_labels(groups: Iterable[Labels], view: View) -> None:
+def draw_labels(groups: Iterable[Labels], view: Projection) -> None:
     plates = place_labels(groups, view)
     boxes = np.array([plate[:4] for plate in plates]).reshape(-1, 4)
     polygons.fill(boxes[:, [(0, 1), (2, 1), (2, 3), (0, 3)]], colors.edge_of(colors.WHITE))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ....core.base import Floats
 from . import colors
 from .colors import Color
-from .view import View
+from .view import Projection
 
 _DASHES = 7  # To a segment.
 _HIDDEN_OPACITY = 0.35
@@ -38,7 +38,7 @@ class Lines:
         self.segments = _dashes(ends) if dashed else ends
         self.color, self.width, self.fade_hidden, self.matrix = color, width, fade_hidden, matrix
 
-    def draw(self, view: View) -> None:
+    def draw(self, view: Projection) -> None:
         if not len(self.segments):
             return
         with gpu.matrix.push_pop():  # type: ignore[attr-defined]
@@ -50,7 +50,7 @@ class Lines:
             self._stroke(view, self.color)
             gpu.state.depth_test_set("NONE")
 
-    def _stroke(self, view: View, color: Color) -> None:
+    def _stroke(self, view: Projection, color: Color) -> None:
         shader = _shader()
         shader.bind()
         shader.uniform_float("viewportSize", (view.width, view.height))

@@ -9,7 +9,7 @@ from ....core.base import TINY
 from . import colors, polygons
 from .colors import Color
 from .lines import Lines
-from .view import View
+from .view import Projection
 
 _OUTLINES = {
     "DOT": polygons.regular(16),
@@ -34,7 +34,7 @@ class Points:
         self.positions = np.asarray(positions, dtype=np.float64).reshape(-1, 3)
         self.color, self.size, self.shape = color, size, shape
 
-    def draw(self, view: View) -> None:
+    def draw(self, view: Projection) -> None:
         pixels, in_view = view.project(self.positions)
         for radius, color in (self.size / 2 + 1.5, colors.edge_of(self.color)), (self.size / 2, self.color):
             polygons.fill(pixels[in_view, None] + _OUTLINES[self.shape] * radius * view.scale, color)
@@ -47,7 +47,7 @@ class Arrows:
         ends = [np.asarray(end, dtype=np.float64).reshape(-1, 3) for end in (tails, tips)]
         self.shafts = Lines(np.stack(ends, axis=1), color, width)
 
-    def draw(self, view: View) -> None:
+    def draw(self, view: Projection) -> None:
         """Draw the heads."""
         tails, tips = self.shafts.segments[:, 0], self.shafts.segments[:, 1]
         color, size = self.shafts.color, 4 + 2.5 * self.shafts.width

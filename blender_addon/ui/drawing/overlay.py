@@ -9,7 +9,7 @@ import gpu
 from .labels import Labels, draw_labels
 from .lines import Lines
 from .markers import Arrows, Points
-from .view import View
+from .view import Projection
 
 Item = Lines | Points | Arrows | Labels
 
@@ -66,7 +66,7 @@ def redraw_viewports() -> None:
                 area.tag_redraw()
 
 
-def draw_in_scene(items: Iterable[Item], view: View) -> None:
+def draw_in_scene(items: Iterable[Item], view: Projection) -> None:
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("NONE")
     gpu.state.depth_mask_set(False)
@@ -76,7 +76,7 @@ def draw_in_scene(items: Iterable[Item], view: View) -> None:
     gpu.state.blend_set("NONE")
 
 
-def draw_on_screen(items: list[Item], view: View) -> None:
+def draw_on_screen(items: list[Item], view: Projection) -> None:
     for item in items:
         if isinstance(item, Points | Arrows):
             item.draw(view)
@@ -89,9 +89,9 @@ def _draw_in_scene() -> None:
     _composed.clear()
     if isinstance(context.space_data, bpy.types.SpaceView3D) and context.space_data.overlay.show_overlays:
         _composed.extend(item for overlay in list(_shown) for item in overlay.compose(context))
-        draw_in_scene(_composed, View.of(context))
+        draw_in_scene(_composed, Projection.of(context))
 
 
 def _draw_on_screen() -> None:
-    draw_on_screen(_composed, View.of(bpy.context))
+    draw_on_screen(_composed, Projection.of(bpy.context))
     _composed.clear()

@@ -15,14 +15,14 @@ def ui_scale() -> float:
 
 
 @dataclass(frozen=True)
-class View:
+class Projection:
     matrix: Floats  # World to clip space.
     width: int
     height: int
     scale: float
 
     @classmethod
-    def of(cls, context: bpy.types.Context) -> "View":
+    def of(cls, context: bpy.types.Context) -> "Projection":
         assert context.region and context.region_data
         matrix = np.array(context.region_data.perspective_matrix, dtype=np.float64)
         return cls(matrix, context.region.width, context.region.height, ui_scale())

@@ -12,7 +12,7 @@ from elbowroom.blender_addon.features.bounds.fitter import ACTIVE, WHOLE
 from elbowroom.blender_addon.scene import instances
 from elbowroom.blender_addon.scene.bounds import arrangement, subjects
 from elbowroom.blender_addon.scene.bounds.kinds import excess_of
-from elbowroom.blender_addon.ui.drawing.view import View
+from elbowroom.blender_addon.ui.drawing.view import Projection
 from support.bounds_scenes import KINDS, add_bounds, count_calls, world_points
 from support.clash_scenes import add, collection_of, cube, instance, link, our_handlers, scatter, select
 
@@ -180,7 +180,7 @@ def test_labels_are_in_scene_units_and_only_on_what_looks_large(scene):
     show("AABB", scope="VISIBLE")
     drawn()
     for half_width, texts in (200, ["250 mm", "100 mm"]), (5, ["2 mm"] * 3):
-        view = View(np.diag([1 / half_width] * 3 + [1]), 800, 800, 1.0)
+        view = Projection(np.diag([1 / half_width] * 3 + [1]), 800, 800, 1.0)
         assert [label.texts[0] for label in live.picture_of(bpy.context).labels(view, scene)] == texts
 
 
