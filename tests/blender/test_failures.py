@@ -15,6 +15,7 @@ BRUSH = {"location": (0, 0, 1), "radius": 1.5, "carry": True}
 
 # Plain reads and writes of Blender's data, and undoing itself, cannot be guarded against.
 UNGUARDED = ("mesh_data", "fields", "custom_normals", "keys", "mesh_edit", "grab")
+UNGUARDED += ("frames",)  # These cases reach it only from a handler, where Blender swallows errors.
 
 
 def split_ball(name, radius):
