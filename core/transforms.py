@@ -148,5 +148,4 @@ def _rotation_matrices(value: ArrayLike) -> Floats:
     w, x, y, z = rotation.T / length
     zero = np.zeros_like(w)
     crossing = np.moveaxis(np.array([[zero, -z, y], [z, zero, -x], [-y, x, zero]]), (0, 1), (-2, -1))
-    matrices: Floats = np.eye(3) + 2 * (np.asarray(w)[..., None, None] * crossing + crossing @ crossing)
-    return matrices
+    return np.eye(3) + 2 * (np.asarray(w)[..., None, None] * crossing + crossing @ crossing)

@@ -120,7 +120,9 @@ def lint(bed: Bed, arguments: list[str]) -> None:
         source = [
             f"elbowroom/{part}" for part in ("__init__.py", "core", "blender_addon", "tools", "examples")
         ]
-        bed.run("mypy", "--strict", "--implicit-reexport", *source, *arguments, folder=Path(folder))
+        # NumPy types most arithmetic as Any, and a variable between it and the return would check nothing.
+        flags = ["--strict", "--implicit-reexport", "--no-warn-return-any"]
+        bed.run("mypy", *flags, *source, *arguments, folder=Path(folder))
 
 
 TASKS: dict[str, Callable[[Bed, list[str]], None]] = {

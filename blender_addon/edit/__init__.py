@@ -2,8 +2,8 @@
 
 | to | use |
 |---|---|
-| move objects | `move_group`, within `locks` and `move_review`, then `starts` to key it. `moves` does so |
+| move objects | `move_group`, within `locks` and `move_review`, then `keying` to key it. `moves` does so |
 | reshape a mesh | `mesh_edit`, with `cage` for where its vertices are shown. `grab` and `clipping` do so |
-| change sliders | `shape_keys`, `keyframes`, `seams` |
+| change sliders | `shape_keys`, `seams` |
 | add bounds | `bound_objects` |
 """

@@ -19,9 +19,9 @@ from ...core.world import both_rules
 from ..scene.reading import SceneBodies
 from ..scene.request import Request
 from ..ui.summary import Summary
+from .keying import Starts
 from .move_group import MoveGroup, Narrowing
 from .move_review import Groups, MoveReview
-from .starts import Starts
 
 _ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as Hollow"
 

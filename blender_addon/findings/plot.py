@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.base import TINY, Floats
 from ...core.results import HORIZON, AnimatedFinding
-from ..ui.drawing import colors, polygons
+from ..ui.drawing import colors, markers
 from ..ui.drawing.view import ui_scale
 from ..ui.units import format_length
 from . import listing, store
@@ -106,7 +106,7 @@ class _Plot:
         )
 
     def _fill(self, shapes: Floats, color: colors.Color) -> None:
-        polygons.fill((shapes + self._corner) * ui_scale(), color)
+        markers.fill((shapes + self._corner) * ui_scale(), color)
 
     def _text(self, text: str, place: tuple[float, float], color: colors.Color, align: float = 0.0) -> None:
         x, y = (self._corner + place) * ui_scale()

@@ -4,6 +4,6 @@
 |---|---|
 | adding a feature | `registration`, `menu`, `sidebar` |
 | long work | `job_operator`, or `background` where there is no operator |
-| the mouse and keys | `viewport`, `drag`, `steering` |
+| the mouse and keys | `viewport`, `drag` |
 | showing an answer | `drawing`, `summary`, `units`, `wording` |
 """

@@ -47,8 +47,7 @@ def norm(v: Floats) -> Floats:
 
 def unit(v: Floats) -> Floats:
     """Each vector at length 1. A zero vector stays zero."""
-    scaled: Floats = v / np.maximum(norm(v), TINY)
-    return scaled
+    return v / np.maximum(norm(v), TINY)
 
 
 def read_only(array: ArrayT) -> ArrayT:
@@ -73,8 +72,7 @@ def chunks_by_weight(weights: Ints, size: int) -> Iterator[slice]:
 
 def starts_of(counts: Ints) -> Ints:
     """Where each run begins when runs of these lengths are laid end to end."""
-    starts: Ints = np.cumsum(counts, dtype=np.int64) - counts
-    return starts
+    return np.cumsum(counts, dtype=np.int64) - counts
 
 
 def expand_ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:

@@ -35,8 +35,7 @@ def scatter_min(lowest: Floats, group: Ints, values: Floats) -> Ints:
     group, values = group.take(better), values.take(better).astype(lowest.dtype, copy=False)
     np.minimum.at(lowest, group, values)
     tied = np.flatnonzero(values == lowest.take(group))
-    winners: Ints = better[tied[np.unique(group[tied], return_index=True)[1]]]
-    return winners
+    return better[tied[np.unique(group[tied], return_index=True)[1]]]
 
 
 def group_ranks(group: Ints, priority: Floats) -> Ints:

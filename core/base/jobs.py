@@ -23,8 +23,7 @@ def reporting(steps: Generator[object, None, T], progress: P) -> Generator[P, No
         try:
             next(steps)
         except StopIteration as stop:
-            result: T = stop.value
-            return result
+            return stop.value
         yield progress
 
 
@@ -45,5 +44,4 @@ def finish(job: Generator[object, None, T]) -> T:
         try:
             next(job)
         except StopIteration as stop:
-            result: T = stop.value
-            return result
+            return stop.value

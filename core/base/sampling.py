@@ -15,11 +15,9 @@ def spread_directions(count: int) -> Floats:
 
 def fill_ball(count: int, power: float = 1 / 3) -> Floats:
     """Points, (3, count), evenly through the unit ball. A lower `power` draws them towards its surface."""
-    points: Floats = spread_directions(count) * (1 - np.arange(count) * 0.7548776662 % 1) ** power
-    return points
+    return spread_directions(count) * (1 - np.arange(count) * 0.7548776662 % 1) ** power
 
 
 def low_discrepancy(count: int) -> Floats:
     """Numbers from 0 to 1 that serve as random ones but fall evenly, and the same each time."""
-    numbers: Floats = np.arange(count, dtype=float) * 0.6180339887 % 1
-    return numbers
+    return np.arange(count, dtype=float) * 0.6180339887 % 1

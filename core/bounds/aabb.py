@@ -24,15 +24,13 @@ class BoundingBox(ABC):
 
     @property
     def volume(self) -> float | Floats:
-        volume: float | Floats = 8 * self.extents.prod(axis=-1)
-        return volume
+        return 8 * self.extents.prod(axis=-1)
 
     @property
     def corners(self) -> Floats:
         """Shape (8, 3) or (n, 8, 3). Bits 4, 2 and 1 of a corner's index pick the upper end of each axis."""
         offsets = CORNER_SIGNS * self.extents[..., None, :]
-        corners: Floats = self.center[..., None, :] + offsets @ self._axes.swapaxes(-1, -2)
-        return corners
+        return self.center[..., None, :] + offsets @ self._axes.swapaxes(-1, -2)
 
     def contains(self, other: "ArrayLike | BoundingBox") -> Bools:
         """Whether each point, (3,) or (m, 3), or each whole box, is inside or on the surface."""
@@ -49,25 +47,21 @@ class BoundingBox(ABC):
         directions = np.concatenate([ours, theirs, crossings], axis=-2)
         distance = np.abs(directions @ (other.center - self.center)[..., None])[..., 0]
         reach = self._reach_along(directions) + other._reach_along(directions)
-        overlap: Bools = (distance <= reach + self._slack + other._slack).all(axis=-1)
-        return overlap
+        return (distance <= reach + self._slack + other._slack).all(axis=-1)
 
     def _spans(self, centers: Floats, reach: Floats | float) -> Bools:
         distance = np.abs(((centers - self.center)[..., None, :] @ self._axes)[..., 0, :])
-        inside: Bools = (distance + reach <= self.extents + self._slack).all(axis=-1)
-        return inside
+        return (distance + reach <= self.extents + self._slack).all(axis=-1)
 
     def _shadow_of(self, other: "BoundingBox") -> Floats:
         return other._reach_along(self._axes.swapaxes(-1, -2))
 
     def _reach_along(self, directions: Floats) -> Floats:
-        reach: Floats = (np.abs(directions @ self._axes) @ self.extents[..., None])[..., 0]
-        return reach
+        return (np.abs(directions @ self._axes) @ self.extents[..., None])[..., 0]
 
     @property
     def _slack(self) -> Floats:
-        slack: Floats = FLOAT64_ROUNDING * (np.abs(self.center) + self.extents).max(axis=-1, keepdims=True)
-        return slack
+        return FLOAT64_ROUNDING * (np.abs(self.center) + self.extents).max(axis=-1, keepdims=True)
 
     def _place(self, center: ArrayLike, extents: ArrayLike) -> None:
         middle, half = checked_vectors(center, "center"), checked_vectors(extents, "extents")

@@ -52,8 +52,7 @@ class VolumeFloor:
 
     def __call__(self, directions: Floats) -> Floats:
         shadows = np.abs(self._areas @ directions.T).sum(axis=0)
-        floors: Floats = shadows * np.ptp(self._vertices @ directions.T, axis=0)
-        return floors
+        return shadows * np.ptp(self._vertices @ directions.T, axis=0)
 
 
 def least_volumes_job(hull: HullSurface, directions: Floats) -> Job[Floats]:
@@ -88,8 +87,7 @@ def flush_boxes(hull: HullSurface, directions: Floats) -> Boxes:
     def touched(quarter_turns: int) -> Floats:
         turned = angles + quarter_turns * np.pi / 2
         turned -= 2 * np.pi * (turned > np.pi)
-        points: Floats = corners[np.searchsorted(keys, views * _ROW + turned)]
-        return points
+        return corners[np.searchsorted(keys, views * _ROW + turned)]
 
     cosine, sine = np.cos(angles), np.sin(angles)
     length, width = touched(1) - touched(3), touched(2) - corners[1:]

@@ -60,8 +60,7 @@ class _Trials(NamedTuple):
         squares = (points**2).sum(axis=1) - 2 * self.anchors @ points.T - along**2
         squares += (self.anchors**2).sum(axis=1)[:, None]
         radius, bottom, top = _ends(along, np.maximum(squares, 0.0), self.swells)
-        volumes: Floats = np.pi * radius**2 * (np.maximum(top - bottom, 0.0) + 4 / 3 * radius)
-        return volumes
+        return np.pi * radius**2 * (np.maximum(top - bottom, 0.0) + 4 / 3 * radius)
 
 
 def bounding_capsule(points: ArrayLike) -> BoundingCapsule:

@@ -103,8 +103,7 @@ def extremes_job(points: Floats, directions: Floats) -> Job[Ints]:
 def spans_job(points: Floats, directions: Floats) -> Job[Floats]:
     """The least and the greatest product of the points with each direction, shape (2, m)."""
     picks = yield from extremes_job(points, directions)
-    spans: Floats = (points[picks] * directions).sum(axis=2)
-    return spans
+    return (points[picks] * directions).sum(axis=2)
 
 
 def outline_job(local: Floats, count: int) -> Job[Ints]:

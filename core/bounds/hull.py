@@ -121,5 +121,4 @@ def _grown_to_hold(hull: HullSurface, points: Floats) -> Job[Floats]:
     normals = hull.normals @ hull.stretch.T
     reach = (yield from spans_job(points, normals))[1] - normals @ hull.center
     room = (hull.normals * hull.rounded[hull.triangles[:, 0]]).sum(axis=1)
-    grown: Floats = hull.center + (hull.vertices - hull.center) * max((reach / room).max(), 1.0)
-    return grown
+    return hull.center + (hull.vertices - hull.center) * max((reach / room).max(), 1.0)

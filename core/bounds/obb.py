@@ -96,8 +96,7 @@ def box_axes_job(cloud: Cloud) -> Job[Floats]:
     lengths = (high - low) @ np.abs(CUBE_TURNS)
     longest_first = (lengths[:, 1:] <= lengths[:, :-1] * (1 + tie)).all(axis=1)
     namings = chosen @ CUBE_TURNS[longest_first]
-    named: Floats = namings[(namings * ASKEW).sum(axis=(1, 2)).argmax()]
-    return named
+    return namings[(namings * ASKEW).sum(axis=(1, 2)).argmax()]
 
 
 def _rectangles(local: Floats, _tie: float) -> Job[tuple[Floats, Floats]]:

@@ -13,8 +13,7 @@ from .cloud import spans_job
 
 def poles_job(points: Floats, normals: Floats) -> Job[Floats]:
     """Planes that touch points around the origin. A plane is where the product with its pole is 1."""
-    poles: Floats = normals / (yield from spans_job(points, normals))[1][:, None]
-    return poles
+    return normals / (yield from spans_job(points, normals))[1][:, None]
 
 
 def plane_cutting_job(chosen: Floats, poles: Floats, most_faces: int) -> Job[Floats]:

@@ -159,8 +159,7 @@ def _cube_map(graph: _Graph) -> Job[Ints]:
 def _corner_directions(resolution: int) -> Floats:
     u, v = np.meshgrid(*[np.linspace(-1, 1, resolution + 1)] * 2, indexing="ij")
     sides = [np.roll([np.full_like(u, sign), u, v], axis, axis=0) for axis in range(3) for sign in (1, -1)]
-    directions: Floats = np.stack(sides, axis=1).reshape(3, -1)
-    return directions
+    return np.stack(sides, axis=1).reshape(3, -1)
 
 
 def _cells(directions: Floats, resolutions: Ints) -> Ints:
@@ -170,5 +169,4 @@ def _cells(directions: Floats, resolutions: Ints) -> Ints:
     main, u, v = turned.take((axis + np.arange(3)[:, None]) * len(axis) + np.arange(len(axis)))
     across = (np.array([u, v]) / np.maximum(np.abs(main), TINY) + 1) * (resolutions / 2)
     row, column = np.minimum(across.astype(np.intp), resolutions - 1)
-    cells: Ints = ((2 * axis + (main < 0)) * resolutions + row) * resolutions + column
-    return cells
+    return ((2 * axis + (main < 0)) * resolutions + row) * resolutions + column

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import TINY, Floats, Ints, Job, Progress, cross, dot, norm, starts_of, unit
-from .difference import MinkowskiDifference, Witness, perpendicular
 from .exact_predicates import REACH, is_above, planes_through
 from .quickhull import MARGIN, TETRAHEDRON
+from .supports import MinkowskiDifference, Witness, perpendicular
 
 MAX_CURVED_VERTICES = 128
 MAX_VERTICES = 2048
@@ -137,8 +137,7 @@ def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
 
 
 def _snap(points: Floats) -> Floats:
-    rounded: Floats = np.rint(points * REACH)
-    return rounded
+    return np.rint(points * REACH)
 
 
 def _horizon(owners: Ints, triangles: Ints) -> tuple[Ints, Ints, Ints]:

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Bools, Floats, Ints, dot, norm, unit
-from .difference import MinkowskiDifference, Witness
 from .simplex import Simplex
+from .supports import MinkowskiDifference, Witness
 
 MAX_ITERATIONS = 128
 _FIRST_TOLERANCE = 1e-14

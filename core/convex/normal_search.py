@@ -13,8 +13,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base import Batch, Floats, Ints, Job, Progress, cross, dot, unit
-from .difference import MinkowskiDifference, perpendicular
-from .supports import SupportMaps
+from .supports import MinkowskiDifference, SupportMaps, perpendicular
 
 _ODD_AXIS = np.array([0.48, 0.6, 0.64])  # For a ring round a polytope's edge, which may lie any way.
 _STRIDES = 5e-4 * 3.0 ** np.arange(8)
@@ -40,8 +39,7 @@ class _Meridians(Batch):
         return self.keep(np.arange(len(self.owners)).repeat(times))
 
     def directions(self, angles: Floats) -> Floats:
-        directions: Floats = np.cos(angles) * self.poles + np.sin(angles) * self.equators
-        return directions
+        return np.cos(angles) * self.poles + np.sin(angles) * self.equators
 
     def probe(self, pairs: MinkowskiDifference, angles: Floats) -> Floats:
         """Rows: the angle, the support point in the meridian's plane, the depth, and the depth's slope."""

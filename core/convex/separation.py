@@ -12,12 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Bools, Floats, Ints, Job, Progress, checked_matrices, chunks, finish, norm, read_only
-from .difference import MinkowskiDifference, Witness
 from .epa import epa
 from .gjk import gjk
 from .normal_search import least_depth
 from .shapes import ConvexShape, Hull, Primitive
-from .supports import shape_table
+from .supports import MinkowskiDifference, Witness, shape_table
 
 _CHUNK = 4096
 _SEARCH_CHUNK = 32

@@ -61,8 +61,7 @@ def primitive_support(box: Floats, radii: Floats, pointed: Bools, directions: Fl
         apex = pointed & (2 * box[2] * directions[2] > reach)
         corner[2] = np.where(pointed & ~apex, -box[2], corner[2])
         growth *= ~apex
-    points: Floats = corner + growth
-    return points
+    return corner + growth
 
 
 def _checked_sizes(value: ArrayLike, name: str) -> Floats:
@@ -179,8 +178,7 @@ class Hull(ConvexShape):
     def _bounds(self) -> Floats:
         """The centre and half extents of the points' box, shape (2, 3)."""
         low, high = self.points.min(axis=0), self.points.max(axis=0)
-        bounds: Floats = np.array([low + high, high - low]) / 2
-        return bounds
+        return np.array([low + high, high - low]) / 2
 
     def support(self, directions: Floats) -> Floats:
         rows = np.asarray(directions).T

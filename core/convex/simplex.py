@@ -23,8 +23,7 @@ class Simplex(Batch):
     def nearest(self) -> Floats:
         """Shape (6, n), like a support point."""
         first = self.vertices[:, :1]
-        point: Floats = first[:, 0] + ((self.vertices[:, 1:] - first) * self.weights).sum(axis=1)
-        return point
+        return first[:, 0] + ((self.vertices[:, 1:] - first) * self.weights).sum(axis=1)
 
     def grown(self, support: Floats) -> tuple["Simplex", Bools]:
         """The nearest edge or triangle at the new vertex, and whether a tetrahedron now holds the origin.
@@ -100,8 +99,7 @@ class _TipTriangles(NamedTuple):
 
 def _dot(u: Floats, v: Floats) -> Floats:
     """`arrays.dot` in one call, which matters for the many short fronts that end a batch."""
-    product: Floats = np.einsum("i...,i...->...", u, v)
-    return product
+    return np.einsum("i...,i...->...", u, v)
 
 
 def _least(values: Floats) -> tuple[Ints, Floats]:

@@ -1,4 +1,6 @@
-"""Support points of many different shapes in a few array operations, however the kinds are mixed."""
+"""Support points of many shapes at once, however the kinds are mixed, and of their Minkowski differences.
+
+The difference A - B holds the origin exactly when A and B overlap."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,7 +8,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..base import Batch, Bools, Floats, Ints, Job, chunks, dot, norm
+from ..base import Batch, Bools, Floats, Ints, Job, chunks, cross, dot, norm, unit
 from .climbing import ClimbedHulls, prepare_hulls
 from .shapes import Cone, ConvexShape, Hull, Primitive, primitive_support
 
@@ -121,8 +123,7 @@ class SupportMaps(Batch):
 
     def support(self, directions: Floats) -> Floats:
         local = self.table.support(self.numbers, np.einsum("ijn,in->jn", self.linear, directions))
-        points: Floats = np.einsum("ijn,jn->in", self.linear, local)
-        return points
+        return np.einsum("ijn,jn->in", self.linear, local)
 
     def reach(self) -> Floats:
         """No point of a shape is farther than this from its centre."""
@@ -130,13 +131,11 @@ class SupportMaps(Batch):
         return norm(np.einsum("ijn,jn->in", np.abs(self.linear), extents))
 
     def is_curved(self) -> Bools:
-        curved: Bools = self.table.terms[1].any(axis=0)[self.numbers]
-        return curved
+        return self.table.terms[1].any(axis=0)[self.numbers]
 
     def ellipsoids(self) -> Floats:
         """The maps, (3, 3, n), that take the unit ball to each shape's curved term."""
-        maps: Floats = self.linear * self.table.terms[1].take(self.numbers, axis=1)
-        return maps
+        return self.linear * self.table.terms[1].take(self.numbers, axis=1)
 
     def peeled(self) -> tuple["SupportMaps", Floats]:
         """Spheres as points and capsules as segments, where they are still round, and the radii removed."""
@@ -148,3 +147,51 @@ class SupportMaps(Batch):
         is_round = np.abs(gram - np.eye(3)[..., None] * square).max(axis=(0, 1)) < _ROUND * square
         numbers = self.numbers + is_round * self.table.centres.shape[1]
         return replace(self, numbers=numbers), np.sqrt(square) * is_round
+
+
+class MinkowskiDifference(NamedTuple):
+    """A batch of pairs, each with A's centre at the origin and scaled to lie within the unit ball."""
+
+    a: SupportMaps
+    b: SupportMaps
+    offset: Floats  # B's centre.
+
+    @property
+    def size(self) -> int:
+        return self.offset.shape[1]
+
+    def keep(self, rows: Ints) -> "MinkowskiDifference":
+        return MinkowskiDifference(self.a.keep(rows), self.b.keep(rows), self.offset.take(rows, axis=1))
+
+    def support(self, directions: Floats) -> Floats:
+        """Shape (6, n): the difference's farthest point, then the point of A that it comes from."""
+        on_a = self.a.support(directions)
+        return np.concatenate([on_a - self.b.support(-directions) - self.offset, on_a])
+
+    def gap_along(self, normals: Floats) -> Floats:
+        """Never more than the signed distance, and equal to it along the right normal."""
+        return -dot(self.support(normals), normals)
+
+    def is_curved(self) -> Bools:
+        return self.a.is_curved() | self.b.is_curved()
+
+
+@dataclass(frozen=True)
+class Witness(Batch):
+    """The answers for a batch of pairs, filled in as each finishes."""
+
+    gap: Floats  # Along `normal`.
+    normal: Floats
+    witness: Floats  # (6, n): a point of the difference, ideally -gap * normal, and its point of A.
+    converged: Bools
+
+    @classmethod
+    def blank(cls, count: int) -> "Witness":
+        return cls(np.zeros(count), np.zeros((3, count)), np.zeros((6, count)), np.zeros(count, bool))
+
+
+def perpendicular(vectors: Floats) -> Floats:
+    """A unit vector square to each, even to a zero one."""
+    across = cross(vectors, np.eye(3)[:, np.abs(vectors).argmin(axis=0)])
+    across[0] += ~across.any(axis=0)
+    return unit(across)

@@ -2,11 +2,9 @@
 
 from .cloth.easing import ease_out
 from .cloth.garment import Garment
-from .cloth.outer_layers import outer_layers
+from .cloth.thin_solids import outer_layers
 from .deformer import Deformer, Springs
-from .faces import Faces
-from .falloff import FALLOFFS
-from .influence import Brush, influences
-from .normals import group_normals, smooth_groups, turned_normals
+from .faces import Faces, group_normals, smooth_groups, turned_normals
+from .influence import Brush, FALLOFFS, influences
 from .oscillator import oscillator_step, settling_time
 from .surface import Surface

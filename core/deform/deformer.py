@@ -13,17 +13,15 @@ from ..base import (
     checked_length,
     checked_matrix,
     checked_vector,
+    dot,
     group_any,
     read_only,
 )
-from ..mesh import Mesh
+from ..mesh import Mesh, ray_frames, ray_hits
 from ..transforms import inverse, transform_points
-from .faces import Faces
-from .falloff import FALLOFFS, checked_falloff, closeness_of
-from .influence import Brush, influences, straight_distances
-from .normals import group_normals
+from .faces import Faces, group_normals
+from .influence import FALLOFFS, Brush, checked_falloff, closeness_of, influences, straight_distances
 from .oscillator import oscillator_step
-from .rays import nearest_to_ray
 from .surface import Surface
 
 
@@ -162,3 +160,16 @@ class Springs:
         offsets, self._velocities = np.tensordot(np.array(step), state, axes=1)
         self._forces[:] = 0.0
         self._deformer._place(self._rest + offsets)
+
+
+def nearest_to_ray(points: Floats, triangles: Ints, origin: Floats, direction: Floats) -> int:
+    """The corner nearest the ray of the first triangle hit, else the nearest vertex. `direction` is unit."""
+    spokes = (points - origin).T
+    beside = spokes - np.maximum(dot(spokes, direction), 0.0) * direction[:, None]
+    misses = dot(beside, beside)
+
+    hit, _, ahead = ray_hits(spokes[:, triangles.T], ray_frames(direction[:, None]))
+    if not (ahead >= 0).any():
+        return int(np.argmin(misses))
+    corners = triangles[hit[np.where(ahead >= 0, ahead, np.inf).argmin()]]
+    return int(corners[np.argmin(misses[corners])])

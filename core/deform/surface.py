@@ -43,13 +43,11 @@ class Surface:
 
     def world(self, vertices: Ints | int) -> Floats:
         local = self.points.take(vertices, axis=0).astype(np.float64)
-        world: Floats = local @ self.matrix[:3, :3].T + self.matrix[:3, 3]
-        return world
+        return local @ self.matrix[:3, :3].T + self.matrix[:3, 3]
 
     def distances(self, vertices: Ints, point: Floats) -> Floats:
         apart = self.world(vertices) - point
-        distances: Floats = np.sqrt(np.einsum("ij,ij->i", apart, apart))
-        return distances
+        return np.sqrt(np.einsum("ij,ij->i", apart, apart))
 
     def within(self, center: Floats, radius: float) -> tuple[Ints, Floats]:
         """The vertices in a world-space ball, in order, and their distances."""

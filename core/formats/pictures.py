@@ -44,8 +44,7 @@ class _Camera(NamedTuple):
         return cls(centre, scale * axes / np.linalg.norm(axes, axis=1, keepdims=True))
 
     def project(self, points: Floats) -> Floats:
-        projected: Floats = (points - self.centre) @ self.axes.T + (WIDTH / 2, HEIGHT / 2, 0)
-        return projected
+        return (points - self.centre) @ self.axes.T + (WIDTH / 2, HEIGHT / 2, 0)
 
 
 class _Layer(NamedTuple):
@@ -109,8 +108,7 @@ def _edges(facing: Floats, depths: Floats) -> Bools:
 
 
 def _over(layer: _Layer, behind: Floats | float) -> Floats:
-    blended: Floats = layer.opacity * layer.colors + (1 - layer.opacity) * behind
-    return blended
+    return layer.opacity * layer.colors + (1 - layer.opacity) * behind
 
 
 def _stroke(segments: Floats) -> Bools:

@@ -39,13 +39,11 @@ def rasterize(corners: Floats, width: int, height: int) -> tuple[Floats, Ints]:
 
 
 def _first_centre(coordinate: Floats, size: int) -> Ints:
-    index: Ints = np.ceil(coordinate - 0.5).clip(0, size).astype(np.intp)
-    return index
+    return np.ceil(coordinate - 0.5).clip(0, size).astype(np.intp)
 
 
 def _at_height(start: Floats, end: Floats, y: Floats) -> Floats:
-    point: Floats = start + (end - start) * (y - start[1]) / np.maximum(end[1] - start[1], 1e-9)
-    return point
+    return start + (end - start) * (y - start[1]) / np.maximum(end[1] - start[1], 1e-9)
 
 
 def _runs(starts: Ints, ends: Ints) -> Iterator[tuple[Ints, Ints]]:

@@ -158,8 +158,7 @@ def _hilbert_keys(x: Ints, y: Ints, z: Ints) -> Ints:
     parity = z >> 1
     for shift in 1, 2, 4, 8:
         parity ^= parity >> shift
-    keys: Ints = _SPREAD.take(x ^ parity) << 2 | _SPREAD.take(y ^ parity) << 1 | _SPREAD.take(z ^ parity)
-    return keys
+    return _SPREAD.take(x ^ parity) << 2 | _SPREAD.take(y ^ parity) << 1 | _SPREAD.take(z ^ parity)
 
 
 _SPREAD = (

@@ -78,5 +78,4 @@ def _spread_faces(packed: PackedMeshes) -> Ints:
     counts = packed.face_counts
     taken = np.minimum(counts, _SAMPLE)
     rank, mesh = expand_ranges(np.zeros_like(taken), taken)
-    faces: Ints = starts_of(counts)[mesh] + rank * counts[mesh] // taken[mesh]
-    return faces
+    return starts_of(counts)[mesh] + rank * counts[mesh] // taken[mesh]

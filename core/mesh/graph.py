@@ -30,8 +30,7 @@ def numbered(roots: Ints) -> tuple[Ints, int]:
 
 def edge_keys(tail: Ints, head: Ints) -> Ints:
     """One number for each edge, whichever way it runs. `edge_ends` is the inverse."""
-    keys: Ints = np.minimum(tail, head).astype(np.int64) << 32 | np.maximum(tail, head)
-    return keys
+    return np.minimum(tail, head).astype(np.int64) << 32 | np.maximum(tail, head)
 
 
 def edge_ends(keys: Ints) -> Ints:

@@ -20,5 +20,4 @@ def thinnest_chords(mesh: Ints, area: Floats, content: Floats, shadows: Floats) 
     starts = np.searchsorted(mesh, np.arange(mesh[-1] + 1))
     counts = (area > _NEGLIGIBLE * np.maximum.reduceat(area, starts)[mesh]) & (content > 0) & (shadows > 0)
     chords = np.divide(2 * content, shadows, out=np.full(shadows.shape, np.inf), where=counts)
-    least: Floats = np.minimum.reduceat(chords, starts, axis=1).T.copy()
-    return least
+    return np.minimum.reduceat(chords, starts, axis=1).T.copy()

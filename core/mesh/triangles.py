@@ -22,8 +22,7 @@ def heights(triangles: Floats, over: Floats) -> Floats:
 
 def plane_gap(height: Floats) -> Floats:
     """How far a triangle with these heights keeps from the plane. Negative: how far it reaches through."""
-    gap: Floats = np.maximum(height.min(axis=0), -height.max(axis=0))
-    return gap
+    return np.maximum(height.min(axis=0), -height.max(axis=0))
 
 
 def closest_points(triangles: Floats, points: Floats) -> Floats:
@@ -109,8 +108,7 @@ def overlap_depth(first: Floats, second: Floats) -> Floats:
 
 def _straddles(height: Floats) -> Bools:
     above = height > 0
-    differ: Bools = (above[0] != above[1]) | (above[0] != above[2])
-    return differ
+    return (above[0] != above[1]) | (above[0] != above[2])
 
 
 def _cut(triangles: Floats, height: Floats) -> Floats:
@@ -119,8 +117,7 @@ def _cut(triangles: Floats, height: Floats) -> Floats:
     alone = np.where(above[1] == above[2], 0, np.where(above[0] == above[2], 1, 2))
     order = (alone + np.arange(3)[:, None]) % 3 * len(alone) + np.arange(len(alone))
     corners, height = triangles.reshape(3, -1).take(order, axis=1), height.take(order)
-    ends: Floats = corners[:, :1] + (corners[:, 1:] - corners[:, :1]) * (height[0] / (height[0] - height[1:]))
-    return ends
+    return corners[:, :1] + (corners[:, 1:] - corners[:, :1]) * (height[0] / (height[0] - height[1:]))
 
 
 def _feet(triangles: Floats, along: Floats, points: Floats) -> tuple[Floats, Bools]:
@@ -142,8 +139,7 @@ def _closest_on_segments(p: Floats, along_p: Floats, q: Floats, along_q: Floats)
 def _share(part: Floats, whole: Floats) -> Floats:
     """The quotient held between 0 and 1, safe where `whole` is 0."""
     whole = np.maximum(whole, TINY)
-    share: Floats = np.minimum(np.maximum(part, 0), whole) / whole
-    return share
+    return np.minimum(np.maximum(part, 0), whole) / whole
 
 
 def _pick(points: Floats, which: Ints) -> Floats:

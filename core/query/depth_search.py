@@ -135,10 +135,7 @@ def _spread(counts: Ints, most: int) -> Iterator[tuple[Ints, Ints]]:
 
 
 def _samples(pairs: MeshPairs) -> Ints:
-    samples: Ints = np.clip(
-        pairs.placed.face_count(pairs.bodies).min(axis=0) // 16, _FEWEST_SAMPLES, _MOST_SAMPLES
-    )
-    return samples
+    return np.clip(pairs.placed.face_count(pairs.bodies).min(axis=0) // 16, _FEWEST_SAMPLES, _MOST_SAMPLES)
 
 
 def _below_crossings(pairs: MeshPairs, crossing: Crossings) -> list[tuple[Ints, Floats]]:

@@ -29,8 +29,7 @@ def duplicates(pairs: MeshPairs) -> Steps[Bools]:
             real = placed.is_of(REAL, face) & alike[ordered.pair]
             points = spots @ placed.triangles(ordered.probe[real], face[real])
             yield from _rule_out(alike, ordered.keep(real).tiled(len(spots)), points.reshape(3, -1))
-    found: Bools = alike | copies
-    return found
+    return alike | copies
 
 
 def _match_face_for_face(pairs: MeshPairs, alike: Bools) -> Steps[Bools]:

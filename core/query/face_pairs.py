@@ -25,8 +25,7 @@ class FacePairs(Batch):
     @property
     def plane_gap(self) -> Floats:
         """A lower bound on the faces' distance; negative if each reaches through the other's plane."""
-        gap: Floats = np.maximum(self.lowest, -self.highest).max(axis=0)
-        return gap
+        return np.maximum(self.lowest, -self.highest).max(axis=0)
 
     def real(self, placed: PlacedMeshes) -> Bools:
         """Which faces are the user's own, not caps."""

@@ -133,8 +133,7 @@ def _points_below(middles: Floats, probes: Floats, targets: Floats) -> Floats:
     """(axis, share, n): points on the way from each crossing's middle to the probe face's lowest corner."""
     corner = dot(probes, area_vectors(targets)[:, None]).argmin(axis=0)
     lowest = probes[:, corner, np.arange(len(corner))]
-    points: Floats = middles[:, None] + (lowest - middles)[:, None] * _SHARES[:, None]
-    return points
+    return middles[:, None] + (lowest - middles)[:, None] * _SHARES[:, None]
 
 
 def _look_closer(ordered: OrderedPairs, deepest: Proximity, points: Floats, depth: Floats) -> Steps[None]:

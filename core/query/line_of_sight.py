@@ -60,10 +60,7 @@ def _near_the_path(
     linear = axes @ matrices[:, :3, :3]
     centre = (linear @ boxes.mean(axis=1)[..., None])[..., 0] + (matrices[:, :3, 3] - start) @ axes.T
     half = (np.abs(linear) * np.diff(boxes, axis=1)).sum(axis=2) / 2
-    numbers: list[int] = np.flatnonzero(
-        ((centre - half <= high) & (centre + half >= low)).all(axis=1)
-    ).tolist()
-    return numbers
+    return np.flatnonzero(((centre - half <= high) & (centre + half >= low)).all(axis=1)).tolist()
 
 
 def _on_path(distance: Floats) -> Floats:

@@ -121,5 +121,4 @@ def _solve(sums: Floats) -> Floats:
     target = sums[6:] / np.maximum(trace, TINY)
     move = np.array([dot(cross(y, z), target), dot(cross(z, x), target), dot(cross(x, y), target)])
     move /= dot(x, cross(y, z))
-    clamped: Floats = move * (CORNER / np.maximum(norm(move), CORNER))
-    return clamped
+    return move * (CORNER / np.maximum(norm(move), CORNER))

@@ -108,18 +108,14 @@ class OverlapTest:
 
     def gaps(self, bodies: Ints) -> Floats:
         """The room to leave between (2, n) pairs."""
-        gaps: Floats = self.gap + pair_margins(self.placed.margins, bodies).sum(axis=0)
-        return gaps
+        return self.gap + pair_margins(self.placed.margins, bodies).sum(axis=0)
 
     def room(self, blocking: BlockingFaces, away: Floats) -> Floats:
         """How far apart `triangles` are, along `away`, when the bodies just touch or keep the gap."""
         _, shrunken = self.triangles(blocking, np.zeros_like(away))
         whole = self.placed.triangles(blocking.bodies[1], blocking.faces[1])
         shrinkage = dot(shrunken, away[:, None]).min(axis=0) - dot(whole, away[:, None]).min(axis=0)
-        room: Floats = self.gaps(blocking.bodies) + np.maximum(
-            shrinkage, GAP_ACCURACY / 2 * blocking.tolerance
-        )
-        return room
+        return self.gaps(blocking.bodies) + np.maximum(shrinkage, GAP_ACCURACY / 2 * blocking.tolerance)
 
     def triangles(self, blocking: BlockingFaces, shifts: Floats) -> tuple[Floats, Floats]:
         """The still faces and the moving ones, shrunk and then translated by a column each."""

@@ -124,8 +124,7 @@ def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int) -> Bools
     offset = np.abs(boxes[:3] - take_last(view.centre, item)).sum(axis=0)
     size = boxes[3:].sum(axis=0) + view.half.sum(axis=0).take(item)
     weight = np.exp(-10 * offset / np.maximum(np.maximum(size, offset), np.float32(1e-30)))
-    is_drawn: Bools = np.bincount(pair, weight).take(pair) * _DRAWS[: len(pair)] < width * weight
-    return is_drawn
+    return np.bincount(pair, weight).take(pair) * _DRAWS[: len(pair)] < width * weight
 
 
 class _TreePairs:
@@ -230,5 +229,4 @@ class _TreePairs:
             scaled = axis[:, None] * scale
             reach = dot(boxes[3:], np.abs(scaled)) + (high - low) / 2
             gaps.append(np.abs(dot(boxes[:3], scaled) - (low + high) / 2) - reach)
-        widest: Floats = np.maximum(*gaps)
-        return widest
+        return np.maximum(*gaps)

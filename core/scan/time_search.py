@@ -141,5 +141,4 @@ def _may_part(pairs: TrackPairs, depth: Floats, length: float) -> Bools:
         return pairs.travel > np.maximum(both / 20, pairs.tolerance)
     is_steady = depth.min(axis=0) > 0.7 * depth.max(axis=0)
     could = pairs.travel > np.maximum(both, pairs.size / 100)
-    may: Bools = could & ((length > np.where(is_steady, 1 / 8, 1 / 64)) | (pairs.travel > pairs.size / 4))
-    return may
+    return could & ((length > np.where(is_steady, 1 / 8, 1 / 64)) | (pairs.travel > pairs.size / 4))

@@ -75,5 +75,4 @@ def fronts(movers: Movers, pairs: MeshPairs) -> Steps[Floats]:
     side = np.where(np.isin(pairs.bodies[0], movers.closed_rooms), -1, ~movers.is_room[pairs.bodies[0]])
     counts = side * (movers.mover[pairs.bodies[0]] < 0)
     # The ground outweighs a leaf.
-    weighted: Floats = surface_fronts(pairs, crossing) * counts * movers.world.diagonal[pairs.bodies[0]]
-    return weighted
+    return surface_fronts(pairs, crossing) * counts * movers.world.diagonal[pairs.bodies[0]]

@@ -85,8 +85,7 @@ def _order(movers: Movers, motion: Floats) -> Steps[Ints]:
         movers.world.centre[:, body], movers.world.half[:, body] + np.abs(motion[:, mover])
     )
     ends = mover[np.concatenate(list(ways.overlaps(ways.centre, ways.half)), axis=1)]
-    ordered: Ints = ends[:, np.less(*rank[ends])]
-    return ordered
+    return ends[:, np.less(*rank[ends])]
 
 
 def _fall(

@@ -8,8 +8,8 @@ from ..base import Bools, Floats, Ints, Steps, dot, norm, unit
 from ..query import BlockingFaces, shape_cast
 from ..world import are_among
 from .clear_place import nearest_clear_place
-from .levels import levels
 from .movers import Movers
+from .supports import levels
 
 _DETOUR = 4.0  # Straight up is preferred until it is this many times as far as another way out.
 _LEVEL = 0.2  # A face that looks up or down by less than this is a wall.
@@ -33,8 +33,7 @@ def lift_out(movers: Movers, mover: Ints, clashing: Ints, motion: Floats) -> Ste
         # Things of a size that fall together may pile up in any order.
         other = blocking.bodies[0]
         is_peer = (movers.mover[other] >= 0) & (movers.world.diagonal[other] < 1.5 * size[blocking.pose])
-        counts: Bools = overhead & ~is_peer
-        return counts
+        return overhead & ~is_peer
 
     def is_floor(blocking: BlockingFaces) -> Bools:
         height, facing, is_sheet = levels(movers, overlap_test.placed, blocking, centre, up)

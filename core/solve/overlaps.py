@@ -44,5 +44,4 @@ class Overlaps:
         is_in = yield from self.overlap_test.blocked(each, shifts)
         is_as_deep = yield from self.overlap_test.blocked(each, shifts + self.pushes - spare)
         is_deeper = yield from self.overlap_test.blocked(each, shifts + self.pushes + spare)
-        kept: Bools = is_in & is_as_deep & ~is_deeper | ~shifts.any(axis=0)
-        return kept
+        return is_in & is_as_deep & ~is_deeper | ~shifts.any(axis=0)

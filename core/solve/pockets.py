@@ -80,8 +80,7 @@ def _count_filled(filled: Bools, points: Floats, moves: Floats) -> Ints:
         *(each.astype(np.float32).swapaxes(0, 1) for each in (points, moves)), strict=True
     ):
         cell = cell * size + np.clip(point[..., None] + move[:, None], 0, size - 1).astype(np.int32)
-    counts: Ints = filled.take(cell).sum(axis=1)
-    return counts
+    return filled.take(cell).sum(axis=1)
 
 
 def _voxelize(placed: PlacedMeshes, bodies: Ints, reach: Floats) -> Steps[_Voxels]:

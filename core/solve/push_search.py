@@ -58,10 +58,7 @@ class PushSearch:
     def cost(self, mover: Ints, shifts: Floats) -> Floats:
         """For shifts of shape (3, k, len(mover))."""
         length = norm(shifts)
-        cost: Floats = length * np.where(
-            dot(shifts, self.front[:, None, mover]) < -1e-3 * length, BACK_COST, 1.0
-        )
-        return cost
+        return length * np.where(dot(shifts, self.front[:, None, mover]) < -1e-3 * length, BACK_COST, 1.0)
 
     def allowed(self, mover: Ints, directions: Floats) -> Floats:
         """The nearest allowed direction to each, scaled to cost 1."""

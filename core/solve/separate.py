@@ -94,8 +94,7 @@ def _take_turn(movers: Movers, turn: Ints, freedom: Floats, gap: float, seniorit
     rivals = np.isin(ends, turn[~lost]).all(axis=0)
     juniors = np.isin(turn, np.where(np.greater(*seniority[ends[:, rivals]]), *ends[:, rivals]))
     movers.shifts[:, turn[juniors]] = before[:, juniors]
-    failed: Bools = lost | np.isin(turn, ends[1, ~rivals & ~np.isin(ends[0], turn)]) & ~juniors
-    return failed
+    return lost | np.isin(turn, ends[1, ~rivals & ~np.isin(ends[0], turn)]) & ~juniors
 
 
 def _draw_back(movers: Movers, mover: Ints, freedom: Floats, gap: float) -> Steps[None]:

@@ -85,8 +85,7 @@ def space_out(
 def _must_stay_sunk(supports: Supports, freedom: Floats) -> Bools:
     """Whether the mover is sunk in, and may not rise straight out."""
     can_rise = freedom[supports.mover, 2, 2] > 1 - 1e-10
-    sunk: Bools = (supports.height < supports.margin - supports.tolerance) & ~can_rise
-    return sunk
+    return (supports.height < supports.margin - supports.tolerance) & ~can_rise
 
 
 def _footings(movers: Movers, supports: Supports, freedom: Floats) -> Supports:

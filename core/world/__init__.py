@@ -2,9 +2,8 @@
 
 from .animated_scene import AnimatedScene, Fit, Moment, Samples, pose_key
 from .body import Body, index_by_name, margin_table, pair_margins
-from .broad_phase import BoxIndex, collected, overlaps_among
+from .broad_phase import BoxIndex, PairRule, all_but, are_among, both_rules, collected, overlaps_among
 from .motion import Motion, turn_about
-from .pair_rules import PairRule, all_but, are_among, both_rules
 from .pairs import MeshPairs, OrderedPairs, Pairs
 from .placed_meshes import CERTAIN, GUESSED, PlacedMeshes, REAL
 from .proxies import as_mesh

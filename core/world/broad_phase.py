@@ -1,11 +1,13 @@
-"""Which boxes overlap, found through a tree so that neither a huge floor nor a crowd costs all pairs."""
+"""Which pairs are looked at: those whose boxes overlap and that a rule picks.
 
-from collections.abc import Iterable, Iterator
+Boxes are found through a tree, so that neither a huge floor nor a crowd costs all pairs."""
+
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Floats, Ints, Steps
+from ..base import Bools, Floats, Ints, Steps
 from ..mesh import BVH, bvh_of_boxes
 
 MOST_PAIRS = 2_000_000  # Whose boxes overlap.
@@ -73,3 +75,24 @@ def collected(batches: Iterable[Ints]) -> Steps[Ints]:
 
 def _rough(centre: Floats, half: Floats) -> tuple[Floats, Floats]:
     return centre.astype(np.float32), (half + 1e-6 * (np.abs(centre) + half)).astype(np.float32)
+
+
+PairRule = Callable[[Ints, Ints], Bools]
+
+
+def are_among(pairs: Ints, listed: Ints) -> Bools:
+    """For (2, n) pairs and (2, k) pairs, in the order given."""
+    ours, theirs = (each[0].astype(np.int64) << 32 | each[1] for each in (pairs, listed))
+    return np.isin(ours, theirs)
+
+
+def all_but(listed: Ints) -> PairRule | None:
+    """The rule that leaves out these (2, k) pairs, in either order."""
+    both_ways = np.hstack([listed, listed[::-1]])
+    return (lambda first, second: ~are_among(np.array([first, second]), both_ways)) if listed.size else None
+
+
+def both_rules(one: PairRule | None, other: PairRule | None) -> PairRule | None:
+    if one is None or other is None:
+        return one or other
+    return lambda first, second: one(first, second) & other(first, second)

@@ -78,8 +78,7 @@ class Pairs(Batch):
         for row, number in enumerate(used.tolist()):
             convex[row] = as_convex(self.world.shapes[number]) is not None
             yield Progress("Preparing meshes", 1.0)
-        both: Bools = (convex[place].reshape(2, -1) & ~self.world.hollow[self.bodies]).all(axis=0)
-        return both
+        return (convex[place].reshape(2, -1) & ~self.world.hollow[self.bodies]).all(axis=0)
 
     def separations(self) -> Job[Separation]:
         """By GJK and EPA, for pairs that `are_convex`. Margins are not counted."""
@@ -122,8 +121,7 @@ class MeshPairs(Batch):
         return replace(self, placed=self.placed.without_guesses())
 
     def have_guesses(self) -> Bools:
-        guessed: Bools = (self.placed.solid[self.bodies] & GUESSED).any(axis=0)
-        return guessed
+        return (self.placed.solid[self.bodies] & GUESSED).any(axis=0)
 
     def pushed(self, shifts: Floats) -> "MeshPairs":
         """With each pair's `b` translated by its column of (3, n)."""
@@ -136,8 +134,7 @@ class MeshPairs(Batch):
         relative = placed.relative(here, there)
         reach = placed.half_size(here) + (np.abs(relative[:, :3]) * placed.half_size(there)).sum(axis=1)
         overlap = (reach - np.abs(relative[:, 3])) / np.linalg.norm(placed.to_local[:, :3, here], axis=1)
-        least: Floats = overlap.reshape(6, -1).min(axis=0)
-        return least
+        return overlap.reshape(6, -1).min(axis=0)
 
     def only_present(self, found: Ints) -> Ints:
         """The columns of (pair, face, face) without those on the cap of a shell that is taken for hollow."""
@@ -191,8 +188,7 @@ class OrderedPairs(Batch):
         """Whether the probe's outermost points are in the target's box, grown by `slack` tolerances."""
         placed = self.pairs.placed
         gaps = placed.box_gap(np.tile(self.target, 6), placed.outermost(self.probe).reshape(3, -1))
-        within: Bools = gaps.reshape(6, -1).max(axis=0) <= slack * self.tolerance
-        return within
+        return gaps.reshape(6, -1).max(axis=0) <= slack * self.tolerance
 
 
 def _content(shape: Mesh | ConvexShape) -> Hashable:

@@ -136,8 +136,7 @@ def _apply(affine: Floats, points: Floats) -> Floats:
 
 
 def _counts(starts: Ints, mesh: Ints) -> Ints:
-    counts: Ints = starts[mesh + 1] - starts[mesh]
-    return counts
+    return starts[mesh + 1] - starts[mesh]
 
 
 def _members(starts: Ints, mesh: Ints) -> tuple[Ints, Ints]:

@@ -99,5 +99,4 @@ def _body_between(poses: list[Body | None], share: float) -> Body | None:
 
 def _between(values: Floats, share: float) -> Floats:
     before, during, after = np.abs(np.diff(values, axis=0)).max(axis=(1, 2))
-    between: Floats = values[1] + share * (during <= _JUMP * max(before, after)) * (values[2] - values[1])
-    return between
+    return values[1] + share * (during <= _JUMP * max(before, after)) * (values[2] - values[1])

@@ -24,8 +24,7 @@ from ..base import (
 from ..convex import ConvexShape
 from ..mesh import Mesh, MeshSet, gather, prepare
 from .body import Body, margin_table
-from .broad_phase import collected, overlaps_among
-from .pair_rules import PairRule
+from .broad_phase import PairRule, collected, overlaps_among
 from .placed_meshes import PlacedMeshes
 from .proxies import as_mesh, mesh_hulls
 
@@ -96,8 +95,7 @@ class World(Batch):
 
     @cached_property
     def half(self) -> Floats:
-        half: Floats = (np.abs(self._boxes[:, :3]) * self.box_half).sum(axis=1)
-        return half
+        return (np.abs(self._boxes[:, :3]) * self.box_half).sum(axis=1)
 
     @cached_property
     def diagonal(self) -> Floats:
@@ -112,8 +110,7 @@ class World(Batch):
     @cached_property
     def rounding(self) -> Floats:
         farthest = np.maximum(np.abs(self.centre), np.abs(self.centre - self.placement[:3, 3])) + self.half
-        rounding: Floats = np.maximum(ROUNDING * farthest.max(axis=0), 1e-30)
-        return rounding
+        return np.maximum(ROUNDING * farthest.max(axis=0), 1e-30)
 
     def wanted_tolerance(self, asked: float | None) -> Floats:
         """Per body, before rounding is allowed for. None asks for the automatic one."""
@@ -127,8 +124,7 @@ class World(Batch):
 
     def reach(self, asked: float | None, clearance: float = 0.0) -> Floats:
         """Half sizes, (3, n), of boxes that overlap for every pair that touches or is near."""
-        reach: Floats = self.half + (self.most_tolerance(asked) + self.margins[0] + clearance / 2)
-        return reach
+        return self.half + (self.most_tolerance(asked) + self.margins[0] + clearance / 2)
 
     def close_pairs(self, asked: float | None, clearance: float, wanted: PairRule | None = None) -> Job[Ints]:
         """The broad phase: the (2, n) pairs whose `reach` overlaps. Too many are a ValueError."""

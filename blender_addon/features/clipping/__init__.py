@@ -1,10 +1,10 @@
 """Fix Clipping: reshape a garment, in a shape key, until it clears what it is worn on."""
 
 from ...ui.registration import Feature
-from . import operator, panel, settings
+from . import operator, panel
 
 FEATURE = Feature(
-    modules=[settings, operator, panel],
-    properties={f"Scene.{settings.NAME}": settings.ELBOWROOM_PG_clipping},
+    modules=[operator, panel],
+    properties={f"Scene.{operator.NAME}": operator.ELBOWROOM_PG_clipping},
     menu=["fix_clipping"],
 )

@@ -3,8 +3,7 @@
 import bpy
 
 from ...ui.sidebar import SidebarPanel, draw_wrapped
-from .selection import garment_of, obstacles_of, refusal
-from .settings import settings_of
+from .operator import garment_of, obstacles_of, refusal, settings_of
 
 
 class ELBOWROOM_PT_clipping(SidebarPanel):

@@ -10,9 +10,9 @@ from bpy.props import IntProperty
 from ....core import Finding
 from ....core.base import Floats, Job
 from ....core.solve import Movers, allows, separate_movers
+from ...edit.keying import Starts
 from ...edit.move_group import MoveGroup
 from ...edit.move_review import Groups, MoveReview
-from ...edit.starts import Starts
 from ...findings import store
 from ...findings.kept import Pair, StillScan
 from ...scene.objects import find_objects, unique_name

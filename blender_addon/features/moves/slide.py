@@ -11,12 +11,12 @@ from bpy.props import FloatVectorProperty
 from ....core.base import Floats, Job, checked_vector
 from ....core.solve import Slide, in_common
 from ....core.world import World
+from ...edit.keying import Starts
 from ...edit.move_group import MoveGroup
 from ...edit.move_review import Groups, MoveReview
-from ...edit.starts import Starts
 from ...scene.request import Request
+from ...ui.drag import Steering
 from ...ui.job_operator import Outcome, is_navigation
-from ...ui.steering import Steering
 from ...ui.summary import Summary
 from ...ui.units import format_length
 from ...ui.viewport import Viewport

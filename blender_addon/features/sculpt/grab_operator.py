@@ -1,7 +1,6 @@
 """Grab Vertex, and Snap Cursor to Nearest Vertex."""
 
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
 
 import bpy
 import numpy as np
@@ -34,24 +33,20 @@ class ELBOWROOM_OT_grab_vertex(PointingOperator, BrushProperties):
         "Drag: Grab the Marked Vertex     Wheel: Radius     Middle Mouse: View     Esc, Right Click: Cancel"
     )
 
-    if TYPE_CHECKING:
-        target: Any
-        shape_key: str
-    else:
-        target: bpy.props.FloatVectorProperty(
-            name="Target",
-            description="The world point that the vertex is moved to",
-            subtype="TRANSLATION",
-            precision=4,
-            step=0.2,
-            options={"SKIP_SAVE"},
-        )
-        shape_key: bpy.props.StringProperty(
-            name="Shape Key",
-            description="The key to edit, which is made if new. Leave it empty for the active key",
-            maxlen=keys.LONGEST_NAME,
-            options={"SKIP_SAVE"},
-        )
+    target: bpy.props.FloatVectorProperty(  # type: ignore[valid-type]
+        name="Target",
+        description="The world point that the vertex is moved to",
+        subtype="TRANSLATION",
+        precision=4,
+        step=0.2,
+        options={"SKIP_SAVE"},
+    )
+    shape_key: bpy.props.StringProperty(  # type: ignore[valid-type]
+        name="Shape Key",
+        description="The key to edit, which is made if new. Leave it empty for the active key",
+        maxlen=keys.LONGEST_NAME,
+        options={"SKIP_SAVE"},
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         assert self.layout

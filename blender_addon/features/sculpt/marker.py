@@ -9,7 +9,7 @@ import numpy as np
 from ....core.base import Floats
 from ...edit.cage import Cage, Pick
 from ...scene.changes import Changes, Watcher
-from ...ui.drawing import Item, Labels, Lines, Overlay, Points, colors, polygons, redraw_viewports
+from ...ui.drawing import Item, Labels, Lines, Overlay, Points, colors, markers, redraw_viewports
 from ...ui.viewport import Viewport
 from .picking import nearest_visible
 from .settings import settings_of, suit_radius
@@ -32,7 +32,7 @@ class Marker:
         self._overlay = Overlay(self._compose)
         self._watcher = Watcher(self._forget_if_changed)
         self._hide_soon = lambda: None if self._is_wanted() else self.hide()  # Timers are found by identity.
-        circle = np.pad(polygons.regular(64), ((0, 0), (0, 1)))
+        circle = np.pad(markers.regular(64), ((0, 0), (0, 1)))
         self._circle = np.stack([circle, np.roll(circle, 1, axis=0)], axis=1)
 
     def hover(

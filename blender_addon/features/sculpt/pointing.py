@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import bpy
 import numpy as np
@@ -66,19 +66,15 @@ class PointingOperator(bpy.types.Operator):
     remembered: ClassVar[tuple[str, ...]] = ()  # The properties that the panel's settings supply.
     prompt: ClassVar[str]
 
-    if TYPE_CHECKING:
-        location: Any
-        at_mouse: bool
-    else:
-        location: bpy.props.FloatVectorProperty(
-            name="Location",
-            description="The vertex displayed nearest to this world point is taken",
-            subtype="TRANSLATION",
-            options={"SKIP_SAVE"},
-        )
-        at_mouse: bpy.props.BoolProperty(
-            description="Begin at once with the vertex under the mouse", options={"HIDDEN", "SKIP_SAVE"}
-        )
+    location: bpy.props.FloatVectorProperty(  # type: ignore[valid-type]
+        name="Location",
+        description="The vertex displayed nearest to this world point is taken",
+        subtype="TRANSLATION",
+        options={"SKIP_SAVE"},
+    )
+    at_mouse: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        description="Begin at once with the vertex under the mouse", options={"HIDDEN", "SKIP_SAVE"}
+    )
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:

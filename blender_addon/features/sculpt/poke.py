@@ -4,7 +4,6 @@ import math
 import time
 from contextlib import ExitStack
 from itertools import count
-from typing import TYPE_CHECKING
 
 import bpy
 
@@ -13,8 +12,8 @@ from ....core.deform import oscillator_step, settling_time
 from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
 from ...edit.grab import Grab
-from ...edit.keyframes import animate, is_keyframed
 from ...edit.mesh_data import mesh_of
+from ...edit.shape_keys import animate, is_keyframed
 from ...ui.job_operator import Outcome, is_navigation
 from .marker import marker
 from .pointing import PointingOperator
@@ -44,14 +43,11 @@ class ELBOWROOM_OT_poke(PointingOperator, BrushProperties, PokeProperties):
         "Click: Poke the Marked Vertex     Wheel: Radius     Middle Mouse: View     Esc, Right Click: Stop"
     )
 
-    if TYPE_CHECKING:
-        bake: bool
-    else:
-        bake: bpy.props.BoolProperty(
-            name="Bake",
-            description="Keep the wobble as an animated shape key, from the current frame",
-            options={"HIDDEN", "SKIP_SAVE"},
-        )
+    bake: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Bake",
+        description="Keep the wobble as an animated shape key, from the current frame",
+        options={"HIDDEN", "SKIP_SAVE"},
+    )
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:

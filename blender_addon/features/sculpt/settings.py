@@ -34,59 +34,47 @@ _WHEEL_STEP = 1.1
 class BrushProperties:
     """Mixed into both the settings and the operators."""
 
-    if TYPE_CHECKING:
-        radius: float
-        falloff: str
-        connected: bool
-        mirror: bool
-        carry: bool
-    else:
-        radius: bpy.props.FloatProperty(**_RADIUS)
-        falloff: bpy.props.EnumProperty(
-            name="Falloff", description="How the pull fades toward the radius", items=_FALLOFF_ITEMS
-        )
-        connected: bpy.props.BoolProperty(
-            name="Connected",
-            description="Measure over the surface and across seams, so that one lip can leave the other",
-        )
-        mirror: bpy.props.BoolProperty(
-            name="Mirror X", description="Repeat the move on the other side of the object's X axis"
-        )
-        carry: bpy.props.BoolProperty(
-            name="Carry Selected",
-            description="Move the other selected meshes too, such as eyes, teeth and brows",
-        )
+    radius: bpy.props.FloatProperty(**_RADIUS)  # type: ignore[valid-type]
+    falloff: bpy.props.EnumProperty(  # type: ignore[valid-type]
+        name="Falloff", description="How the pull fades toward the radius", items=_FALLOFF_ITEMS
+    )
+    connected: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Connected",
+        description="Measure over the surface and across seams, so that one lip can leave the other",
+    )
+    mirror: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Mirror X", description="Repeat the move on the other side of the object's X axis"
+    )
+    carry: bpy.props.BoolProperty(  # type: ignore[valid-type]
+        name="Carry Selected",
+        description="Move the other selected meshes too, such as eyes, teeth and brows",
+    )
 
 
 class PokeProperties:
-    if TYPE_CHECKING:
-        depth: float
-        stiffness: float
-        damping: float
-    else:
-        depth: bpy.props.FloatProperty(
-            name="Depth",
-            description="How deep the dent starts, as a fraction of the radius",
-            default=0.3,
-            soft_min=-1.0,
-            soft_max=1.0,
-        )
-        stiffness: bpy.props.FloatProperty(
-            name="Stiffness",
-            description="Higher wobbles faster",
-            default=250.0,
-            min=1.0,
-            soft_max=2000.0,
-            step=500,
-        )
-        damping: bpy.props.FloatProperty(
-            name="Damping",
-            description="Higher comes to rest sooner",
-            default=6.0,
-            min=0.0,
-            soft_max=50.0,
-            step=20,
-        )
+    depth: bpy.props.FloatProperty(  # type: ignore[valid-type]
+        name="Depth",
+        description="How deep the dent starts, as a fraction of the radius",
+        default=0.3,
+        soft_min=-1.0,
+        soft_max=1.0,
+    )
+    stiffness: bpy.props.FloatProperty(  # type: ignore[valid-type]
+        name="Stiffness",
+        description="Higher wobbles faster",
+        default=250.0,
+        min=1.0,
+        soft_max=2000.0,
+        step=500,
+    )
+    damping: bpy.props.FloatProperty(  # type: ignore[valid-type]
+        name="Damping",
+        description="Higher comes to rest sooner",
+        default=6.0,
+        min=0.0,
+        soft_max=50.0,
+        step=20,
+    )
 
 
 BRUSH_FIELDS = ("radius", "falloff", "connected", "mirror", "carry")

@@ -38,12 +38,9 @@ class _SlidersOperator(_MeshOperator):
 
 
 class _OneSliderOperator(_SlidersOperator):
-    if TYPE_CHECKING:
-        slider: str
-    else:
-        slider: bpy.props.StringProperty(
-            name="Slider", description="Leave it empty for the active one", options={"HIDDEN", "SKIP_SAVE"}
-        )
+    slider: bpy.props.StringProperty(  # type: ignore[valid-type]
+        name="Slider", description="Leave it empty for the active one", options={"HIDDEN", "SKIP_SAVE"}
+    )
 
     def chosen(self, obj: bpy.types.Object) -> bpy.types.ShapeKey:
         for key in keys.sliders(obj):
@@ -119,19 +116,15 @@ class ELBOWROOM_OT_randomize_sliders(_SlidersOperator):
     bl_idname = "elbowroom.randomize_sliders"
     bl_label = "Randomize Sliders"
 
-    if TYPE_CHECKING:
-        seed: int
-        amount: float
-    else:
-        seed: bpy.props.IntProperty(name="Seed", description="Each seed gives another set of values", min=0)
-        amount: bpy.props.FloatProperty(
-            name="Amount",
-            description="How much of each range is used",
-            default=1,
-            min=0,
-            max=1,
-            subtype="FACTOR",
-        )
+    seed: bpy.props.IntProperty(name="Seed", description="Each seed gives another set of values", min=0)  # type: ignore[valid-type]
+    amount: bpy.props.FloatProperty(  # type: ignore[valid-type]
+        name="Amount",
+        description="How much of each range is used",
+        default=1,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if not self.properties.is_property_set("seed"):

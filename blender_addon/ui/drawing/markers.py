@@ -1,21 +1,45 @@
-"""Points and arrows, which keep their size on screen at any distance."""
+"""Points and arrows, which keep their size on screen at any distance.
+
+They are flat shapes in pixels, because Blender 4.2 has no shader for sized points."""
 
 from typing import Literal
 
+import gpu
 import numpy as np
+from gpu_extras.batch import batch_for_shader
 from numpy.typing import ArrayLike
 
-from ....core.base import TINY
-from . import colors, polygons
+from ....core.base import TINY, Floats
+from . import colors, markers
 from .colors import Color
 from .lines import Lines
 from .view import Projection
 
+
+def regular(corners: int, turn: float = 0.0) -> Floats:
+    """Shape (corners, 2), on the unit circle. The first corner is `turn` radians from +X."""
+    angles = turn + np.arange(corners) * (2 * np.pi / corners)
+    return np.stack([np.cos(angles), np.sin(angles)], axis=1)
+
+
+def fill(polygons: Floats, color: Color) -> None:
+    """Draw convex polygons, shape (n, corners, 2)."""
+    if not len(polygons):
+        return
+    fan = [corner for second in range(1, polygons.shape[1] - 1) for corner in (0, second, second + 1)]
+    positions = np.ascontiguousarray(polygons[:, fan].reshape(-1, 2), dtype=np.float32)
+    shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+    shader.bind()
+    shader.uniform_float("color", color)
+    gpu.state.blend_set("ALPHA")
+    batch_for_shader(shader, "TRIS", {"pos": positions}).draw(shader)  # type: ignore[dict-item]
+
+
 _OUTLINES = {
-    "DOT": polygons.regular(16),
-    "SQUARE": polygons.regular(4, np.pi / 4) * 1.25,
-    "DIAMOND": polygons.regular(4) * 1.25,
-    "TRIANGLE": polygons.regular(3, np.pi / 2) * 1.4,
+    "DOT": markers.regular(16),
+    "SQUARE": markers.regular(4, np.pi / 4) * 1.25,
+    "DIAMOND": markers.regular(4) * 1.25,
+    "TRIANGLE": markers.regular(3, np.pi / 2) * 1.4,
 }
 _HEAD = np.array([(0.4, 0.0), (-1.0, 0.5), (-1.0, -0.5)])  # Its tip covers the shaft's square end.
 _END_ON_PIXELS = 0.01
@@ -37,7 +61,7 @@ class Points:
     def draw(self, view: Projection) -> None:
         pixels, in_view = view.project(self.positions)
         for radius, color in (self.size / 2 + 1.5, colors.edge_of(self.color)), (self.size / 2, self.color):
-            polygons.fill(pixels[in_view, None] + _OUTLINES[self.shape] * radius * view.scale, color)
+            markers.fill(pixels[in_view, None] + _OUTLINES[self.shape] * radius * view.scale, color)
 
 
 class Arrows:
@@ -64,4 +88,4 @@ class Arrows:
         head = _HEAD * size
         edge = head + (head - head.mean(axis=0)) * (4 / size)
         for outline, paint in (edge, colors.edge_of(color)), (head, color):
-            polygons.fill(pixels[shown, None] + outline * view.scale @ axes, paint)
+            markers.fill(pixels[shown, None] + outline * view.scale @ axes, paint)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...base import OF_DIAGONAL, SEAM, TINY, Floats, Ints, Job, Progress, Steps, norm, reporting
 from ...mesh import weld
-from ..falloff import FALLOFFS
+from ..influence import FALLOFFS
 from .contacts import ClothContacts
 from .exits import Tactic, find_exits, outward_sides
 from .field import Constraints, smooth_move
@@ -108,8 +108,7 @@ class Attempt:
         triangles = self.survey.garment.triangles
         tail, head = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
         length, change = (norm(rows[:, tail] - rows[:, head]) for rows in (self.points, offsets))
-        torn: Ints = tail[change > _TORN * (length + _FINE * self.size) * (0.3 if self.cautious else 1)]
-        return torn
+        return tail[change > _TORN * (length + _FINE * self.size) * (0.3 if self.cautious else 1)]
 
     def _give_up(self, vertices: Ints) -> Steps[None]:
         if len(vertices):
@@ -165,8 +164,7 @@ class Attempt:
         # Constraints that nearly oppose each other ask for a long slide, which their planes say little about.
         longest = max(1.5 * float(constraints.amount.max()), self.aim)
         share = min(1.0, longest / max(float(norm(move).max()), TINY))
-        sewn: Floats = move[:, self.first_copy] * share
-        return sewn
+        return move[:, self.first_copy] * share
 
     def _constraints(self, contacts: ClothContacts, direction: Floats, amount: Floats) -> Steps[Constraints]:
         face, weights = yield from self.survey.anchors(contacts)

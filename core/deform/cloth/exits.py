@@ -36,8 +36,7 @@ def outward_sides(cloth_mesh: ClothMesh, contacts: ClothContacts, face: Ints) ->
 
     def mean(values: Floats, weight: Floats) -> Floats:
         total, turnout = (group_sums(patch, each, len(cloth_mesh.area)) for each in (values * weight, weight))
-        means: Floats = total[..., patch] / np.maximum(turnout[patch], TINY)
-        return means
+        return total[..., patch] / np.maximum(turnout[patch], TINY)
 
     vote = mean(dot(normals, contacts.outward), contacts.crossing + 1e-9 * cloth_mesh.size)
     middles, area = cloth_mesh.triangles[..., face].mean(axis=1), cloth_mesh.area[face]

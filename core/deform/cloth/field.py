@@ -43,8 +43,7 @@ def smooth_move(points: Floats, freedom: Floats, constraints: Constraints, radiu
 
     def gains(strength: Floats, vectors: Floats) -> Floats:
         moves = group_sums(here, forces_of(strength, vectors).take(there, axis=1) * weight, len(loaded))
-        gained: Floats = (moves.take(slot, axis=1) * vectors).sum(axis=(0, 1))
-        return gained
+        return (moves.take(slot, axis=1) * vectors).sum(axis=(0, 1))
 
     # A step of one over each row's absolute sum cannot overshoot.
     step = 1 / (gains(np.ones(len(constraints.amount)), norm(vectors)[None]) + _GIVE)
@@ -66,5 +65,4 @@ def smooth_move(points: Floats, freedom: Floats, constraints: Constraints, radiu
 
 
 def _kernel(closeness: Floats) -> Floats:
-    weight: Floats = np.square(np.square(closeness)) * (5 - 4 * closeness)
-    return weight
+    return np.square(np.square(closeness)) * (5 - 4 * closeness)

@@ -88,8 +88,7 @@ def corner_weights(triangles: Floats, points: Floats) -> Floats:
     # A face with no area goes by the distances to its corners.
     flat = areas.sum(axis=0) <= 1e-9 * lengths.max(axis=0) ** 2
     weights = np.where(flat, lengths[[1, 2, 0]] * lengths[[2, 0, 1]] + TINY, areas)
-    shares: Floats = weights / weights.sum(axis=0)
-    return shares
+    return weights / weights.sum(axis=0)
 
 
 def _sheets(welded: Ints, normals: Floats) -> tuple[Floats, Ints]:

@@ -41,5 +41,4 @@ def best_in_cells(points: Floats, size: float, priority: Floats, kind: Ints | in
     cells = np.floor((points - points.min(axis=1, keepdims=True)) / size)
     keys = np.vstack([cells, np.broadcast_to(kind, len(priority))])
     order = np.lexsort((-priority, *keys))
-    best: Ints = order[np.diff(keys[:, order], axis=1, prepend=-1).any(axis=0)]
-    return best
+    return order[np.diff(keys[:, order], axis=1, prepend=-1).any(axis=0)]

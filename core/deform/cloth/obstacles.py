@@ -172,8 +172,7 @@ class Obstacles:
 def _sheets(placed: PlacedMeshes, body: Ints, face: Ints) -> Ints:
     mesh_set = placed.mesh_set
     starts = starts_of(placed.shell_count(np.arange(len(placed.mesh)))) - mesh_set.shell_starts[placed.mesh]
-    sheets: Ints = starts[body] + mesh_set.face_shell[face]
-    return sheets
+    return starts[body] + mesh_set.face_shell[face]
 
 
 def _touch_a_boundary(placed: PlacedMeshes, faces: Ints) -> Bools:
@@ -181,5 +180,4 @@ def _touch_a_boundary(placed: PlacedMeshes, faces: Ints) -> Bools:
     tail = mesh_set.faces[faces[placed.is_of(REAL, faces)]]
     edges, uses = np.unique(edge_keys(tail, tail[:, [1, 2, 0]]), return_counts=True)
     on_boundary = group_any(edge_ends(edges[uses == 1]), len(mesh_set.vertices))
-    touching: Bools = on_boundary[mesh_set.faces].any(axis=1)
-    return touching
+    return on_boundary[mesh_set.faces].any(axis=1)

@@ -121,8 +121,7 @@ def _times(matrices: Floats, vectors: Floats) -> Floats:
 
 
 def _middle(half: Floats) -> Floats:
-    middle: Floats = half.sum(axis=0) - half.max(axis=0) - half.min(axis=0)
-    return middle
+    return half.sum(axis=0) - half.max(axis=0) - half.min(axis=0)
 
 
 def _may_meet(ours: Floats, theirs: Floats, distance: Floats, stray: Floats) -> Bools:
@@ -150,8 +149,7 @@ def _closest_directions(ours: Floats, theirs: Floats) -> Floats:
     first, second = (
         each[:, :: ours.shape[1] // 2].swapaxes(1, 2).reshape(3, 3, -1) for each in (ours, theirs)
     )
-    between: Floats = np.subtract(*closest_pairs(first, second)).reshape(3, 3, -1)
-    return between
+    return np.subtract(*closest_pairs(first, second)).reshape(3, 3, -1)
 
 
 def _edge_directions(ours: Floats, theirs: Floats) -> Floats:

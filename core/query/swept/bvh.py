@@ -53,8 +53,7 @@ class SweptBVH:
         vertex = self.faces.take(face, axis=0).T + sample * self.stride.take(track)
         x, y, z = np.moveaxis(self.vertices.take(vertex, axis=0), -1, 0).copy()
         rows = matrices[:, :, :, None]
-        corners: Floats = rows[:, 0] * x + rows[:, 1] * y + rows[:, 2] * z + rows[:, 3]
-        return corners
+        return rows[:, 0] * x + rows[:, 1] * y + rows[:, 2] * z + rows[:, 3]
 
 
 def _round_paths(tracks: Tracks, soft: list[int]) -> Steps[tuple[BVH, Floats, Ints]]:

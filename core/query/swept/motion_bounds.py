@@ -18,8 +18,7 @@ DISTRUST = 8.0  # A motion may stray this many times as far as its samples do fr
 
 def sample_frames(start: Floats, length: float) -> Floats:
     """Shape (samples, spans)."""
-    frames: Floats = start + length * (_LONG if length >= _SHORTEST_LONG else _SHORT)[:, None]
-    return frames
+    return start + length * (_LONG if length >= _SHORTEST_LONG else _SHORT)[:, None]
 
 
 def even(values: Floats) -> Floats:

@@ -31,27 +31,21 @@ class TrackPairs(Batch):
 
     @property
     def margin(self) -> Floats:
-        margin: Floats = pair_margins(margin_table(self.tracks.bodies), self.pair).sum(axis=0)
-        return margin
+        return pair_margins(margin_table(self.tracks.bodies), self.pair).sum(axis=0)
 
     @property
     def size(self) -> Floats:
-        size: Floats = self.tracks.diagonal[self.pair[1]]
-        return size
+        return self.tracks.diagonal[self.pair[1]]
 
     @property
     def unmatched(self) -> Bools:
-        either: Bools = self.tracks.unmatched[self.pair].any(axis=0)
-        return either
+        return self.tracks.unmatched[self.pair].any(axis=0)
 
     def box_gap(self) -> Floats:
         """A lower bound on the gap throughout, from the world boxes alone. Negative where they overlap."""
         centre, half = self.tracks.swept_boxes()
         target, probe = self.pair
-        gap: Floats = (np.abs(centre[:, target] - centre[:, probe]) - half[:, target] - half[:, probe]).max(
-            axis=0
-        )
-        return gap
+        return (np.abs(centre[:, target] - centre[:, probe]) - half[:, target] - half[:, probe]).max(axis=0)
 
 
 def target_views(target: Floats) -> Floats:
@@ -59,5 +53,4 @@ def target_views(target: Floats) -> Floats:
     upright = np.tile(np.eye(4), (target.shape[1], 1, 1))
     if target.shape[1]:
         upright[:, :3, :3] = np.linalg.qr(target[len(even(target)) // 2, :, :3, :3], mode="r")
-    views: Floats = upright @ np.linalg.inv(target)
-    return views
+    return upright @ np.linalg.inv(target)

@@ -86,15 +86,13 @@ class Tracks:
     @property
     def diagonal(self) -> Floats:
         edges = self.matrices[0, :, :3, :3] * np.diff(self.boxes, axis=1)
-        length: Floats = np.sqrt((edges * edges).sum(axis=(1, 2)))
-        return length
+        return np.sqrt((edges * edges).sum(axis=(1, 2)))
 
     def corners(self, track: Ints | slice, matrices: Floats) -> Floats:
         """Of the tracks' boxes under (samples, n, 4, 4) matrices: (samples, n, 8, 3)."""
         boxes = self.boxes[track]
         local = np.where(_CORNERS < 0, boxes[:, :1], boxes[:, 1:])
-        placed: Floats = local @ matrices[..., :3, :3].swapaxes(-1, -2) + matrices[..., None, :3, 3]
-        return placed
+        return local @ matrices[..., :3, :3].swapaxes(-1, -2) + matrices[..., None, :3, 3]
 
     def fits(self) -> list[Fit]:
         """For tracks that each span a whole frame."""
@@ -113,13 +111,11 @@ class Tracks:
 
 def path_length(points: Floats) -> Floats:
     """At least the furthest that any point goes, for each of n sets: (samples, n, points, 3)."""
-    length: Floats = np.linalg.norm(np.diff(even(points), axis=0), axis=-1).max(axis=-1).sum(axis=0)
-    return length
+    return np.linalg.norm(np.diff(even(points), axis=0), axis=-1).max(axis=-1).sum(axis=0)
 
 
 def largest_surprise(points: Floats) -> Floats:
-    largest: Floats = np.linalg.norm(surprises(points), axis=-1).max(axis=(0, -1))
-    return largest
+    return np.linalg.norm(surprises(points), axis=-1).max(axis=(0, -1))
 
 
 def box_of(shape: Mesh | ConvexShape) -> Floats:
