@@ -5,9 +5,11 @@ from .arrays import inverted, norm, read_only, starts_of, take_last, unit
 from .batch import Batch
 from .checks import checked_array, checked_direction, checked_length, checked_matrices, checked_matrix
 from .checks import checked_points, checked_vector, checked_vectors
-from .groups import best_first, group_any, group_argmax, group_ranks, group_sums, scatter_min
+from .groups import best_first, group_any, group_argmax, group_limits, group_ranks, group_sums
+from .groups import ranks_in_runs, scatter_min
 from .jobs import Job, Progress, Steps, T, finish, paced, reporting
-from .sampling import fill_ball, low_discrepancy, spread_directions
+from .sampling import fill_ball, golden, low_discrepancy, spread_directions
+from .strata import cells_between, packed, runs_of_intervals
 from .tolerance import CLASH_DEPTH, CORNER, FACE_REACH, FIT_ERROR, FLUSH, GAP_ACCURACY, GRAZE, NO_CLASH
 from .tolerance import OF_DIAGONAL, OF_THICKNESS, PROOF_GIVE, PROXY_ERROR, PUSH_SKIN, RECHECK, ROUNDING
 from .tolerance import SEAM, SURFACE_MOVE, SURFACE_SLAB, UNDECIDED, VERDICT_SKIN

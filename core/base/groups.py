@@ -21,6 +21,24 @@ def group_any(group: Ints, count: int) -> Bools:
     return present
 
 
+def group_limits(group: Ints, values: Floats, count: int) -> tuple[Floats, Floats]:
+    """The least and the greatest of (k, n) values, each (k, count). Infinite for an empty group."""
+    low, high = np.full((len(values), count), np.inf), np.full((len(values), count), -np.inf)
+    if len(group):
+        order = np.argsort(group, kind="stable")
+        starts = np.flatnonzero(np.diff(group[order], prepend=-1))
+        for limits, reduce in (low, np.minimum), (high, np.maximum):
+            limits[:, group[order[starts]]] = reduce.reduceat(values.take(order, axis=1), starts, axis=1)
+    return low, high
+
+
+def ranks_in_runs(group: Ints) -> Ints:
+    """Each item's place, from 0, in its run of equal groups."""
+    position = np.arange(len(group))
+    ranks: Ints = position - np.maximum.accumulate(np.where(np.diff(group, prepend=-1) != 0, position, 0))
+    return ranks
+
+
 def group_argmax(group: Ints, values: Floats, count: int) -> Ints:
     """The item with the largest value in each group, or -1 for an empty group."""
     best = np.full(count, -1)
@@ -43,11 +61,8 @@ def group_ranks(group: Ints, priority: Floats) -> Ints:
     # One sort of packed keys. A float's bits, with the sign dealt with, sort as the float does.
     bits = (-priority).astype(np.float32).view(np.int32).astype(np.int64)
     order = np.argsort((group.astype(np.int64) << 32) + (bits ^ (bits >> 31 & 0x7FFFFFFF)), kind="stable")
-    ordered = group.take(order)
-    position = np.arange(len(order))
-    first = np.maximum.accumulate(np.where(np.diff(ordered, prepend=-1) != 0, position, 0))
     rank = np.empty_like(order)
-    rank[order] = position - first
+    rank[order] = ranks_in_runs(group.take(order))
     return rank
 
 
@@ -60,9 +75,7 @@ def best_first(
     while len(waiting):
         due = rank.take(waiting) < first
         batch, waiting = waiting[due], waiting[~due]
-        for part in chunks(len(batch), size):
-            items = batch[part][still_wanted(batch[part])]
-            if len(items):
-                yield items
+        batch = batch[still_wanted(batch)]  # Not between chunks, whose ends depend on the other groups.
+        yield from (batch[part] for part in chunks(len(batch), size))
         waiting = waiting[still_wanted(waiting)]
         first *= 16

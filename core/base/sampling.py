@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .arrays import Floats
+from .arrays import Floats, Ints
 
 
 def spread_directions(count: int) -> Floats:
@@ -20,4 +20,10 @@ def fill_ball(count: int, power: float = 1 / 3) -> Floats:
 
 def low_discrepancy(count: int) -> Floats:
     """Numbers from 0 to 1 that serve as random ones but fall evenly, and the same each time."""
-    return np.arange(count, dtype=float) * 0.6180339887 % 1
+    return golden(np.arange(count))
+
+
+def golden(ranks: Ints) -> Floats:
+    """Those numbers, for any places in their sequence."""
+    numbers: Floats = ranks * 0.6180339887 % 1
+    return numbers

@@ -5,7 +5,7 @@ from .graph import components, edge_ends, edge_keys
 from .mesh import Mesh
 from .mesh_set import MeshSet, gather, prepare
 from .parts import loose_parts_job
-from .rays import AXES, ray_cast, ray_frames, ray_hits
+from .rays import AXES, Hits, ray_cast, ray_frames, ray_hits
 from .shells import ASSUMED, CAP, SOLID, SURFACE
 from .triangles import area_vectors, closest_pairs, closest_points, crossings, edges, heights, overlap_depth
 from .triangles import plane_gap, separating_axes

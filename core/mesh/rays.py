@@ -6,11 +6,11 @@ opposite signs, so no ray leaks between them. One exactly on an edge hits both, 
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Floats, Ints, cross, dot, take_last, unit
+from ..base import Batch, Floats, Ints, cross, dot, take_last, unit
 from .bvh import BVH
 
 # A share of the mesh's size, so that no ray runs exactly along an edge or a face.
@@ -18,7 +18,8 @@ _NUDGE = np.array([[0.7548776662], [0.5698402910], [0.4301597090]]) * 1e-9
 AXES = np.eye(3)[..., None]  # Each is a direction that any number of rays can share.
 
 
-class Hits(NamedTuple):
+@dataclass(frozen=True)
+class Hits(Batch):
     ray: Ints
     face: Ints
     facing: Floats  # 1 where the face looks the way that the ray goes, else -1.

@@ -1,16 +1,17 @@
 """Questions about bodies, one file for each. Nothing here moves a body."""
 
 from .crossing_curve import crossing_segments
-from .depth_search import deepen, sample_crossings, surface_fronts
+from .depth_search import Effort, quick_depths
 from .duplicates import duplicates
 from .enclosure import INSET, enclosed
-from .intersection import APART, DUPLICATE, NEAR, TOUCHING, Verdicts, find_clashes
+from .intersection import APART, NEAR, TOUCHING, Verdicts, find_clashes
 from .line_of_sight import Blocker, find_blockers
-from .moment_depth import find_depths
 from .narrow_phase import mesh_verdicts_job, narrow_phase
+from .overlap import find_crossings, surface_fronts
 from .overlap_test import BlockingFaces, CandidatePairs, OverlapTest
 from .point import inside, nearest
 from .proximity import Proximity
+from .severity import Severity, measure_clashes
 from .shape_cast import shape_cast
 from .swept.advancement import keep_apart
 from .swept.motion_bounds import sample_frames

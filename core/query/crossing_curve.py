@@ -1,7 +1,6 @@
 """The curve along which two surfaces cross."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -24,8 +23,7 @@ def outlines(body_pairs: Sequence[tuple[Body, Body]]) -> Job[list[Floats]]:
     world = yield from World.of([body for pair in body_pairs for body in pair])
     bodies = np.arange(2 * len(body_pairs)).reshape(-1, 2).T
     # Fine enough to draw.
-    pairs, _ = yield from Pairs(world, bodies, 4e-3 * world.diagonal[bodies].min(axis=0)).as_meshes()
-    pairs = replace(pairs, tolerance=Pairs.of(world, bodies, None).tolerance)
+    pairs, _ = yield from Pairs.of(world, bodies, None).as_meshes(1e-3 * world.diagonal[bodies].min(axis=0))
     # The second body is shrunk a little, or walls that overlap with their sides flush would show nothing.
     progress = Progress("Tracing crossings", 0.0)
     shrunken = yield from reporting(OverlapTest.within(pairs, 0.0), progress)

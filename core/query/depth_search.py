@@ -1,164 +1,172 @@
-"""A wider search for the deepest point of a clash than a verdict needs."""
+"""The search for the deepest point of a clash. Still scans, animations and solvers all use this one.
 
-from collections.abc import Iterator
+1. Seeds are measured in every place of the overlap: on the faces that cross there, and at the inner vertices.
+   The chords of the volume's rays add seeds in the middle of large faces, and inside both bodies.
+2. Every other inner vertex is tried, since one spike among thousands may be the deepest.
+3. The best few seeds that are well apart climb to where they are deepest (`depth.py`).
+
+The result is the depth of a point that was measured, so it is never too large. It depends on the pair alone.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base import (
+    TINY,
     Floats,
     Ints,
     Steps,
     chunks,
-    chunks_by_weight,
     dot,
-    expand_ranges,
+    golden,
     group_argmax,
+    group_limits,
     group_ranks,
-    group_sums,
-    low_discrepancy,
     norm,
-    unit,
+    ranks_in_runs,
 )
-from ..mesh import CHUNK, area_vectors, crossings
-from ..world import REAL, MeshPairs, OrderedPairs
+from ..mesh import CHUNK, area_vectors, closest_points, overlap_depth
+from ..world import MeshPairs, OrderedPairs
 from .depth import climb, measure, onto_probe
-from .point import inside, nearest
+from .intrusion import probe_shells
+from .overlap import Crossings, Overlap
+from .places import PlaceBoxes, find_places
+from .point import nearest
 from .proximity import Proximity
-from .traversal import candidate_faces
-
-_FEWEST_SAMPLES, _MOST_SAMPLES = 32, 128  # Of each sort, per side; between these, by the number of faces.
-_FACES_LOOKED_AT, _VERTICES_LOOKED_AT = 2000, 60_000
-_CLIMBERS = 3
+from .volume import Chords
 
 
-class Crossings(NamedTuple):
-    pair: Ints
-    faces: Ints  # (2, n)
-    points: Floats
+class Effort(NamedTuple):
+    samples: int  # For `Overlap.of`.
+    seeds: int  # Of each sort, for a place.
+    climbers: int  # For an ordered pair.
+    rounds: int
 
 
-def sample_crossings(pairs: MeshPairs) -> Steps[Crossings]:
-    """A spread of the places where each pair's own faces cross, favouring the long crossings."""
-    parts = []
-    for found in candidate_faces(pairs.placed, pairs.bodies, np.zeros(len(pairs)), beams=[2048]):
-        found = found[:, pairs.placed.is_of(REAL, found[1:]).all(axis=0)]
-        crossed, segments = crossings(*pairs.triangles(found[0], found[1:]))
-        parts.append((found[:, crossed], segments))
-        yield
-    found, segments = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-    priority = np.sqrt(norm(segments[:, 1] - segments[:, 0])) * low_discrepancy(found.shape[1])
-    kept = group_ranks(found[0], priority) < _samples(pairs)[found[0]]
-    return Crossings(found[0, kept], found[1:, kept], segments[..., kept].mean(axis=1))
+QUICK, THOROUGH = Effort(256, 4, 1, 1), Effort(0, 12, 4, 9)
 
 
-def surface_fronts(pairs: MeshPairs, crossing: Crossings) -> Floats:
-    """The way the first body faces where it is crossed, if it is a surface there. Else zero."""
-    placed, mesh_set = pairs.placed, pairs.placed.mesh_set
-    body, face = pairs.bodies[0, crossing.pair], crossing.faces[0]
-    normals = unit(area_vectors(placed.triangles(body, face))) * ~placed.bounds_inside(body, face)
-    # A sheet wound both ways has no front of its own, so its upper side serves.
-    normals *= np.where(~mesh_set.shell_has_front[mesh_set.face_shell[face]] & (normals[2] < 0), -1, 1)
-    total = group_sums(crossing.pair, normals, len(pairs))
-    return unit(total) * (norm(total) > 0.3 * np.bincount(crossing.pair, minlength=len(pairs)))
+class Depths(NamedTuple):
+    deepest: Proximity  # Of no length where nothing overlaps.
+    places: PlaceBoxes
+    place_depth: Floats  # The deepest seed of each.
 
 
-def deepen(pairs: MeshPairs, deepest: Proximity, crossing: Crossings, thorough: bool = True) -> Steps[None]:
-    """Measure points near the crossings and over each probe. If `thorough`, climb from the best few."""
-    found_so_far = np.arange(2 * len(pairs)), deepest.points.transpose(1, 2, 0).reshape(3, -1)
-    sorts = found_so_far, *_below_crossings(pairs, crossing), (yield from _spread_over_probes(pairs))
-    side, seeds = (np.concatenate(column, axis=-1) for column in zip(*sorts, strict=True))
-    hosted = pairs.placed.solid[OrderedPairs(pairs, side).target] != 0
-    side, seeds = side[hosted], seeds[:, hosted]
-    depth, _ = yield from measure(OrderedPairs(pairs, side), deepest, seeds)
-    if not thorough:
-        return
-    yield from _try_vertices(pairs, deepest)
-    stride = np.maximum(deepest.length, 2 * pairs.tolerance)
-    starts = []
-    for _ in range(_CLIMBERS):
-        best = group_argmax(side, depth, 2 * len(pairs))
-        starts.append(best[best >= 0][depth[best[best >= 0]] > 0])
-        depth[norm(seeds - seeds[:, best[side]]) <= 2 * stride[side >> 1]] = 0
-    start = np.concatenate(starts)
-    side, no_limit = side[start], np.full(len(pairs), np.inf)
-    yield from climb(
-        OrderedPairs(pairs, side), deepest, seeds[:, start], stride[side >> 1], no_limit, rounds=6
-    )
-
-    # The deepest point is in both bodies, and may lead deeper into the other one.
-    side = np.flatnonzero(pairs.placed.solid[pairs.bodies[::-1].T.ravel()])
-    seeds = deepest.points[side & 1, :, side >> 1].T
-    stride = np.maximum(deepest.length, 2 * pairs.tolerance)[side >> 1]
-    yield from climb(
-        OrderedPairs(pairs, side),
-        deepest,
-        (yield from onto_probe(OrderedPairs(pairs, side), seeds)),
-        stride,
-        no_limit,
-        rounds=4,
-    )
+def quick_depths(pairs: MeshPairs, effort: Effort = QUICK) -> Steps[Proximity]:
+    """An estimate from samples, for work that needs many."""
+    return (yield from find_depths((yield from Overlap.of(pairs, effort.samples)), None, effort)).deepest
 
 
-def _try_vertices(pairs: MeshPairs, deepest: Proximity) -> Steps[None]:
-    """One spike among thousands of vertices may be the deepest. Those that cannot win are dropped early."""
-    placed, side = pairs.placed, np.flatnonzero(pairs.placed.solid[pairs.bodies[::-1].T.ravel()])
-    counts = np.diff(placed.mesh_set.vertex_starts)[placed.mesh[OrderedPairs(pairs, side).probe]]
-    for owner, rank in _spread(counts, _VERTICES_LOOKED_AT):
-        probe, target = OrderedPairs(pairs, side[owner]).probe, OrderedPairs(pairs, side[owner]).target
-        points = placed.world(
-            probe, placed.mesh_set.vertices[placed.mesh_set.vertex_starts[placed.mesh[probe]] + rank].T
-        )
-        held = np.flatnonzero((yield from inside(placed, target, points)))
-        sides, target, points = side[owner[held]], target[held], points[:, held]
-        found = yield from nearest(
-            placed, target, points, placed.solid[target], beyond=1.05 * deepest.length[sides >> 1]
-        )
-        wins = group_argmax(sides, np.nan_to_num(found.distance, posinf=0), 2 * len(pairs))
-        wins = wins[wins >= 0][np.isfinite(found.distance[wins[wins >= 0]])]
-        # The middle of a hole is a vertex too, but no point of a hollow body.
-        on_probe = yield from onto_probe(OrderedPairs(pairs, sides[wins]), points[:, wins])
-        wins = wins[norm(on_probe - points[:, wins]) <= 1e-3 * pairs.tolerance[sides[wins] >> 1]]
-        deepest.deepen(
-            OrderedPairs(pairs, sides[wins]), found.distance[wins], points[:, wins], found.points[:, wins]
-        )
+def find_depths(overlap: Overlap, chords: Chords | None, effort: Effort = THOROUGH) -> Steps[Depths]:
+    pairs, inner = overlap.pairs, overlap.inner
+    deepest = Proximity.none(len(pairs))
+    places, of_segment, of_vertex = find_places(overlap)
+    deepest.points[..., places.pair[::-1]] = places.centre[:, ::-1]
+    segment = _spread(of_segment, effort.seeds, overlap.crossings.length, 0.5)
+    vertex = _spread(of_vertex, effort.seeds, np.ones(len(inner)), 0)
+    # The middle of a hole is a vertex too, but no point of a hollow body.
+    vertices = overlap.inner_pairs.keep(vertex)
+    seeds = [
+        *_below_crossings(pairs, overlap.crossings.keep(segment), ranks_in_runs(of_segment[segment])),
+        (vertices, (yield from onto_probe(vertices, inner.points[:, vertex]))),
+    ]
+    place = np.concatenate([*[of_segment[segment]] * (len(seeds) - 1), of_vertex[vertex]])
+    middles = OrderedPairs.joined([pairs.ordered(places.pair, k) for k in (0, 1)])
+    seeds.append((middles, (yield from onto_probe(middles, np.tile(places.centre, 2)))))
+    seeds += _along_chords(pairs, chords, 4 * effort.seeds) if chords else []
+    ordered, points = OrderedPairs.joined([each for each, _ in seeds]), np.hstack([each for _, each in seeds])
+    depth, _ = yield from measure(ordered, deepest, points)
+    place = np.append(place, np.tile(np.arange(len(places)), 2))
+    place_depth = group_limits(place, depth[None, : len(place)], len(places))[1][0]
+
+    if not effort.samples:
+        yield from probe_shells(pairs, deepest, np.ones(len(pairs), dtype=bool))
+        yield from _try_every_vertex(overlap, deepest)
+    yield from _climb_from_the_best(ordered, deepest, points, depth, effort)
+    yield from _part_surfaces(overlap, deepest, of_segment, place_depth)
+    return Depths(deepest, places, place_depth)
 
 
-def _spread(counts: Ints, most: int) -> Iterator[tuple[Ints, Ints]]:
-    """Batches of (list, member): up to `most` members, evenly spaced, of lists of these lengths."""
-    looked = np.minimum(counts, most)
-    for some in chunks_by_weight(looked, CHUNK):
-        ranks, owners = expand_ranges(np.zeros_like(looked[some]), looked[some])
-        for part in chunks(len(ranks), CHUNK):
-            owner = some.start + owners[part]
-            yield owner, ranks[part] * counts[owner] // looked[owner]
+def _spread(group: Ints, most: int, weight: Floats, power: float) -> Ints:
+    """Up to `most` items from all over each group, sorted by group. `power` favours the heavy ones."""
+    order = np.argsort(group, kind="stable")
+    draw = np.log(0.1 + golden(ranks_in_runs(group[order])))
+    return order[group_ranks(group[order], draw + power * np.log(weight[order] + TINY)) < most]
 
 
-def _samples(pairs: MeshPairs) -> Ints:
-    return np.clip(pairs.placed.face_count(pairs.bodies).min(axis=0) // 16, _FEWEST_SAMPLES, _MOST_SAMPLES)
-
-
-def _below_crossings(pairs: MeshPairs, crossing: Crossings) -> list[tuple[Ints, Floats]]:
-    """Points of each crossing face on the way to its corner deepest behind the other, at all scales."""
-    triangles, count = pairs.triangles(crossing.pair, crossing.faces), len(crossing.pair)
-    sorts = []
+def _below_crossings(pairs: MeshPairs, crossed: Crossings, rank: Ints) -> list[tuple[OrderedPairs, Floats]]:
+    """Points of each crossing face on the way to its corner deepest behind the other, near and far."""
+    triangles, middle = pairs.triangles(crossed.pair, crossed.faces), crossed.ends.mean(axis=1)
+    seeds = []
     for probe in 0, 1:
-        height = dot(triangles[probe], area_vectors(triangles[1 - probe])[:, None])
-        way = triangles[probe][:, height.argmin(axis=0), np.arange(count)] - crossing.points
-        sorts.append((2 * crossing.pair + probe, crossing.points + way * (1 - low_discrepancy(count)) ** 3))
-    return sorts
+        faces, ordered = triangles[probe], pairs.ordered(crossed.pair, probe)
+        start = closest_points(faces, middle)
+        lowest = dot(faces, area_vectors(triangles[1 - probe])[:, None]).argmin(axis=0)
+        way = faces[:, lowest, np.arange(len(crossed))] - start
+        near = np.minimum(
+            np.maximum(crossed.length / 4, 4 * ordered.tolerance) / np.maximum(norm(way), TINY), 0.5
+        )
+        seeds += [(ordered, start + way * share) for share in (near, (1 - golden(rank)) ** 2)]
+    return seeds
 
 
-def _spread_over_probes(pairs: MeshPairs) -> Steps[tuple[Ints, Floats]]:
-    """The middles of some of each probe's faces that lie in the target's box."""
-    placed, probe = pairs.placed, pairs.bodies.T.ravel()
-    parts = []
-    for side, rank in _spread(placed.face_count(probe), _FACES_LOOKED_AT):
-        face = placed.mesh_set.face_starts[placed.mesh[probe[side]]] + rank
-        points = placed.triangles(probe[side], face).mean(axis=1)
-        near = (placed.box_gap(OrderedPairs(pairs, side).target, points) == 0) & placed.is_of(REAL, face)
-        parts.append((side[near], points[:, near]))
+def _along_chords(pairs: MeshPairs, chords: Chords, most: int) -> list[tuple[OrderedPairs, Floats]]:
+    """The ends and middles of the chords that promise most. In a thin overlap an end's room is its depth."""
+    length = norm(chords.ends[:, 1] - chords.ends[:, 0])
+    middle = _spread(chords.pair, most // 2, length, 2)
+    seeds = []
+    for probe in 0, 1:
+        room = chords.room[1 - probe].ravel()
+        ordered, has_room = pairs.ordered(chords.pair, probe).tiled(2), np.flatnonzero(room > 0)
+        chosen = has_room[_spread(ordered.pair[has_room], most, room[has_room], 8)]
+        seeds.append((ordered.keep(chosen), chords.ends.reshape(3, -1)[:, chosen]))
+        seeds.append((pairs.ordered(chords.pair[middle], probe), chords.ends[..., middle].mean(axis=1)))
+    return seeds
+
+
+def _try_every_vertex(overlap: Overlap, deepest: Proximity) -> Steps[None]:
+    """Those that cannot beat the depth so far are dropped early."""
+    placed, enough = overlap.pairs.placed, 1.03 * deepest.length
+    ordered, points = overlap.inner_pairs, overlap.inner.points
+    found = yield from nearest(
+        placed, ordered.target, points, placed.solid[ordered.target], beyond=enough[ordered.pair]
+    )
+    deeper = np.flatnonzero(np.isfinite(found.distance))
+    best = deeper[group_ranks(ordered.index[deeper], found.distance[deeper]) < 4]
+    yield from measure(
+        ordered.keep(best), deepest, (yield from onto_probe(ordered.keep(best), points[:, best]))
+    )
+
+
+def _climb_from_the_best(
+    ordered: OrderedPairs, deepest: Proximity, points: Floats, depth: Floats, effort: Effort
+) -> Steps[None]:
+    pairs = ordered.pairs
+    stride, no_limit = np.maximum(deepest.length, 2 * pairs.tolerance), np.full(len(pairs), np.inf)
+    depth, starts = depth * (depth > 0.25 * deepest.length[ordered.pair]), []
+    for _ in range(effort.climbers):
+        best = group_argmax(ordered.index, depth, 2 * len(pairs))
+        starts.append(best[best >= 0][depth[best[best >= 0]] > 0])
+        depth[norm(points - points[:, best[ordered.index]]) <= 1.5 * stride[ordered.pair]] = 0
+    start = np.concatenate(starts)
+    ordered = ordered.keep(start)
+    yield from climb(ordered, deepest, points[:, start], stride[ordered.pair], no_limit, effort.rounds)
+    if not effort.samples:  # The deepest point is in both bodies, and may lead deeper into the other one.
+        both = pairs.both_ways(deepest.length > 0).into_solids()
+        points = yield from onto_probe(both, deepest.points[both.probe_is_b, :, both.pair].T)
+        yield from climb(both, deepest, points, deepest.length[both.pair] / 2, no_limit, effort.rounds // 2)
+
+
+def _part_surfaces(overlap: Overlap, deepest: Proximity, place: Ints, place_depth: Floats) -> Steps[None]:
+    """Two surfaces have no inside. Their depth is the move that would part their most entangled faces."""
+    pairs, crossed = overlap.pairs, overlap.crossings
+    sheets = np.flatnonzero(
+        ~pairs.placed.bounds_inside(pairs.bodies[:, crossed.pair], crossed.faces).any(axis=0)
+    )
+    for part in chunks(len(sheets), CHUNK):
+        some = crossed.keep(sheets[part])
+        depth, middle = overlap_depth(*pairs.triangles(some.pair, some.faces)), some.ends.mean(axis=1)
+        np.maximum.at(place_depth, place[sheets[part]], depth)
+        deepest.deepen(pairs.ordered(some.pair, 0), depth, middle, middle)
         yield
-    side, points = (np.concatenate(column, axis=-1) for column in zip(*parts, strict=True))
-    kept = group_ranks(side, low_discrepancy(len(side))) < _samples(pairs)[side >> 1]
-    return side[kept], points[:, kept]

@@ -53,7 +53,9 @@ def find_face_pairs(pairs: MeshPairs, wanted: Bools, beam: int = 0) -> Steps[Fac
     if not len(chosen):
         return FacePairs(chosen, np.zeros((2, 0), np.intp), np.zeros((2, 0)), np.zeros((2, 0)))
     parts, counts = [], np.zeros(len(pairs), dtype=np.intp)
-    for found in candidate_faces(pairs.placed, pairs.bodies[:, chosen], reach[chosen], beams=[beam]):
+    for found in candidate_faces(
+        pairs.placed, pairs.bodies[:, chosen], reach[chosen], beams=[beam], repeatable=True
+    ):
         found[0] = chosen.take(found[0])
         near = face_pairs_among(pairs, found, reach)
         if counts.max(initial=0) > CROWDED:
@@ -63,7 +65,9 @@ def find_face_pairs(pairs: MeshPairs, wanted: Bools, beam: int = 0) -> Steps[Fac
         if counts.sum() > MOST_CONTACTS:
             raise too_many_faces(pairs.placed, pairs.bodies[:, counts.argmax()], MOST_CONTACTS)
         yield
-    return FacePairs.joined(parts)
+    near = FacePairs.joined(parts)  # Sorted, since the order in which they come depends on the other pairs.
+    faces = near.faces[0].astype(np.int64) * len(pairs.placed.mesh_set.faces) + near.faces[1]
+    return near.keep(np.argsort(faces))
 
 
 def _thinned(pairs: MeshPairs, near: FacePairs, crowded: Bools) -> FacePairs:

@@ -68,7 +68,7 @@ def _by_gjk(pairs: Pairs, clearance: Floats) -> Job[tuple[Ints, Verdicts]]:
 def _on_coarse_meshes(pairs: Pairs, clearance: Floats) -> Job[tuple[Ints, Verdicts]]:
     if not len(shapes := np.flatnonzero(~pairs.world.is_mesh[pairs.bodies].all(axis=0))):
         return shapes, Verdicts.apart(0)
-    meshes, error = yield from pairs.keep(shapes).as_meshes(coarse=True)
+    meshes, error = yield from pairs.keep(shapes).as_meshes(np.inf)
     shapes, meshes, error = shapes[error > 0], meshes.keep(error > 0), error[error > 0]
     meshes = replace(meshes, tolerance=FACE_REACH * (meshes.tolerance + error))
     found = yield from mesh_verdicts_job(meshes, clearance[shapes] + error)

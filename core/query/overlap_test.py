@@ -130,23 +130,24 @@ class OverlapTest:
         return (yield from self.test(mover, shifts))[0]
 
     def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, BlockingFaces]]:
-        """Which poses are blocked. With `explain`, also some of the faces that block them."""
+        """Which poses are blocked. With `explain`, also some of the faces that block each, sorted by pose."""
         blocked, blocking = np.zeros(len(mover), dtype=bool), [BlockingFaces.none()]
         everything = self.candidates(mover, shifts)
         for part in chunks(len(everything.pose), CHUNK // 2):
             met = everything.keep(part)
             # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
             beams = _WIDE_BEAMS if explain or len(met.pose) < _FEW else _BEAMS
-            found = yield from self._cross(met, shifts, blocked, beams)
+            found = yield from self._cross(met, shifts, blocked, beams, explain)
             blocking += found if explain else []
             yield from self._swallow(met, shifts, blocked)
-        return blocked, BlockingFaces.joined(blocking)
+        faces = BlockingFaces.joined(blocking)
+        return blocked, faces.keep(np.lexsort((*faces.faces, *faces.bodies, faces.pose)))
 
     def _posed(self, met: CandidatePairs, shifts: Floats) -> MeshPairs:
         return MeshPairs(self.placed, met.bodies, met.tolerance).pushed(shifts.take(met.pose, axis=1))
 
     def _cross(
-        self, met: CandidatePairs, shifts: Floats, blocked: Bools, beams: Sequence[int]
+        self, met: CandidatePairs, shifts: Floats, blocked: Bools, beams: Sequence[int], explain: bool
     ) -> Steps[list[BlockingFaces]]:
         """Marks blocked poses, and returns what blocks them."""
         met = met.keep(~blocked[met.pose])
@@ -154,12 +155,16 @@ class OverlapTest:
             return []
         pairs, blocking = self._posed(met, shifts), []
         reach = self.gaps(met.bodies) + CORNER * PUSH_SKIN * met.tolerance
-        for found in candidate_faces(pairs.placed, pairs.bodies, reach, beams=beams):
+        # So that the faces do not depend on the other poses, only the first beam may end a search for them.
+        stops = -(-len(pairs) // (CHUNK // beams[0])) if explain else np.inf
+        for number, found in enumerate(
+            candidate_faces(pairs.placed, pairs.bodies, reach, beams=beams, repeatable=explain)
+        ):
             if found.shape[1]:
                 near = met.blocking(pairs.only_present(found))
                 blocking.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
                 blocked[blocking[-1].pose] = True
-                reach[blocked.take(met.pose)] = -1
+                reach[blocked.take(met.pose) & (number < stops)] = -1
             yield
         return blocking
 
@@ -170,7 +175,7 @@ class OverlapTest:
             return crossed
         least = np.maximum(gap - PUSH_SKIN * near.tolerance * ~self.is_shrunk[near.bodies[1]], gap / 2)
         at_least = np.maximum(plane_gap(heights(still, moving)), plane_gap(heights(moving, still)))
-        maybe = np.flatnonzero((at_least < least) & ~np.isin(near.pose, near.pose[crossed]))
+        maybe = np.flatnonzero((at_least < least) & ~group_any(crossed, len(near)))
         distance = norm(np.subtract(*closest_pairs(still[..., maybe], moving[..., maybe])))
         return np.concatenate([crossed, maybe[distance < least[maybe]]])
 

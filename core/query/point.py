@@ -1,15 +1,16 @@
-"""Is a point inside a body, and how far is it from the surface?
+"""Is a point inside a body, how far is it from the surface, and what does a ray from it hit?
 
 Inside is the non-zero winding rule along one ray. Distance is a branch and bound through the body's
 hierarchy.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, dot, norm, scatter_min, take_last
-from ..mesh import AXES, WIDTH, closest_points, ray_cast
+from ..base import Bools, Floats, Ints, Steps, dot, norm, ranks_in_runs, take_last, unit
+from ..mesh import AXES, WIDTH, Hits, closest_points, ray_cast
 from ..world import PlacedMeshes
 
 
@@ -38,6 +39,22 @@ def inside(placed: PlacedMeshes, body: Ints, points: Floats) -> Steps[Bools]:
             np.add.at(winding, point, hits.facing * placed.bounds_inside(body.take(point), hits.face))
             yield
     return winding > 0
+
+
+def cast_rays(
+    placed: PlacedMeshes, body: Ints, origins: Floats, directions: Floats, both_ways: bool = False
+) -> Steps[Hits]:
+    """Every hit of each ray on its body, in no order. Rays are (3, n), in the world, with unit directions."""
+    mesh_set, local = placed.mesh_set, (take_last(placed.to_local, body)[:, :3] * directions).sum(axis=1)
+    rays = placed.mesh[body], placed.local(body, origins), unit(local)
+    parts = [Hits(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0), np.zeros(0))]
+    for hits in (
+        ray_cast(mesh_set.tree, mesh_set.vertices, mesh_set.faces, *rays, both_ways) if len(body) else ()
+    ):
+        parts.append(hits)
+        yield
+    found = Hits.joined(parts)
+    return replace(found, ahead=found.ahead / norm(local)[found.ray])
 
 
 def nearest(
@@ -77,7 +94,13 @@ def nearest(
         query, face = query[counted], face[counted]
         asked = take_last(points, query)
         closest = closest_points(placed.triangles(body.take(query), face), asked)
-        best = scatter_min(found.distance, query, norm(closest - asked))
+        # Of faces that tie, the lowest wins, whatever the order that they come in.
+        distance, before = norm(closest - asked), found.distance.take(query)
+        np.minimum.at(found.distance, query, distance)
+        tied = np.flatnonzero(distance == found.distance.take(query))
+        tied = tied[((distance < before) | (face < found.face.take(query)))[tied]]
+        tied = tied[np.lexsort((face[tied], query[tied]))]
+        best = tied[ranks_in_runs(query[tied]) == 0]
         found.points[:, query[best]], found.face[query[best]] = closest[:, best], face[best]
         bound[query[best]] = np.minimum(bound[query[best]], found.distance[query[best]])
         yield

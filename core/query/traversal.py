@@ -10,7 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, cross, dot, group_ranks, low_discrepancy, norm, take_last
+from ..base import (
+    Bools,
+    Floats,
+    Ints,
+    chunks,
+    cross,
+    dot,
+    golden,
+    group_ranks,
+    low_discrepancy,
+    norm,
+    ranks_in_runs,
+    take_last,
+)
 from ..mesh import CHUNK, THIN, WIDTH, children, descend
 from ..world import REAL, PlacedMeshes
 
@@ -21,7 +34,12 @@ _DRAWS = low_discrepancy(CHUNK * WIDTH)
 
 
 def candidate_faces(
-    placed: PlacedMeshes, bodies: Ints, reach: Floats, closest_only: bool = False, beams: Sequence[int] = (0,)
+    placed: PlacedMeshes,
+    bodies: Ints,
+    reach: Floats,
+    closest_only: bool = False,
+    beams: Sequence[int] = (0,),
+    repeatable: bool = False,
 ) -> Iterator[Ints]:
     """Batches of (pair, first face, second face) that may be within `reach`, for the (2, pairs) bodies.
 
@@ -29,15 +47,17 @@ def candidate_faces(
     With `closest_only` the search lowers it too, to any distance it finds between the surfaces.
     Each of the `beams` thins each pair's front to about that many items, and leaves the others to
     the next. The search is complete if the last is 0, which thins nothing.
+
+    If `repeatable`, what the first beam finds for a pair depends on that pair alone, and comes in one batch.
     """
     trees, tree = _TreePairs(placed, bodies), placed.mesh_set.tree
 
     put_off: list[Ints] = []
 
-    def step(beam: int, front: Ints) -> tuple[Ints, Ints]:
+    def step(beam: int, alone: bool, front: Ints) -> tuple[Ints, Ints]:
         if closest_only:
             np.minimum.at(reach, front[0] >> 1, trees.some_distance(*front))
-        elif front.shape[1] < 2 * THIN:
+        elif not alone and front.shape[1] < 2 * THIN:
             front = trees.widened(front)
         limit = reach.take(front[0] >> 1)
         if limit.min() < 0:
@@ -52,23 +72,38 @@ def candidate_faces(
         gaps = np.maximum(gaps, 0, out=gaps) * view.rows[:, 7:]
         passed = np.einsum("ikn,ikn->kn", gaps, gaps) <= limit * limit
         # The box of a long or slanted triangle is mostly empty, so there the triangle itself is tried.
-        if len(side) > _WORTH_A_TEST and len(loose := trees.loose_leaves(view, node, other)) > _WORTH_A_TEST:
+        if (
+            not alone
+            and len(side) > _WORTH_A_TEST
+            and len(loose := trees.loose_leaves(view, node, other)) > _WORTH_A_TEST
+        ):
             apart = trees.slab_gaps(view, loose, tree.face.take(other.take(loose)))
             passed[:, loose] &= apart <= (limit + 2 * rounding).take(loose)
         item, child = children(view.family, passed)
         front = take_last(front, item)
         front[1] = child
         if 0 < beam < len(item) and (counts := np.bincount(pair := front[0] >> 1)).max() > beam:
-            kept = (counts <= beam).take(pair) | _beam(view, pair, item, child, beam)
+            kept = (counts <= beam).take(pair) | _beam(view, pair, item, child, beam, alone)
             put_off.append(front.compress(~kept, axis=1))
             front = front.compress(kept, axis=1)
         return trees.larger_first(*front)
 
     put_off.append(trees.roots())
+    if repeatable and beams[0]:
+        roots, (beam, *beams) = put_off.pop(), beams
+        put_off.append(roots[:, :0])
+        for part in chunks(len(reach), max(CHUNK // beam, 1)):
+            front, found = trees.larger_first(*roots[:, part])
+            while front.shape[1]:
+                front, leaves = step(beam, True, front)
+                found = np.hstack([found, leaves])
+            yield found
     for beam in beams:
         start = np.concatenate(put_off, axis=1)
         put_off[:] = [start[:, :0]]
-        yield from trees.descend(start.compress(reach.take(start[0] >> 1) >= 0, axis=1), partial(step, beam))
+        yield from trees.descend(
+            start.compress(reach.take(start[0] >> 1) >= 0, axis=1), partial(step, beam, False)
+        )
 
 
 def swept_candidate_faces(
@@ -118,13 +153,15 @@ class _View(NamedTuple):
     half: Floats
 
 
-def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int) -> Bools:
+def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int, alone: bool) -> Bools:
     """A sample of about `width` children for each pair. Boxes that share a centre are favoured."""
     boxes = view.boxes.reshape(6, -1).take(child % WIDTH * len(view.family) + item, axis=1)
     offset = np.abs(boxes[:3] - take_last(view.centre, item)).sum(axis=0)
     size = boxes[3:].sum(axis=0) + view.half.sum(axis=0).take(item)
     weight = np.exp(-10 * offset / np.maximum(np.maximum(size, offset), np.float32(1e-30)))
-    return np.bincount(pair, weight).take(pair) * _DRAWS[: len(pair)] < width * weight
+    draws = golden(ranks_in_runs(pair)) if alone else _DRAWS[: len(pair)]
+    is_drawn: Bools = np.bincount(pair, weight).take(pair) * draws < width * weight
+    return is_drawn
 
 
 class _TreePairs:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
 from ..base import Floats
+from .places import Places
 
 Interval = tuple[float, float]
 Curve = tuple[tuple[float, float], ...]  # (frame, gap) from the first frame to the last, joined by lines.
@@ -46,6 +47,12 @@ class Finding:
     tolerance: float = 0.0  # As applied to this pair.
     precision_limited: bool = False  # Single-precision coordinates raised that tolerance.
     undecided: bool = False  # It reads as touching, but that tolerance is coarse enough to hide a clash.
+    provisional: bool = (
+        False  # A clash that is proven but not yet measured, so its intrusion may be far too low.
+    )
+    volume: float | None = None  # That the two share. None where either is a surface, and while provisional.
+    buried: float | None = None  # The share of b's area that is inside a, or behind it where a is a surface.
+    places: Places | None = None
 
     @property
     def is_clash(self) -> bool:

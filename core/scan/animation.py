@@ -26,7 +26,7 @@ from ..results import (
     worst_first,
 )
 from ..world import AnimatedScene, RetimedScene, Samples
-from .frame_sampler import FrameSampler, Measures, refined
+from .frame_sampler import FrameSampler, Measures, worst_findings
 from .gap_log import GapLog
 from .swept_broad_phase import SweptBroadPhase
 from .time_search import TimeSearch
@@ -57,7 +57,9 @@ def scan_frames(
             break
         start, count = end, min(max(_BLOCK // weight, 1), 4 * count, _MOST_FRAMES)
 
-    findings = yield from reporting(refined(list(sampler.worst.values())), Progress("Measuring depths", 1.0))
+    findings = yield from reporting(
+        worst_findings(list(sampler.worst.values())), Progress("Measuring depths", 1.0)
+    )
     listing = _timeline(sampler, log, findings, retimed.frame_at, first, last)
     return (yield from reporting(listing, Progress("Listing findings", 1.0)))
 

@@ -1,18 +1,18 @@
 """Measuring pairs of bodies at single moments, and remembering each pair's worst."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Batch, Bools, Floats, Ints, Steps, chunks, paced, read_only, reporting
-from ..query import APART, DUPLICATE, NEAR, TOUCHING, Verdicts, find_depths, narrow_phase
-from ..results import HORIZON, VERDICTS, Finding, FindingKey
+from ..base import Batch, Bools, Floats, Ints, Steps, chunks, paced, reporting
+from ..query import APART, NEAR, TOUCHING, Verdicts, narrow_phase, quick_depths
+from ..results import HORIZON, Finding, FindingKey
 from ..world import Body, Pairs, Samples, World, pose_key
+from .refinement import refined
 from .scanner import as_findings
 
-_QUICK, _THOROUGH = 2, 24  # Efforts at a depth: for every moment, and for the worst.
 _TOGETHER = 512  # Clashes whose depths are found at once.
 
 
@@ -92,10 +92,8 @@ class FrameSampler:
         pairs = Pairs.of(world, world.as_a_and_b(poses, scene.movable(body_id)), self.tolerance)
         yield
         found = yield from reporting(narrow_phase(pairs, self.horizon), None)
-        yield from _deepen(pairs, found, ~guessed, _QUICK)
-        gap = np.where(
-            found.verdict == APART, np.inf, found.gap - found.intrusion * (found.verdict < TOUCHING)
-        )
+        depth = yield from _estimated_depths(pairs, found, ~guessed)
+        gap = np.where(found.verdict == APART, np.inf, found.gap - depth * (found.verdict < TOUCHING))
         found.verdict[(found.verdict == NEAR) & (gap >= self.clearance)] = APART
         found.intrusion[found.verdict >= TOUCHING] = 0
         shown = np.where(gap < self.horizon, gap.astype(np.float32).astype(float), self.horizon)
@@ -123,33 +121,29 @@ class FrameSampler:
         return measures
 
 
-def refined(worst: list[Worst]) -> Steps[list[Finding]]:
-    """The findings, with each clash's deepest point sought more widely."""
+def worst_findings(worst: list[Worst]) -> Steps[list[Finding]]:
+    """Each pair at its worst moment, measured as a still scan of that moment would."""
     findings = [each.finding for each in worst]
     if not (rows := [row for row, each in enumerate(findings) if each.is_clash]):
         return findings
     world = yield from reporting(World.of([body for row in rows for body in worst[row].bodies]), None)
+    clashes = [findings[row] for row in rows]
     pairs = Pairs(
-        world, np.arange(len(world)).reshape(-1, 2).T, np.array([findings[row].tolerance for row in rows])
+        world, np.arange(len(world)).reshape(-1, 2).T, np.array([each.tolerance for each in clashes])
     )
-    found = Verdicts.apart(len(rows))
-    found.verdict[:] = [VERDICTS.index(findings[row].verdict) for row in rows]
-    found.intrusion[:] = [findings[row].intrusion for row in rows]
-    yield from _deepen(pairs, found, np.ones(len(rows), dtype=bool), _THOROUGH)
-    for place, row in enumerate(rows):
-        if (depth := float(found.intrusion[place])) > findings[row].intrusion:
-            a, b = read_only(found.points[..., place].copy())
-            findings[row] = replace(findings[row], intrusion=depth, point_a=a, point_b=b)
-    return findings
+    measured = {}
+    for finished in refined(pairs, clashes, push=False):
+        measured.update({(each.a, each.b): each for each in finished})
+        yield
+    return [measured.get((each.a, each.b), each) for each in findings]
 
 
-def _deepen(pairs: Pairs, found: Verdicts, wanted: Bools, effort: int) -> Steps[None]:
-    """Replace these clashes' intrusions, which come from the first proof that a verdict met."""
-    margin = pairs.margins.sum(axis=0)
-    clash = np.flatnonzero(wanted & (found.verdict < TOUCHING) & (found.intrusion >= margin))
+def _estimated_depths(pairs: Pairs, found: Verdicts, wanted: Bools) -> Steps[Floats]:
+    """Good enough to tell a clash's worst moment. A verdict's depth is only the first proof that it met."""
+    margin, depth = pairs.margins.sum(axis=0), found.intrusion.copy()
+    clash = np.flatnonzero(wanted & (found.verdict < TOUCHING) & (depth >= margin))
     for part in chunks(len(clash), _TOGETHER):
-        rows = clash[part]
-        meshes, _ = yield from reporting(pairs.keep(rows).as_meshes(coarse=True), None)
-        deepest = yield from find_depths(meshes, found.verdict[rows] != DUPLICATE, effort)
-        found.intrusion[rows] = np.maximum(deepest.length, meshes.tolerance) + margin[rows]
-        found.points[..., rows] = np.where(deepest.length > 0, deepest.points, found.points[..., rows])
+        meshes, _ = yield from reporting(pairs.keep(clash[part]).as_meshes(np.inf), None)
+        deepest = yield from quick_depths(meshes)
+        depth[clash[part]] = np.maximum(deepest.length, meshes.tolerance) + margin[clash[part]]
+    return depth

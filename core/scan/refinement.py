@@ -1,37 +1,64 @@
-"""Pushes and refined intrusions for the clashes of a scan."""
+"""What costs more than a verdict: each clash's full measures, and its push."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from ..base import chunks, read_only, reporting
-from ..query import Proximity
-from ..results import Finding
+from ..base import NO_CLASH, chunks, read_only, reporting
+from ..query import Proximity, Severity, measure_clashes
+from ..results import Finding, Places
 from ..solve import find_pushes
 from ..world import Pairs
 
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256  # Pairs. The worst few come back at once.
 
 
-def with_pushes(pairs: Pairs, clashes: Sequence[Finding]) -> Iterator[list[Finding]]:
-    """The clashes of these pairs with pushes and refined intrusions, in order. Most steps finish none."""
+def refined(pairs: Pairs, clashes: Sequence[Finding], push: bool) -> Iterator[list[Finding]]:
+    """The clashes of these pairs, no longer provisional, in order. Most steps finish none."""
     distinct, like = pairs.distinct()
-    size, done = _FIRST_BATCH, 0
+    size, done = _FIRST_BATCH if push else _LARGEST_BATCH, 0
     while len(chosen := distinct[done : done + size]):
-        deepest = proximity_of([clashes[number] for number in chosen.tolist()])
-        found = yield from reporting(find_pushes(pairs.keep(chosen), deepest), list[Finding]())
-        pushes, points = read_only(found.T.copy()), read_only(deepest.points.transpose(2, 0, 1).copy())
-        rows = [
-            {"intrusion": depth, "push": push, "point_a": a, "point_b": b}
-            for depth, push, (a, b) in zip(deepest.length.tolist(), pushes, points, strict=True)
-        ]
+        work = _fields(pairs.keep(chosen), [clashes[number] for number in chosen.tolist()], push)
+        rows = yield from reporting(work, list[Finding]())
         served = np.flatnonzero((like >= done) & (like < done + size))
         for part in chunks(len(served), 4096):
             yield [replace(clashes[number], **rows[like[number] - done]) for number in served[part].tolist()]
         size, done = min(4 * size, _LARGEST_BATCH), done + size
 
 
-def proximity_of(findings: Sequence[Finding]) -> Proximity:
-    points = np.array([(found.point_a, found.point_b) for found in findings]).transpose(1, 2, 0).copy()
-    return Proximity(np.array([found.intrusion for found in findings]), points)
+def deepest_of(pairs: Pairs, findings: Sequence[Finding], measured: Severity) -> Proximity:
+    """With margins. The verdict's own point serves where none could be measured, as in a clash of margins."""
+    points = np.array([(found.point_a, found.point_b) for found in findings]).transpose(1, 2, 0)
+    is_measured = measured.depth > NO_CLASH * pairs.tolerance
+    depth = np.maximum(measured.depth, pairs.tolerance) + pairs.margins.sum(axis=0)
+    length = np.where(is_measured, depth, [found.intrusion for found in findings])
+    return Proximity(length, np.where(is_measured, measured.points, points))
+
+
+def _fields(
+    pairs: Pairs, clashes: Sequence[Finding], push: bool
+) -> Generator[object, None, list[dict[str, Any]]]:
+    measured = yield from measure_clashes(pairs)
+    deepest = deepest_of(pairs, clashes, measured)
+    pushes = (yield from find_pushes(pairs, deepest, measured.front)).T.copy() if push else None
+    points = read_only(deepest.points.transpose(2, 0, 1).copy())
+    axes, anchors, boxes = (
+        read_only(each.T.copy()) for each in (measured.axes, measured.anchors, measured.places)
+    )
+    columns = deepest.length.tolist(), measured.volume.tolist(), measured.buried.tolist()
+    return [
+        {
+            "intrusion": depth,
+            "push": None if pushes is None else read_only(pushes[row]),
+            "point_a": points[row, 0],
+            "point_b": points[row, 1],
+            "volume": None if math.isnan(volume) else volume,
+            "buried": 1.0 if clashes[row].verdict == "duplicate" else buried,
+            "places": Places(axes[row], anchors[row], boxes[row, boxes[row, :, 6] > 0]),
+            "provisional": False,
+        }
+        for row, (depth, volume, buried) in enumerate(zip(*columns, strict=True))
+    ]

@@ -14,7 +14,7 @@ from ..base import Bools, Ints, Job, Progress, checked_length, chunks, read_only
 from ..query import APART, TOUCHING, Verdicts, narrow_phase
 from ..results import VERDICTS, Finding, worst_first
 from ..world import Body, PairRule, Pairs, World, index_by_name
-from .refinement import with_pushes
+from .refinement import refined
 
 _FINDING_PAIRS = Progress("Finding pairs", 0.0)
 
@@ -60,7 +60,7 @@ class Scanner:
         return sorted(filter(None, scan.findings.tolist()), key=worst_first)
 
     def refine(self, findings: Sequence[Finding]) -> Iterator[list[Finding]]:
-        """The last scan's clashes with their pushes and refined intrusions, worst first, a few each step."""
+        """The last scan's clashes with their full measures and their pushes, worst first, a few each step."""
         scan = self._last
         if scan is None:
             raise ValueError("there is no scan to refine")
@@ -70,7 +70,7 @@ class Scanner:
         if not clashes:
             return
         bodies = np.array([(scan.index[found.a], scan.index[found.b]) for found in clashes]).T
-        for finished in with_pushes(Pairs.of(scan.world, bodies, scan.settings[0]), clashes):
+        for finished in refined(Pairs.of(scan.world, bodies, scan.settings[0]), clashes, push=True):
             for found in finished:
                 key = scan.index[found.a] * len(scan.index) + scan.index[found.b]
                 scan.findings[np.searchsorted(scan.pair_keys, key)] = found
@@ -112,7 +112,7 @@ def as_findings(pairs: Pairs, found: Verdicts, asked: float | None) -> list[Find
     """None for a pair that is apart."""
     points, (limited, coarse) = read_only(found.points.transpose(2, 0, 1).copy()), pairs.precision(asked)
     columns = *pairs.world.names[pairs.bodies], found.verdict, found.gap, found.intrusion, found.assumed
-    flags = pairs.tolerance, limited, coarse & (found.verdict == TOUCHING)
+    flags = pairs.tolerance, limited, coarse & (found.verdict == TOUCHING), found.verdict < TOUCHING
     rows = zip(points[:, 0], points[:, 1], *(each.tolist() for each in (*columns, *flags)), strict=True)
     return [
         None if verdict == APART else Finding(a, b, VERDICTS[verdict], gap, depth, None, on_a, on_b, *rest)

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import PUSH_SKIN, Floats, checked_length, finish
+from ..query import measure_clashes
 from ..results import Finding, worst_first
 from ..solve import allowed_directions, find_pushes
 from ..world import Body, Pairs, World, index_by_name
-from .refinement import proximity_of
+from .refinement import deepest_of
 from .scanner import Scanner
 
 
@@ -24,7 +25,8 @@ def scan(
         tolerance: The largest overlap or gap that counts as touching. None gives each pair its own, from
             the size and thickness of its bodies.
         clearance: Pairs that are apart by less than this are listed too.
-        push: Whether each clash gets the translation of `b` that ends it, and a refined intrusion.
+        push: Whether each clash gets the translation of `b` that ends it, and its full measures:
+            intrusion, volume, buried share and places. Without it, clashes are `provisional`.
 
     Raises:
         ValueError: A name is repeated, a length is negative, or the scene exceeds a limit of docs/limits.md.
@@ -66,4 +68,5 @@ def push_out(
     if not any(found.is_clash or found.gap < gap - PUSH_SKIN * found.tolerance for found in findings):
         return np.zeros(3)
     pair = Pairs.of(finish(World.of(bodies)), np.array([[0], [1]]), tolerance)
-    return finish(find_pushes(pair, proximity_of(findings), freedom, gap, refine=False))[:, 0]
+    measured = finish(measure_clashes(pair))
+    return finish(find_pushes(pair, deepest_of(pair, findings, measured), measured.front, freedom, gap))[:, 0]

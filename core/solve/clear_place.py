@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base import Floats, Ints, Steps, group_argmax, group_sums, unit
-from ..query import sample_crossings, surface_fronts
+from ..query import find_crossings, surface_fronts
 from ..world import MeshPairs
 from .barriers import WithinBarriers, passes_through
 from .movers import Movers, in_conflict
@@ -71,7 +71,7 @@ def fronts(movers: Movers, pairs: MeshPairs) -> Steps[Floats]:
 
     That of a closed room is its inside. A room that is only guessed at has no side to prefer.
     """
-    crossing = yield from sample_crossings(pairs)
+    crossing = yield from find_crossings(pairs, samples=2048)
     side = np.where(np.isin(pairs.bodies[0], movers.closed_rooms), -1, ~movers.is_room[pairs.bodies[0]])
     counts = side * (movers.mover[pairs.bodies[0]] < 0)
     # The ground outweighs a leaf.

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Floats, Ints, Steps, dot, group_any, group_ranks, low_discrepancy, norm, unit
+from ..base import Floats, Ints, Steps, dot, golden, group_any, group_ranks, norm, ranks_in_runs, unit
 from ..mesh import closest_pairs
 from ..query import BlockingFaces, OverlapTest
 from .qp import nearest_feasible
@@ -84,7 +84,7 @@ class ContactProjection:
             swallowed = (blocked & ~group_any(blocking.pose, len(owner))).reshape(free.shape).all(axis=0)
             stride[going] = np.where(swallowed, stride[going] / 10, 1.0)
             blocking = blocking.keep(
-                group_ranks(blocking.pose, low_discrepancy(len(blocking.pose))) < _NEW_PLANES
+                group_ranks(blocking.pose, golden(ranks_in_runs(blocking.pose))) < _NEW_PLANES
             )
             self.planes = BlockingFaces.joined([self.planes, replace(blocking, pose=owner[blocking.pose])])
         self.planes = BlockingFaces.joined([self.planes, *resting])

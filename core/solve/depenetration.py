@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from ..base import Floats, Steps, dot, group_any, norm, unit
-from ..query import OverlapTest, Proximity, deepen, sample_crossings
+from ..base import Floats, Steps, dot, norm, unit
+from ..query import Effort, OverlapTest, Proximity, quick_depths
 from ..world import MeshPairs
 from .contact_projection import ContactProjection
 from .pockets import are_hooked
 from .push_search import PushSearch, polished
 
 _ROUNDS = 10
+_EFFORT = Effort(samples=2048, seeds=16, climbers=1, rounds=0)
 
 
 def shorten_by_depenetration(
@@ -39,7 +40,7 @@ def _depenetrate(pairs: MeshPairs, deepest: Proximity, freedom: Floats, budget: 
     going, step = np.arange(len(pairs)), _way_out(deepest, freedom)
     for _ in range(_ROUNDS):
         shifts[:, going] += step + unit(step) * pairs.tolerance[going] / 20
-        found = yield from _deepest(pairs.keep(going).pushed(shifts[:, going]))
+        found = yield from quick_depths(pairs.keep(going).pushed(shifts[:, going]), _EFFORT)
         is_free[going] = found.length < pairs.tolerance[going] / 8
         last, step = step, _way_out(found, freedom[..., going])
         budget = budget - norm(last)
@@ -53,13 +54,5 @@ def _depenetrate(pairs: MeshPairs, deepest: Proximity, freedom: Floats, budget: 
 
 
 def _way_out(deepest: Proximity, freedom: Floats) -> Floats:
-    return (freedom * np.subtract(*deepest.points)).sum(axis=1)
-
-
-def _deepest(pairs: MeshPairs) -> Steps[Proximity]:
-    """Of no depth where no faces cross."""
-    crossing, found = (yield from sample_crossings(pairs)), Proximity.none(len(pairs))
-    found.points[..., crossing.pair] = crossing.points
-    yield from deepen(pairs, found, crossing, thorough=False)
-    found.length[~group_any(crossing.pair, len(pairs))] = 0
-    return found
+    step: Floats = (freedom * np.subtract(*deepest.points)).sum(axis=1)
+    return step

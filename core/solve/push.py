@@ -14,17 +14,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import FACE_REACH, NO_CLASH, PUSH_SKIN, RECHECK, Bools, Floats, Ints, Steps, chunks_by_weight
-from ..query import (
-    INSET,
-    OverlapTest,
-    Proximity,
-    deepen,
-    duplicates,
-    enclosed,
-    find_clashes,
-    sample_crossings,
-    surface_fronts,
-)
+from ..query import INSET, OverlapTest, Proximity, duplicates, enclosed, find_clashes
 from ..transforms import compose
 from ..world import MeshPairs, Pairs, PlacedMeshes
 from .depenetration import shorten_by_depenetration
@@ -35,31 +25,23 @@ _Work = Generator[object, None, Floats]
 
 
 def find_pushes(
-    pairs: Pairs, deepest: Proximity, freedom: Floats | None = None, gap: float = 0.0, refine: bool = True
+    pairs: Pairs, deepest: Proximity, front: Floats, freedom: Floats | None = None, gap: float = 0.0
 ) -> _Work:
-    """Translations of each pair's `b`, (3, n). With `refine`, `deepest` is refined in place.
+    """Translations of each pair's `b`, (3, n), given its deepest point and its `surface_fronts`.
 
     `freedom` is a 3x3 projection onto the directions allowed, and `gap` the room to leave.
     """
-    pushes, margin = np.full((3, len(pairs)), np.nan), pairs.margins.sum(axis=0)
-    bare = replace(deepest, length=np.maximum(deepest.length - margin, 0))
+    pushes = np.full((3, len(pairs)), np.nan)
     if freedom is None and len(convex := np.flatnonzero((yield from pairs.are_convex()))):
-        pushes[:, convex] = yield from _convex_pushes(pairs.keep(convex), gap + margin[convex])
-    for searched in False, True:
-        chosen = np.flatnonzero(np.isnan(pushes[0]) == searched)
-        if not len(chosen) or not (searched or refine):
-            continue
-        meshes, _ = yield from pairs.keep(chosen).as_meshes(coarse=not searched)
+        pushes[:, convex] = yield from _convex_pushes(
+            pairs.keep(convex), gap + pairs.margins.sum(axis=0)[convex]
+        )
+    if len(rest := np.flatnonzero(np.isnan(pushes[0]))):
+        meshes, _ = yield from pairs.keep(rest).as_meshes()
+        allowed = np.repeat((np.eye(3) if freedom is None else freedom)[..., None], len(rest), 2)
         for part in chunks_by_weight(meshes.placed.face_count(meshes.bodies[1]), _BATCH_FACES):
-            batch, which, found = meshes.keep(part), chosen[part], bare.keep(chosen[part])
-            crossing = yield from sample_crossings(batch)
-            yield from deepen(batch, found, crossing, thorough=refine)
-            found.length[:] = np.where(found.length > 0, found.length + margin[which], deepest.length[which])
-            deepest.put(which, found)
-            if searched:
-                front = surface_fronts(batch, crossing)
-                allowed = np.repeat((np.eye(3) if freedom is None else freedom)[..., None], len(batch), 2)
-                pushes[:, which] = yield from mesh_pushes(batch, found, front, allowed, gap)
+            found = deepest.keep(rest[part]), front[:, rest[part]], allowed[..., part]
+            pushes[:, rest[part]] = yield from mesh_pushes(meshes.keep(part), *found, gap)
     return pushes
 
 

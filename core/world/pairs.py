@@ -88,10 +88,14 @@ class Pairs(Batch):
         ]
         return separate_pairs_job(shapes, world.matrices[body], *np.arange(len(body)).reshape(2, -1))
 
-    def as_meshes(self, coarse: bool = False) -> Job[tuple["MeshPairs", Floats]]:
-        """The pairs as triangles, and how far each pair's curved shapes may stray from those in all."""
-        # A curved shape gets a proxy for each tolerance, so that no pair's depends on the others.
-        errors = np.where(self.world.is_mesh[self.bodies] | coarse, np.inf, PROXY_ERROR * self.tolerance)
+    def as_meshes(self, error: Floats | float | None = None) -> Job[tuple["MeshPairs", Floats]]:
+        """The pairs as triangles, and how far each pair's curved shapes may stray from those in all.
+
+        Each is to keep within `error`, or else `PROXY_ERROR`. An infinite one gives the coarsest proxies.
+        """
+        # A curved shape gets a proxy for each error, so that no pair's depends on the others.
+        error = PROXY_ERROR * self.tolerance if error is None else error
+        errors = np.where(self.world.is_mesh[self.bodies], np.inf, error)
         errors, level = np.unique(errors.ravel(), return_inverse=True)
         used, place = np.unique(
             self.bodies.ravel().astype(np.int64) * len(errors) + level, return_inverse=True

@@ -4,7 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Batch, Bools, Floats, Ints, expand_ranges, inverted, norm, take_last
+from ..base import (
+    Batch,
+    Bools,
+    Floats,
+    Ints,
+    cross,
+    expand_ranges,
+    inverted,
+    low_discrepancy,
+    norm,
+    take_last,
+    unit,
+)
 from ..mesh import ASSUMED, CAP, SOLID, SURFACE, MeshSet
 
 # Sets of face kinds, a bit for each.
@@ -95,6 +107,22 @@ class PlacedMeshes(Batch):
     def half_size(self, body: Ints) -> Floats:
         return self.mesh_set.half_size.T[:, self.mesh.take(body)]
 
+    def axes(self, body: Ints) -> Floats:
+        """(coordinate, axis, n): square unit axes that follow each body's box."""
+        x, y, _ = self.to_world[:, :3].take(body, axis=2).swapaxes(0, 1)
+        z = unit(cross(x, y))
+        return np.stack([unit(x), cross(z, unit(x)), z], axis=1)
+
+    def anchors(self, body: Ints) -> Floats:
+        """(axis, 3, n): vertices that span each body. They are the same ones if its transform is applied."""
+        first, count = self.mesh_set.vertex_starts[self.mesh[body]], self.vertex_count(body)
+        vertex = first + np.arange(32, dtype=np.int64)[:, None] * count // 32
+        points = self.world(body, self.mesh_set.vertices[vertex].transpose(2, 0, 1))
+        spokes, each, bias = points - points[:, :1], np.arange(len(body)), 3 + low_discrepancy(32)[:, None]
+        second = (norm(spokes) * bias).argmax(axis=0)
+        third = (norm(cross(spokes, spokes[:, None, second, each])) * bias).argmax(axis=0)
+        return points[:, [0 * second, second, third], each]
+
     def diagonal(self, body: Ints) -> Floats:
         return 2 * norm(norm(self.to_world[:, :3].take(body, axis=2)) * self.half_size(body))
 
@@ -121,6 +149,9 @@ class PlacedMeshes(Batch):
 
     def face_count(self, body: Ints) -> Ints:
         return _counts(self.mesh_set.face_starts, self.mesh[body])
+
+    def vertex_count(self, body: Ints) -> Ints:
+        return _counts(self.mesh_set.vertex_starts, self.mesh[body])
 
     def shell_count(self, body: Ints) -> Ints:
         return _counts(self.mesh_set.shell_starts, self.mesh[body])

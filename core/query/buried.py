@@ -1,0 +1,118 @@
+"""The share of the second body's area that is inside the first, or behind it where that is a surface.
+
+Lines are drawn across its faces, each standing for a strip of area. The crossing curve cuts them into pieces
+that are each wholly buried or not, so one point of each tells. The faces are taken in the order of their
+distance from the overlap, so that on a dense mesh the few lines fall evenly on both sides of the curve.
+"""
+
+import numpy as np
+
+from ..base import (
+    NO_CLASH,
+    TINY,
+    Bools,
+    Floats,
+    Ints,
+    Steps,
+    cells_between,
+    cross,
+    dot,
+    expand_ranges,
+    group_any,
+    group_argmax,
+    group_sums,
+    norm,
+    packed,
+    ranks_in_runs,
+    starts_of,
+    unit,
+)
+from ..mesh import area_vectors
+from ..world import REAL
+from .overlap import Overlap, surface_fronts, surface_normals
+from .point import cast_rays, inside
+
+_FEWEST, _MOST = 24, 768  # Lines for each pair.
+
+
+def buried_shares(overlap: Overlap) -> Steps[Floats]:
+    pairs, placed, crossed = overlap.pairs, overlap.pairs.placed, overlap.crossings
+    pair, corners = overlap.corners()
+    middle = group_sums(pair, corners, len(pairs)) / np.maximum(np.bincount(pair, minlength=len(pairs)), 1)
+    face, pair = placed.faces_of(pairs.bodies[1])
+    face, pair = (each[placed.is_of(REAL, face)] for each in (face, pair))
+    triangles = placed.triangles(pairs.bodies[1, pair], face)
+    order = np.lexsort((norm(triangles.mean(axis=1) - middle[:, pair]), pair))
+    face, pair, triangles = face[order], pair[order], triangles.take(order, axis=2)
+    yield
+
+    # Each face takes its share of the range from 0 to 1, from its first corner to its far edge.
+    area = norm(area_vectors(triangles))
+    shares = np.rint(area / np.maximum(group_sums(pair, area, len(pairs)), TINY)[pair] * 2**32).astype(
+        np.int64
+    )
+    before = starts_of(shares)
+    start, share = (before - before[np.searchsorted(pair, pair)]) / 2**32, shares / 2**32
+    keys = pair.astype(np.int64) * len(placed.mesh_set.faces) + face
+    crossed = crossed.keep(placed.is_of(REAL, crossed.faces[1]))
+    by_key = np.argsort(keys)
+    row = by_key[
+        np.searchsorted(
+            keys, crossed.pair.astype(np.int64) * len(placed.mesh_set.faces) + crossed.faces[1], sorter=by_key
+        )
+    ]
+    out, aside = _in_triangle(triangles.take(row, axis=2), crossed.ends)
+    breaks = np.append(start, start[row] + share[row] * out**2)
+    line_pair, first, weight = cells_between(
+        np.append(pair, np.tile(crossed.pair, 2)), breaks, len(pairs), _FEWEST, _MOST
+    )
+    line_row = np.searchsorted(packed(pair, start), packed(line_pair, first + weight / 2), side="right") - 1
+    level = np.sqrt(np.clip((first + weight / 2 - start[line_row]) / np.maximum(share[line_row], TINY), 0, 1))
+    yield
+
+    lines = packed(line_row, level)
+    low, high = (np.searchsorted(lines, packed(row, each)) for each in np.sort(out, axis=0))
+    line, segment = expand_ranges(low, high - low)
+    part = (level[line] - out[0, segment]) / (out[1] - out[0])[segment]
+    cuts = (aside[0, segment] + part * (aside[1] - aside[0])[segment]) / np.maximum(level[line], TINY)
+    line, first, length = cells_between(line, cuts, len(lines), 1, _MOST)
+    pair, face, triangles = line_pair[line], face[line_row[line]], triangles.take(line_row[line], axis=2)
+    a, b, c = triangles.swapaxes(0, 1)
+    points = a + level[line] * (b - a + (first + length / 2) * (c - b))
+    # Seen from just under it, a face that is flush with the other body is buried, unless it rests on it.
+    under = placed.bounds_inside(pairs.bodies[1, pair], face) * NO_CLASH * pairs.tolerance[pair]
+    points -= unit(area_vectors(triangles)) * under
+    is_buried = yield from inside(placed, pairs.bodies[0, pair], points)
+    is_buried |= yield from _behind_surfaces(overlap, pair, points)
+    return np.minimum(group_sums(pair, np.where(is_buried, weight[line] * length, 0.0), len(pairs)), 1.0)
+
+
+def _in_triangle(triangles: Floats, points: Floats) -> tuple[Floats, Floats]:
+    """For (axis, end, n) points, as `first + out * (second - first) + aside * (third - second)`."""
+    first, second, third = triangles.swapaxes(0, 1)
+    normal, offset = area_vectors(triangles), points - first[:, None]
+    normal /= np.maximum(dot(normal, normal), TINY)
+    out, aside = (
+        dot(offset, each[:, None]) for each in (cross(third - second, normal), cross(normal, second - first))
+    )
+    return np.clip(out, 0, 1), aside
+
+
+def _behind_surfaces(overlap: Overlap, pair: Ints, points: Floats) -> Steps[Bools]:
+    """A point is behind if a ray towards the surface's front first meets its back. Past its rim, none is."""
+    pairs, placed, crossed = overlap.pairs, overlap.pairs.placed, overlap.crossings
+    normals = surface_normals(pairs, crossed.pair, crossed.faces[0])
+    longest = group_argmax(crossed.pair, crossed.length * norm(normals), len(pairs))
+    front = surface_fronts(pairs, crossed)
+    front = np.where(front.any(axis=0), front, np.hstack([normals, np.zeros((3, 1))])[:, longest])
+    front[2, ~front.any(axis=0) & (placed.solid[pairs.bodies[0]] == 0)] = 1  # It is under a cover.
+    asked = np.flatnonzero(front.any(axis=0)[pair])
+    body = pairs.bodies[0, pair[asked]]
+    hits = yield from cast_rays(placed, body, points[:, asked], front[:, pair[asked]])
+    hits = hits.keep(placed.is_of(REAL & ~placed.solid[body[hits.ray]], hits.face))
+    hits = hits.keep(np.lexsort((hits.face, hits.ahead, hits.ray)))
+    hits = hits.keep(ranks_in_runs(hits.ray) == 0)
+    point = asked[hits.ray]
+    return group_any(
+        point[dot(surface_normals(pairs, pair[point], hits.face), front[:, pair[point]]) > 0], len(pair)
+    )
