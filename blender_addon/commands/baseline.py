@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...core import Finding
 from ...core.formats import read_report
-from ...core.results import ScanResult, ScanSettings, baseline_levels, check_comparable
+from ...core.results import ScanResult, ScanSettings, against_baseline, check_comparable
 
 
 def add_baseline_argument(parser: argparse.ArgumentParser) -> None:
@@ -36,8 +36,7 @@ def with_baseline(
 ) -> ScanResult:
     if not earlier:
         return result
-    levels = baseline_levels(_spelt_as_in(result, earlier), result, unrefined, was_checked)
-    return replace(result, review=replace(result.review, baseline=levels))
+    return against_baseline(result, _spelt_as_in(result, earlier), unrefined, was_checked)
 
 
 def _spelt_as_in(result: ScanResult, earlier: ScanResult) -> ScanResult:

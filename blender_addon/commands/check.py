@@ -138,6 +138,11 @@ def conclude(options: argparse.Namespace, result: ScanResult, draw: DrawPictures
         raise ValueError(f"the rest is clear, but {first_skipped(broken)}")
     if undecided := result.undecided():
         raise ValueError(undecided_text(undecided))
+    if unsure := result.unsure():
+        raise ValueError(
+            f"the baseline was made with --no-push, so there is no telling whether {unsure[0].a} and "
+            f"{unsure[0].b} are worse; make it again without that option"
+        )
     if pairs := result.in_doubt():
         raise ValueError(f"{unproven_text(pairs)} Raise the tolerance, or accept or ignore the pair")
     return CLEAR

@@ -1,6 +1,5 @@
 """How a scan's findings stand: accepted, ignored, or changed since the scan before."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import bpy
 
 from ...core import Finding
-from ...core.results import AnimatedFinding, FindingKey, Level, Review, Status, faults
+from ...core.results import FindingKey, Level, Review, Status, faults
 from ..scene.instances import Instance
 from ..scene.stored_review import BodyKey, PairKey, StoredReview, pair_key
 
@@ -32,9 +31,6 @@ def remember(
     earlier = {}
     for finding in findings:
         key, level = key_of(finding, instance), Level.of(finding)
-        if finding.is_clash and finding.push is None and not isinstance(finding, AnimatedFinding):
-            # Its depth was not refined, so it cannot be compared.
-            level = level._replace(intrusion=math.inf)
         if unscanned.isdisjoint(body.owner for body in key):
             earlier[key] = finding.key, level
     return earlier

@@ -13,7 +13,7 @@ import bpy
 import numpy as np
 
 from ...core.base import Bools, Ints
-from ...core.formats import read_acceptance
+from ...core.formats import acceptance_fields, read_acceptance
 from ...core.results import Acceptance, FindingKey
 from .instances import Instance
 from .objects import find_objects, unique_name, with_metaball_families
@@ -133,7 +133,7 @@ def _parsed(stored: Any) -> StoredReview:
             keys = (
                 BodyKey(s["object"].session_uid, s["source"].session_uid, str(s["suffix"])) for s in sides
             )
-            accepted[pair_key(*keys)] = read_acceptance(entry)
+            accepted[pair_key(*keys)] = read_acceptance(entry, "", "")
     objects = [entry["object"] for entry in stored["ignored_objects"] if entry["object"]]
     pairs = [(entry["a"], entry["b"]) for entry in stored["ignored_collections"] if entry["a"] and entry["b"]]
     return StoredReview(
@@ -163,7 +163,7 @@ def write_review(scene: bpy.types.Scene, stored_review: StoredReview) -> None:
 
     entries = {
         "accepted": [
-            {"a": side(a), "b": side(b), **acceptance.fields()}
+            {"a": side(a), "b": side(b), **acceptance_fields(acceptance, acceptance.level.b)}
             for (a, b), acceptance in stored_review.accepted.items()
             if {a.owner, b.owner} <= present and {a.source, b.source} <= objects.keys()
         ],

@@ -14,7 +14,7 @@ COLUMNS = (
     *("number", "a", "b", "verdict", "status", "gap", "intrusion"),
     *(f"{vector}_{axis}" for vector in ("push", "point_a", "point_b") for axis in "xyz"),
     *("assumed", "tolerance", "metres_per_unit", "worst_frame", "frames", "note", "undecided"),
-    *COLLECTION_FIELDS,
+    *(*COLLECTION_FIELDS, "provisional", "volume", "buried"),
 )
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -50,6 +50,9 @@ def _row(result: ScanResult, finding: Finding) -> dict[str, object]:
         "metres_per_unit": result.settings.metres_per_unit,
         "note": result.review.note(finding),
         "undecided": "true" if finding.undecided else "false",
+        "provisional": "true" if finding.provisional else "false",
+        "volume": finding.volume,
+        "buried": finding.buried,
         **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
     }
     for name, vector in ("push", finding.push), ("point_a", finding.point_a), ("point_b", finding.point_b):

@@ -4,7 +4,8 @@ import json
 from functools import partial
 
 from ..base import Floats, Job
-from ..results import HORIZON, AnimatedFinding, Finding, ScanResult, Timeline
+from ..results import HORIZON, AnimatedFinding, Finding, Level, ScanResult, Timeline
+from .level_fields import acceptance_fields, measure_fields
 from .text import encoded, for_each
 
 FORMAT = 1
@@ -56,9 +57,7 @@ def _finding(result: ScanResult, finding: Finding) -> dict[str, object]:
     return {
         "a": finding.a,
         "b": finding.b,
-        "verdict": finding.verdict,
-        "gap": float(finding.gap),
-        "intrusion": float(finding.intrusion),
+        **measure_fields(Level.of(finding)),
         "push": _vector(finding.push),
         "point_a": _vector(finding.point_a),
         "point_b": _vector(finding.point_b),
@@ -67,7 +66,7 @@ def _finding(result: ScanResult, finding: Finding) -> dict[str, object]:
         "precision_limited": bool(finding.precision_limited),
         "undecided": bool(finding.undecided),
         "status": result.review.status(finding),
-        "accepted": acceptance and acceptance.fields(),
+        "accepted": acceptance and acceptance_fields(acceptance, finding.b),
         **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
         **_over_time(finding),
     }

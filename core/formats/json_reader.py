@@ -9,12 +9,10 @@ import numpy as np
 
 from ..base import checked_array, checked_length, checked_vector
 from ..results import (
-    VERDICTS,
-    Acceptance,
+    CLASHES,
     AnimatedFinding,
     Finding,
     FindingKey,
-    Level,
     Review,
     ScanResult,
     ScanSettings,
@@ -22,6 +20,7 @@ from ..results import (
     Timeline,
 )
 from .json_format import FORMAT
+from .level_fields import read_acceptance, read_level
 
 
 def read_report(path: Path) -> ScanResult:
@@ -52,10 +51,6 @@ def read_animated_report(path: Path) -> ScanResult:
     return result
 
 
-def read_acceptance(fields: Any) -> Acceptance:
-    return Acceptance(_level(fields), str(fields["note"]))
-
-
 def _result(document: Any) -> ScanResult:
     tolerance, listed, animation = (
         document["tolerance"],
@@ -84,7 +79,11 @@ def _result(document: Any) -> ScanResult:
         skipped=[Skipped(name, reason, name in broken) for name, reason in skipped],
         notices=list(map(str, document.get("notices", ()))),
         review=Review(
-            {_key(each): read_acceptance(each["accepted"]) for each in listed if each.get("accepted")}
+            {
+                _key(each): read_acceptance(each["accepted"], each["a"], each["b"])
+                for each in listed
+                if each.get("accepted")
+            }
         ),
     )
 
@@ -102,18 +101,20 @@ def _key(fields: Any) -> FindingKey:
     return FindingKey.of(fields["a"], fields["b"])
 
 
-def _level(fields: Any) -> Level:
-    if fields["verdict"] not in VERDICTS:
-        raise ValueError(f"{fields['verdict']!r} is not a verdict")
-    lengths = (checked_length(fields[name], name) for name in ("gap", "intrusion"))
-    return Level(fields["verdict"], *lengths)
-
-
 def _still_fields(fields: Any) -> dict[str, Any]:
+    level = read_level(fields)
+    # Release 0.1.0 did not say so, but measured a still clash only when it found its push.
+    is_unmeasured = (
+        level.verdict in CLASHES and fields["push"] is None and not {"frames", "provisional"} & set(fields)
+    )
     return {
         "a": str(fields["a"]),
         "b": str(fields["b"]),
-        **_level(fields)._asdict(),
+        **{
+            name: getattr(level, name)
+            for name in ("verdict", "gap", "intrusion", "volume", "buried", "places")
+        },
+        "provisional": level.provisional or is_unmeasured,
         "push": None if fields["push"] is None else checked_vector(fields["push"], "push"),
         "point_a": checked_vector(fields["point_a"], "point_a"),
         "point_b": checked_vector(fields["point_b"], "point_b"),

@@ -44,6 +44,7 @@ class Effort(NamedTuple):
     rounds: int
 
 
+_MOST_LESSER = 128
 QUICK, THOROUGH = Effort(256, 4, 1, 1), Effort(0, 12, 4, 9)
 
 
@@ -51,6 +52,7 @@ class Depths(NamedTuple):
     deepest: Proximity  # Of no length where nothing overlaps.
     places: PlaceBoxes
     place_depth: Floats  # The deepest seed of each.
+    lesser: Floats  # (k, pairs): the deepest seed of each body in the other, then of crossing sheets.
 
 
 def quick_depths(pairs: MeshPairs, effort: Effort = QUICK) -> Steps[Proximity]:
@@ -84,8 +86,9 @@ def find_depths(overlap: Overlap, chords: Chords | None, effort: Effort = THOROU
         yield from probe_shells(pairs, deepest, np.ones(len(pairs), dtype=bool))
         yield from _try_every_vertex(overlap, deepest)
     yield from _climb_from_the_best(ordered, deepest, points, depth, effort)
-    yield from _part_surfaces(overlap, deepest, of_segment, place_depth)
-    return Depths(deepest, places, place_depth)
+    lesser = yield from _part_surfaces(overlap, deepest, of_segment, place_depth)
+    each_way = group_limits(ordered.index, depth[None], 2 * len(pairs))[1].reshape(-1, 2).T
+    return Depths(deepest, places, place_depth, np.vstack([each_way, lesser]))
 
 
 def _spread(group: Ints, most: int, weight: Floats, power: float) -> Ints:
@@ -158,15 +161,17 @@ def _climb_from_the_best(
         yield from climb(both, deepest, points, deepest.length[both.pair] / 2, no_limit, effort.rounds // 2)
 
 
-def _part_surfaces(overlap: Overlap, deepest: Proximity, place: Ints, place_depth: Floats) -> Steps[None]:
+def _part_surfaces(overlap: Overlap, deepest: Proximity, place: Ints, place_depth: Floats) -> Steps[Floats]:
     """Two surfaces have no inside. Their depth is the move that would part their most entangled faces."""
     pairs, crossed = overlap.pairs, overlap.crossings
-    sheets = np.flatnonzero(
-        ~pairs.placed.bounds_inside(pairs.bodies[:, crossed.pair], crossed.faces).any(axis=0)
-    )
-    for part in chunks(len(sheets), CHUNK):
-        some = crossed.keep(sheets[part])
-        depth, middle = overlap_depth(*pairs.triangles(some.pair, some.faces)), some.ends.mean(axis=1)
-        np.maximum.at(place_depth, place[sheets[part]], depth)
-        deepest.deepen(pairs.ordered(some.pair, 0), depth, middle, middle)
+    is_sheets = ~pairs.placed.bounds_inside(pairs.bodies[:, crossed.pair], crossed.faces).any(axis=0)
+    crossed, depth = crossed.keep(is_sheets), np.zeros(np.count_nonzero(is_sheets))
+    for part in chunks(len(crossed), CHUNK):
+        depth[part] = overlap_depth(*pairs.triangles(crossed.pair[part], crossed.faces[:, part]))
         yield
+    np.maximum.at(place_depth, place[is_sheets], depth)
+    middle = crossed.ends.mean(axis=1)
+    deepest.deepen(pairs.ordered(crossed.pair, 0), depth, middle, middle)
+    table, rank = np.zeros((_MOST_LESSER + 1, len(pairs))), group_ranks(crossed.pair, depth)
+    table[np.minimum(rank, _MOST_LESSER), crossed.pair] = depth
+    return table[:-1]

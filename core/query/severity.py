@@ -38,6 +38,7 @@ class Severity(Batch):
     axes: Floats  # (3, 3, n): the first body's, as columns.
     anchors: Floats  # (3, 3, n): three points that are fixed in the first body, as columns.
     places: Floats  # (7, MOST_PLACES, n): each one's centre, half size and depth. The unused have no depth.
+    lesser: Floats  # As in `Depths`.
 
 
 def measure_clashes(pairs: Pairs) -> Job[Severity]:
@@ -57,7 +58,7 @@ def measure_clashes(pairs: Pairs) -> Job[Severity]:
 def _measure(pairs: MeshPairs) -> Steps[Severity]:
     placed, overlap = pairs.placed, (yield from Overlap.of(pairs))
     chords = yield from shared_chords(overlap)
-    deepest, places, place_depth = yield from find_depths(overlap, chords)
+    deepest, places, place_depth, lesser = yield from find_depths(overlap, chords)
     yield from enclosed(pairs, deepest, deepest.length == 0)
     table, kept = (
         np.zeros((7, MOST_PLACES, len(pairs))),
@@ -76,4 +77,5 @@ def _measure(pairs: MeshPairs) -> Steps[Severity]:
         placed.axes(pairs.bodies[0]),
         placed.anchors(pairs.bodies[0]),
         table,
+        lesser,
     )

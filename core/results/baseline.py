@@ -2,9 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from .finding import Finding, FindingKey
-from .review import Level, Review
+from .level import Level
+from .review import Review
 from .scan_result import ScanResult, ScanSettings
 
 
@@ -20,32 +24,42 @@ def check_comparable(earlier: ScanSettings, settings: ScanSettings) -> None:
         raise ValueError(f"the baseline was made with --shape {earlier.shape}, and this check has {shape}")
 
 
-def baseline_levels(
-    earlier: ScanResult,
+def against_baseline(
     result: ScanResult,
+    earlier: ScanResult,
     unrefined: Sequence[Finding],
     was_checked: Callable[[str, str], bool],
-) -> dict[FindingKey, Level]:
-    """What `result` is to be set against. `unrefined` are its findings before their pushes were sought.
+) -> ScanResult:
+    """The result, with a review that knows the earlier one. `unrefined` are its findings as first proven.
 
-    Finding a push deepens the known intrusion. So a clash that has no push in the baseline is compared
-    with its unrefined self, or a model that has not changed would seem to be worse.
+    A provisional depth says nothing of how bad a clash was. All that it can show is that the pair is just
+    as it was, if it is proven again at the same points.
     """
-    rough, refined = _by_key(unrefined), _by_key(result.findings)
+    rough, found = _by_key(unrefined), _by_key(result.findings)
     skipped = {each.name for each in result.skipped}
-    levels = {}
-    for key, finding in _by_key(earlier.findings).items():
-        level = Level.of(finding)
-        if finding.push is None and key in rough and not level.is_exceeded_by(rough[key]):
-            level = level._replace(intrusion=max(level.intrusion, refined[key].intrusion))
-        if key in refined or (skipped.isdisjoint(key) and was_checked(*key)):
-            levels[key] = level
-    return levels
+    before = {
+        key: finding
+        for key, finding in _by_key(earlier.findings).items()
+        if key in found or (skipped.isdisjoint(key) and was_checked(*key))
+    }
+    unsure = tuple(
+        key
+        for key, old in before.items()
+        if old.provisional and key in found and found[key].is_clash and not _is_as(old, rough.get(key))
+    )
+    levels = {key: Level.of(finding) for key, finding in before.items()}
+    return replace(result, review=replace(result.review, baseline=levels, unsure=unsure))
+
+
+def _is_as(old: Finding, new: Finding | None) -> bool:
+    if new is None:
+        return False
+    return bool(np.abs([new.point_a - old.point_a, new.point_b - old.point_b]).max() <= new.tolerance)
 
 
 def needing_depths(findings: Sequence[Finding], review: Review, earlier: ScanResult | None) -> list[Finding]:
     """Those to be compared with a refined depth. Left rough, they could grow worse unseen."""
-    refined = _by_key([each for each in earlier.findings if each.push is not None] if earlier else [])
+    refined = _by_key([each for each in earlier.findings if not each.provisional] if earlier else [])
     return [each for key, each in _by_key(findings).items() if key in refined or key in review.accepted]
 
 

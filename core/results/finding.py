@@ -47,12 +47,11 @@ class Finding:
     tolerance: float = 0.0  # As applied to this pair.
     precision_limited: bool = False  # Single-precision coordinates raised that tolerance.
     undecided: bool = False  # It reads as touching, but that tolerance is coarse enough to hide a clash.
-    provisional: bool = (
-        False  # A clash that is proven but not yet measured, so its intrusion may be far too low.
-    )
+    provisional: bool = False  # A clash that is proven but not yet measured: its intrusion may be far more.
     volume: float | None = None  # That the two share. None where either is a surface, and while provisional.
     buried: float | None = None  # The share of b's area that is inside a, or behind it where a is a surface.
     places: Places | None = None
+    lesser_depths: tuple[float, ...] = ()  # Of each body in the other, or of single pairs of crossing faces.
 
     @property
     def is_clash(self) -> bool:
@@ -75,3 +74,7 @@ class AnimatedFinding(Finding):
     frames: tuple[Interval, ...]  # When it clashes. Empty for a pair that only touches or is near.
     worst_frame: float
     gap_curve: Curve  # During a clash it is negative: minus a quick estimate of the intrusion.
+
+    @property
+    def scanned(self) -> Interval:
+        return self.gap_curve[0][0], self.gap_curve[-1][0]

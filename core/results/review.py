@@ -5,51 +5,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from .finding import CLASHES, Finding, FindingKey, Verdict
+from .finding import Finding, FindingKey
+from .level import Level
 
 Status = Literal["open", "new", "worse", "known", "accepted"]
-
-WORSE_BY = 0.1  # Of the earlier intrusion or gap.
-
-
-class Level(NamedTuple):
-    """How bad a pair was."""
-
-    verdict: Verdict
-    gap: float
-    intrusion: float
-
-    @classmethod
-    def of(cls, finding: Finding) -> "Level":
-        return cls(finding.verdict, float(finding.gap), float(finding.intrusion))
-
-    def is_fault(self, clearance: float) -> bool:
-        """Whether it fails a check that asks for this clearance."""
-        if self.verdict in CLASHES:
-            return True
-        return clearance > 0 and (self.verdict == "touching" or self.gap < clearance)
-
-    def is_exceeded_by(self, finding: Finding) -> bool:
-        if finding.is_clash != (self.verdict in CLASHES):
-            return finding.is_clash
-        if finding.is_clash:
-            return finding.intrusion - self.intrusion > max(WORSE_BY * self.intrusion, finding.tolerance)
-        return self.gap - finding.gap > max(WORSE_BY * self.gap, finding.tolerance)
 
 
 class Acceptance(NamedTuple):
     level: Level
     note: str
 
-    def fields(self) -> dict[str, object]:
-        """As it is stored, in a report and in a .blend."""
-        return {**self.level._asdict(), "note": self.note}
-
 
 @dataclass(frozen=True)
 class Review:
     accepted: Mapping[FindingKey, Acceptance] = field(default_factory=dict)
     baseline: Mapping[FindingKey, Level] | None = None  # Without the pairs that were not checked this time.
+    unsure: tuple[FindingKey, ...] = ()  # Changed since a baseline that did not measure them.
 
     def acceptance(self, finding: Finding) -> Acceptance | None:
         """It is there also if the pair has outgrown it."""

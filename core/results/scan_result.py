@@ -75,6 +75,10 @@ class ScanResult:
     def undecided(self) -> list[Finding]:
         return self.review.undecided(self.findings)
 
+    def unsure(self) -> list[FindingKey]:
+        """The clashes of which the baseline is too rough to say whether they are worse."""
+        return [key for key in self.review.unsure if key not in self.review.accepted]
+
     def in_doubt(self) -> list[FindingKey]:
         """The unproven pairs that nothing else speaks for: they neither clash nor have been accepted."""
         settled = {each.key for each in self.findings if each.is_clash}.union(self.review.accepted)

@@ -58,6 +58,7 @@ def _fields(
             "volume": None if math.isnan(volume) else volume,
             "buried": 1.0 if clashes[row].verdict == "duplicate" else buried,
             "places": Places(axes[row], anchors[row], boxes[row, boxes[row, :, 6] > 0]),
+            "lesser_depths": tuple(measured.lesser[measured.lesser[:, row] > 0, row].tolist()),
             "provisional": False,
         }
         for row, (depth, volume, buried) in enumerate(zip(*columns, strict=True))

@@ -64,9 +64,7 @@ class Scanner:
         scan = self._last
         if scan is None:
             raise ValueError("there is no scan to refine")
-        clashes = sorted(
-            (found for found in findings if found.is_clash and found.push is None), key=worst_first
-        )
+        clashes = sorted((found for found in findings if found.provisional), key=worst_first)
         if not clashes:
             return
         bodies = np.array([(scan.index[found.a], scan.index[found.b]) for found in clashes]).T
