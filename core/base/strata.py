@@ -20,7 +20,7 @@ def packed(group: Ints, position: Floats) -> Ints:
 
 
 def cells_between(
-    group: Ints, breaks: Floats, count: int, fewest: int, most: int
+    group: Ints, breaks: Floats, count: int, fewest: Ints | int, most: int
 ) -> tuple[Ints, Floats, Floats]:
     """Cut the range from 0 to 1 of each of `count` groups at its `breaks`. Returns groups, starts and widths.
 
@@ -36,7 +36,7 @@ def cells_between(
     group, position = group[kept], position[kept]
     cell = np.flatnonzero(np.diff(group) == 0)
     width = position[cell + 1] - position[cell]
-    pieces = np.ceil(width * fewest).astype(np.intp)
+    pieces = np.ceil(width * np.broadcast_to(fewest, count)[group[cell]]).astype(np.intp)
     piece, owner = expand_ranges(np.zeros_like(pieces), pieces)
     width = (width / pieces)[owner]
     return group[cell[owner]], position[cell[owner]] + piece * width, width

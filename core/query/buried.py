@@ -5,6 +5,8 @@ that are each wholly buried or not, so one point of each tells. The faces are ta
 distance from the overlap, so that on a dense mesh the few lines fall evenly on both sides of the curve.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..base import (
@@ -29,10 +31,12 @@ from ..base import (
 )
 from ..mesh import area_vectors
 from ..world import REAL
-from .overlap import Overlap, surface_fronts, surface_normals
+from .overlap import Crossings, Overlap, find_crossings, surface_fronts, surface_normals
 from .point import cast_rays, inside
 
 _FEWEST, _MOST = 24, 768  # Lines for each pair.
+_ROUNDING = 1e-3  # As a share of a face.
+_GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly.
 
 
 def buried_shares(overlap: Overlap) -> Steps[Floats]:
@@ -54,6 +58,9 @@ def buried_shares(overlap: Overlap) -> Steps[Floats]:
     before = starts_of(shares)
     start, share = (before - before[np.searchsorted(pair, pair)]) / 2**32, shares / 2**32
     keys = pair.astype(np.int64) * len(placed.mesh_set.faces) + face
+    coarse = np.flatnonzero(placed.face_count(pairs.bodies[1]) < _MOST // 4)  # There each face counts.
+    flush = yield from find_crossings(pairs.keep(coarse), side=-1)
+    crossed = Crossings.joined([crossed, replace(flush, pair=coarse[flush.pair])])
     crossed = crossed.keep(placed.is_of(REAL, crossed.faces[1]))
     by_key = np.argsort(keys)
     row = by_key[
@@ -63,11 +70,17 @@ def buried_shares(overlap: Overlap) -> Steps[Floats]:
     ]
     out, aside = _in_triangle(triangles.take(row, axis=2), crossed.ends)
     breaks = np.append(start, start[row] + share[row] * out**2)
+    # No curve marks where a surface's rim ends what is behind it, so there the samples are finer.
+    is_surface = placed.solid[pairs.bodies[0]] == 0
+    fewest = np.where(is_surface, _MOST // 4, _FEWEST)
     line_pair, first, weight = cells_between(
-        np.append(pair, np.tile(crossed.pair, 2)), breaks, len(pairs), _FEWEST, _MOST
+        np.append(pair, np.tile(crossed.pair, 2)), breaks, len(pairs), fewest, _MOST
     )
     line_row = np.searchsorted(packed(pair, start), packed(line_pair, first + weight / 2), side="right") - 1
-    level = np.sqrt(np.clip((first + weight / 2 - start[line_row]) / np.maximum(share[line_row], TINY), 0, 1))
+    strip = (first + weight * np.array([[0], [0.5], [1]]) - start[line_row]) / np.maximum(share[line_row], TINY)
+    near, level, far = np.sqrt(np.clip(strip, 0, 1))
+    # Between breaks the buried length changes evenly, so the line halfway across such a strip is exact.
+    level = np.where((strip[0] > -_ROUNDING) & (strip[2] < 1 + _ROUNDING), (near + far) / 2, level)
     yield
 
     lines = packed(line_row, level)
@@ -75,7 +88,10 @@ def buried_shares(overlap: Overlap) -> Steps[Floats]:
     line, segment = expand_ranges(low, high - low)
     part = (level[line] - out[0, segment]) / (out[1] - out[0])[segment]
     cuts = (aside[0, segment] + part * (aside[1] - aside[0])[segment]) / np.maximum(level[line], TINY)
-    line, first, length = cells_between(line, cuts, len(lines), 1, _MOST)
+    extra = (is_surface * _MOST // np.bincount(line_pair, minlength=len(pairs)).clip(1))[line_pair]
+    step, finer = expand_ranges(np.zeros_like(extra), extra)
+    cuts = np.append(cuts, (step + ranks_in_runs(line_pair)[finer] * _GOLDEN % 1) / extra[finer])
+    line, first, length = cells_between(np.append(line, finer), cuts, len(lines), 1, _MOST)
     pair, face, triangles = line_pair[line], face[line_row[line]], triangles.take(line_row[line], axis=2)
     a, b, c = triangles.swapaxes(0, 1)
     points = a + level[line] * (b - a + (first + length / 2) * (c - b))

@@ -108,9 +108,12 @@ def _shifts(pairs: MeshPairs) -> Floats:
     return shifts
 
 
-def find_crossings(pairs: MeshPairs, samples: int = 0) -> Steps[Crossings]:
-    """All of each pair's crossing curve, or with `samples` what a beam of that width finds of it."""
-    placed, shift = pairs.placed, _shifts(pairs)
+def find_crossings(pairs: MeshPairs, samples: int = 0, side: int = 1) -> Steps[Crossings]:
+    """All of each pair's crossing curve, or with `samples` what a beam of that width finds of it.
+
+    Of two faces that are flush, the curve runs on one. With a `side` of -1 it runs on the other.
+    """
+    placed, shift = pairs.placed, side * _shifts(pairs)
     parts = [Crossings(np.zeros(0, np.intp), np.zeros((2, 0), np.intp), np.zeros((3, 2, 0)))]
     for found in candidate_faces(placed, pairs.bodies, 2 * norm(shift), beams=[samples], repeatable=True):
         found = pairs.only_present(found)

@@ -45,11 +45,7 @@ def test_boxes(name, matrix):
     first, second, depth, volume, buried = BOXES[name]
     for form in UNTIDY:
         found = measured(form(first), form(second), matrix)
-        assert (
-            0.9 * depth <= found.intrusion <= 1.0001 * depth
-            or name == "round a cavity"
-            and found.intrusion > depth
-        )
+        assert 0.9 * depth <= found.intrusion <= 1.0001 * depth
         assert (found.volume, found.buried) == pytest.approx((volume, buried), rel=0.02)
 
 
@@ -110,7 +106,7 @@ def test_convex_meshes_against_linear_programs(seed):
             planes_of(moved((cloud, None), matrix)[0]) for cloud, matrix in zip(clouds, matrices, strict=True)
         )
         both = np.vstack([a, b])
-        if (middle := deepest_by_linear_program(both, both))[3] < 0.002:
+        if (middle := deepest_by_linear_program(both, both)) is None or middle[3] < 0.002:
             continue
         names = [f"{len(expected)}{side}" for side in "ab"]
         bodies += [
