@@ -35,8 +35,7 @@ def group_limits(group: Ints, values: Floats, count: int) -> tuple[Floats, Float
 def ranks_in_runs(group: Ints) -> Ints:
     """Each item's place, from 0, in its run of equal groups."""
     position = np.arange(len(group))
-    ranks: Ints = position - np.maximum.accumulate(np.where(np.diff(group, prepend=-1) != 0, position, 0))
-    return ranks
+    return position - np.maximum.accumulate(np.where(np.diff(group, prepend=-1) != 0, position, 0))
 
 
 def group_argmax(group: Ints, values: Floats, count: int) -> Ints:

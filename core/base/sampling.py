@@ -25,5 +25,4 @@ def low_discrepancy(count: int) -> Floats:
 
 def golden(ranks: Ints) -> Floats:
     """Those numbers, for any places in their sequence."""
-    numbers: Floats = ranks * 0.6180339887 % 1
-    return numbers
+    return ranks * 0.6180339887 % 1

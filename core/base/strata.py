@@ -15,8 +15,7 @@ _STEPS = 2**_BITS - 1
 
 def packed(group: Ints, position: Floats) -> Ints:
     """Keys that sort by group, and then by position, which is clipped to the range from 0 to 1."""
-    keys: Ints = group.astype(np.int64) << _BITS | np.rint(np.clip(position, 0, 1) * _STEPS).astype(np.int64)
-    return keys
+    return group.astype(np.int64) << _BITS | np.rint(np.clip(position, 0, 1) * _STEPS).astype(np.int64)
 
 
 def cells_between(

@@ -20,6 +20,7 @@ from ..base import (
     cross,
     dot,
     expand_ranges,
+    golden,
     group_any,
     group_argmax,
     group_sums,
@@ -36,7 +37,6 @@ from .point import cast_rays, inside
 
 _FEWEST, _MOST = 24, 768  # Lines for each pair.
 _ROUNDING = 1e-3  # As a share of a face.
-_GOLDEN = (5**0.5 - 1) / 2  # Its multiples spread evenly.
 
 
 def buried_shares(overlap: Overlap) -> Steps[Floats]:
@@ -77,7 +77,9 @@ def buried_shares(overlap: Overlap) -> Steps[Floats]:
         np.append(pair, np.tile(crossed.pair, 2)), breaks, len(pairs), fewest, _MOST
     )
     line_row = np.searchsorted(packed(pair, start), packed(line_pair, first + weight / 2), side="right") - 1
-    strip = (first + weight * np.array([[0], [0.5], [1]]) - start[line_row]) / np.maximum(share[line_row], TINY)
+    strip = (first + weight * np.array([[0], [0.5], [1]]) - start[line_row]) / np.maximum(
+        share[line_row], TINY
+    )
     near, level, far = np.sqrt(np.clip(strip, 0, 1))
     # Between breaks the buried length changes evenly, so the line halfway across such a strip is exact.
     level = np.where((strip[0] > -_ROUNDING) & (strip[2] < 1 + _ROUNDING), (near + far) / 2, level)
@@ -90,7 +92,7 @@ def buried_shares(overlap: Overlap) -> Steps[Floats]:
     cuts = (aside[0, segment] + part * (aside[1] - aside[0])[segment]) / np.maximum(level[line], TINY)
     extra = (is_surface * _MOST // np.bincount(line_pair, minlength=len(pairs)).clip(1))[line_pair]
     step, finer = expand_ranges(np.zeros_like(extra), extra)
-    cuts = np.append(cuts, (step + ranks_in_runs(line_pair)[finer] * _GOLDEN % 1) / extra[finer])
+    cuts = np.append(cuts, (step + golden(ranks_in_runs(line_pair))[finer]) / extra[finer])
     line, first, length = cells_between(np.append(line, finer), cuts, len(lines), 1, _MOST)
     pair, face, triangles = line_pair[line], face[line_row[line]], triangles.take(line_row[line], axis=2)
     a, b, c = triangles.swapaxes(0, 1)

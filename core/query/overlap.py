@@ -104,8 +104,7 @@ class Overlap:
 
 
 def _shifts(pairs: MeshPairs) -> Floats:
-    shifts: Floats = (pairs.placed.axes(pairs.bodies[0]) * _SHIFT[:, None]).sum(axis=1) * pairs.tolerance
-    return shifts
+    return (pairs.placed.axes(pairs.bodies[0]) * _SHIFT[:, None]).sum(axis=1) * pairs.tolerance
 
 
 def find_crossings(pairs: MeshPairs, samples: int = 0, side: int = 1) -> Steps[Crossings]:
@@ -148,8 +147,7 @@ def surface_normals(pairs: MeshPairs, pair: Ints, face: Ints) -> Floats:
     normals = unit(area_vectors(placed.triangles(body, face))) * ~placed.bounds_inside(body, face)
     # A sheet wound both ways has no front of its own, so its upper side serves.
     has_front = placed.mesh_set.shell_has_front[placed.mesh_set.face_shell[face]]
-    fronts: Floats = normals * np.where(~has_front & (normals[2] < 0), -1, 1)
-    return fronts
+    return normals * np.where(~has_front & (normals[2] < 0), -1, 1)
 
 
 def _inner_vertices(pairs: MeshPairs, most: int) -> Steps[InnerVertices]:

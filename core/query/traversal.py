@@ -160,8 +160,7 @@ def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int, alone: b
     size = boxes[3:].sum(axis=0) + view.half.sum(axis=0).take(item)
     weight = np.exp(-10 * offset / np.maximum(np.maximum(size, offset), np.float32(1e-30)))
     draws = golden(ranks_in_runs(pair)) if alone else _DRAWS[: len(pair)]
-    is_drawn: Bools = np.bincount(pair, weight).take(pair) * draws < width * weight
-    return is_drawn
+    return np.bincount(pair, weight).take(pair) * draws < width * weight
 
 
 class _TreePairs:

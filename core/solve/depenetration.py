@@ -54,5 +54,4 @@ def _depenetrate(pairs: MeshPairs, deepest: Proximity, freedom: Floats, budget: 
 
 
 def _way_out(deepest: Proximity, freedom: Floats) -> Floats:
-    step: Floats = (freedom * np.subtract(*deepest.points)).sum(axis=1)
-    return step
+    return (freedom * np.subtract(*deepest.points)).sum(axis=1)
