@@ -18,6 +18,7 @@ from .models.importing import listed
 from .terminal import table
 
 _SEEN_AS = {"mesh": "meshes", "hull": "convex hulls", "physics": "collision shapes"}
+_FIGURES = "Intrusion", "Volume", "B buried", "Gap", "Push B by"
 _MOST_SKIPPED = 10
 _MOST_RESOLVED = 10
 _MOST_INTERVALS = 3
@@ -88,12 +89,8 @@ def _findings_table(result: ScanResult, findings: list[Finding]) -> list[str]:
         }
         if (status := result.review.status(finding)) != "open":
             cells["Status"] = status
-        if finding.is_clash:
-            cells["Intrusion"] = result.format_length(finding.intrusion)
-        else:
-            cells["Gap"] = result.format_length(finding.gap)
+        cells |= {column: text for column, (_, text) in result.figures(finding).items()}
         if finding.push is not None and (length := float(np.linalg.norm(finding.push))):
-            cells["Push B by"] = result.format_length(length)
             cells["Along"] = _direction(finding.push / length)
         if isinstance(finding, AnimatedFinding):
             cells["Worst at"] = frame_text(finding.worst_frame)
@@ -101,9 +98,7 @@ def _findings_table(result: ScanResult, findings: list[Finding]) -> list[str]:
         return cells
 
     rows = [row(finding) for finding in findings]
-    lengths = [
-        column for column in ("Intrusion", "Gap", "Push B by") if any(column in cells for cells in rows)
-    ]
+    lengths = [column for column in _FIGURES if any(column in cells for cells in rows)]
     columns = ["Verdict", "A", "B", *lengths, *(["Along"] if "Push B by" in lengths else [])]
     columns += [
         column for column in ("Worst at", "Frames", "Status") if any(cells.get(column) for cells in rows)

@@ -20,7 +20,10 @@ _BAR_SECONDS = 0.1
 def say(*lines: str) -> None:
     """Print lines that may hold any name, on a stream of any encoding."""
     encoding = sys.stdout.encoding or "utf-8"
-    text = "\n".join(map(_printable, lines)).encode(encoding, "backslashreplace").decode(encoding)
+    text = "\n".join(map(_printable, lines))
+    if not "≥".encode(encoding, "ignore"):  # As in a log on Windows.
+        text = text.replace("≥ ", ">=")
+    text = text.encode(encoding, "backslashreplace").decode(encoding)
     try:
         print(text, flush=True)
     # A closed pipe, as after `| head`, is a plain OSError on Windows. The report and the status still count.

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from html import escape
 
-import numpy as np
-
 from ..base import Job
 from ..results import AnimatedFinding, Finding, ScanResult
 from .text import for_each
 
-_NUMBERS = ("#", "Intrusion", "Gap", "Push B by", "Worst at")
+_NUMBERS = ("#", "Intrusion", "Volume", "B buried", "Gap", "Push B by", "Worst at")
 _COLUMNS = ("#", "Verdict", "Status", "A", "A is in", "B", "B is in", *_NUMBERS[1:], "Frames", "Note")
 
 
@@ -58,9 +56,6 @@ def _choice(name: str, values: Iterable[str]) -> str:
 
 
 def _cells(result: ScanResult, number: int, finding: Finding) -> dict[str, str]:
-    def length(value: float) -> str:
-        return _number(value, result.format_length(value))
-
     cells = {
         "#": _number(number, str(number)),
         "Verdict": f"<td>{verdict_text(finding)}</td>",
@@ -73,9 +68,7 @@ def _cells(result: ScanResult, number: int, finding: Finding) -> dict[str, str]:
         cells["Status"] = f"<td>{result.review.status(finding)}</td>"
     if note := result.review.note(finding):
         cells["Note"] = f'<td class="text">{text(note)}</td>'
-    cells |= {"Intrusion": length(finding.intrusion)} if finding.is_clash else {"Gap": length(finding.gap)}
-    if finding.push is not None:
-        cells["Push B by"] = length(float(np.linalg.norm(finding.push)))
+    cells |= {column: _number(*figure) for column, figure in result.figures(finding).items()}
     if isinstance(finding, AnimatedFinding):
         cells["Worst at"] = _number(finding.worst_frame, frame_text(finding.worst_frame))
         intervals = (" to ".join(dict.fromkeys(map(frame_text, interval))) for interval in finding.frames)

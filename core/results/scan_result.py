@@ -1,12 +1,13 @@
 """What a scan found, with all that is needed to read it. Lengths are in Blender units."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .finding import Curve, Finding, FindingKey
 from .review import Review
-from .units import Unit, format_measure
+from .units import Unit, format_measure, format_share
 
 
 class ScanSettings(NamedTuple):
@@ -57,6 +58,20 @@ class ScanResult:
 
     def format_length(self, length: float) -> str:
         return format_measure(length, self.settings.metres_per_unit, self.units)
+
+    def figures(self, finding: Finding) -> dict[str, tuple[float, str]]:
+        """A finding's measures by their headings, each as a number and as text."""
+        if not finding.is_clash:
+            return {"Gap": (finding.gap, self.format_length(finding.gap))}
+        depth, volume, buried = finding.intrusion, finding.volume, finding.buried
+        figures = {"Intrusion": (depth, "≥ " * finding.provisional + self.format_length(depth))}
+        if volume is not None:
+            figures["Volume"] = volume, format_measure(volume, self.settings.metres_per_unit, self.units, 3)
+        if buried is not None:
+            figures["B buried"] = buried, format_share(buried)
+        if finding.push is not None and (length := math.hypot(*finding.push)):
+            figures["Push B by"] = length, self.format_length(length)
+        return figures
 
     def broken(self) -> list[Skipped]:
         return [each for each in self.skipped if each.is_broken]

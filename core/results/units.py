@@ -24,6 +24,13 @@ def format_measure(value: float, metres_per_unit: float, units: Sequence[Unit], 
     return f"{_number(value / size**power)} {symbol}{_EXPONENTS[power]}"
 
 
+def format_share(share: float) -> str:
+    """As a percentage that reads 0% or 100% only if it is."""
+    if 0 < share < 0.001 or 0.999 < share < 1 - 1e-6:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}".replace(".0%", "%")
+
+
 def _number(value: float) -> str:
     if abs(value) >= 10**_DIGITS:
         return f"{value:.0f}"

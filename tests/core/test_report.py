@@ -42,6 +42,7 @@ def test_the_json_format(report, tmp_path):
         "notices": [],
     }
     assert len(finding.pop("point_a")) == len(finding.pop("point_b")) == 3
+    assert finding.pop("places").keys() == {"anchors", "axes", "boxes"}
     assert finding == {
         "a": "벽",
         "b": 'Café "1"',
@@ -49,6 +50,9 @@ def test_the_json_format(report, tmp_path):
         "gap": 0.0,
         "intrusion": pytest.approx(0.1, abs=0.002),
         "push": pytest.approx([0, 0, 0.1], abs=0.002),
+        "provisional": False,
+        "volume": pytest.approx(0.1),
+        "buried": pytest.approx(1.4 / 6),
         "assumed": False,
         "tolerance": 0.001,
         "precision_limited": False,

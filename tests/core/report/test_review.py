@@ -15,7 +15,7 @@ from elbowroom.core.results import (
     Review,
     ScanResult,
     ScanSettings,
-    baseline_levels,
+    against_baseline,
     group_by_object,
 )
 
@@ -24,7 +24,8 @@ PAIR = ("A", "B")
 
 def found(verdict="penetrating", length=0.1, a="B", b="A"):
     gap, intrusion = (length, 0.0) if verdict in ("near", "touching") else (0.0, length)
-    return Finding(a, b, verdict, gap, intrusion, None, np.zeros(3), np.zeros(3), tolerance=0.001)
+    finding = Finding(a, b, verdict, gap, intrusion, None, np.zeros(3), np.zeros(3), tolerance=0.001)
+    return replace(finding, buried=0.5) if finding.is_clash else finding
 
 
 def render_json(result):
@@ -68,11 +69,11 @@ def test_only_what_would_fail_can_be_resolved():
     assert review.resolved([found("touching", 0)], 0.2) == [("C", "D")]
 
 
-def test_a_rough_baseline_is_compared_with_rough_depths():
-    earlier, refined = report_of(found(length=0.1)), found(length=0.3)
-    for rough, status in (0.1, "known"), (0.2, "worse"):
-        levels = baseline_levels(earlier, report_of(refined), [found(length=rough)], lambda a, b: True)
-        assert Review(baseline=levels).status(refined) == status
+def test_a_provisional_baseline_can_only_tell_that_a_pair_is_just_as_it_was():
+    before, now = replace(found(length=0.1), provisional=True, buried=None), found(length=0.3)
+    for first_proof, unsure in (before, []), (replace(before, point_a=np.ones(3)), [PAIR]):
+        result = against_baseline(report_of(now), report_of(before), [first_proof], lambda a, b: True)
+        assert (result.review.status(now), result.unsure()) == ("known", unsure)
 
 
 def test_a_pipe_through_40_studs_is_one_group():

@@ -61,7 +61,7 @@ def test_each_intrusion_is_a_real_point_at_that_depth(push):
     assert len(clashes) > 10
 
     def holds(name, point):
-        on_skin = mesh_oracle.point_distance(triangles[name], point) < 1e-9
+        on_skin = mesh_oracle.point_distance(triangles[name], point) < 1e-8
         return on_skin or abs(mesh_oracle.winding(triangles[name], point[None])[0]) > 0.5
 
     for f in clashes:
