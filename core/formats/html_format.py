@@ -146,7 +146,7 @@ def _image(png: bytes) -> str:
 
 
 def _caption(result: ScanResult, number: int, finding: Finding) -> str:
-    length = result.format_length(finding.intrusion if finding.is_clash else finding.gap)
+    _, length = result.figures(finding)["Intrusion" if finding.is_clash else "Gap"]
     facts = [verdict_text(finding), escape(length) + (" deep" if finding.is_clash else " apart")]
     if isinstance(finding, AnimatedFinding):
         facts.append(f"frame {frame_text(finding.worst_frame)}")
