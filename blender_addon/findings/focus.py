@@ -2,10 +2,10 @@
 
 import bpy
 
-from ...core.base import Floats, finish
+from ...core.base import Floats
 from ..scene.animation.frames import go_to
 from ..scene.objects import find_objects
-from . import contact, isolation, store
+from . import contact, isolation, saving, store
 from .kept import AnimatedScan, KeptScan, Pair
 
 _BREATHING_ROOM = 1.3
@@ -18,17 +18,21 @@ def show_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> None
     current.chosen = pair
     if isinstance(current, AnimatedScan):
         go_to(current.worst_frame(pair))
-        current.pose(pair, finish(current.request.read(current.owners(pair))).bodies)
+    if isinstance(current, AnimatedScan) or current.tracker.is_checking:
+        current.settle()
+        pair = current.chosen or pair  # It may have new names now.
     if context.mode == "OBJECT":
         select_pair(context, current, pair)
     frame_pair(context, current, pair)
     current.redraw()
+    saving.write_soon()
 
 
 def select_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> None:
     """The body that would be pushed becomes active."""
     assert context.view_layer
     owners = current.owners(pair)
+    current.selected = frozenset(owners)
     isolation.show_only(context, owners)
     found = find_objects(owners)
     selectable = [found[uid] for uid in owners if uid in found and found[uid].visible_get()]
@@ -41,9 +45,12 @@ def select_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> No
 
 def frame_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> None:
     """In the viewport under the mouse, or from elsewhere in every viewport."""
-    if not context.screen or (isinstance(current, AnimatedScan) and not current.is_posed(pair)):
+    if not context.screen:
         return
-    centre, radius = contact.place_to_look(current.findings[pair], current.body)
+    if current.is_in_view(pair):
+        centre, radius = contact.place_to_look(current.findings[pair], current.body)
+    else:  # Where they met when they were scanned.
+        centre, radius = contact.ball_round(current.findings[pair], current.body, contact.NO_SEGMENTS)
     is_in_viewport = context.area and context.area.type == "VIEW_3D"
     for area in [context.area] if is_in_viewport else context.screen.areas:
         if area and area.type == "VIEW_3D":

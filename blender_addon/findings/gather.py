@@ -10,6 +10,7 @@ import bpy
 from ...core.base import Job
 from ...core.formats import DrawPictures, write_report
 from ...core.results import Review, ScanResult, worst_first
+from ..scene.reading import SceneBodies
 from ..ui.units import display_units, metres_per_unit
 from . import listing, notices
 from .kept import KeptScan, StillScan
@@ -39,7 +40,8 @@ def export(current: KeptScan, scene: bpy.types.Scene, path: Path) -> Job[None]:
     draw: DrawPictures | None = None
     if isinstance(current, StillScan):
         texts += [notices.missing_pushes(current)] if current.pushes_left else []
-        draw = partial(draw_pictures, current.reading)
+        real = [body for body in current.reading.bodies if body.name not in current.tracker.stored]
+        draw = partial(draw_pictures, SceneBodies(real))
     elif not current.is_outdated:  # These are drawn from the scene, which must be as it was scanned.
         draw = partial(draw_worst_moments, current.request.read)
     findings = status.listed(current.findings.values(), with_accepted=True)

@@ -1,7 +1,7 @@
 """A scan as it is held in memory: its result, the bodies that it is of, and how the list shows it."""
 
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 import bpy
@@ -9,11 +9,13 @@ import bpy
 from ...core import Body, Finding
 from ...core.results import AnimatedFinding, ScanResult, ScanSettings
 from ...core.scan import Scanner
-from ..scene.instances import Instance
+from ..scene.animation.tracker import AnimationTracker
+from ..scene.instances import Instance, claim_name
 from ..scene.reading import SceneBodies
 from ..scene.request import Request
 from ..scene.tracker import SceneTracker
 from ..ui.drawing import redraw_viewports
+from .renaming import renamed
 from .status import Earlier, ReviewStatus
 from .verdicts import sentence
 
@@ -23,13 +25,15 @@ Pair = tuple[str, str]  # A finding's `a` and `b`.
 class KeptScan:
     """What still and animated scans share. The list, the overlay and the review need no more than this."""
 
-    def __init__(self, request: Request, scene: int) -> None:
-        self.request = request
-        self.scene = scene  # Its `session_uid`.
+    def __init__(self, request: Request, tracker: SceneTracker) -> None:
+        self.request, self.tracker = request, tracker
+        self.scene = tracker.scene  # Its `session_uid`.
+        self.is_refining = False
         self.earlier: Earlier | None = None  # What the scan before found, if it was of the same things.
         self.revision = 0  # Rises whenever there is something new to draw.
         self.chosen: Pair | None = None
         self.chosen_group: str | None = None
+        self.selected: frozenset[int] = frozenset()  # The objects that the last click on a row selected.
         # `listing.refresh` works these out.
         self.rows: list[Pair] = []
         self.groups: list[tuple[str, list[Finding]]] = []  # While the list is by object.
@@ -53,19 +57,56 @@ class KeptScan:
     @property
     def is_outdated(self) -> bool:
         """Whether a new scan could give another answer."""
-        raise NotImplementedError
+        return self.tracker.is_outdated
 
     def is_stale(self, pair: Pair) -> bool:
-        """Whether one of the two is known to have changed."""
-        return False
+        """Whether one of the two has changed, or may have."""
+        return any(map(self.tracker.is_stale, pair))
 
     def is_in_view(self, pair: Pair) -> bool:
         """Whether the scene shows the pair as its finding describes it, so that it can be drawn."""
-        raise NotImplementedError
+        return not self.is_stale(pair)
 
     def settle(self) -> None:
         """Take in the edits that are still pending."""
-        bpy.context.evaluated_depsgraph_get()
+        self.tracker.settle()
+
+    def require_unchanged(self, findings: Iterable[Finding]) -> None:
+        """Raises ValueError if one is of a pair that has changed, since its figures no longer hold."""
+        for each in findings:
+            if self.is_stale((each.a, each.b)):
+                raise ValueError(f"{each.b} or {each.a} has changed since the scan. Scan again")
+
+    def follow_names(self) -> bool:
+        """Take the scene's bodies for stand-ins and renamed ones. If any, the rows must be refreshed next."""
+        old, now, stored = self.reading, self.tracker.snapshot.reading, self.tracker.stored
+        if self.is_refining or old.bodies is now.bodies:
+            return False
+        matches = self.tracker.matches
+        taken = {
+            name: place for name, place in matches.items() if name in stored or now.bodies[place].name != name
+        }
+        if not taken:
+            return False
+        names = {name: now.bodies[place].name for name, place in taken.items()}
+        reading, in_use = (
+            replace(old, bodies=list(old.bodies), instances=list(old.instances)),
+            set(names.values()),
+        )
+        for name in [name for name in self._index if name in in_use and name not in taken]:
+            # It has changed or is gone, and another has its name.
+            names[name], index = claim_name(name, in_use | self._index.keys()), self._index[name]
+            reading.bodies[index] = replace(old.bodies[index], name=names[name])
+        for name, place in taken.items():
+            index = self._index[name]
+            reading.bodies[index], reading.instances[index] = now.bodies[place], now.instances[place]
+        self.tracker.expect(reading, {names.get(name, name): stored[name] for name in stored.keys() - taken})
+        names = {name: new for name, new in names.items() if new != name}
+        self._hold(renamed(self.result, names), reading)
+        if self.chosen:
+            self.chosen = names.get(self.chosen[0], self.chosen[0]), names.get(self.chosen[1], self.chosen[1])
+        self.chosen_group = self.chosen_group and names.get(self.chosen_group, self.chosen_group)
+        return True
 
     def has_body(self, name: str) -> bool:
         return name in self._index
@@ -102,10 +143,8 @@ class StillScan(KeptScan):
         findings: list[Finding],
         tracker: SceneTracker,
     ) -> None:
-        super().__init__(request, tracker.scene)
-        self.scanner, self.tracker = scanner, tracker
-        self.is_refining = False
-        self.provisional: Container[Pair] = ()  # Pairs whose push Live has carried over from before a move.
+        super().__init__(request, tracker)
+        self.scanner = scanner
         self.take(reading, findings)
 
     def take(self, reading: SceneBodies, findings: list[Finding]) -> None:
@@ -118,24 +157,7 @@ class StillScan(KeptScan):
         self.coarsest_tolerance = max(
             (each.tolerance for each in findings if each.precision_limited), default=0.0
         )
-        self.pushes_left = sum(finding.is_clash and finding.push is None for finding in findings)
-
-    @property
-    def is_outdated(self) -> bool:
-        return self.tracker.is_outdated
-
-    def is_stale(self, pair: Pair) -> bool:
-        return any(map(self.tracker.is_stale, pair))
-
-    def is_in_view(self, pair: Pair) -> bool:
-        return not self.is_stale(pair)
-
-    def settle(self) -> None:
-        self.tracker.settle()
-
-    def has_final_push(self, pair: Pair) -> bool:
-        """If not, the pair's push is missing or may not be the shortest, and its depth is rough."""
-        return self.findings[pair].push is not None and pair not in self.provisional
+        self.pushes_left = sum(finding.provisional for finding in findings)
 
     def update(self, refined: Iterable[Finding]) -> None:
         for finding in refined:
@@ -145,36 +167,28 @@ class StillScan(KeptScan):
 
 
 class AnimatedScan(KeptScan):
-    """Each finding is of another moment, so only the one that was last gone to can be drawn."""
+    """Each finding is of its own moment, and can be drawn only while the scene stands there."""
 
-    def __init__(self, request: Request, scene: int, found: ScanResult, reading: SceneBodies) -> None:
-        super().__init__(request, scene)
-        self.was_edited = False
-        self._posed: dict[str, Body] = {}
+    tracker: AnimationTracker
+
+    def __init__(
+        self, request: Request, found: ScanResult, reading: SceneBodies, tracker: AnimationTracker
+    ) -> None:
+        super().__init__(request, tracker)
         self._hold(found, reading)
-
-    @property
-    def is_outdated(self) -> bool:
-        return self.was_edited
 
     def worst_frame(self, pair: Pair) -> float:
         finding = self.findings[pair]
         assert isinstance(finding, AnimatedFinding)
         return finding.worst_frame
 
-    def pose(self, pair: Pair, bodies: Iterable[Body]) -> None:
-        """Take the pair's bodies as they are at its worst moment. They may have been renamed or deleted."""
-        self._posed = {body.name: body for body in bodies if body.name in pair}
-
-    def is_posed(self, pair: Pair) -> bool:
-        return self._posed.keys() == set(pair)
-
     def body(self, name: str) -> Body:
-        """As it was last posed, or else as it was first seen."""
-        return self._posed.get(name) or super().body(name)
+        """As it was last read from the scene, or else as it was first seen."""
+        place = self.tracker.matches.get(name)
+        return super().body(name) if place is None else self.tracker.snapshot.reading.bodies[place]
 
     def is_in_view(self, pair: Pair) -> bool:
         scene = bpy.context.scene
-        if self.was_edited or not (scene and self.is_posed(pair)):
+        if not scene or abs(scene.frame_current + scene.frame_subframe - self.worst_frame(pair)) >= 1e-6:
             return False
-        return abs(scene.frame_current + scene.frame_subframe - self.worst_frame(pair)) < 1e-6
+        return not self.is_stale(pair) and all(map(self.tracker.shows, pair))

@@ -1,37 +1,28 @@
 """The list of findings: its filters and its order, for still and animated scans alike.
 
-Blender's list only gets a blank item for each row. Filtering and sorting are done here, once for
-each change and not at each redraw, so thousands of findings cost the panel nothing.
+Blender's list only gets a blank item for each row, and the scenes share those. Filtering and sorting are
+done here, once for each change and not at each redraw, so thousands of rows cost the panel nothing.
 """
 
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 
-from ...core import Finding
-from ...core.results import group_by_object, worst_first
+from ...core.results import group_by_object
 from ..scene.stored_review import read_review
-from ..ui.drawing import redraw_viewports
-from . import store
+from . import saving, store
+from .filters import ORDERS, Filters
 from .kept import AnimatedScan, KeptScan
 from .status import ReviewStatus
-from .verdicts import LOOKS
+from .verdicts import LOOKS, figures
 
 MOST_ROWS = 10_000  # Blender itself visits every item at each redraw.
 
-_VERDICT_RANKS = {verdict: rank for rank, verdict in enumerate(LOOKS)}
-_ORDERS: dict[str, Callable[[Finding], Any]] = {
-    "WORST": worst_first,
-    "VERDICT": lambda finding: (_VERDICT_RANKS[finding.verdict], worst_first(finding)),
-    "NAME": lambda finding: (finding.b.casefold(), finding.a.casefold()),
-}
-
 
 def state(current: KeptScan) -> Any:
-    """Each kind of scan has filters of its own. On the window manager, they are neither saved nor undone."""
+    """What the panel draws the list from. It is on the window manager, so that it is not undone."""
     manager: Any = bpy.context.window_manager
     return manager.elbowroom_animation if current.timeline else manager.elbowroom_list
 
@@ -39,15 +30,8 @@ def state(current: KeptScan) -> Any:
 def refresh(current: KeptScan) -> None:
     """Work out the rows again. The chosen pair stays chosen if it is still among them."""
     _update_status(current)
-    shown, status = state(current), current.status
-    verdicts = {verdict for verdict in LOOKS if getattr(shown, f"show_{verdict}")}
-    findings = status.listed(current.findings.values(), with_accepted=shown.show_accepted)
-    findings = [finding for finding in findings if finding.verdict in verdicts]
-    if shown.only_new and status.has_earlier:
-        findings = [finding for finding in findings if status.word(finding) in ("new", "worse")]
-    for word in shown.search.casefold().split():
-        findings = [finding for finding in findings if word in f"{finding.a} {finding.b}".casefold()]
-    findings.sort(key=_ORDERS[shown.order])
+    shown = store.filters_of(current)
+    findings = shown.apply(current.findings.values(), current.status)
     if current.timeline and shown.order == "WORST":
         findings.sort(key=lambda finding: finding.verdict == "touching")  # Mostly things at rest.
     by_object = group_by_object(findings) if shown.by_object else {}
@@ -59,9 +43,11 @@ def refresh(current: KeptScan) -> None:
     current.rows = [(finding.a, finding.b) for finding in findings]
     if current.chosen not in current.rows[:MOST_ROWS]:
         current.chosen = None
-    _resize(shown.rows, len(findings))
-    _resize(shown.groups, len(current.groups))
+    alike = [current, *(each for each in store.every() if type(each) is type(current))]
+    _resize(state(current).rows, max(len(each.rows) for each in alike))
+    _resize(state(current).groups, max(len(each.groups) for each in alike))
     current.redraw()
+    saving.write_soon()
 
 
 def _resize(rows: Any, count: int) -> None:
@@ -81,21 +67,31 @@ def _update_status(current: KeptScan) -> None:
     current.counts = Counter(finding.verdict for finding in current.status.listed(findings))
 
 
-def reset_filters(current: KeptScan) -> None:
-    """An old filter must not hide what a new scan finds."""
-    shown = state(current)
-    for name in "search", "only_new", *(f"show_{verdict}" for verdict in LOOKS):
-        shown.property_unset(name)
-    shown.show_touching = current.request.clearance > 0 or bool(current.undecided)
+def _is_animated(shown: Any) -> bool:
+    return bool(shown == shown.id_data.elbowroom_animation)
 
 
 def _scan_of(shown: object) -> KeptScan | None:
-    return next((each for each in store.every() if state(each) == shown), None)
+    return store.animated() if _is_animated(shown) else store.still()
 
 
-def _on_edit(shown: object, _context: object) -> None:
+def _filters(shown: object) -> Filters:
+    return store.of_scene(bpy.context.scene).filters[_is_animated(shown)]
+
+
+def _set_filter(shown: object, name: str, value: object) -> None:
+    setattr(_filters(shown), name, value)
     if current := _scan_of(shown):
         refresh(current)
+
+
+def _filter(name: str) -> Any:
+    """The arguments of a property that stands for a field of the current scene's filters."""
+    return {
+        "default": getattr(Filters, name),
+        "get": lambda shown: getattr(_filters(shown), name),
+        "set": lambda shown, value: _set_filter(shown, name, value),
+    }
 
 
 def _active_row(shown: object) -> int:
@@ -129,6 +125,7 @@ def _listed_kind(_state: object) -> int:
 def _switch(_state: object, is_animated: int) -> None:
     if current := store.animated() if is_animated else store.still():
         store.switch_to(current)
+        saving.write_soon()
 
 
 def _tooltip(row: Any) -> str:
@@ -136,13 +133,17 @@ def _tooltip(row: Any) -> str:
     if not current or row.index >= len(current.rows):
         return ""
     pair = current.rows[row.index]
-    return current.sentence(current.findings[pair]) + " (changed since the scan)" * current.is_stale(pair)
+    finding, scene = current.findings[pair], bpy.context.scene
+    if current.is_stale(pair):
+        return f"{current.sentence(finding)} (changed since the scan)"
+    assert scene
+    return "\n".join([current.sentence(finding), *map(": ".join, figures(finding, scene).items())])
 
 
 def _toggle(verdict: str) -> Any:
     look = LOOKS[verdict]
     return BoolProperty(
-        name=f"List {look.label} Pairs", description=look.meaning, default=True, update=_on_edit
+        name=f"List {look.label} Pairs", description=look.meaning, **_filter(f"show_{verdict}")
     )
 
 
@@ -169,35 +170,43 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
         name="Search",
         description="List only pairs whose names hold all these words",
         options={"TEXTEDIT_UPDATE"},
-        update=_on_edit,
+        **_filter("search"),
     )
     order: EnumProperty(  # type: ignore[valid-type]
         name="Sort By",
         items=[
-            ("WORST", "Worst First", "The deepest clashes, then the smallest gaps", "SORTSIZE", 0),
+            ("WORST", "Depth", "The deepest clashes, then the smallest gaps", "SORTSIZE", 0),
+            ("VOLUME", "Volume", "The clashes that share the most volume first", "MESH_CUBE", 3),
+            ("BURIED", "Buried Share", "The objects that are buried the most first", "IMPORT", 4),
             ("VERDICT", "Verdict", "Pairs with the same verdict together", "SELECT_INTERSECT", 1),
             ("NAME", "Name", "By the names of the objects", "SORTALPHA", 2),
         ],
-        update=_on_edit,
+        get=lambda shown: list(ORDERS).index(_filters(shown).order),
+        set=lambda shown, number: _set_filter(shown, "order", list(ORDERS)[number]),
     )
     groups: CollectionProperty(type=ELBOWROOM_PG_clash_row)  # type: ignore[valid-type]
     active_group: IntProperty(  # type: ignore[valid-type]
         name="Object", description="Click to list its pairs", get=_active_group, set=_click_group
     )
     by_object: BoolProperty(  # type: ignore[valid-type]
-        name="Group by Object", description="List an object once, however many it meets", update=_on_edit
+        name="Group by Object",
+        description="List an object once, however many it meets",
+        **_filter("by_object"),
     )
     only_new: BoolProperty(  # type: ignore[valid-type]
-        name="Only New or Worse", description="List only what the scan before did not have", update=_on_edit
+        name="Only New or Worse",
+        description="List only what the scan before did not have",
+        **_filter("only_new"),
     )
     show_accepted: BoolProperty(  # type: ignore[valid-type]
-        name="List Accepted Pairs", description="Marked as intended, and no worse since", update=_on_edit
+        name="List Accepted Pairs",
+        description="Marked as intended, and no worse since",
+        **_filter("show_accepted"),
     )
     show_plot: BoolProperty(  # type: ignore[valid-type]
         name="Show Gap Plot",
         description="Plot the chosen pair's gap over time in the viewport",
-        default=True,
-        update=lambda _self, _context: redraw_viewports(),
+        **_filter("show_plot"),
     )
     show_penetrating: _toggle("penetrating")  # type: ignore[valid-type]
     show_contained: _toggle("contained")  # type: ignore[valid-type]

@@ -13,6 +13,8 @@ OUTDATED = "The scene has changed since this scan."
 def headline(current: KeptScan) -> str:
     status, request = current.status, current.request
     count = sum(current.counts[verdict] for verdict in CLASHES)
+    if current.is_outdated and not count:  # What was not scanned is not called clear.
+        return "Checking the scene for changes" if current.tracker.is_checking else "Not scanned as it is now"
     kind = (
         "certain "
         if status.listed(current.undecided)

@@ -11,29 +11,34 @@ from ..ui.units import as_typed
 from ..ui.wording import counted
 from . import focus, isolation, notices, session, store
 from .kept import KeptScan
+from .narrowing import not_narrowed
 from .settings import CLEARANCE, PARTS, SCOPE, SHAPE, TOLERANCE, settings_of
 
 _NOT_REMEMBERED: Any = {"SKIP_SAVE"}
 
 
+def _why_none(context: bpy.types.Context, otherwise: str = "Scan this scene first") -> str:
+    return store.of_scene(context.scene).problem or otherwise
+
+
 class NeedsStill(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Scan this scene first")
+        cls.poll_message_set(_why_none(context))
         return store.still_in(context) is not None
 
 
 class NeedsAnimated(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Scan this scene's animation first")
+        cls.poll_message_set(_why_none(context, "Scan this scene's animation first"))
         return store.animated_in(context) is not None
 
 
 class NeedsEither(bpy.types.Operator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Scan this scene first")
+        cls.poll_message_set(_why_none(context))
         return bool(store.every_in(context))
 
 
@@ -47,7 +52,10 @@ class OnEitherScan(NeedsEither):
         meant: KeptScan | None = store.animated_in(context) if self.animated else store.still_in(context)
         if self.options.is_invoke and not self.properties.is_property_set("animated"):
             meant = store.listed_in(context)
-        return meant or store.every_in(context)[0]
+        meant = meant or store.every_in(context)[0]
+        if meant.tracker.is_checking:
+            meant.settle()
+        return meant
 
 
 class RowOperator(bpy.types.Operator):
@@ -63,6 +71,8 @@ class RowOperator(bpy.types.Operator):
 
     def show_row(self, context: bpy.types.Context, current: KeptScan | None) -> Outcome:
         assert current
+        if current.tracker.is_checking:
+            current.settle()
         index = self.index
         if current.chosen and not self.properties.is_property_set("index"):
             index = (current.rows.index(current.chosen) + 1) % len(current.rows)
@@ -115,13 +125,19 @@ class ScanOperator(JobOperator):
 
     def request(self, context: bpy.types.Context) -> Request:
         collections = (self._collection(context, side) for side in ("collection_a", "collection_b"))
-        return Request(
+        request = Request(
             resolve_scope(context, self.scope, collections),
             self.shape,
             as_typed(self.tolerance) if self.properties.is_property_set("tolerance") else None,
             as_typed(self.clearance),
             self.parts,
         )
+        meant = not_narrowed(request, context, self.options.is_invoke)
+        if meant.scope != request.scope:
+            self.report(
+                {"INFO"}, "Scanning the whole list again. To scan this pair alone, clear the findings first"
+            )
+        return meant
 
     def _collection(self, context: bpy.types.Context, side: str) -> Any:
         name = getattr(self, side)

@@ -12,9 +12,9 @@ from ..ui.background import BackgroundTask
 from ..ui.drawing import Arrows, Item, Labels, Lines, Overlay, Points, colors
 from ..ui.units import format_length
 from . import contact, isolation, plot, store
-from .kept import KeptScan, Pair, StillScan
+from .kept import KeptScan, Pair
 from .settings import settings_of
-from .verdicts import LOOKS, measure
+from .verdicts import LOOKS, measure, push_text
 
 MOST_MARKED = 1000  # Rows from the top of the list that get a marker.
 MOST_DETAILED = 50  # And those that also get their outline, arrow and length.
@@ -64,10 +64,7 @@ def compose(context: bpy.types.Context) -> list[Item]:
     assert context.scene
     if _picture.scan is not current:
         _start_afresh(current)
-    if isinstance(current, StillScan):
-        in_view = current.tracker.revision
-    else:
-        in_view = bool(current.chosen and current.is_in_view(current.chosen))
+    in_view = current.tracker.revision, current.timeline and context.scene.frame_float
     key = current.revision, in_view, format_length(1.0, context.scene), isolation.is_on()
     if _picture.built_for != key:
         _picture.built_for, _picture.items = key, _build(current, context.scene)
@@ -155,12 +152,11 @@ def _labels(current: KeptScan, pairs: list[Pair], scene: bpy.types.Scene) -> lis
         finding, start = current.findings[pair], current.findings[pair].point_b
         look = LOOKS[finding.verdict]
         if finding.push is not None:
-            length = format_length(float(np.linalg.norm(finding.push)), scene)
-            labels.append(Labels(start + finding.push, [f"push {length}"], PUSH_COLOR))
+            labels.append(Labels(start + finding.push, [f"push {push_text(finding, scene)}"], PUSH_COLOR))
         elif finding.verdict == "near":
             middle = _gap_ends(finding).mean(axis=0)
             labels.append(Labels(middle, [f"gap {format_length(finding.gap, scene)}"], look.color))
-        elif current.timeline and finding.verdict in ("penetrating", "contained"):
+        elif finding.verdict in ("penetrating", "contained"):
             labels.append(Labels(start, [f"depth {measure(finding, scene)}"], look.color))
         elif pair == current.chosen:
             labels.append(Labels(start, [finding.verdict], look.color))

@@ -12,7 +12,7 @@ from ...core.results import HORIZON, AnimatedFinding
 from ..ui.drawing import colors, markers
 from ..ui.drawing.view import ui_scale
 from ..ui.units import format_length
-from . import listing, store
+from . import store
 from .verdicts import LOOKS
 
 # In pixels at a UI scale of 1.
@@ -39,7 +39,9 @@ def _draw() -> None:
     context = bpy.context
     current, space = store.listed_in(context), context.space_data
     assert isinstance(space, bpy.types.SpaceView3D) and context.area and context.scene
-    if not (current and current.chosen and space.overlay.show_overlays and listing.state(current).show_plot):
+    if not (
+        current and current.chosen and space.overlay.show_overlays and store.filters_of(current).show_plot
+    ):
         return
     if isinstance(finding := current.findings[current.chosen], AnimatedFinding):
         toolbar = sum(each.width for each in context.area.regions if each.type == "TOOLS")

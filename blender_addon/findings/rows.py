@@ -9,10 +9,14 @@ import bpy
 from ..ui.drawing.view import ui_scale
 from ..ui.wording import frame_text
 from . import store
-from .kept import AnimatedScan
-from .verdicts import LOOKS, measure
+from .kept import AnimatedScan, KeptScan, Pair
+from .verdicts import LOOKS, buried_text, measure, volume_text
 
 _MARGINS = 128  # At a UI scale of 1: the tabs, the list's edges, its scroll bar and the icon.
+_NARROWEST, _COLUMN = (
+    280,
+    70,
+)  # A sidebar of this width has room for one figure, and for one more with each column.
 
 
 class _List(bpy.types.UIList):
@@ -20,7 +24,10 @@ class _List(bpy.types.UIList):
         """The filters are above the list, where they are seen."""
 
     def filter_items(self, context: Any, data: Any, property: Any) -> Any:
-        return [], []
+        """The items that another scene's longer list needs are hidden."""
+        current, items = store.listed_in(context), len(getattr(data, property))
+        count = len(getattr(current, property, ()))
+        return [self.bitflag_filter_item] * count + [0] * (items - count) if count < items else [], []
 
 
 class ELBOWROOM_UL_clashes(_List):
@@ -36,20 +43,33 @@ class ELBOWROOM_UL_clashes(_List):
             current.is_stale(pair),
             LOOKS[finding.verdict].icon,
         )
+        order = store.filters_of(current).order
         if is_stale:
-            figure, icon = "changed", "FILE_REFRESH"
-        elif word in ("new", "worse"):
-            figure = word
-        elif isinstance(current, AnimatedScan):
-            figure = frame_text(round(current.worst_frame(pair), 1))
+            texts, icon = ["checking" if current.tracker.is_checking else "changed"], "FILE_REFRESH"
         else:
-            figure = measure(finding, context.scene)
+            texts = _columns(current, pair, order, context)
+            texts[-1] = word if word in ("new", "worse") and order not in ("VOLUME", "BURIED") else texts[-1]
         if word == "accepted" and not is_stale:
             icon = "CHECKMARK"
         names = layout.row()
         names.active = not is_stale and word != "accepted"
+        figure = "   ".join(texts)
         names.label(text=fit_names(context, finding.b, finding.a, beside=figure), icon=icon, translate=False)
         _on_the_right(layout, figure)
+
+
+def _columns(current: KeptScan, pair: Pair, order: str, context: Any) -> list[str]:
+    """As many figures as the sidebar has room for. The last is the one that the list is sorted by."""
+    finding = current.findings[pair]
+    texts = {"WORST": measure(finding, context.scene)}
+    if finding.is_clash:
+        texts = {"VOLUME": volume_text(finding, context.scene), "BURIED": buried_text(finding)} | texts
+    if isinstance(current, AnimatedScan):
+        texts["FRAME"] = frame_text(round(current.worst_frame(pair), 1))
+    if order in ("VOLUME", "BURIED") and order in texts:
+        texts[order] = texts.pop(order)
+    more = int((context.region.width / ui_scale() - _NARROWEST) // _COLUMN)
+    return list(texts.values())[-1 - max(more, 0) :]
 
 
 class ELBOWROOM_UL_clash_groups(_List):

@@ -1,6 +1,7 @@
-"""Running a scan and showing its results. Handlers and the overlay exist only while there are some."""
+"""Running a scan and showing its results. The watcher and the overlay exist only while there are some."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 
 import bpy
 
@@ -8,11 +9,12 @@ from ...core.base import Job, Progress
 from ...core.results import faults
 from ...core.scan import Scanner
 from ..scene.animation.animated_scene import Source
-from ..scene.changes import Changes, Watcher
+from ..scene.animation.tracker import AnimationTracker
+from ..scene.changes import Changes, Watcher, tell_of_new_file
 from ..scene.request import Request
 from ..scene.stored_review import read_review
 from ..scene.tracker import SceneTracker
-from . import isolation, listing, overlay, status, store
+from . import isolation, listing, overlay, saving, status, store
 from .animated_scan import scan_scene
 from .kept import AnimatedScan, KeptScan, StillScan
 
@@ -47,12 +49,12 @@ def _fill_in_pushes(current: StillScan) -> Job[None]:
             if refined:
                 current.update(refined)
             yield Progress("Finding pushes", 1 - current.pushes_left / max(total, 1))
-            if store.still() is not current or current.reading is not reading:
+            if current not in store.every() or current.reading is not reading:
                 return
     finally:
         if current.reading is reading:  # Or else Live has taken over.
             current.is_refining = False
-        if store.still() is current and current.pushes_left != total:
+        if current in store.every() and (current.follow_names() or current.pushes_left != total):
             listing.refresh(current)
         else:
             current.redraw()
@@ -64,28 +66,58 @@ def scan_animation(request: Request, first: int, last: int) -> Job[AnimatedScan]
     if bpy.context.screen and bpy.context.screen.is_animation_playing:
         bpy.ops.screen.animation_cancel(restore_frame=False)
     source = Source(request.read, request.scope.sides, request.scope.kind == "SELECTED_VS_REST")
-    found, reading = yield from scan_scene(source, first, last, request.tolerance, request.clearance)
-    current = AnimatedScan(request, bpy.context.scene.session_uid, found, reading)
-    _show(current, store.animated())
+    tracker, moved = AnimationTracker(request), set[int]()
+    with tracker.starting(), ExitStack() as undo:
+        watcher = Watcher(lambda changes: moved.update(changes.touched))
+        watcher.start()
+        undo.callback(watcher.stop)
+        found, reading = yield from scan_scene(source, first, last, request.tolerance, request.clearance)
+        yield from tracker.read()
+        tracker.expect(reading)
+        tracker.record_motions(moved)
+        current = AnimatedScan(request, found, reading, tracker)
+        _show(current, store.animated())
     return current
 
 
 def _show(current: KeptScan, previous: KeptScan | None) -> None:
     if previous and not current.timeline:  # An animated row is chosen only by going to its moment.
         current.chosen = previous.chosen
-    if previous and _subject(previous) == _subject(current) and previous in store.every_in(bpy.context):
+    if previous:
+        current.selected = previous.selected
+    if previous and _subject(previous) == _subject(current):
         assert bpy.context.scene
         scanned = {instance.owner for instance in current.reading.instances}
         found = faults(previous.findings.values(), current.request.clearance)
         current.earlier = status.remember(found, previous.instance, scanned, bpy.context.scene)
         current.chosen_group = previous.chosen_group
     if not previous or previous.request is not current.request:
-        store.drop(type(current))  # Or a filter's callback would list rows, where Blender swallows any error.
-        listing.reset_filters(current)
+        store.filters_of(current).reset(current.request.clearance > 0 or bool(current.undecided))
     store.keep(current)
+    _list(current)
+
+
+def _list(current: KeptScan) -> None:
+    track(current, current.tracker)
     listing.refresh(current)
     _watcher.start()
     overlay.show()
+
+
+def track(current: KeptScan, tracker: SceneTracker) -> None:
+    """Have this tracker look after the scan from now on."""
+
+    def follow_names() -> None:
+        if current.follow_names():
+            listing.refresh(current)
+
+    current.tracker, tracker.on_update = tracker, follow_names
+
+
+def _restore(scene: bpy.types.Scene) -> None:
+    for current in saving.read(scene):
+        _list(current)
+        current.tracker.start()
 
 
 def _subject(scan: KeptScan) -> object:
@@ -94,8 +126,11 @@ def _subject(scan: KeptScan) -> object:
 
 
 def clear(kind: type[KeptScan] = KeptScan) -> None:
-    """Forget the scan of one kind, or both."""
-    store.drop(kind)
+    """Forget the current scene's scan of one kind, or both, and take it out of the file."""
+    assert bpy.context.scene
+    store.of_scene(bpy.context.scene)
+    store.drop(bpy.context.scene.session_uid, kind)
+    saving.write_now()
     if store.every():
         overlay.show()
     else:
@@ -103,13 +138,40 @@ def clear(kind: type[KeptScan] = KeptScan) -> None:
         overlay.hide()
 
 
+def _forget_all() -> None:
+    isolation.forget()
+    store.forget_all()
+    saving.stop()
+    _watcher.stop()
+    overlay.hide()
+
+
+def shut_down() -> None:
+    """The scenes keep their findings for when the add-on is next enabled."""
+    try:
+        saving.write_now()
+    finally:
+        _forget_all()
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def after_load(*_arguments: object) -> None:
+    tell_of_new_file()
+    _forget_all()
+    for scene in bpy.data.scenes:
+        store.of_scene(scene)
+
+
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def before_save(*_arguments: object) -> None:
+    saving.write_now()
+
+
 def _on_change(changes: Changes) -> None:
     if changes.new_file:
-        isolation.forget()
-        clear()
-    if changes.is_edit and (animated := store.animated()) and not animated.was_edited:
-        animated.was_edited = True
-        animated.redraw()
+        return
+    if changes.everything:
+        saving.write_soon()
     if changes.relisted and (scene := bpy.context.scene) and (scans := store.every_in(bpy.context)):
         stored_review = read_review(scene)  # Undo, or a move between collections, can change it.
         for current in scans:
@@ -118,3 +180,4 @@ def _on_change(changes: Changes) -> None:
 
 
 _watcher = Watcher(_on_change)
+store.on_first_look.append(_restore)

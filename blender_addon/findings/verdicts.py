@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import bpy
+import numpy as np
 
 from ...core import Finding
+from ...core.results import format_share
 from ..ui.drawing import colors
-from ..ui.units import format_length
+from ..ui.units import format_length, format_volume
 from .contact import BodyByName, inner_and_outer
 
 if TYPE_CHECKING:
@@ -20,6 +22,8 @@ class Look(NamedTuple):
     color: colors.Color
     marker: Literal["DOT", "SQUARE", "DIAMOND", "TRIANGLE"]
 
+
+UNMEASURED = "…"
 
 LOOKS = {
     "penetrating": Look(
@@ -35,12 +39,44 @@ LOOKS = {
 
 
 def measure(finding: Finding, scene: bpy.types.Scene) -> str:
-    """The one figure that a row has room for: the depth of a clash, or the gap."""
+    """The depth of a clash, or the gap."""
     if finding.verdict == "duplicate":
         return "same"
     if finding.verdict == "touching":
         return "unsure" if finding.undecided else "touch"
-    return format_length(finding.intrusion if finding.is_clash else finding.gap, scene)
+    return depth_text(finding, scene) if finding.is_clash else format_length(finding.gap, scene)
+
+
+def depth_text(finding: Finding, scene: bpy.types.Scene) -> str:
+    return "≥ " * finding.provisional + format_length(finding.intrusion, scene)
+
+
+def push_text(finding: Finding, scene: bpy.types.Scene) -> str:
+    """A provisional push is one that Live has carried over from before a move, so a shorter may exist."""
+    assert finding.push is not None
+    return "≤ " * finding.provisional + format_length(float(np.linalg.norm(finding.push)), scene)
+
+
+def volume_text(finding: Finding, scene: bpy.types.Scene) -> str:
+    if finding.volume is None:
+        return UNMEASURED if finding.provisional else "surface"
+    return format_volume(finding.volume, scene)
+
+
+def buried_text(finding: Finding) -> str:
+    return UNMEASURED if finding.buried is None else format_share(finding.buried)
+
+
+def figures(finding: Finding, scene: bpy.types.Scene) -> dict[str, str]:
+    """All that is measured of a pair, by label."""
+    if not finding.is_clash:
+        return {"Gap": format_length(finding.gap, scene)}
+    texts = {
+        "Depth": depth_text(finding, scene),
+        "Volume": volume_text(finding, scene),
+        "Buried": buried_text(finding),
+    }
+    return texts if finding.push is None else texts | {"Push": push_text(finding, scene)}
 
 
 def sentence(finding: Finding, body: BodyByName, collections: tuple[str, ...]) -> str:

@@ -15,7 +15,7 @@ class Changes(NamedTuple):
     moved: frozenset[int] = frozenset()
     reshaped: frozenset[int] = frozenset()
     touched: frozenset[int] = frozenset()  # Both of those, and any with a new name or setting.
-    relisted: bool = False  # Objects may have been added, removed, hidden, shown or selected.
+    relisted: bool = False  # Objects may have been added, removed, hidden, shown, selected or keyed.
     is_edit: bool = False  # Something was moved or reshaped, and not by a change of frame.
     everything: bool = False  # After undo, redo or loading a file, nothing is known.
     new_file: bool = False  # And after loading, no `session_uid` means anything.
@@ -59,7 +59,6 @@ def _handlers() -> list[tuple[Any, Any]]:
         (handlers.frame_change_post, _after_frame),
         (handlers.undo_post, _after_undo),
         (handlers.redo_post, _after_undo),
-        (handlers.load_post, _after_load),
     ]
 
 
@@ -98,7 +97,7 @@ def _report(depsgraph: bpy.types.Depsgraph, handler: Any, by_frame: bool) -> Non
         elif isinstance(block, bpy.types.Collection):
             collections.add(block.session_uid)
             relisted = True
-        elif isinstance(block, bpy.types.Scene):
+        elif isinstance(block, bpy.types.Scene) or (isinstance(block, bpy.types.Action) and not by_frame):
             relisted = True
     if collections:
         reshaped.update(
@@ -118,6 +117,6 @@ def _after_undo(*_arguments: object) -> None:
     _tell(Changes(relisted=True, everything=True), _after_undo)
 
 
-@handlers.persistent  # type: ignore[untyped-decorator]
-def _after_load(*_arguments: object) -> None:
-    _tell(Changes(relisted=True, everything=True, new_file=True), _after_load)
+def tell_of_new_file() -> None:
+    """The add-on's one load handler calls this, before it starts watchers for the new file."""
+    _tell(Changes(relisted=True, everything=True, new_file=True), None)

@@ -1,7 +1,7 @@
 """What to scan. The scope is resolved to objects once, so a rescan survives a change of selection."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import bpy
@@ -37,6 +37,18 @@ class Scope:
             return ()
         in_order = instance(finding.a).owner in self.first and instance(finding.b).owner in self.second
         return self.collections if in_order else self.collections[::-1]
+
+    def refreshed(self) -> "Scope":
+        """With the objects that have joined its two collections. It is the same object if none has."""
+        found: list[Any] = [bpy.data.collections.get(name) for name in self.collections]
+        if not (found and all(found)):
+            return self
+        first, second = (with_metaball_families(each.all_objects) for each in found)
+        if not (joined := first - self.first | second - self.second):
+            return self
+        return replace(
+            self, first=first, second=second, within=(joined | (self.within or joined)) & (first | second)
+        )
 
     def sides(self, reading: SceneBodies) -> tuple[Bools, Bools]:
         """Which bodies are on each side."""

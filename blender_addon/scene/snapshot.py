@@ -3,14 +3,12 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
 import bpy
 import numpy as np
 
-from ... import core
 from ...core.base import Job, read_only
 from .changes import Changes
 from .fingerprints import is_same_body
@@ -63,12 +61,6 @@ class Snapshot:
     bodies_of: dict[int, list[int]] = field(default_factory=dict)  # By owner.
     instancers_of: dict[int, set[int]] = field(default_factory=dict)  # By what they show.
     reread: Collection[int] = ()  # The owners that may differ from the snapshot before.
-
-    @cached_property
-    def named(self) -> dict[str, tuple[core.Body, int]]:
-        """Each body, with its owner."""
-        owned = zip(self.reading.bodies, self.reading.instances, strict=True)
-        return {body.name: (body, instance.owner) for body, instance in owned}
 
     def instances_of(self, owner: int) -> list[Instance]:
         return [self.reading.instances[index] for index in self.bodies_of.get(owner, ())]

@@ -4,11 +4,11 @@
    moved, were reshaped or were hidden are doubted at once.
 2. From a timer, the `Snapshot` is brought up to date by reading just those objects again.
 3. A plain `SceneTracker` then compares the bodies with those of the answer, so that a change that was
-   undone, or made no difference, clears. A `Follower` works the answer out again instead.
+   undone, made no difference or was only of a name clears. A `Follower` works the answer out again instead.
 """
 
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager
 
 import bpy
@@ -17,7 +17,7 @@ from ...core.base import Job, finish
 from ..ui.background import BackgroundTask
 from ..ui.drawing import redraw_viewports
 from .changes import Changes, Watcher
-from .fingerprints import fingerprint, is_same_body
+from .matching import match_bodies
 from .reading import SceneBodies
 from .request import Request
 from .snapshot import Snapshot
@@ -36,24 +36,24 @@ class SceneTracker:
     Args:
         request: What to read. It may be replaced later by one with other objects in scope.
         earlier: A tracker to carry on from, so that nothing unchanged is read again. It is left as it is.
-        stored: The `fingerprints` of an answer from another session. Call `start` next: every body is
-            stale until the scene has been read.
+        scene: Its `session_uid`, if it may not be the current one. It is read only while it is.
     """
 
-    def __init__(
-        self, request: Request, earlier: "SceneTracker | None" = None, stored: Mapping[str, str] | None = None
-    ) -> None:
+    def __init__(self, request: Request, earlier: "SceneTracker | None" = None, scene: int = 0) -> None:
         assert bpy.context.scene
         self.request = request
-        self.scene = bpy.context.scene.session_uid
+        self.scene = scene or bpy.context.scene.session_uid
         self.revision = 0  # Rises whenever what is stale may have changed.
         self.failure = ""  # Why the last update failed. The next change tries again.
         self.snapshot: Snapshot = earlier.snapshot if earlier else Snapshot(request)
-        self._answered: Snapshot | Mapping[str, str] = earlier._answered if earlier else stored or {}
+        self.is_checking: bool = earlier.is_checking if earlier else True  # Until the scene is first read.
+        self.on_update: Callable[[], None] = lambda: None
+        self._has_more_in_scope = False
+        self._matches: dict[str, int] | None = None
+        self.expect(*((earlier._answered, earlier.stored) if earlier else (SceneBodies(),)))
         self._taken: Changes = Changes()  # What the update under way covers. `_pending` has what came after.
         self._pending: Changes = Changes()
         self._doubted: set[int] = set()  # Owners that may differ from the snapshot.
-        self._changed: set[str] | None = None  # Bodies of the snapshot and the answer that do not match.
         self._visible: set[int] = earlier._visible if earlier else set()
         self._is_started = False
         self._watcher, self._task = Watcher(self.on_change), BackgroundTask(self.work)
@@ -75,19 +75,36 @@ class SceneTracker:
     @property
     def is_outdated(self) -> bool:
         """Whether the answer could be another now."""
-        return bool(self.failure or self._doubted or self._changed_bodies())
+        if self.failure or self.is_checking or self._doubted or self._has_more_in_scope:
+            return True
+        before, now = self._answered, self.snapshot.reading
+        return not (len(before.bodies) == len(self.matches) == len(now.bodies)) or bool(
+            _broken(now) - _broken(before)
+        )
+
+    @property
+    def moving(self) -> Container[int]:
+        """The owners whose bodies may differ from the answer's and yet be unchanged."""
+        return ()
+
+    @property
+    def matches(self) -> Mapping[str, int]:
+        """The place in the snapshot of each body of the answer that is there as it was."""
+        if self._matches is None:
+            self._matches = match_bodies(self._answered, self.stored, self.snapshot.reading, self.moving)
+        return self._matches
 
     def is_stale(self, name: str) -> bool:
         """Whether this body of the answer is not, or may not be, as it was."""
-        if self.failure or name in self._changed_bodies():
+        if self.failure or name not in self.matches:
             return True
-        return bool(self._doubted) and self.snapshot.named[name][1] in self._doubted
+        return self.snapshot.reading.instances[self.matches[name]].owner in self._doubted
 
-    def fingerprints(self) -> dict[str, str]:
-        """One for each body of the answer, by name."""
-        if isinstance(self._answered, Snapshot):
-            return {body.name: fingerprint(body) for body in self._answered.reading.bodies}
-        return dict(self._answered)
+    def expect(self, reading: SceneBodies, stored: Mapping[str, str] | None = None) -> None:
+        """Take these for the answer's bodies. Some may be stand-ins, with `stored` fingerprints by name."""
+        self._answered: SceneBodies = reading
+        self.stored: Mapping[str, str] = stored or {}
+        self._matches = None
 
     @contextmanager
     def starting(self) -> Iterator[None]:
@@ -128,13 +145,15 @@ class SceneTracker:
     def read(self) -> Job[SceneBodies]:
         """The bodies now, for a new answer. What is stale is from then on judged against these."""
         self._pending |= Changes(relisted=True)  # Blender does not report every change.
-        self._answered = yield from self._next_snapshot()
-        self._commit(self._answered)
-        return self._answered.reading
+        snapshot = yield from self._next_snapshot()
+        self.expect(snapshot.reading)
+        self._commit(snapshot)
+        return snapshot.reading
 
     def update(self) -> Job[None]:
         """Bring the snapshot up to date. If this is dropped part way, the next update makes up for it."""
         self._commit((yield from self._next_snapshot()))
+        self.on_update()
 
     def work(self) -> Iterator[object]:
         """What the timer does, step by step."""
@@ -191,18 +210,16 @@ class SceneTracker:
         return (yield from self.snapshot.after(self._taken, self.request))
 
     def _commit(self, snapshot: Snapshot) -> None:
-        if self.failure or self._doubted or snapshot.reread:
+        if self.failure or self._doubted or snapshot.reread or self.is_checking:
             self._redraw()
-        self.snapshot, self._taken, self._changed, self.failure = snapshot, Changes(), None, ""
+        if self._taken.relisted:
+            self._has_more_in_scope = self.request.scope.refreshed() is not self.request.scope
+        self.snapshot, self._taken, self._matches, self.failure = snapshot, Changes(), None, ""
+        self.is_checking = False
         if any(self._pending):
             self.note(self._pending)  # It may concern bodies that are new.
         else:
             self._doubted = set()
-
-    def _changed_bodies(self) -> set[str]:
-        if self._changed is None:
-            self._changed = _differences(self._answered, self.snapshot)
-        return self._changed
 
     def _redraw(self) -> None:
         self.revision += 1
@@ -219,7 +236,7 @@ class Follower(SceneTracker):
     def update(self) -> Job[None]:
         snapshot = yield from self._next_snapshot()
         yield from self.answer(snapshot.reading)
-        self._answered = snapshot
+        self.expect(snapshot.reading)
         self._commit(snapshot)
         redraw_viewports()
 
@@ -228,21 +245,8 @@ class Follower(SceneTracker):
             self._task.start()
 
 
-def _differences(before: Snapshot | Mapping[str, str], now: Snapshot) -> set[str]:
-    """The names of the bodies that have changed, come or gone."""
-    if before is now:
-        return set()
-    if isinstance(before, Snapshot):
-        names = set(before.named)
-        same = {
-            name
-            for name, (body, owner) in now.named.items()
-            if (old := before.named.get(name)) and old[1] == owner and is_same_body(old[0], body)
-        }
-    else:
-        names = set(before)
-        same = {name for name, (body, _) in now.named.items() if before.get(name) == fingerprint(body)}
-    return (names | now.named.keys()) - same
+def _broken(reading: SceneBodies) -> set[str]:
+    return {each.name for each in reading.skipped if each.is_broken}
 
 
 def _visible_objects() -> set[int]:

@@ -21,6 +21,7 @@ class Feature:
         menu: Its section of Object > Elbow Room.
         tools: For the viewport's toolbar.
         appended: Draw functions, by the name of an earlier feature's panel that they add to.
+        handlers: By the name of their list in `bpy.app.handlers`. They are on for as long as the add-on is.
         clean_up: These stop whatever is running, before anything is unregistered.
     """
 
@@ -29,6 +30,7 @@ class Feature:
     menu: Sequence[Entry] = ()
     tools: Sequence[type[bpy.types.WorkSpaceTool]] = ()
     appended: Mapping[str, Callable[..., None]] = field(default_factory=dict)
+    handlers: Mapping[str, Callable[..., None]] = field(default_factory=dict)
     clean_up: Sequence[Callable[[], None]] = ()
 
     def register(self, undo: ExitStack) -> None:
@@ -49,5 +51,8 @@ class Feature:
         for name, draw in self.appended.items():
             getattr(bpy.types, name).append(draw)
             undo.callback(getattr(bpy.types, name).remove, draw)
+        for name, handler in self.handlers.items():
+            getattr(bpy.app.handlers, name).append(handler)
+            undo.callback(getattr(bpy.app.handlers, name).remove, handler)
         for stop in reversed(self.clean_up):
             undo.callback(stop)

@@ -3,7 +3,7 @@
 from .files import DrawPictures, FORMATS, check_destination, write_report, write_whole
 from .gap_plot import gap_plot
 from .html_table import verdict_text
-from .json_format import dump_json
-from .json_reader import read_animated_report, read_report
+from .json_format import dump_json, report_fields
+from .json_reader import read_animated_report, read_report, result_of
 from .level_fields import acceptance_fields, read_acceptance
 from .pictures import draw_clash

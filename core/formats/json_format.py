@@ -13,6 +13,10 @@ COLLECTION_FIELDS = ("collection_a", "collection_b")
 
 
 def write_json(result: ScanResult) -> Job[bytes]:
+    return dump_json((yield from report_fields(result)))
+
+
+def report_fields(result: ScanResult) -> Job[dict[str, object]]:
     document: dict[str, object] = {
         "format": FORMAT,
         **result.settings._asdict(),
@@ -24,7 +28,7 @@ def write_json(result: ScanResult) -> Job[bytes]:
         document["resolved"] = [{"a": a, "b": b} for a, b in result.resolved()]
     if result.timeline:
         document["animation"] = _animation(result, result.timeline)
-    return dump_json(document)
+    return document
 
 
 def dump_json(document: dict[str, object]) -> bytes:

@@ -29,7 +29,7 @@ def read_report(path: Path) -> ScanResult:
         document = json.loads(path.read_bytes())
         if document["format"] != FORMAT:
             raise ValueError(f"it has format {document['format']!r}, and this version reads format {FORMAT}")
-        return _result(document)
+        return result_of(document)
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeError as error:
@@ -51,7 +51,8 @@ def read_animated_report(path: Path) -> ScanResult:
     return result
 
 
-def _result(document: Any) -> ScanResult:
+def result_of(document: Any) -> ScanResult:
+    """The inverse of `report_fields`."""
     tolerance, listed, animation = (
         document["tolerance"],
         list(document["findings"]),

@@ -8,4 +8,4 @@ from .merge import PASSING_REASONS, as_curve, merge_results, united
 from .places import Places
 from .review import Acceptance, Review, Status, faults, group_by_object, undecided_text
 from .scan_result import ScanResult, ScanSettings, Skipped, Timeline
-from .units import Unit, format_measure
+from .units import Unit, format_measure, format_share

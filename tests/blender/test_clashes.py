@@ -250,7 +250,7 @@ def test_a_row_is_stale_as_soon_as_its_object_changes(row, change):
     assert report()["notices"] == ["The scene has changed since this scan."]
 
 
-def test_a_rename_or_a_new_frame_makes_rows_stale(scene, row):
+def test_a_new_frame_makes_rows_stale_and_a_rename_does_not(scene, row):
     for frame in 1, 10:
         row[3].location.z = frame - 1
         row[3].keyframe_insert("location", frame=frame)
@@ -260,7 +260,7 @@ def test_a_rename_or_a_new_frame_makes_rows_stale(scene, row):
     assert stale(settled=False) == ["CD"]
     scene.frame_set(1)
     row[0].name = "Z"
-    assert stale() == ["AB"]
+    assert stale() == [] and listed() == ["BC", "CD", "BZ"]
 
 
 def test_changes_that_make_no_difference_leave_rows_fresh(row):
@@ -323,7 +323,8 @@ def test_handlers_last_only_as_long_as_results(row, end):
     scan()
     assert our_handlers() and overlay._overlay.is_on
     end()
-    assert not (our_handlers() or overlay._overlay.is_on or store.still())
+    assert not (our_handlers() or overlay._overlay.is_on)
+    assert bool(store.still()) == (end is reenable), "the scene has them until they are cleared"
 
 
 def test_the_overlay_shows_crossings_pushes_and_gaps(scene):

@@ -1,53 +1,13 @@
-"""A tracker that starts from stored fingerprints knows which bodies have changed since they were taken."""
-
-import json
+"""What the tracker and its fingerprints notice."""
 
 import bpy
-import pytest
 
 from elbowroom import core
 from elbowroom.blender_addon.scene.fingerprints import fingerprint
 from elbowroom.blender_addon.scene.request import Request, Scope
 from elbowroom.blender_addon.scene.tracker import SceneTracker
 from elbowroom.core.base import finish
-from support.clash_scenes import collection_of, cube, instance, our_handlers, select
-
-NAMES = ["Same", "Moved", "Edited", "Gone", "Kit > Seat"]
-
-
-def stale(tracker):
-    return [name for name in NAMES if tracker.is_stale(name)]
-
-
-@pytest.mark.parametrize("shape", ["MESH", "HULL"])
-def test_fingerprints_outlast_the_session(shape, tmp_path):
-    for number, name in enumerate(NAMES[:4]):
-        cube(name, (3 * number, 0.1, 0)).rotation_euler = (1, 2, 3)
-    instance(collection_of("Parts", cube("Seat"), in_scene=False), "Kit")
-    request = Request(Scope("VISIBLE"), shape)
-    first = SceneTracker(request)
-    finish(first.read())
-    stored = json.dumps(first.fingerprints())
-    del first
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
-    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
-
-    tracker = SceneTracker(request, stored=json.loads(stored))
-    tracker.start()
-    assert stale(tracker) == NAMES, "nothing is taken for unchanged before it has been read"
-    tracker.settle()
-    assert stale(tracker) == [] and not tracker.is_outdated
-    objects = bpy.data.objects
-    objects["Moved"].location.z = 1e-4
-    objects["Edited"].data.vertices[0].co.x = -2
-    objects.remove(objects["Gone"])
-    tracker.settle()
-    assert stale(tracker) == ["Moved", "Edited", "Gone"]
-    objects["Moved"].location.z = 0
-    tracker.settle()
-    assert stale(tracker) == ["Edited", "Gone"] and tracker.fingerprints() == json.loads(stored)
-    tracker.stop()
-    assert not our_handlers() and not tracker.is_working
+from support.clash_scenes import collection_of, cube, instance, select
 
 
 def test_each_collision_shape_has_its_own_fingerprint():
@@ -56,8 +16,7 @@ def test_each_collision_shape_has_its_own_fingerprint():
     tracker, seen = SceneTracker(Request(Scope("VISIBLE"), "PHYSICS")), []
     for kind in "BOX", "SPHERE", "CAPSULE", "CYLINDER", "CONE", "CONVEX_HULL", "MESH", "BOX":
         box.rigid_body.collision_shape = kind
-        finish(tracker.read())
-        seen.append(tracker.fingerprints()["Box"])
+        seen.append(fingerprint(*finish(tracker.read()).bodies))
     assert len(set(seen)) == 7 and seen[0] == seen[-1]
 
 

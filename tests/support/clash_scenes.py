@@ -103,6 +103,8 @@ def verdicts(document):
 
 
 def our_handlers():
+    """But for the two that bring findings back from a file and put them in it, which are always on."""
     lists = (getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers))
     handlers = (handler for each in lists if isinstance(each, list) for handler in each)
-    return [handler for handler in handlers if "elbowroom" in handler.__module__]
+    ours = [handler for handler in handlers if "elbowroom" in handler.__module__]
+    return [handler for handler in ours if handler.__name__ not in ("after_load", "before_save")]

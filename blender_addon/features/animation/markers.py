@@ -33,7 +33,13 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
         current, scene = store.animated(), context.scene
         assert current and scene
         pairs: defaultdict[int, dict[str, None]] = defaultdict(dict)
-        for finding in map(current.findings.__getitem__, current.rows):
+        current.settle()
+        unchanged = [pair for pair in current.rows if not current.is_stale(pair)]
+        if left_out := len(current.rows) - len(unchanged):
+            self.report(
+                {"WARNING"}, f"Left out {counted(left_out, 'row', 'rows')} that changed since the scan"
+            )
+        for finding in map(current.findings.__getitem__, unchanged):
             if finding.verdict == "touching" or not isinstance(finding, AnimatedFinding):
                 continue
             for moment in [start for start, _ in finding.frames] or [finding.worst_frame]:

@@ -12,5 +12,6 @@ FEATURE = Feature(
         "WindowManager.elbowroom_animation": listing.ELBOWROOM_PG_clash_list,
     },
     menu=["scan", "rescan", "show_finding", "treat_as_hollow", "export_report", "clear_findings"],
-    clean_up=[session.clear],
+    handlers={"load_post": session.after_load, "save_pre": session.before_save},
+    clean_up=[session.shut_down],
 )

@@ -3,13 +3,12 @@
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ....core.results import AnimatedFinding
 from ...findings import contact, listing, notices, review_rows, store
 from ...findings.kept import KeptScan, Pair, StillScan
 from ...findings.settings import settings_of
-from ...findings.verdicts import LOOKS
+from ...findings.verdicts import LOOKS, figures
 from ...scene.objects import HOLLOW_MARK
 from ...ui.sidebar import SidebarPanel, draw_wrapped
 from ...ui.units import format_length
@@ -34,6 +33,10 @@ class ELBOWROOM_PT_clashes(SidebarPanel):
         button = layout.row()
         button.scale_y = 1.4
         button.operator("elbowroom.scan", icon="VIEWZOOM")
+        if problem := store.of_scene(context.scene).problem:
+            box = layout.box()
+            draw_wrapped(box, context, problem, "ERROR")
+            box.operator("elbowroom.clear_findings", icon="X")
 
 
 class ELBOWROOM_PT_clash_options(SidebarPanel):
@@ -111,7 +114,7 @@ class ELBOWROOM_PT_findings(SidebarPanel):
             row.operator("elbowroom.add_clash_markers", text="Add Markers", icon="MARKER_HLT")
             row.operator("elbowroom.remove_clash_markers", text="", icon="TRASH")
         # These come and go, so they are below the list, which must not move under the mouse.
-        if current.is_outdated:
+        if current.is_outdated and not current.tracker.is_checking:
             box = layout.box()
             draw_wrapped(box, context, notices.OUTDATED)
             box.operator("elbowroom.rescan", icon="FILE_REFRESH")
@@ -195,21 +198,26 @@ def _draw_details(
     assert context.scene
     finding = current.findings[pair]
     draw_wrapped(layout, context, current.sentence(finding))
+    if current.is_stale(pair):
+        if not current.tracker.is_checking:
+            draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
+        return
+    texts = figures(finding, context.scene)
     if isinstance(finding, AnimatedFinding):
         _draw_moments(layout, context, finding)
-        return
-    if current.is_stale(pair):
-        draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
-        return
-    lengths = {"Depth": finding.intrusion} if finding.is_clash else {"Gap": finding.gap}
-    if finding.push is not None:
-        lengths["Push"] = float(np.linalg.norm(finding.push))
-    lengths["Tolerance"] = finding.tolerance
+    else:
+        texts["Tolerance"] = format_length(finding.tolerance, context.scene)
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for label, length in lengths.items():
-        _field(column, label).label(text=format_length(length, context.scene), translate=False)
-    if finding.assumed:
+    for label, text in texts.items():
+        is_share = label == "Buried" and finding.buried is not None
+        _field(column, label).label(text=f"{text} of {finding.b}" if is_share else text, translate=False)
+    if isinstance(finding, AnimatedFinding):
+        if finding.assumed:
+            draw_wrapped(
+                layout, context, "The outer object has holes, and was assumed to be solid.", "QUESTION"
+            )
+    elif finding.assumed:
         _, outer = contact.inner_and_outer(*map(current.body, pair))
         draw_wrapped(layout, context, f"{outer.name} has holes or no bottom, and was assumed to be solid.")
         button: Any = layout.operator("elbowroom.treat_as_hollow")
@@ -219,11 +227,7 @@ def _draw_details(
 
 
 def _draw_moments(layout: bpy.types.UILayout, context: bpy.types.Context, finding: AnimatedFinding) -> None:
-    assert context.scene
     if finding.frames:
         draw_wrapped(layout, context, f"Frames {intervals_text(finding.frames, _MOST_INTERVALS)}")
-    worst, length = ("Deepest", finding.intrusion) if finding.is_clash else ("Closest", finding.gap)
-    moment = frame_text(finding.worst_frame)
-    draw_wrapped(layout, context, f"{worst} at frame {moment}: {format_length(length, context.scene)}")
-    if finding.assumed:
-        draw_wrapped(layout, context, "The outer object has holes, and was assumed to be solid.", "QUESTION")
+    worst = "Deepest" if finding.is_clash else "Closest"
+    draw_wrapped(layout, context, f"{worst} at frame {frame_text(finding.worst_frame)}:")

@@ -1,11 +1,13 @@
 """The operators that start and end a scan."""
 
+from dataclasses import replace
+
 import bpy
 
 from ....core.base import Job
-from ...findings import session
+from ...findings import session, store
 from ...findings.kept import StillScan
-from ...findings.operators import NeedsStill, OnEitherScan, ScanOperator, announce, forget
+from ...findings.operators import OnEitherScan, ScanOperator, announce, forget
 from ...scene.request import Request
 from ...ui.job_operator import JobOperator, Outcome
 
@@ -32,18 +34,25 @@ class ELBOWROOM_OT_rescan(OnEitherScan, JobOperator):
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         current = self.scan_meant(context)
+        request, scope = current.request, current.request.scope.refreshed()
+        request = request if scope is request.scope else replace(request, scope=scope)
         if frames := current.timeline:
-            again = yield from session.scan_animation(current.request, frames.first, frames.last)
+            again = yield from session.scan_animation(request, frames.first, frames.last)
             announce(self, context, again)
         else:
-            yield from _run(self, context, current.request)
+            yield from _run(self, context, request)
 
 
-class ELBOWROOM_OT_clear_findings(NeedsStill):
-    """Forget the last scan, and take its overlay away"""
+class ELBOWROOM_OT_clear_findings(bpy.types.Operator):
+    """Forget the last scan, and take it out of the viewport and the file"""
 
     bl_idname = "elbowroom.clear_findings"
     bl_label = "Clear Findings"
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Scan this scene first")
+        return bool(store.still_in(context) or store.of_scene(context.scene).problem)
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         return forget(context, StillScan)

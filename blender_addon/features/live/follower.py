@@ -28,10 +28,10 @@ class LiveScan(Follower):
 
     @property
     def is_outdated(self) -> bool:
-        return bool(self.failure) or self._is_late
+        return bool(self.failure) or self._is_late or self._has_more_in_scope
 
     def is_stale(self, name: str) -> bool:
-        return self.is_outdated and super().is_stale(name)
+        return (bool(self.failure) or self._is_late) and super().is_stale(name)
 
     def update(self) -> Job[None]:
         deadline = time.perf_counter() + _PATIENCE
@@ -62,7 +62,7 @@ class LiveScan(Follower):
             gone = {body.name for body in set(current.reading.bodies).difference(reading.bodies)}
             kept = [each for each in current.findings.values() if each.a not in gone and each.b not in gone]
         if self._pushes is None:
-            self._pushes = current.provisional = Pushes(current)
+            self._pushes = Pushes(current)
         bodies = {body.name: body for body in part.bodies}
         shown = [self._pushes.continued(each, (bodies[each.a], bodies[each.b])) for each in found]
         self._reach = reach

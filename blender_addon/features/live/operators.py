@@ -37,7 +37,7 @@ class ELBOWROOM_OT_live(ScanOperator):
             current = yield from session.scan(request, self.unlock_scene, LiveScan)
             self.report({"INFO"}, current.nothing_to_check or notices.headline(current))
         elif current and follower:
-            current.tracker = SceneTracker(current.request, follower)
+            session.track(current, SceneTracker(current.request, follower))
             current.tracker.start()
             follower.stop()
             current.is_refining = False

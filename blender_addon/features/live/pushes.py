@@ -40,14 +40,11 @@ class Pushes:
     def __len__(self) -> int:
         return len(self._waiting)
 
-    def __contains__(self, pair: object) -> bool:
-        return pair in self._waiting
-
     def continued(self, finding: Finding, bodies: Bodies) -> Finding:
         """A new finding, with the push of the one that it is about to replace if that can be carried over."""
         pair = finding.a, finding.b
         last = self._current.findings.get(pair)
-        if last is None or last.push is None or finding.push is not None or not finding.is_clash:
+        if last is None or last.push is None or not finding.provisional:
             return finding
         return replace(finding, push=_carried(last.push, self._bodies(pair), bodies))
 
@@ -60,7 +57,7 @@ class Pushes:
         new = {
             (found.a, found.b): _Clash(found, self._bodies((found.a, found.b)), scanner)
             for found in findings
-            if found.is_clash and found.push is None
+            if found.provisional
         }
         self._waiting = new | {
             pair: clash

@@ -45,6 +45,10 @@ class ELBOWROOM_OT_apply_push(JobOperator):
     def job(self, context: bpy.types.Context) -> Job[None]:
         current = store.still()
         assert current and context.scene
+        if not isinstance(
+            current.tracker, Follower
+        ):  # Live may reorder the rows, so there the row comes first.
+            current.tracker.catch_up()
         finding = _current_clash(current, self._pair(current))
         move_group, own = _move_group(current, finding)
         push = yield from _reviewed_push(current, finding, move_group, own)
@@ -70,8 +74,7 @@ class ELBOWROOM_OT_apply_push(JobOperator):
 def _current_clash(current: StillScan, pair: Pair) -> Finding:
     current.tracker.catch_up()
     finding = current.findings.get(pair)
-    if finding and current.is_stale(pair):
-        raise ValueError(f"{pair[1]} or {pair[0]} has changed since the scan. Scan again")
+    current.require_unchanged([finding] if finding else [])
     if not finding or not finding.is_clash:
         raise ValueError(f"{pair[1]} and {pair[0]} do not clash")
     if finding.assumed:
@@ -124,8 +127,7 @@ def _push(current: StillScan, finding: Finding, freedom: Floats) -> Job[Floats |
         raise ValueError(
             f"{finding.a} faces inward, like a room round {finding.b}. Use Treat as Hollow on it"
         )
-    is_final = current.has_final_push((finding.a, finding.b))
-    if is_final and not is_in_room and finding.push is not None and allows(freedom, finding.push):
+    if not (finding.provisional or is_in_room) and finding.push is not None and allows(freedom, finding.push):
         return finding.push
     moves = yield from separate_movers(bodies, np.array([-1, 0]), freedom[None], finding.tolerance)
     return None if moves.stuck[0] else moves.shifts[0]

@@ -27,6 +27,7 @@ class _OnFindings(OnEitherScan, ReviewOperator):
 
     def pick(self, context: bpy.types.Context) -> tuple[KeptScan, list[Finding]]:
         current = self.scan_meant(context)
+        current.tracker.catch_up()
         if self.a or self.b:
             key = FindingKey.of(self.a, self.b)
             if named := [finding for finding in current.findings.values() if finding.key == key]:
@@ -68,6 +69,7 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
 
     def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
         current, findings = self.pick(context)
+        current.require_unchanged(findings)
         if isinstance(current, StillScan):
             findings = _refined(current, findings)
         accepted = dict(stored_review.accepted)
@@ -97,7 +99,7 @@ class ELBOWROOM_OT_reopen_finding(_OnFindings):
 
 def _refined(current: StillScan, findings: list[Finding]) -> list[Finding]:
     """A depth is rough until its push is found. Accepted like that, it would soon seem to be worse."""
-    rough = {each.key for each in findings if each.is_clash and not current.has_final_push((each.a, each.b))}
+    rough = {each.key for each in findings if each.provisional}
     if not rough:
         return findings
     whole, names = current.reading, {name for key in rough for name in key}

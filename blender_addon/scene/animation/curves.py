@@ -1,9 +1,12 @@
 """Finding what is animated: data-blocks, their NLA strips and their F-curves."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
+
+_LAST_STEP = re.compile(r'(.*?)(?:\.?(\w+)|\["((?:[^"\\]|\\.)*)"\]|\[(\d+)\])', re.DOTALL)
 
 
 def data_blocks() -> Iterator[Any]:
@@ -45,3 +48,11 @@ def curve_collections(player: Any) -> list[Any]:
 
 def curves_of(player: Any) -> list[Any]:
     return [curve for curves in curve_collections(player) for curve in curves]
+
+
+def split_path(path: str) -> tuple[str, str, str, str] | None:
+    """The path to a property's owner, and its last step: an attribute, a custom property or an index."""
+    if not (match := _LAST_STEP.fullmatch(path)):
+        return None
+    start, attribute, custom, index = match.groups("")
+    return start, attribute, bpy.utils.unescape_identifier(custom), index

@@ -1,16 +1,14 @@
 """Keeping changes that have not been keyed. A change of frame overwrites every animated property."""
 
-import re
 from contextlib import suppress
 from typing import Any
 
 import bpy
 
-from .curves import animations, curves_of, data_blocks, strips_in
+from .curves import animations, curves_of, data_blocks, split_path, strips_in
 
 Values = dict[int, dict[str, Any]]  # By a data-block's `session_uid`, then by the path within it.
 
-_LAST_STEP = re.compile(r'(.*?)(?:\.?(\w+)|\["((?:[^"\\]|\\.)*)"\]|\[(\d+)\])', re.DOTALL)
 _PASSES = 3  # Setting one property can change or limit another, as a slider's range does its value.
 
 
@@ -53,9 +51,9 @@ def _copied(value: Any) -> Any:
 
 
 def _write(block: Any, path: str, value: Any) -> None:
-    if not (match := _LAST_STEP.fullmatch(path)):
+    if not (steps := split_path(path)):
         return
-    start, attribute, custom, index = match.groups()
+    start, attribute, custom, index = steps
     owner = block.path_resolve(start) if start else block
     if attribute:
         setattr(owner, attribute, value)
@@ -63,5 +61,5 @@ def _write(block: Any, path: str, value: Any) -> None:
     if isinstance(value, tuple):
         block.path_resolve(path)[:] = value
     else:
-        owner[int(index) if index else bpy.utils.unescape_identifier(custom)] = value
+        owner[int(index) if index else custom] = value
     block.update_tag()  # Blender does not notice a custom property's change by itself.

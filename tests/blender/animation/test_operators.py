@@ -108,7 +108,7 @@ def test_markers_are_replaced_and_removed_but_never_the_users(scene, tmp_path):
     ]
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "marked.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "marked.blend"))
-    assert store.animated() is None and not our_handlers()
+    assert len(store.animated().rows) == 1
     ops.remove_clash_markers()
     assert [each.frame for each in bpy.context.scene.timeline_markers] == [2]
 

@@ -264,7 +264,7 @@ def test_an_update_is_dropped_when_another_scene_is_shown(scene):
     next(steps)
     bpy.context.window.scene = bpy.data.scenes.new("Other")
     list(steps)
-    assert store.still().tracker.is_behind
+    assert store.every()[0].tracker.is_behind
     bpy.context.window.scene = scene
     assert verdicts(report()) == {("A", "B"): "touching"}
 

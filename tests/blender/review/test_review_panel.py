@@ -41,11 +41,11 @@ def test_the_review_survives_rename_save_and_reopen(row, tmp_path):
     collection_of("Pipes", row[1]), collection_of("Walls", row[2])
     scan()
     row[0].name = "Renamed before"
-    accept("A", "B", note="weld")
+    accept("Renamed before", "B", note="weld")
     ops.ignore_objects(object="D")
     ops.ignore_collections(collection_a="Walls", collection_b="Pipes")
     row[0].name, row[1].name, row[3].name, bpy.data.collections["Pipes"].name = "벽", "A", "Z", "Ducts"
-    assert statuses(report()) == {"A+B": "accepted"}
+    assert statuses(report()) == {"A+벽": "accepted"}
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "r.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "r.blend"))
     document = scan()

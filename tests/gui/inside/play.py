@@ -13,7 +13,7 @@ from pathlib import Path
 import bpy
 
 HERE = Path(__file__).parent
-sys.path[:0] = [str(HERE), str(HERE.parents[1])]
+sys.path[:0] = [str(HERE), str(HERE.parent), str(HERE.parents[1])]
 
 from ui import PACKAGE, UI, Skip  # noqa: E402
 

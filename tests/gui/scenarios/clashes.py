@@ -138,7 +138,8 @@ def scenario_nothing_stale_is_drawn(ui):
         yield from ui.key("Z", ctrl=True)
         yield from is_drawn(True)
     bpy.data.objects["Peg"].name = "Pin"
-    yield from is_drawn(False)
+    yield from ui.until(lambda: "Pin" in latest(ui).rows[0], seconds=10)
+    yield from is_drawn(True)
 
     with ui.in_viewport():
         bpy.ops.wm.window_new()
@@ -159,8 +160,7 @@ def scenario_nothing_stale_is_drawn(ui):
     assert not (pixels(ui, "RED") or our_handlers())
     bpy.ops.preferences.addon_enable(module="bl_ext.user_default.elbowroom")
     yield from ui.redraw()
-    assert not pixels(ui, "RED")
-    yield from scan_from_search(ui)
+    yield from ui.open_sidebar()
     yield from is_drawn(True)
 
 
