@@ -235,17 +235,15 @@ def _properties(struct_type: Any) -> list[tuple[str, str, object]]:
         (_COUNTED[each.__name__] for each in struct_type.__mro__ if each.__name__ in _COUNTED), None
     )
     if counted is not None:
-        chosen = [rna.properties[name] for name in counted]
-    else:
-        ignored = _IGNORED + _NODE_LOOKS * issubclass(struct_type, bpy.types.Node)
-        common = bpy.types.ID.bl_rna.properties if issubclass(struct_type, bpy.types.ID) else ()
-        chosen = [
-            each
-            for each in sorted(rna.properties, key=lambda each: each.identifier)
-            if not (each.identifier.startswith(ignored) or each.identifier in common)
-            and (not each.is_readonly or each.type in ("POINTER", "COLLECTION"))
-        ]
-    return [(each.identifier, each.type, _default(each)) for each in chosen]
+        return [(name, rna.properties[name].type, None) for name in counted]  # Versions differ in defaults.
+    ignored = _IGNORED + _NODE_LOOKS * issubclass(struct_type, bpy.types.Node)
+    common = bpy.types.ID.bl_rna.properties if issubclass(struct_type, bpy.types.ID) else ()
+    return [
+        (each.identifier, each.type, _default(each))
+        for each in sorted(rna.properties, key=lambda each: each.identifier)
+        if not (each.identifier.startswith(ignored) or each.identifier in common)
+        and (not each.is_readonly or each.type in ("POINTER", "COLLECTION"))
+    ]
 
 
 def _default(rna: Any) -> object:
@@ -276,9 +274,10 @@ def _mesh_values(mesh: Any) -> Iterator[object]:
 
 
 def _curves(animation: Any) -> Iterator[Any]:
+    """Those that play. An imported character has dozens of clips on muted tracks."""
     yield from curves_of(animation)
     yield from animation.drivers
-    for strip in strips_in(animation.nla_tracks):
+    for strip in strips_in(track for track in animation.nla_tracks if not track.mute or track.is_solo):
         yield from curves_of(strip)
         yield from strip.fcurves
 

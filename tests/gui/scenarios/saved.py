@@ -6,6 +6,7 @@ from scenarios.clashes import latest, pixels, plant_room, scan_from_search, sett
 
 def opened(ui, path):
     bpy.ops.wm.open_mainfile(filepath=path)
+    yield from ui.redraw()
     yield from ui.open_sidebar()
     yield from ui.until(lambda: not latest(ui).tracker.is_checking, seconds=20)
     yield from settle(ui)
@@ -45,6 +46,7 @@ def scenario_a_save_with_no_handler_has_the_findings_and_isolating_loses_none(ui
     name = first.name
     bpy.ops.wm.save_mainfile()
     bpy.ops.wm.open_mainfile(filepath="/tmp/work/room.blend")
+    yield from ui.redraw()
     yield from ui.open_sidebar()
     ui.window.scene = bpy.data.scenes[name]
     yield from ui.until(lambda: latest(ui) and not latest(ui).tracker.is_checking, seconds=20)
