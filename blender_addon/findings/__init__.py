@@ -3,11 +3,11 @@
 | module | job |
 |---|---|
 | `session`, `animated_scan` | Run a scan, and show it |
-| `kept`, `store` | A scan as it is held in memory, and each scene's latest one of each kind |
+| `kept`, `store` | A scan as it is held in memory, and each scene's latest ones |
 | `saving`, `record` | Keeping those in the .blend, and the data that it stores |
 | `narrowing`, `renaming` | What a new scan is of after a look at one pair, and a result under new names |
 | `status` | Which findings are accepted, ignored, new or worse |
-| `listing`, `filters`, `rows`, `review_rows` | The list: its filters, its rows, and the review's part of the panel |
+| `listing`, `filters`, `rows`, `review_rows` | The list, and the review's part of the panel |
 | `overlay`, `plot` | The listed findings in the viewport, and the chosen pair's gap over time |
 | `focus`, `isolation` | Showing the user one pair |
 | `gather`, `pictures` | The `ScanResult` that a report is written from, and its pictures |

@@ -39,7 +39,7 @@ from .contact import diagonal
 from .filters import ORDERS, Filters
 from .kept import AnimatedScan, KeptScan, StillScan
 
-_BATCH = 200  # Findings or bodies on a line, and between two pauses.
+_BATCH = 100  # Findings or bodies on a line, and between two pauses.
 _SAVING = Progress("Saving findings", 0.0)
 
 

@@ -149,7 +149,8 @@ def _forget_all() -> None:
 def shut_down() -> None:
     """The scenes keep their findings for when the add-on is next enabled."""
     try:
-        saving.write_now()
+        if store.every():
+            saving.write_now()
     finally:
         _forget_all()
 

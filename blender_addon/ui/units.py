@@ -26,6 +26,7 @@ _ADAPTIVE = {
     "METRIC": ("KILOMETERS", "METERS", "MILLIMETERS", "MICROMETERS"),
     "IMPERIAL": ("MILES", "FEET", "INCHES", "THOU"),
 }
+_CUBED = {"METRIC": ("METERS", "CENTIMETERS", "MILLIMETERS"), "IMPERIAL": ("FEET", "INCHES")}
 
 _LENGTH = re.compile(r"""((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-zµ]+|["'])?""", re.IGNORECASE)
 
@@ -60,7 +61,14 @@ def format_length(length: float, scene: bpy.types.Scene) -> str:
 
 
 def format_volume(volume: float, scene: bpy.types.Scene) -> str:
-    return format_measure(volume, metres_per_unit(scene), display_units(scene), power=3)
+    """Under a thousandth of the scene's unit, it is in a smaller one: `140 mm³`, not `1.4e-07 m³`."""
+    metres, units = metres_per_unit(scene), display_units(scene)
+    if units and 0 < volume * metres**3 < 1e-3 * units[-1][1] ** 3:
+        assert scene.unit_settings
+        units += [
+            _UNITS[name] for name in _CUBED[scene.unit_settings.system] if _UNITS[name][1] < units[-1][1]
+        ]
+    return format_measure(volume, metres, units, power=3)
 
 
 def parse_length(text: str, metres_per_unit: float) -> float:

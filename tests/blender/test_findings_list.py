@@ -86,3 +86,10 @@ def test_a_selection_of_ones_own_is_scanned_as_it_is(shown):
     select(bpy.data.objects["Ground"], bpy.data.objects["Slab"])
     scan(scope="SELECTED")
     assert names() == ["Slab"]
+
+
+def test_a_small_volume_is_given_in_a_smaller_unit(shown):
+    block("Pin", (0, 9, 0), (0.005, 0.005, 0.01))
+    scan(tolerance=1e-5)
+    shown.search = "Pin"
+    assert "Volume: 125 mm³" in shown.rows[0].tooltip
