@@ -203,3 +203,12 @@ def test_bounds_that_go_into_a_hidden_collection_are_pointed_out(switch, capfd):
     assert "hidden" not in capfd.readouterr().out
     add_bounds(source, kind="OBB")
     assert "Added Crate_OBB to the collection Bounds, which is hidden" in capfd.readouterr().out
+
+
+def test_unreal_would_give_no_collider_to_a_second_mesh():
+    chair = cube("Chair")
+    cube("chair_00"), cube("Chair.01")
+    assert add_bounds(chair, kind="HULL", naming="UNREAL")[0].name == "UCX_Chair_02"
+    cube("CHAIR")
+    with pytest.raises(RuntimeError, match="ignores case"):
+        add_bounds(chair, naming="UNREAL")
