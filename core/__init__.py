@@ -14,6 +14,7 @@ from .bounds import (
     world_bounds,
 )
 from .convex import Box, Capsule, Cone, Cylinder, Ellipsoid, Hull, Separation, Sphere, separation
+from .decompose import ConvexParts, convex_parts
 from .deform import Deformer, Springs
 from .mesh import Mesh
 from .results import Finding
@@ -29,6 +30,7 @@ __all__ = [
     "Box",
     "Capsule",
     "Cone",
+    "ConvexParts",
     "Cylinder",
     "Deformer",
     "Ellipsoid",
@@ -43,6 +45,7 @@ __all__ = [
     "bounding_capsule",
     "bounding_hull",
     "bounding_sphere",
+    "convex_parts",
     "first_contact",
     "oriented_bounds",
     "push_out",

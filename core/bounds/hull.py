@@ -6,8 +6,9 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import Floats, Ints, Job, checked_points, finish, read_only, unit
+from ..base import Floats, Ints, Job, checked_points, finish, norm, read_only, unit
 from ..convex import convex_hull_job
+from ..mesh import area_vectors
 from .aabb import CORNER_SIGNS
 from .cloud import Cloud, cloud_job, outline_job, spans_job
 from .hull_surface import HullSurface, volume_job
@@ -36,6 +37,24 @@ class BoundingHull:
     vertices: Floats
     triangles: Ints
     volume: float
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it has no thickness, to a millionth of its size."""
+        return bool(self.volume <= 1e-6 * np.linalg.norm(np.ptp(self.vertices, axis=0)) * self._area())
+
+    def _area(self) -> float:
+        return float(norm(area_vectors(self.vertices[self.triangles].T)).sum()) / 2
+
+
+def thickened(hull: BoundingHull, thickness: float, max_vertices: int | None = None) -> BoundingHull:
+    """The hull, grown to about this thickness along each of its axes where it has less."""
+    offsets = hull.vertices - hull.vertices.mean(axis=0)
+    points = hull.vertices
+    for axis in np.linalg.eigh(offsets.T @ offsets)[1].T:
+        if (missing := thickness - np.ptp(offsets @ axis)) > 0:
+            points = np.vstack([points - missing / 2 * axis, points + missing / 2 * axis])
+    return hull if points is hull.vertices else bounding_hull(points, max_vertices)
 
 
 def bounding_hull(points: ArrayLike, max_vertices: int | None = None) -> BoundingHull:

@@ -9,7 +9,7 @@ from .line_of_sight import Blocker, find_blockers
 from .narrow_phase import mesh_verdicts_job, narrow_phase
 from .overlap import find_crossings, surface_fronts
 from .overlap_test import BlockingFaces, CandidatePairs, OverlapTest
-from .point import inside, nearest
+from .point import cast_rays, inside, nearest
 from .proximity import Proximity
 from .severity import Severity, measure_clashes
 from .shape_cast import shape_cast

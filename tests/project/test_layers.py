@@ -19,6 +19,7 @@ CORE = {
     "scan": ["solve", "results"],
     "formats": ["query", "results"],
     "deform": ["query"],
+    "decompose": ["query"],
 }
 ADD_ON = {
     "ui": [],

@@ -1,0 +1,71 @@
+"""The hull of each part, and how far that bulges."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base import Floats, Ints, Steps, golden, group_argmax, group_ranks, group_sums, norm, reporting
+from ..bounds import bounding_hull_job
+from ..convex import convex_hulls_job
+from ..mesh import area_vectors
+from .chords import Part
+from .solid import Solid
+
+_SAMPLES, _CLIMBERS, _ROUNDS, _TRIALS = 600, 8, 4, 6
+
+
+class Fit(NamedTuple):
+    vertices: Floats  # (v, 3)
+    triangles: Ints
+    bulge: float
+    worst_point: Floats
+    mean: float  # The bulge, summed over the hull's area.
+
+
+def fitted(parts: Sequence[Part], max_vertices: int | None) -> Steps[list[Fit]]:
+    """Without a cap on the vertices, the bulges are quick estimates."""
+    clouds = [np.hstack([piece.points for piece in part.pieces]).T for part in parts]
+    hulls = yield from reporting(convex_hulls_job(clouds), None)
+    for number, (vertices, _) in enumerate(hulls):
+        if max_vertices and len(vertices) > max_vertices:
+            capped = yield from reporting(bounding_hull_job(vertices, max_vertices), None)
+            hulls[number] = capped.vertices, capped.triangles
+    return (yield from _measured(parts[0].solid, hulls, is_exact=max_vertices is not None))
+
+
+def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool) -> Steps[list[Fit]]:
+    """Points all over each hull are measured, and the worst few climb across their faces."""
+
+    def distances(points: Floats) -> Steps[Floats]:
+        return (yield from solid.distances(points)) if is_exact else solid.rough_distances(points)
+
+    # A line or a point stands as a triangle with no area.
+    corners = [vertices[faces if len(faces) else [[0, -1, -1]]].T for vertices, faces in hulls]
+    counts = np.array([each.shape[2] for each in corners])
+    corners, hull = np.concatenate(corners, axis=2), np.arange(len(hulls)).repeat(counts)
+    areas = norm(area_vectors(corners)) / 2 + 1e-12
+    totals, ranks = group_sums(hull, areas, len(hulls)), np.arange(len(hulls) * _SAMPLES)
+    face = np.searchsorted((areas / totals[hull]).cumsum(), (ranks + 0.5) / _SAMPLES)
+    (a, b, c), out = corners[..., face].swapaxes(0, 1), np.sqrt(golden(ranks))
+    points = a + out * (b - a + (ranks * 0.7548776662 % 1) * (c - b))
+    face = np.append(face, np.arange(len(hull)).repeat(2))
+    ends = np.stack([corners[:, 0], (corners[:, 1] + corners[:, 2]) / 2], axis=2).reshape(3, -1)
+    points = np.hstack([points, ends])
+    bulge = yield from distances(points)
+    means = bulge[: len(ranks)].reshape(len(hulls), -1).mean(axis=1) * totals
+
+    best = np.flatnonzero(group_ranks(hull[face], bulge) < _CLIMBERS)
+    points, bulge, face, each = points[:, best], bulge[best], face[best], np.arange(len(best))
+    for turn in range(_ROUNDS):
+        shares = np.array([[0.3], [0.08]]) / 2**turn
+        trials = points[:, None, None] + (corners[:, :, None, face] - points[:, None, None]) * shares
+        trials = trials.reshape(3, _TRIALS, -1)
+        found = (yield from distances(trials.reshape(3, -1))).reshape(_TRIALS, -1)
+        points = np.where(found.max(axis=0) > bulge, trials[:, found.argmax(axis=0), each], points)
+        bulge = np.maximum(bulge, found.max(axis=0))
+    worst = group_argmax(hull[face], bulge, len(hulls))
+    return [
+        Fit(*shape, float(bulge[at]), points[:, at], float(mean))
+        for shape, at, mean in zip(hulls, worst, means, strict=True)
+    ]

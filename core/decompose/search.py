@@ -1,0 +1,149 @@
+"""Approximate convex decomposition, by cutting too finely and grouping again.
+
+Like V-HACD (Mamou, 2016) and CoACD (Wei, Liu, Ling and Su, 2022), it cuts by planes and merges the pieces.
+
+1. The distance to the solid is put on a grid (`solid.py`), so open and unwelded meshes need no repair.
+2. The most concave piece is cut, again and again, into several times as many pieces as there may be hulls
+   (`chords.py`, `pieces.py`).
+3. The pieces are grouped, into as few groups as the error allows (`grouping.py`).
+4. A few such groupings are judged by their real hulls, and the best has its vertices capped (`fitting.py`).
+5. While hulls are to spare, one that bulges too far is halved. That helps where the cap made the bulge.
+
+Departures: concavity is measured on chords, so cuts need no hulls. And the real triangles are clipped, and a
+cap only grows a hull, so no surface is left outside.
+"""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+
+from ..base import Floats, Ints, Job, Progress, Steps, checked_length, finish, read_only, reporting
+from ..bounds import FEWEST_VERTICES, BoundingHull, volume_job
+from ..mesh import Mesh
+from .chords import Part
+from .fitting import Fit, fitted
+from .grouping import depths_between, groupings
+from .pieces import Piece
+from .solid import Solid
+
+_RESTARTS = 3
+_TRIES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class ConvexParts:
+    """What `convex_parts` returns. Together the `hulls` hold all of the mesh's surface, in its coordinates.
+
+    `error` is the furthest that a hull bulges from the mesh, as a share of `diagonal`, which is that of the
+    mesh's box. `worst_point`, (3,), is where.
+    """
+
+    hulls: tuple[BoundingHull, ...]
+    error: float
+    diagonal: float
+    worst_point: Floats
+
+
+def convex_parts(
+    mesh: Mesh, max_hulls: int = 16, max_vertices: int = 32, max_error: float = 0.005
+) -> ConvexParts:
+    """Convex hulls that stand in for a mesh, which may be open, unwelded or made of many shells.
+
+    Args:
+        max_hulls: The most hulls, from 1 up.
+        max_vertices: The most vertices in each, from 4 up.
+        max_error: A bulge that is good enough, as a share of the mesh's diagonal. No more hulls are used than
+            it needs. It may not be reached.
+
+    Raises:
+        ValueError: `mesh` is no `Mesh` or is a single point, or a limit is out of range.
+    """
+    return finish(convex_parts_job(mesh, max_hulls, max_vertices, max_error))
+
+
+def convex_parts_job(
+    mesh: Mesh, max_hulls: int = 16, max_vertices: int = 32, max_error: float = 0.005
+) -> Job[ConvexParts]:
+    if not isinstance(mesh, Mesh):
+        raise ValueError(f"mesh must be a Mesh, not {type(mesh).__name__}")
+    for name, value, least in ("max_hulls", max_hulls, 1), ("max_vertices", max_vertices, FEWEST_VERTICES):
+        if not (isinstance(value, Integral) and value >= least):
+            raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    enough = max(checked_length(max_error, "max_error"), 1e-5)
+    solid = yield from reporting(Solid.of(mesh), Progress("Finding convex parts", 0.0))
+    fits = yield from _search(solid, int(max_hulls), int(max_vertices), enough)
+    hulls = []
+    for fit in fits:
+        vertices = read_only(solid.in_mesh_frame(fit.vertices))
+        volume = finish(volume_job(vertices, fit.triangles))
+        hulls.append(BoundingHull(vertices, read_only(fit.triangles), volume))
+    worst = max(fits, key=lambda fit: fit.bulge)
+    return ConvexParts(tuple(hulls), worst.bulge, solid.diagonal, solid.in_mesh_frame(worst.worst_point))
+
+
+def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> Job[list[Fit]]:
+    candidates = []
+    for seed in range(_RESTARTS):
+        progress = Progress("Finding convex parts", (seed + 1) / (_RESTARTS + 2))
+        whole = Part([Piece.whole(solid)], seed)
+        parts = yield from reporting(_grouped(whole, max_hulls, enough), progress)
+        fits = yield from reporting(fitted(parts, None), progress)
+        candidates.append((_rank(fits, enough), parts))
+        if len(parts) <= 2 and (max_hulls == 1 or max(fit.bulge for fit in fits) <= enough):
+            break
+    parts, progress = min(candidates, key=lambda each: each[0])[1], Progress("Finding convex parts", 0.8)
+    return (yield from reporting(_finished(parts, max_hulls, max_vertices, enough), progress))
+
+
+def _rank(fits: list[Fit], enough: float) -> tuple[float, float]:
+    worst = max(fit.bulge for fit in fits)
+    return len(fits) if worst <= enough else np.inf, worst * sum(fit.mean for fit in fits)
+
+
+def _grouped(whole: Part, max_hulls: int, enough: float) -> Steps[list[Part]]:
+    parts, plain = [whole], [whole]
+    for _ in range(min(3 * max_hulls, max_hulls + 64) + 8 if max_hulls > 1 else 0):
+        worst = max(parts, key=lambda each: each.concavity)
+        if worst.concavity <= (0.8 if len(parts) <= 2 else 0.3) * enough:
+            break
+        parts.remove(worst)
+        parts += worst.halves()
+        if len(parts) <= max_hulls:
+            plain = list(parts)
+        yield
+    if len(parts) == 1:
+        return parts
+    depths = yield from depths_between(parts, 2 * max(enough, *(each.concavity for each in plain)))
+    areas = np.array([each.area for each in parts]) / whole.area
+
+    def depth_of(group: Ints) -> float:
+        return float(depths[group[:, None] == group].max())
+
+    low, high = 1, min(max_hulls, len(parts))
+    best = (yield from groupings(depths, areas, high, _TRIES))[0]
+    while depth_of(best) <= 0.9 * enough and low < high:
+        middle = (low + high) // 2
+        found = min((yield from groupings(depths, areas, middle, _TRIES)), key=depth_of)
+        if depth_of(found) <= 0.9 * enough:
+            best, high = found, middle
+        else:
+            low = middle + 1
+    return [
+        Part([piece for k in np.flatnonzero(best == group) for piece in parts[k].pieces])
+        for group in np.unique(best)
+    ]
+
+
+def _finished(parts: list[Part], max_hulls: int, max_vertices: int, enough: float) -> Steps[list[Fit]]:
+    fits = dict(zip(parts, (yield from fitted(parts, max_vertices)), strict=True))
+    best = list(fits.values())
+    for _ in range(max_hulls - len(parts)):
+        worst = max(fits, key=lambda each: fits[each].bulge)
+        if fits[worst].bulge <= enough:
+            break
+        del fits[worst]
+        halves = worst.halves()
+        fits.update(zip(halves, (yield from fitted(halves, max_vertices)), strict=True))
+        best = min(best, list(fits.values()), key=lambda each: max(fit.bulge for fit in each))
+    return best
