@@ -110,8 +110,8 @@ def animated_objects() -> set[int]:
     return {block.session_uid for block in found if isinstance(block, bpy.types.Object)}
 
 
-def motion_fingerprints(uids: Collection[int]) -> dict[int, str]:
-    """For those of these objects that are in the view layer and can show geometry."""
+def motion_fingerprints(uids: Collection[int]) -> Iterator[tuple[int, str]]:
+    """For those that are in the view layer and can show geometry. Go on only while nothing is edited."""
     context: Any = bpy.context
     blocks = cache(_Block)
 
@@ -123,20 +123,13 @@ def motion_fingerprints(uids: Collection[int]) -> dict[int, str]:
             found |= blocks(block).used
         return _digest(sorted(blocks(block).digest for block in found))
 
-    render = context.scene.render
-    fingerprints = {}
-    for obj in context.view_layer.objects:
+    speed = context.scene.render.frame_map_old / context.scene.render.frame_map_new
+    for obj in list(context.view_layer.objects):
         if obj and obj.session_uid in uids and _may_show_geometry(obj):
             own = blocks(obj)
             is_shown = not obj.hide_get() if own.is_animated(obj, "hide_viewport") else obj.visible_get()
-            values = (
-                own.digest,
-                is_shown,
-                bool(obj.get(HOLLOW_MARK)),
-                render.frame_map_old / render.frame_map_new,
-            )
-            fingerprints[obj.session_uid] = _digest([*values, *sorted(map(with_all_used, own.used))]).hex()
-    return fingerprints
+            values = own.digest, is_shown, bool(obj.get(HOLLOW_MARK)), speed
+            yield obj.session_uid, _digest([*values, *sorted(map(with_all_used, own.used))]).hex()
 
 
 class _Block:

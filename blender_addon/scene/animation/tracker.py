@@ -1,10 +1,12 @@
 """Keeping up with an animated scene, in which a change of frame is no change."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Container, Iterator, Mapping
 
+import bpy
+
+from ....core.base import Job, Progress
 from ..changes import Changes
 from ..reading import SceneBodies
-from ..snapshot import Snapshot
 from ..tracker import SceneTracker
 from .motion_fingerprints import animated_objects, motion_fingerprints
 
@@ -26,7 +28,7 @@ class AnimationTracker(SceneTracker):
 
     def record_motions(self, seen_to_move: Collection[int]) -> None:
         """Take the animation as it is now for that of the answer."""
-        self.motions = self._motions_now(self.snapshot.with_instancers(seen_to_move))
+        self.motions = dict(self._motions_now(self.snapshot.with_instancers(seen_to_move)))
         self._changed_motions, self._matches = frozenset(), None
 
     @property
@@ -80,12 +82,21 @@ class AnimationTracker(SceneTracker):
     def _is_doubted(self, owner: int) -> bool:
         return owner in self._doubted and (owner in self._edited or owner not in self.motions)
 
-    def _commit(self, snapshot: Snapshot) -> None:
-        differences = self._motions_now(self.motions).items() ^ self.motions.items()
-        self._changed_motions = frozenset(owner for owner, _ in differences)
+    def update(self) -> Job[None]:
+        snapshot = yield from self._next_snapshot()
+        motions: dict[int, str] = {}
+        for owner, fingerprint in self._motions_now(self.motions):
+            motions[owner] = fingerprint
+            noted = self._pending
+            yield Progress("Reading the animation", 1.0)
+            bpy.context.evaluated_depsgraph_get()
+            if self._pending is not noted:  # The next update starts again.
+                return
+        self._changed_motions = frozenset(owner for owner, _ in motions.items() ^ self.motions.items())
         self._redraw()
-        super()._commit(snapshot)
+        self._commit(snapshot)
+        self.on_update()
 
-    def _motions_now(self, known_to_move: Collection[int]) -> dict[int, str]:
+    def _motions_now(self, known_to_move: Collection[int]) -> Iterator[tuple[int, str]]:
         owners, within = animated_objects().union(known_to_move), self.request.scope.within
         return motion_fingerprints(owners if within is None else owners & within)
