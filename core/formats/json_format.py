@@ -79,7 +79,7 @@ def _finding(result: ScanResult, finding: Finding) -> dict[str, object]:
 def _over_time(finding: Finding) -> dict[str, object]:
     if not isinstance(finding, AnimatedFinding):
         return {}
-    return {"frames": finding.frames, "worst_frame": finding.worst_frame, "gap_curve": finding.gap_curve}
+    return {name: getattr(finding, name) for name in ("frames", "worst_frame", "gap_curve", "most_buried")}
 
 
 def _vector(vector: Floats | None) -> object:

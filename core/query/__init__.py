@@ -1,13 +1,14 @@
 """Questions about bodies, one file for each. Nothing here moves a body."""
 
+from .buried import buried_shares
 from .crossing_curve import crossing_segments
-from .depth_search import Effort, quick_depths
+from .depth_search import Effort, QUICK, find_depths, quick_depths
 from .duplicates import duplicates
 from .enclosure import INSET, enclosed
 from .intersection import APART, NEAR, TOUCHING, Verdicts, find_clashes
 from .line_of_sight import Blocker, find_blockers
 from .narrow_phase import mesh_verdicts_job, narrow_phase
-from .overlap import find_crossings, surface_fronts
+from .overlap import Overlap, find_crossings, surface_fronts
 from .overlap_test import BlockingFaces, CandidatePairs, OverlapTest
 from .point import cast_rays, inside, nearest
 from .proximity import Proximity

@@ -39,7 +39,9 @@ _FEWEST, _MOST = 24, 768  # Lines for each pair.
 _ROUNDING = 1e-3  # As a share of a face.
 
 
-def buried_shares(overlap: Overlap) -> Steps[Floats]:
+def buried_shares(overlap: Overlap, is_rough: bool = False) -> Steps[Floats]:
+    """From 0 to 1 for each pair. A rough share is right to about 0.1, and the overlap may be sampled."""
+    most = _MOST // 6 if is_rough else _MOST
     pairs, placed, crossed = overlap.pairs, overlap.pairs.placed, overlap.crossings
     pair, corners = overlap.corners()
     middle = group_sums(pair, corners, len(pairs)) / np.maximum(np.bincount(pair, minlength=len(pairs)), 1)
@@ -58,7 +60,7 @@ def buried_shares(overlap: Overlap) -> Steps[Floats]:
     before = starts_of(shares)
     start, share = (before - before[np.searchsorted(pair, pair)]) / 2**32, shares / 2**32
     keys = pair.astype(np.int64) * len(placed.mesh_set.faces) + face
-    coarse = np.flatnonzero(placed.face_count(pairs.bodies[1]) < _MOST // 4)  # There each face counts.
+    coarse = np.flatnonzero(placed.face_count(pairs.bodies[1]) < most // 4)  # There each face counts.
     flush = yield from find_crossings(pairs.keep(coarse), side=-1)
     crossed = Crossings.joined([crossed, replace(flush, pair=coarse[flush.pair])])
     crossed = crossed.keep(placed.is_of(REAL, crossed.faces[1]))
@@ -72,9 +74,9 @@ def buried_shares(overlap: Overlap) -> Steps[Floats]:
     breaks = np.append(start, start[row] + share[row] * out**2)
     # No curve marks where a surface's rim ends what is behind it, so there the samples are finer.
     is_surface = placed.solid[pairs.bodies[0]] == 0
-    fewest = np.where(is_surface, _MOST // 4, _FEWEST)
+    fewest = np.where(is_surface, max(most // 4, _FEWEST), _FEWEST)
     line_pair, first, weight = cells_between(
-        np.append(pair, np.tile(crossed.pair, 2)), breaks, len(pairs), fewest, _MOST
+        np.append(pair, np.tile(crossed.pair, 2)), breaks, len(pairs), fewest, most
     )
     line_row = np.searchsorted(packed(pair, start), packed(line_pair, first + weight / 2), side="right") - 1
     strip = (first + weight * np.array([[0], [0.5], [1]]) - start[line_row]) / np.maximum(
@@ -90,7 +92,7 @@ def buried_shares(overlap: Overlap) -> Steps[Floats]:
     line, segment = expand_ranges(low, high - low)
     part = (level[line] - out[0, segment]) / (out[1] - out[0])[segment]
     cuts = (aside[0, segment] + part * (aside[1] - aside[0])[segment]) / np.maximum(level[line], TINY)
-    extra = (is_surface * _MOST // np.bincount(line_pair, minlength=len(pairs)).clip(1))[line_pair]
+    extra = (is_surface * most // np.bincount(line_pair, minlength=len(pairs)).clip(1))[line_pair]
     step, finer = expand_ranges(np.zeros_like(extra), extra)
     cuts = np.append(cuts, (step + golden(ranks_in_runs(line_pair))[finer]) / extra[finer])
     line, first, length = cells_between(np.append(line, finer), cuts, len(lines), 1, _MOST)

@@ -74,6 +74,7 @@ class AnimatedFinding(Finding):
     frames: tuple[Interval, ...]  # When it clashes. Empty for a pair that only touches or is near.
     worst_frame: float
     gap_curve: Curve  # During a clash it is negative: minus a quick estimate of the intrusion.
+    most_buried: float | None = None  # An estimate, over the whole frames. A depth can stop growing.
 
     @property
     def scanned(self) -> Interval:

@@ -87,6 +87,7 @@ def _timeline(
             frames=united((frame_at(start), frame_at(end)) for start, end in log.intervals[names]),
             worst_frame=frame_at(sampler.worst[names].frame),
             gap_curve=curve_of(names),
+            most_buried=sampler.most_buried.get((finding.a, finding.b), 0.0),
         )
 
     yield from log.flush()

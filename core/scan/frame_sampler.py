@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Batch, Bools, Floats, Ints, Steps, chunks, paced, reporting
-from ..query import APART, NEAR, TOUCHING, Verdicts, narrow_phase, quick_depths
+from ..base import Batch, Bools, Floats, Ints, Steps, chunks, group_limits, paced, reporting
+from ..query import APART, NEAR, QUICK, TOUCHING, Overlap, Verdicts, buried_shares, find_depths, narrow_phase
 from ..results import HORIZON, Finding, FindingKey
 from ..world import Body, Pairs, Samples, World, pose_key
 from .refinement import refined
@@ -41,6 +41,7 @@ class FrameSampler:
         self.samples, self.tolerance, self.clearance = samples, tolerance, clearance
         self.horizon = HORIZON * clearance
         self.worst: dict[FindingKey, Worst] = {}
+        self.most_buried: dict[tuple[str, str], float] = {}  # At any whole frame, by (a, b).
         self._remembered: dict[Hashable, tuple[int, float, float]] = {}
 
     def measure(
@@ -92,7 +93,8 @@ class FrameSampler:
         pairs = Pairs.of(world, world.as_a_and_b(poses, scene.movable(body_id)), self.tolerance)
         yield
         found = yield from reporting(narrow_phase(pairs, self.horizon), None)
-        depth = yield from _estimated_depths(pairs, found, ~guessed)
+        depth, buried = yield from _estimates(pairs, found, ~guessed, frame % 1 == 0)
+        self._keep_most_buried(body_id[pairs.bodies[:, buried > 0]], buried[buried > 0])
         gap = np.where(found.verdict == APART, np.inf, found.gap - depth * (found.verdict < TOUCHING))
         found.verdict[(found.verdict == NEAR) & (gap >= self.clearance)] = APART
         found.intrusion[found.verdict >= TOUCHING] = 0
@@ -120,6 +122,13 @@ class FrameSampler:
         yield from paced(keep_if_worst, findings)
         return measures
 
+    def _keep_most_buried(self, body_ids: Ints, buried: Floats) -> None:
+        pairs, pair = np.unique(body_ids, axis=1, return_inverse=True)
+        names, most = self.samples.scene.names, group_limits(pair.ravel(), buried[None], pairs.shape[1])[1][0]
+        for a, b, share in zip(*pairs.tolist(), most.tolist(), strict=True):
+            key = names[a], names[b]
+            self.most_buried[key] = max(share, self.most_buried.get(key, 0.0))
+
 
 def worst_findings(worst: list[Worst]) -> Steps[list[Finding]]:
     """Each pair at its worst moment, measured as a still scan of that moment would."""
@@ -138,12 +147,20 @@ def worst_findings(worst: list[Worst]) -> Steps[list[Finding]]:
     return [measured.get((each.a, each.b), each) for each in findings]
 
 
-def _estimated_depths(pairs: Pairs, found: Verdicts, wanted: Bools) -> Steps[Floats]:
-    """Good enough to tell a clash's worst moment. A verdict's depth is only the first proof that it met."""
-    margin, depth = pairs.margins.sum(axis=0), found.intrusion.copy()
-    clash = np.flatnonzero(wanted & (found.verdict < TOUCHING) & (depth >= margin))
-    for part in chunks(len(clash), _TOGETHER):
-        meshes, _ = yield from reporting(pairs.keep(clash[part]).as_meshes(np.inf), None)
-        deepest = yield from quick_depths(meshes)
-        depth[clash[part]] = np.maximum(deepest.length, meshes.tolerance) + margin[clash[part]]
-    return depth
+def _estimates(pairs: Pairs, found: Verdicts, wanted: Bools, is_whole: Bools) -> Steps[tuple[Floats, Floats]]:
+    """Depths that are good enough to tell a clash's worst moment, and buried shares at whole frames.
+
+    A verdict's depth is only the first proof that it met.
+    """
+    margin, depth, buried = pairs.margins.sum(axis=0), found.intrusion.copy(), np.zeros(len(pairs))
+    clash = wanted & (found.verdict < TOUCHING) & (depth >= margin)
+    for with_buried in False, True:
+        chosen = np.flatnonzero(clash & (is_whole == with_buried))
+        for rows in (chosen[part] for part in chunks(len(chosen), _TOGETHER)):
+            meshes, _ = yield from reporting(pairs.keep(rows).as_meshes(np.inf), None)
+            overlap = yield from Overlap.of(meshes, QUICK.samples)
+            deepest = (yield from find_depths(overlap, None, QUICK)).deepest
+            depth[rows] = np.maximum(deepest.length, meshes.tolerance) + margin[rows]
+            if with_buried:
+                buried[rows] = yield from buried_shares(overlap, is_rough=True)
+    return depth, buried
