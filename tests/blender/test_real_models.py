@@ -48,10 +48,12 @@ def test_every_judged_pair_matches(name):
     bodies, settings = bodies_of(case["model"].rpartition("/")[2]), (case["tolerance"], case["clearance"])
     findings = core.scan(bodies, *settings, push=True)
     assert not disagreements(case, findings)
-    intrusions = {frozenset((finding.a, finding.b)): finding.intrusion for finding in findings}
+    by_names = {frozenset((finding.a, finding.b)): finding for finding in findings}
     for row in case["pairs"]:
         if row["expect"] == "clash":
-            assert intrusions[frozenset((row["a"], row["b"]))] >= 0.8 * row["intrusion_at_least"], row
+            finding = by_names[frozenset((row["a"], row["b"]))]
+            assert finding.intrusion >= 0.9 * row["intrusion_at_least"], row
+            assert "volume" not in row or finding.volume == pytest.approx(row["volume"], rel=0.02), row
 
     for elsewhere in (
         [core.Body(body.name, body.shape, ELSEWHERE @ body.matrix) for body in bodies],
