@@ -1,17 +1,19 @@
 """`elbowroom check`: scan a model, print what was found, and say by the exit status whether it is clear."""
 
 import argparse
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ...core.base import Job, Progress, finish
 from ...core.formats import FORMATS, DrawPictures, check_destination, write_report
 from ...core.results import (
+    Baseline,
     Finding,
     FindingKey,
-    Review,
     ScanResult,
     ScanSettings,
+    against_baseline,
     needing_depths,
     undecided_text,
 )
@@ -19,13 +21,15 @@ from ...core.scan import Scanner
 from ..findings.gather import gather
 from ..findings.pictures import draw_pictures, draw_worst_moments
 from ..scene.bodies import read_bodies
+from ..scene.census import ReportSites
 from ..scene.reading import SceneBodies
 from ..ui.units import parse_length
 from ..ui.wording import first_skipped, unproven_text
 from . import check_output
-from .baseline import add_baseline_argument, read_baseline, with_baseline
+from .baseline import add_baseline_argument, read_baseline
 from .frames import add_frame_arguments, scan_range, source_of
 from .model import add_model_arguments, add_report_argument, checked_by, open_model
+from .models.usd import name_prims
 from .selection import Selection, add_selection_arguments
 from .terminal import say, silence, with_progress_bar
 
@@ -79,6 +83,7 @@ def run(options: argparse.Namespace) -> int:
     if options.jobs > 1 and not options.frames:
         raise ValueError("--jobs splits the frames of an animation, so it needs --frames")
     model = open_model(options, bool(options.frames), options.fps)
+    imported_as = name_prims(model.prim_paths)
     tolerance = None if options.tolerance is None else model.parse_length(options.tolerance)
     clearance = model.parse_length(options.clearance)
     selection = Selection(model.scene, options.collection, options.exclude)
@@ -96,23 +101,27 @@ def run(options: argparse.Namespace) -> int:
     if reading.bodies:
         say(*check_output.opening(model, reading.bodies, options.shape, tolerance, clearance))
     settings = ScanSettings(model.name, model.metres_per_unit, tolerance, clearance, options.shape)
-    review, baseline = Review(selection.stored_review.accepted_by_name()), read_baseline(options, settings)
+    earlier, sites, scanner = read_baseline(options, settings), ReportSites(reading), Scanner()
     rough: list[Finding] = []
     if options.frames:
         source = source_of(options, selection)
         found = with_progress_bar(scan_range(options, model, settings, source, selection))
         draw = partial(draw_worst_moments, source.read)
     else:
-        scanner = Scanner()
         rough = selection.checked(with_progress_bar(reading.scan(scanner, tolerance, clearance)))
+        found, draw = ScanResult(settings, rough, reading.skipped), partial(draw_pictures, reading)
+    review = selection.review_of(found, reading)
+    baseline = Baseline.of(earlier, found.findings, sites, imported_as) if earlier else None
+    if rough:
         wanted = needing_depths(rough, review, baseline) if options.no_push else rough
-        found = ScanResult(settings, with_progress_bar(_with_pushes(scanner, rough, wanted)), reading.skipped)
-        draw = partial(draw_pictures, reading)
-    result = gather(found, model.scene, model.name, options.shape, review, notices)
+        found = replace(found, findings=with_progress_bar(_with_pushes(scanner, rough, wanted)))
+    result = gather(replace(found, sites=sites), model.scene, model.name, options.shape, review, notices)
     if options.part:
         finish(write_report(result, Path(options.part)))
         return CLEAR
-    return conclude(options, with_baseline(result, baseline, rough, selection.checks), draw)
+    return conclude(
+        options, against_baseline(result, baseline, rough, selection.checks) if baseline else result, draw
+    )
 
 
 def conclude(options: argparse.Namespace, result: ScanResult, draw: DrawPictures | None = None) -> int:

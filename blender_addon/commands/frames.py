@@ -18,7 +18,7 @@ from ...core.results import ScanResult, ScanSettings, merge_results
 from ..findings.animated_scan import scan_scene
 from ..scene.animation.animated_scene import Source
 from ..scene.bodies import read_bodies
-from ..scene.objects import unique_name
+from ..scene.objects import known_names
 from ..scene.reading import SceneBodies
 from . import worker
 from .model import Model
@@ -78,7 +78,7 @@ def scan_range(
 def source_of(options: argparse.Namespace, selection: Selection) -> Source:
     # `read_bodies` refuses a hollow name that it does not meet, and here it reads a few objects at a time.
     names = set(options.hollow) if options.shape != "physics" else set()
-    objects = {obj.session_uid for obj in bpy.data.objects if unique_name(obj) in names}
+    objects = {obj.session_uid for obj in bpy.data.objects if known_names(obj) & names}
 
     def read(owners: Collection[int] | None) -> Job[SceneBodies]:
         reading = yield from read_bodies(

@@ -9,9 +9,9 @@ from pathlib import Path
 import bpy
 
 from ...core.formats import FORMATS, check_destination, read_animated_report
-from ...core.results import merge_results
+from ...core.results import Baseline, against_baseline, merge_results
 from ..ui import units
-from .baseline import add_baseline_argument, read_baseline, with_baseline
+from .baseline import add_baseline_argument, read_baseline
 from .check import conclude
 from .model import add_report_argument
 from .terminal import say, silence
@@ -40,7 +40,8 @@ def run(options: argparse.Namespace) -> int:
     result = merge_results(list(map(read_animated_report, _expanded(options))))
     if len(rates := set(re.findall(r"Frames are counted at \D*(\d+) fps", " ".join(result.notices)))) > 1:
         raise ValueError(f"the reports differ in --fps: {' and '.join(sorted(rates))}")
-    result = with_baseline(result, read_baseline(options, result.settings))
+    if earlier := read_baseline(options, result.settings):
+        result = against_baseline(result, Baseline.of(earlier, result.findings, result.sites))
     with silence():  # A scene is needed only to show lengths in units.
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     assert bpy.context.scene

@@ -2,8 +2,8 @@
 
 import argparse
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ class Model:
     missing: list[Skipped]  # What the importer could not find, or may have misread.
     notices: list[str]
     is_unit_known: bool = True
+    prim_paths: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def unit_text(self) -> str:
@@ -108,7 +109,7 @@ def open_model(options: argparse.Namespace, is_animated: bool = False, fps: int 
         rate = f"{fps} fps" if fps else f"an assumed {_USUAL_FPS} fps; --fps sets another frame rate"
         imported.notices.append(f"The file is timed in seconds. Frames are counted at {rate}.")
     doubts = [Skipped(name, why, is_broken=True) for name, why in imported.doubts + _lost_usd_layers(chatter)]
-    return Model(path.name, scene, doubts, imported.notices, imported.is_unit_known)
+    return Model(path.name, scene, doubts, imported.notices, imported.is_unit_known, imported.prim_paths)
 
 
 def _catch_up_simulation_nodes(scene: Any) -> None:

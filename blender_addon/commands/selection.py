@@ -10,11 +10,12 @@ from typing import Any
 import bpy
 
 from ...core import Finding
-from ...core.results import ScanResult
+from ...core.results import Review, ScanResult
+from ..scene.census import BodyKey, SceneCensus
 from ..scene.instances import Instance
-from ..scene.objects import unique_name, with_metaball_families
-from ..scene.reading import Skipped
-from ..scene.stored_review import BodyKey, read_review
+from ..scene.objects import known_names, with_metaball_families
+from ..scene.reading import SceneBodies, Skipped
+from ..scene.stored_review import read_review
 
 _PART = re.compile(r" \(part \d+\)'*$")
 
@@ -48,7 +49,7 @@ class Selection:
         self._seen: dict[str, Instance] = {}
         self._refused: set[str] = set()
         self._left_out |= _members(each for each in bpy.data.collections if self._is_excluded(each.name))
-        for obj in [obj for obj in bpy.data.objects if self._is_excluded(unique_name(obj))]:
+        for obj in [obj for obj in bpy.data.objects if self._is_excluded(*known_names(obj))]:
             # Most formats have no collections, and group their objects under an empty.
             group = obj.children_recursive if obj.type == "EMPTY" else []
             self._left_out |= with_metaball_families([obj, *group])
@@ -92,6 +93,13 @@ class Selection:
         )
         return replace(found, findings=self.checked(found.findings), timeline=timeline)
 
+    def review_of(self, found: ScanResult, reading: SceneBodies) -> Review:
+        """What the .blend accepts of a result, and of the frame after it, which a merge may take in."""
+        parts = [found, found.timeline.onward] if found.timeline and found.timeline.onward else [found]
+        findings = [each for part in reversed(parts) for each in part.findings]
+        unproven = [key for part in parts if part.timeline for key in part.timeline.unproven]
+        return self.stored_review.review_of(findings, SceneCensus(reading), unproven)
+
     def notices(self) -> list[str]:
         """Call it once the scene has been read. A plain name that matches nothing is a ValueError."""
         unmatched = [pattern for pattern in self._patterns if pattern not in self._matched]
@@ -103,9 +111,14 @@ class Selection:
         texts += [f"--exclude {pattern} matches nothing." for pattern in unmatched]
         return texts + self.stored_review.notices()
 
-    def _is_excluded(self, name: str) -> bool:
+    def _is_excluded(self, *names: str) -> bool:
         # Brackets are common in names, so they are not wildcards.
-        matches = {pattern for pattern in self._patterns if fnmatchcase(name, pattern.replace("[", "[[]"))}
+        matches = {
+            pattern
+            for pattern in self._patterns
+            for name in names
+            if fnmatchcase(name, pattern.replace("[", "[[]"))
+        }
         self._matched |= matches
         return bool(matches)
 

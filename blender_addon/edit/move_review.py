@@ -12,10 +12,11 @@ from ...core.base import Bools, Floats, Ints, Job, Progress, finish
 from ...core.scan import Scanner
 from ...core.solve import Overlaps, along_the_surface, faces_inward, in_common
 from ...core.world import all_but, both_rules
+from ..scene.census import BodyKey, SceneCensus
 from ..scene.instances import Instance
 from ..scene.reading import PairRule, SceneBodies
 from ..scene.request import Request, Scope
-from ..scene.stored_review import BodyKey, StoredReview, pair_key, read_review
+from ..scene.stored_review import StoredReview, read_review
 from .move_group import MoveGroup
 
 
@@ -49,27 +50,23 @@ class MoveReview:
         """With the accepted pairs that moving the group could change, in the request's view or not."""
         assert bpy.context.scene
         stored_review = read_review(bpy.context.scene)
-        mover_of = move_group.movers_of({key.owner for pair in stored_review.accepted for key in pair})
-        listed = {
-            pair: acceptance
-            for pair, acceptance in stored_review.accepted.items()
-            if mover_of[pair[0].owner] != mover_of[pair[1].owner] and not stored_review.ignores(*pair)
-        }
+        mover_of = move_group.movers_of({key.owner for pair in stored_review.accepted for key in pair.keys})
+        listed = [
+            pair
+            for pair in stored_review.accepted
+            if len({mover_of[key.owner] for key in pair.keys}) > 1 and not stored_review.ignores(*pair.keys)
+        ]
         accepted: list[Accepted] = []
         # Only a scan of loose parts gives the bodies that an acceptance of parts names.
-        for parts in {_names_a_part(pair) for pair in listed}:
-            pairs = [pair for pair in listed if _names_a_part(pair) == parts]
+        for parts in {_names_a_part(pair.keys) for pair in listed}:
+            pairs = tuple(pair for pair in listed if _names_a_part(pair.keys) == parts)
             whole = replace(request, scope=Scope("VISIBLE"), parts=parts)
-            reading = yield from whole.read({key.owner for pair in pairs for key in pair})
-            keys = [BodyKey.of(b.name, p) for b, p in zip(reading.bodies, reading.instances, strict=True)]
-            number = {key: index for index, key in enumerate(keys)}
-            found = [(number[a], number[b]) for a, b in pairs if a in number and b in number]
-            by_name = {body.name: index for index, body in enumerate(reading.bodies)}
-            for finding in (yield from _measured(reading, found, request)):
-                a, b = by_name[finding.a], by_name[finding.b]
-                if not listed[pair_key(keys[a], keys[b])].level.is_exceeded_by(finding):
-                    instances = reading.instances[a], reading.instances[b]
-                    accepted.append(Accepted(finding, instances, (reading.bodies[a], reading.bodies[b])))
+            reading = yield from whole.read({key.owner for pair in pairs for key in pair.keys})
+            rows = {body.name: row for row, body in enumerate(reading.bodies)}
+            for finding in (yield from _still_accepted(reading, StoredReview(pairs), request)):
+                a, b = rows[finding.a], rows[finding.b]
+                instances = reading.instances[a], reading.instances[b]
+                accepted.append(Accepted(finding, instances, (reading.bodies[a], reading.bodies[b])))
         return cls(stored_review, [each for each in accepted if not each.is_in_a_room])
 
     def obstacles(self, reading: SceneBodies) -> PairRule | None:
@@ -166,20 +163,32 @@ def _names_a_part(pair: Collection[BodyKey]) -> bool:
     return any("(part " in key.suffix for key in pair)
 
 
-def _measured(reading: SceneBodies, pairs: list[tuple[int, int]], request: Request) -> Job[list[Finding]]:
-    """The findings of these pairs of bodies, with their pushes."""
-    others = all_but(np.array(pairs, dtype=np.intp).reshape(-1, 2).T)
-    if others is None:
-        return []
-    scanner = Scanner()
-    findings = yield from reading.scan(
-        scanner, request.tolerance, request.clearance, wanted=lambda first, second: ~others(first, second)
+def _still_accepted(
+    reading: SceneBodies, stored_review: StoredReview, request: Request
+) -> Job[list[Finding]]:
+    """The findings that are accepted and no worse, with their pushes."""
+    kinds: dict[tuple[int, int], int] = {}
+    kind = np.array(
+        [kinds.setdefault((each.owner, each.source), len(kinds)) for each in reading.instances], np.int64
     )
-    latest = {(each.a, each.b): each for each in findings}
-    for finished in scanner.refine(findings):
-        latest.update({(each.a, each.b): each for each in finished})
+    ends = [[kinds.get(key[:2], -1) for key in pair.keys] for pair in stored_review.accepted]
+    codes = [min(pair) * len(kinds) + max(pair) for pair in ends if min(pair) >= 0]
+
+    def wanted(first: Ints, second: Ints) -> Bools:
+        """Any instance or part of the two objects may be the accepted one by now."""
+        one, other = kind[first], kind[second]
+        return np.isin(np.minimum(one, other) * len(kinds) + np.maximum(one, other), codes)
+
+    scanner = Scanner()
+    findings = (
+        (yield from reading.scan(scanner, request.tolerance, request.clearance, wanted)) if codes else []
+    )
+    review = stored_review.review_of(findings, SceneCensus(reading))
+    latest = {each.key: each for each in findings if review.acceptance(each)}
+    for finished in scanner.refine(list(latest.values())) if latest else ():
+        latest.update({each.key: each for each in finished})
         yield Progress("Checking accepted pairs", 1.0)
-    return list(latest.values())
+    return [each for each in latest.values() if review.status(each) == "accepted"]
 
 
 def _pairs_in(reading: SceneBodies, accepted: list[Accepted]) -> Ints:

@@ -10,6 +10,7 @@ import bpy
 from ...core.base import Job
 from ...core.formats import DrawPictures, write_report
 from ...core.results import Review, ScanResult, worst_first
+from ..scene.census import ReportSites
 from ..scene.reading import SceneBodies
 from ..ui.units import display_units, metres_per_unit
 from . import listing, notices
@@ -47,7 +48,9 @@ def export(current: KeptScan, scene: bpy.types.Scene, path: Path) -> Job[None]:
     findings = status.listed(current.findings.values(), with_accepted=True)
     collections = {each.key: current.collections_of(each) for each in findings}
     result = gather(
-        replace(current.result, findings=findings, collections=collections),
+        replace(
+            current.result, findings=findings, collections=collections, sites=ReportSites(current.reading)
+        ),
         scene,
         Path(bpy.data.filepath).name or "untitled",
         current.request.shape.lower(),

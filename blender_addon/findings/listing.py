@@ -62,7 +62,7 @@ def _update_status(current: KeptScan) -> None:
     is_here = scene and scene.session_uid == current.scene
     stored_review = read_review(scene) if scene and is_here else current.status.stored_review
     current.status = ReviewStatus.of(
-        findings, current.instance, current.request.clearance, stored_review, current.earlier
+        findings, current.reading, current.request.clearance, stored_review, current.earlier
     )
     current.counts = Counter(finding.verdict for finding in current.status.listed(findings))
 

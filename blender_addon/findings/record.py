@@ -21,12 +21,13 @@ from typing import Any, get_args
 import numpy as np
 
 from ...core import Body, Sphere
-from ...core.base import Job, Progress, checked_length, chunks
+from ...core.base import Job, Progress, checked_length, chunks, paced
 from ...core.formats import report_fields, result_of
 from ...core.results import ScanResult, Skipped
 from ...core.scan import Scanner
 from ..scene.animation.tracker import AnimationTracker
 from ..scene.bodies import View
+from ..scene.census import SceneCensus
 from ..scene.fingerprints import fingerprint as fingerprint_of
 from ..scene.geometry import no_geometry
 from ..scene.instances import Instance
@@ -90,8 +91,10 @@ class Recorder:
 
 def _result_part(scan: KeptScan, places: dict[int, int]) -> Job[bytes]:
     reading, stored = scan.reading, scan.tracker.stored
-    result = replace(scan.result, settings=scan.result.settings._replace(shape=scan.request.shape.lower()))
-    in_findings = {name for pair in scan.findings for name in pair}
+    in_findings, census = sorted({name for pair in scan.findings for name in pair}), SceneCensus(reading)
+    sites = dict(zip(in_findings, (yield from paced(census.site_of, in_findings, _BATCH)), strict=True))
+    settings = scan.result.settings._replace(shape=scan.request.shape.lower())
+    result = replace(scan.result, settings=settings, sites=sites)
     report: Any = yield from report_fields(result)
     findings = report.pop("findings")
     # What a report does not say.
@@ -101,7 +104,7 @@ def _result_part(scan: KeptScan, places: dict[int, int]) -> Job[bytes]:
 
     def body_fields(body: Body, instance: Instance) -> list[object]:
         objects = [places.setdefault(uid, len(places)) for uid in (instance.owner, instance.source)]
-        size = diagonal(body) if body.name in in_findings else 0
+        size = diagonal(body) if body.name in sites else 0
         fingerprint = stored.get(body.name) or fingerprint_of(body)
         return [body.name, instance.name, instance.suffix, *objects, instance.is_instance, size, fingerprint]
 
@@ -159,9 +162,8 @@ def _scan(packed: bytes, state: Any, uids: list[int], scene: int) -> KeptScan:
     for name, instance_name, suffix, owner, source, is_instance, size, fingerprint in bodies:
         body = Body(name, sphere(checked_length(size, "size") / 12**0.5 or 1.0))  # With the same diagonal.
         reading.bodies.append(body)
-        reading.instances.append(
-            Instance(instance_name, uids[owner], uids[source], geometry, np.eye(4), is_instance, suffix)
-        )
+        instance = Instance(instance_name, uids[owner], uids[source], geometry, np.eye(4), is_instance, suffix)
+        reading.instances.append(replace(instance, site=result.sites.get(name)))
         stored[name] = str(fingerprint)
     if not all(each.a in stored and each.b in stored for each in result.findings):
         raise ValueError("a finding has no body")

@@ -38,6 +38,7 @@ def scan(
         current = StillScan(request, reading, scanner, findings, tracker)
         _show(current, store.still())
     yield from _fill_in_pushes(current)
+    status.upgrade(current.findings.values(), current.reading, current.scene)
     return current
 
 
@@ -89,7 +90,7 @@ def _show(current: KeptScan, previous: KeptScan | None) -> None:
         assert bpy.context.scene
         scanned = {instance.owner for instance in current.reading.instances}
         found = faults(previous.findings.values(), current.request.clearance)
-        current.earlier = status.remember(found, previous.instance, scanned, bpy.context.scene)
+        current.earlier = status.remember(found, previous.reading, scanned, bpy.context.scene)
         current.chosen_group = previous.chosen_group
     if not previous or previous.request is not current.request:
         store.filters_of(current).reset(current.request.clearance > 0 or bool(current.undecided))

@@ -1,39 +1,45 @@
 """How a scan's findings stand: accepted, ignored, or changed since the scan before."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import bpy
 
 from ...core import Finding
-from ...core.results import FindingKey, Level, Review, Status, faults
-from ..scene.instances import Instance
-from ..scene.stored_review import BodyKey, PairKey, StoredReview, pair_key
-
-InstanceOf = Callable[[str], Instance]
-Earlier = Mapping[PairKey, tuple[FindingKey, Level]]
+from ...core.results import FindingKey, Level, Review, Sighting, Status, faults, match_pairs
+from ..scene.census import BodyKey, SceneCensus
+from ..scene.reading import SceneBodies
+from ..scene.stored_review import StoredReview, upgrade_review
 
 
-def key_of(finding: Finding, instance: InstanceOf) -> PairKey:
-    a, b = finding.a, finding.b
-    return pair_key(BodyKey.of(a, instance(a)), BodyKey.of(b, instance(b)))
+class _EarlierFinding(NamedTuple):
+    names: FindingKey
+    keys: tuple[BodyKey, BodyKey]
+    sighting: Sighting
+    level: Level
+
+
+Earlier = Sequence[_EarlierFinding]
 
 
 def remember(
-    findings: Iterable[Finding],
-    instance: InstanceOf,
-    still_scanned: Collection[int],
-    scene: bpy.types.Scene,
+    findings: Iterable[Finding], reading: SceneBodies, still_scanned: Collection[int], scene: bpy.types.Scene
 ) -> Earlier:
     """What the next scan is set against. To hide an object resolves nothing, and to delete it does."""
     unscanned = {obj.session_uid for obj in scene.objects}.difference(still_scanned)
-    earlier = {}
-    for finding in findings:
-        key, level = key_of(finding, instance), Level.of(finding)
-        if unscanned.isdisjoint(body.owner for body in key):
-            earlier[key] = finding.key, level
+    census, earlier = SceneCensus(reading), []
+    for each in findings:
+        keys = census.key(each.a), census.key(each.b)
+        if unscanned.isdisjoint(key.owner for key in keys):
+            earlier.append(_EarlierFinding(each.key, keys, census.sighting(each), Level.of(each)))
     return earlier
+
+
+def upgrade(findings: Collection[Finding], reading: SceneBodies, scene: int) -> None:
+    """Bring the review of an earlier release up to date, if the scan's scene is still the current one."""
+    if bpy.context.scene and bpy.context.scene.session_uid == scene:
+        upgrade_review(bpy.context.scene, findings, SceneCensus(reading))
 
 
 class ReviewStatus(NamedTuple):
@@ -52,30 +58,25 @@ class ReviewStatus(NamedTuple):
     def of(
         cls,
         findings: Collection[Finding],
-        instance: InstanceOf,
+        reading: SceneBodies,
         clearance: float,
         stored_review: StoredReview,
         earlier: Earlier | None = None,
     ) -> "ReviewStatus":
-        if not (stored_review.accepted or stored_review.objects or stored_review.collections):
-            findings = [] if earlier is None else faults(findings, clearance)  # Live comes here at each move.
-        by_key = {key_of(finding, instance): finding for finding in findings}
-        names = {key: finding.key for key, finding in by_key.items()}
-        ignored = frozenset(names[key] for key in by_key if stored_review.ignores(*key))
-        kept = [finding for key, finding in by_key.items() if names[key] not in ignored]
-        review = Review({names[key]: each for key, each in stored_review.accepted.items() if key in names})
+        census, ignored = SceneCensus(reading), frozenset[FindingKey]()
+        if stored_review.objects or stored_review.collections:  # Live comes here at each move.
+            ignored = frozenset(
+                each.key for each in findings if stored_review.ignores(*map(census.key, each.key))
+            )
+        kept = [each for each in findings if not ignored or each.key not in ignored]
+        review = stored_review.review_of(findings, census)
         reviewed = _by_status(review, kept if review.accepted else ())
         status = cls(
             stored_review, review, ignored, frozenset(reviewed["accepted"]), frozenset(reviewed["worse"])
         )
         if earlier is None:
             return status
-        levels = {
-            names.get(key, old): level
-            for key, (old, level) in earlier.items()
-            if not stored_review.ignores(*key)
-        }
-        since = Review(baseline=levels)
+        since = _since([each for each in earlier if not stored_review.ignores(*each.keys)], kept, census)
         still_open = _by_status(since, status.listed(faults(kept, clearance)))
         return status._replace(
             has_earlier=True,
@@ -96,6 +97,19 @@ class ReviewStatus(NamedTuple):
         return (
             "worse" if names in self.outgrown or names in self.worse else "new" if names in self.new else ""
         )
+
+
+def _since(earlier: Earlier, findings: Iterable[Finding], census: SceneCensus) -> Review:
+    present, levels, gone = {each.key: each for each in findings}, {}, {}
+    for old, match in zip(
+        earlier, match_pairs([each.sighting for each in earlier], present, census), strict=True
+    ):
+        if match:
+            key = FindingKey.of(*match.names)
+            levels[key] = match.carry(old.level, present[key])
+        else:
+            gone[old.names] = old.level
+    return Review(baseline=levels, gone=gone)
 
 
 def _by_status(review: Review, findings: Iterable[Finding]) -> defaultdict[Status, list[FindingKey]]:

@@ -7,7 +7,7 @@ import bpy
 
 from ...core.base import Job, Progress
 from .instances import Instance, claim_name, read_instances
-from .objects import HOLLOW_MARK, find_objects, helper_objects, marked, unique_name
+from .objects import HOLLOW_MARK, find_objects, helper_objects, known_names, marked
 from .omissions import read_omissions
 from .physics import read_rigid_bodies
 from .reading import SceneBodies, Shape
@@ -78,7 +78,7 @@ def _objects_named(names: set[str], instances: list[Instance]) -> set[int]:
     if not names:
         return set()
     uids = {uid for instance in instances for uid in (instance.owner, instance.source)}
-    objects = {unique_name(obj): uid for uid, obj in find_objects(uids).items()}
+    objects = {name: uid for uid, obj in find_objects(uids).items() for name in known_names(obj)}
     if unknown := names - objects.keys() - {instance.name for instance in instances}:
         raise ValueError(f"no visible object is named {min(unknown)!r}, so it cannot be treated as hollow")
     return {objects[name] for name in names if name in objects}

@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from ...core.base import Floats, Job, Progress, chunks, read_only
+from ...core.results import Site
 from .changes import Changes, Watcher
 from .geometry import Geometry, geometry_of
 from .objects import hidden_by_collection, unique_name
@@ -34,6 +35,9 @@ class Instance:
     matrix: Floats  # Local to world, (4, 4).
     is_instance: bool
     suffix: str = ""  # What the name has after those of its objects: " #12".
+    holder: Floats | None = None  # For an instance, the matrix of its owner.
+    frame: float = 0.0  # The scene's, when this was read.
+    site: Site | None = None  # Only for a stand-in from a saved scan: that of the body which it stands for.
 
     def matches(self, other: "Instance") -> bool:
         return self.geometry is other.geometry and self.matrix.tobytes() == other.matrix.tobytes()
@@ -72,6 +76,9 @@ class _Walk:
         self._hidden = hidden_by_collection()
         self._faceless: list[Instance] = []
         self._by_address: dict[int, Geometry] = {}
+        self._holders: dict[int, Floats] = {}
+        assert bpy.context.scene
+        self._frame = bpy.context.scene.frame_current + bpy.context.scene.frame_subframe
         entries: Any = bpy.context.evaluated_depsgraph_get().object_instances
         columns = np.empty(len(entries) * 16, np.float32)
         entries.foreach_get("matrix_world", columns)
@@ -108,6 +115,11 @@ class _Walk:
         geometry = self._geometry(evaluated)
         matrix = self.matrices[self.position]
         instance = Instance("", owner.session_uid, source.session_uid, geometry, matrix, is_instance)
+        instance.frame = self._frame
+        if is_instance:
+            if instance.owner not in self._holders:
+                self._holders[instance.owner] = np.nan_to_num(np.array(entry.parent.matrix_world, np.float64))
+            instance.holder = self._holders[instance.owner]
         if kind == "MESH" and len(geometry.points):
             self.found.append(instance)
         elif not is_instance:

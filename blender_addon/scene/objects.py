@@ -9,6 +9,7 @@ from .colliders import is_collider
 
 BOUNDS_MARK = "elbowroom_bounds"
 HOLLOW_MARK = "elbowroom_hollow"  # A custom property, so that it is read with the add-on off too.
+PRIM_MARK = "elbowroom_prim"  # A USD prim's path. It stands in for a name, which could not be so long.
 
 # Modifiers that only move vertices.
 MOVING = {
@@ -25,9 +26,16 @@ def find_objects(uids: Collection[int]) -> dict[int, bpy.types.Object]:
 
 def unique_name(obj: bpy.types.Object) -> str:
     """The plain name, with the library's added if another object has it too."""
+    if path := obj.get(PRIM_MARK):
+        return str(path)
     if obj.library is None or bpy.data.objects.get(obj.name) == obj:
         return obj.name
     return obj.name_full
+
+
+def known_names(obj: bpy.types.Object) -> set[str]:
+    """What a user may call it: a USD's object also by the name that Blender gave it."""
+    return {unique_name(obj), obj.name} if obj.get(PRIM_MARK) else {unique_name(obj)}
 
 
 def with_metaball_families(objects: Iterable[bpy.types.Object]) -> frozenset[int]:

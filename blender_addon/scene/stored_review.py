@@ -1,55 +1,86 @@
 """What a user has accepted or ignored, as docs/review.md says that it is stored in the .blend.
 
 It is a plain custom property of the scene, so it is read with the add-on off, and undone with the scene.
-It points at objects and collections, so their names do not matter.
+It knows objects and collections through `references`, so their names do not matter.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
 from ...core.base import Bools, Ints
-from ...core.formats import acceptance_fields, read_acceptance
-from ...core.results import Acceptance, FindingKey
+from ...core.formats import acceptance_fields, read_acceptance, read_site, site_fields
+from ...core.results import (
+    Acceptance,
+    Finding,
+    FindingKey,
+    Match,
+    Review,
+    Sighting,
+    Site,
+    Travel,
+    match_pairs,
+)
+from .census import BodyKey, SceneCensus
 from .instances import Instance
 from .objects import find_objects, unique_name, with_metaball_families
+from .references import Reference, follow_references, store_references
 
 PROPERTY = "elbowroom_review"
-FORMAT = 1
+FORMAT = 2
 
 _MOST_NAMED = 8
 
 
-class BodyKey(NamedTuple):
-    """A body, whatever its objects are called. They are given by `session_uid`."""
+class AcceptedPair(NamedTuple):
+    """A finding as it was when it was accepted."""
 
-    owner: int
-    source: int
-    suffix: str  # Tells it from others of the same objects: " #12", " (part 2)".
+    keys: tuple[BodyKey, BodyKey]  # Its `a` and its `b`.
+    acceptance: Acceptance
+    sites: tuple[Site, Site] | None = None  # Format 1 has none.
+    travels: Travel = "by name"  # As in `Sighting`.
 
-    @classmethod
-    def of(cls, name: str, instance: Instance) -> "BodyKey":
-        return cls(instance.owner, instance.source, instance.suffix + name.removeprefix(instance.name))
-
-
-PairKey = tuple[BodyKey, BodyKey]  # Sorted.
-
-
-def pair_key(one: BodyKey, other: BodyKey) -> PairKey:
-    return (one, other) if one < other else (other, one)
+    @property
+    def sighting(self) -> Sighting:
+        return Sighting((self.keys[0].label, self.keys[1].label), self.sites, None, self.travels)
 
 
 @dataclass(frozen=True)
 class StoredReview:
-    accepted: Mapping[PairKey, Acceptance] = field(default_factory=dict)
+    """Objects and collections are given by `session_uid`, or by a key of `away`."""
+
+    accepted: tuple[AcceptedPair, ...] = ()
     objects: frozenset[int] = frozenset()  # The ignored ones.
     collections: tuple[tuple[int, int], ...] = ()  # The ignored pairs.
     members: tuple[tuple[frozenset[int], frozenset[int]], ...] = ()  # Their objects, when this was read.
+    away: Mapping[int, Reference] = field(default_factory=dict)  # Linked, and for now not in the file.
     problem: str = ""  # Why what is stored cannot be read. Nothing is then accepted or ignored.
+
+    def matches(
+        self, pairs: Mapping[FindingKey, Finding | None], census: SceneCensus
+    ) -> dict[FindingKey, tuple[int, Match]]:
+        """For each pair that was accepted, even if it is worse now: its place in `accepted`."""
+        found = match_pairs([each.sighting for each in self.accepted], pairs, census)
+        return {FindingKey.of(*match.names): (row, match) for row, match in enumerate(found) if match}
+
+    def review_of(
+        self, findings: Iterable[Finding], census: SceneCensus, others: Iterable[FindingKey] = ()
+    ) -> Review:
+        """The acceptances of these findings, and of `others` that are no findings, by their names now."""
+        if not self.accepted:
+            return Review()
+        pairs: dict[FindingKey, Finding | None] = dict.fromkeys(others)
+        pairs |= {each.key: each for each in findings}
+        accepted = {}
+        for key, (row, match) in self.matches(pairs, census).items():
+            level, note = self.accepted[row].acceptance
+            accepted[key] = Acceptance(match.carry(level, pairs[key]), note)
+        return Review(accepted)
 
     def ignores(self, one: BodyKey, other: BodyKey) -> bool:
         mine, theirs = one[:2], other[:2]
@@ -81,16 +112,6 @@ class StoredReview:
     def _both_ways(self) -> list[tuple[frozenset[int], frozenset[int]]]:
         return [sides for first, second in self.members for sides in ((first, second), (second, first))]
 
-    def accepted_by_name(self) -> dict[FindingKey, Acceptance]:
-        """Under the names that a scan would give the bodies now."""
-        uids = {uid for pair in self.accepted for key in pair for uid in key[:2]}
-        names = {uid: unique_name(obj) for uid, obj in find_objects(uids).items()}
-
-        def name(key: BodyKey) -> str:
-            return names[key.owner] + (f" > {names[key.source]}" * (key.source != key.owner)) + key.suffix
-
-        return {FindingKey.of(*map(name, pair)): acceptance for pair, acceptance in self.accepted.items()}
-
     def object_names(self) -> list[str]:
         return sorted(map(unique_name, find_objects(self.objects).values()))
 
@@ -115,64 +136,124 @@ def read_review(scene: bpy.types.Scene) -> StoredReview:
         return StoredReview()
     try:
         if stored["format"] <= FORMAT:
-            return _parsed(stored)
+            return _parsed(scene, stored)
         cause = f"has format {stored['format']}, from a newer Elbow Room"
-    except (AttributeError, KeyError, TypeError, ValueError):
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
         cause = f"is damaged (the scene's custom property {PROPERTY})"
     return StoredReview(
         problem=f"This file's review {cause}. It is left as it is, and nothing counts as reviewed."
     )
 
 
-def _parsed(stored: Any) -> StoredReview:
-    """Blender empties a pointer to what has been removed, and such entries are passed over."""
-    accepted = {}
+def _parsed(scene: bpy.types.Scene, stored: Any) -> StoredReview:
+    """Entries of what has been deleted are passed over."""
+    is_first_format = stored["format"] < 2  # It has pointers where there are now places in `references`.
+    references = [] if is_first_format else [each.to_dict() for each in stored["references"]]
+    blocks = follow_references(scene, references)
+    away = {-1 - row: each for row, each in enumerate(references) if each["library"] and not blocks[row]}
+
+    def block(value: Any) -> Any:
+        return value if is_first_format else blocks[value]
+
+    def uid(value: Any) -> int:
+        """0 for what has been deleted."""
+        if found := block(value):
+            return int(found.session_uid)
+        return -1 - value if away and -1 - value in away else 0
+
+    accepted = []
     for entry in stored["accepted"]:
-        sides = entry["a"], entry["b"]
-        if all(side["object"] and side["source"] for side in sides):
-            keys = (
-                BodyKey(s["object"].session_uid, s["source"].session_uid, str(s["suffix"])) for s in sides
-            )
-            accepted[pair_key(*keys)] = read_acceptance(entry, "", "")
-    objects = [entry["object"] for entry in stored["ignored_objects"] if entry["object"]]
-    pairs = [(entry["a"], entry["b"]) for entry in stored["ignored_collections"] if entry["a"] and entry["b"]]
+        a, b = (
+            BodyKey(uid(entry[s]["object"]), uid(entry[s]["source"]), str(entry[s]["suffix"])) for s in "ab"
+        )
+        if all((*a[:2], *b[:2])):
+            figures = [read_acceptance(entry, "", "")] if is_first_format else _read_figures(entry["figures"])
+            accepted.append(AcceptedPair((a, b), *figures))
+    objects = [entry["object"] for entry in stored["ignored_objects"] if uid(entry["object"])]
+    pairs = [
+        (each["a"], each["b"]) for each in stored["ignored_collections"] if uid(each["a"]) and uid(each["b"])
+    ]
+    present = [(block(a), block(b)) for a, b in pairs if block(a) and block(b)]
     return StoredReview(
-        accepted,
-        with_metaball_families(objects),
-        tuple((a.session_uid, b.session_uid) for a, b in pairs),
+        tuple(accepted),
+        with_metaball_families(filter(None, map(block, objects))).union(map(uid, objects)),
+        tuple((uid(a), uid(b)) for a, b in pairs),
         tuple(
-            (with_metaball_families(a.all_objects), with_metaball_families(b.all_objects)) for a, b in pairs
+            (with_metaball_families(a.all_objects), with_metaball_families(b.all_objects)) for a, b in present
         ),
+        away,
     )
 
 
+@lru_cache(maxsize=2**16)  # Panels read the review at each redraw, and tell a change by comparing.
+def _read_figures(text: str) -> tuple[Any, ...]:
+    fields = json.loads(text)
+    sites = fields["sites"] and (read_site(fields["sites"][0]), read_site(fields["sites"][1]))
+    return read_acceptance(fields, "", ""), sites, fields["travels"]
+
+
+def _figures(pair: AcceptedPair) -> str:
+    """As JSON, since a custom property can hold neither None nor a list of lists."""
+    sites = pair.sites and list(map(site_fields, pair.sites))
+    fields = acceptance_fields(pair.acceptance, pair.acceptance.level.b)
+    return json.dumps(fields | {"sites": sites, "travels": pair.travels}, ensure_ascii=False)
+
+
 def write_review(scene: bpy.types.Scene, stored_review: StoredReview) -> None:
-    """Replace what is stored, in one step. Objects that have left the scene are let go."""
+    """Replace what is stored. Only entries of what has been deleted are let go."""
     if problem := read_review(scene).problem:
         raise ValueError(problem)
     if scene.library:
         raise ValueError(
             f"{scene.name} is linked, so a review cannot be saved. Make it in the scene's own file"
         )
-    objects = {obj.session_uid: obj for obj in bpy.data.objects}
-    present = {obj.session_uid for obj in scene.objects}
-    collections = {each.session_uid: each for each in bpy.data.collections}
+    targets: dict[int, object] = {
+        each.session_uid: each for each in (*bpy.data.objects, *bpy.data.collections)
+    }
+    targets |= stored_review.away
+    numbers: dict[int, int] = {}
+
+    def number(uid: int) -> int:
+        return numbers.setdefault(uid, len(numbers))
 
     def side(key: BodyKey) -> dict[str, object]:
-        return {"object": objects[key.owner], "source": objects[key.source], "suffix": key.suffix}
+        return {"object": number(key.owner), "source": number(key.source), "suffix": key.suffix}
 
     entries = {
         "accepted": [
-            {"a": side(a), "b": side(b), **acceptance_fields(acceptance, acceptance.level.b)}
-            for (a, b), acceptance in stored_review.accepted.items()
-            if {a.owner, b.owner} <= present and {a.source, b.source} <= objects.keys()
+            {"a": side(pair.keys[0]), "b": side(pair.keys[1]), "figures": _figures(pair)}
+            for pair in stored_review.accepted
+            if all(uid in targets for key in pair.keys for uid in key[:2])
         ],
-        "ignored_objects": [{"object": objects[uid]} for uid in sorted(stored_review.objects & present)],
-        "ignored_collections": [
-            {"a": collections[a], "b": collections[b]} for a, b in stored_review.collections
+        "ignored_objects": [
+            {"object": number(uid)} for uid in sorted(stored_review.objects & targets.keys())
         ],
+        "ignored_collections": [{"a": number(a), "b": number(b)} for a, b in stored_review.collections],
     }
-    if any(entries.values()):
-        scene[PROPERTY] = {"format": FORMAT, **entries}
+    if references := store_references(scene, [targets[uid] for uid in numbers]):
+        scene[PROPERTY] = {"format": FORMAT, "references": references, **entries}
     elif scene.get(PROPERTY) is not None:
         del scene[PROPERTY]
+
+
+def upgrade_review(scene: bpy.types.Scene, findings: Collection[Finding], census: SceneCensus) -> None:
+    """Make good what format 1 lacks: its pointers keep deleted objects alive, and it has no sites.
+
+    An accepted pair that a scan has found under its old names, and no worse, is given the sites of that scan.
+    """
+    stored_review = read_review(scene)
+    if scene.library or stored_review.problem or stored_review == StoredReview():
+        return
+    accepted, by_key = list(stored_review.accepted), {each.key: each for each in findings}
+    matches = {} if all(pair.sites for pair in accepted) else stored_review.matches(by_key, census)
+    rows = {key: row for key, (row, _) in matches.items() if not accepted[row].sites}
+    found = [
+        by_key[key]
+        for key, row in rows.items()
+        if not accepted[row].acceptance.level.is_exceeded_by(by_key[key])
+    ]
+    for each, sighting in zip(found, census.lone_sightings(found, findings), strict=True):
+        keys, row = (census.key(each.a), census.key(each.b)), rows[each.key]
+        accepted[row] = AcceptedPair(keys, accepted[row].acceptance, sighting.sites, sighting.travels)
+    if found or scene[PROPERTY]["format"] < FORMAT:
+        write_review(scene, replace(stored_review, accepted=tuple(accepted)))

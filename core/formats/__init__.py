@@ -5,5 +5,5 @@ from .gap_plot import gap_plot
 from .html_table import verdict_text
 from .json_format import dump_json, report_fields
 from .json_reader import read_animated_report, read_report, result_of
-from .level_fields import acceptance_fields, read_acceptance
+from .level_fields import acceptance_fields, read_acceptance, read_site, site_fields
 from .pictures import draw_clash

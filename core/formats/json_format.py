@@ -5,7 +5,7 @@ from functools import partial
 
 from ..base import Floats, Job
 from ..results import HORIZON, AnimatedFinding, Finding, Level, ScanResult, Timeline
-from .level_fields import acceptance_fields, measure_fields
+from .level_fields import acceptance_fields, measure_fields, site_fields
 from .text import encoded, for_each
 
 FORMAT = 1
@@ -28,6 +28,12 @@ def report_fields(result: ScanResult) -> Job[dict[str, object]]:
         document["resolved"] = [{"a": a, "b": b} for a, b in result.resolved()]
     if result.timeline:
         document["animation"] = _animation(result, result.timeline)
+    onward = result.timeline and result.timeline.onward
+    names = sorted(
+        {name for each in (*result.findings, *(onward.findings if onward else ())) for name in each.key}
+    )
+    sites = yield from for_each(lambda name: (site := result.sites.get(name)) and site_fields(site), names)
+    document["sites"] = {name: site for name, site in zip(names, sites, strict=True) if site}
     return document
 
 

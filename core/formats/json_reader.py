@@ -20,7 +20,7 @@ from ..results import (
     Timeline,
 )
 from .json_format import FORMAT
-from .level_fields import read_acceptance, read_level
+from .level_fields import read_acceptance, read_level, read_site
 
 
 def read_report(path: Path) -> ScanResult:
@@ -79,6 +79,7 @@ def result_of(document: Any) -> ScanResult:
         result,
         skipped=[Skipped(name, reason, name in broken) for name, reason in skipped],
         notices=list(map(str, document.get("notices", ()))),
+        sites={name: read_site(fields) for name, fields in document.get("sites", {}).items()},
         review=Review(
             {
                 _key(each): read_acceptance(each["accepted"], each["a"], each["b"])
@@ -132,6 +133,7 @@ def _animated_finding(fields: Any) -> AnimatedFinding:
         frames=_number_pairs(fields, "frames"),
         worst_frame=float(fields["worst_frame"]),
         gap_curve=_number_pairs(fields, "gap_curve"),
+        most_buried=read_level(fields).most_buried,
     )
 
 

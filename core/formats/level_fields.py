@@ -1,9 +1,12 @@
-"""A pair's measures as plain fields and back, as a JSON report and a .blend's review both store them."""
+"""Measures and sites as plain fields and back, as a JSON report and a .blend's review both store them."""
 
+import math
 from typing import Any
 
-from ..base import checked_array, checked_length
-from ..results import VERDICTS, Acceptance, Level, Places, Spells
+import numpy as np
+
+from ..base import Floats, checked_array, checked_length
+from ..results import VERDICTS, Acceptance, Level, Places, Site, Spells
 
 
 def measure_fields(level: Level) -> dict[str, object]:
@@ -23,7 +26,8 @@ def acceptance_fields(acceptance: Acceptance, b: str) -> dict[str, object]:
     """`b` is the name that the entry which holds these has for its `b`."""
     level, note = acceptance
     spells = level.spells and level.spells._asdict()
-    return {**measure_fields(level), "swapped": level.b not in (b, ""), "spells": spells, "note": note}
+    over_time = {"spells": spells, "most_buried": level.most_buried}
+    return {**measure_fields(level), "swapped": level.b not in (b, ""), **over_time, "note": note}
 
 
 def read_acceptance(fields: Any, a: str, b: str) -> Acceptance:
@@ -41,14 +45,43 @@ def read_level(fields: Any) -> Level:
     if fields["verdict"] not in VERDICTS:
         raise ValueError(f"{fields['verdict']!r} is not a verdict")
     gap, intrusion = (checked_length(fields[name], name) for name in ("gap", "intrusion"))
-    volume, buried = (
+    volume, buried, most_buried = (
         None if fields.get(name) is None else checked_length(fields[name], name)
-        for name in ("volume", "buried")
+        for name in ("volume", "buried", "most_buried")
     )
     places = None
     if stored := fields.get("places"):
         axes, anchors = (checked_array(stored[name], name).reshape(3, 3) for name in ("axes", "anchors"))
         places = Places(axes, anchors, checked_array(stored["boxes"], "boxes").reshape(-1, 7))
-    return Level(
-        fields["verdict"], gap, intrusion, bool(fields.get("provisional")), "", volume, buried, places
-    )
+    level = Level(fields["verdict"], gap, intrusion, bool(fields.get("provisional")))
+    return level._replace(volume=volume, buried=buried, places=places, most_buried=most_buried)
+
+
+def site_fields(site: Site) -> dict[str, object]:
+    """Numbers are joined into text, since an indented report would give each of them a line."""
+
+    def text(rows: Floats) -> str:
+        return " ".join(f"{number:.9g}" for number in rows[:3].ravel().tolist())
+
+    fields = {
+        "matrix": text(site.matrix),
+        "outline": text(site.outline),
+        "kin": site.kin,
+        "frame": site.frame,
+    }
+    fields |= {} if site.holder is None else {"holder": text(site.holder)}
+    return fields | ({} if math.isinf(site.leeway) else {"leeway": site.leeway})
+
+
+def read_site(fields: Any) -> Site:
+    """The inverse of `site_fields`. Raises ValueError for a field that makes no sense."""
+
+    def rows(name: str, width: int) -> Floats:
+        return checked_array(fields[name].split(), name).reshape(3, width)
+
+    def matrix(name: str) -> Floats:
+        return np.vstack([rows(name, 4), (0, 0, 0, 1)])
+
+    holder = matrix("holder") if "holder" in fields else None
+    numbers = int(fields["kin"]), float(fields["frame"]), float(fields.get("leeway", math.inf))
+    return Site(matrix("matrix"), rows("outline", 6), holder, *numbers)

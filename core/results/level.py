@@ -10,6 +10,7 @@ from .places import Places
 
 WORSE_BY = 0.1  # Of an earlier measure, or of the length of a spell.
 _LEAST_BURIED, _LEAST_FRAMES = 0.01, 0.25  # Growth below these is within the measure's own accuracy.
+_LEAST_MOST_BURIED = 0.1  # Likewise. It is only an estimate.
 # Release 0.1.0 stored rougher depths. An unchanged pair's is up to 1.6 times as much today.
 _DEEPER_THAN_ROUGH, _LONGER_PUSH = 1.75, 1.5
 
@@ -45,13 +46,15 @@ class Level(NamedTuple):
     places: Places | None = None
     spells: Spells | None = None  # None for a still scan at an unknown frame.
     push: Floats | None = None
+    most_buried: float | None = None
 
     @classmethod
     def of(cls, finding: Finding, frame: float | None = None) -> "Level":
         """`frame` is that of a still scan."""
-        spells = None if frame is None else Spells.at(frame)
+        spells, most_buried = None if frame is None else Spells.at(frame), None
         if isinstance(finding, AnimatedFinding):
             spells = Spells(finding.frames, finding.scanned, finding.worst_frame)
+            most_buried = finding.most_buried
         level = cls(
             finding.verdict, float(finding.gap), float(finding.intrusion), finding.provisional, finding.b
         )
@@ -61,6 +64,7 @@ class Level(NamedTuple):
             places=finding.places,
             spells=spells,
             push=finding.push,
+            most_buried=most_buried,
         )
 
     def is_fault(self, clearance: float) -> bool:
@@ -87,8 +91,14 @@ class Level(NamedTuple):
         return (
             _has_grown(self.intrusion, finding.intrusion, finding.tolerance)
             or _has_grown(self.volume, finding.volume, volume_accuracy)
-            or (finding.b == self.b and _has_grown(self.buried, finding.buried, _LEAST_BURIED))
+            or (finding.b == self.b and self._is_more_buried(finding))
             or self._has_new_place(finding)
+        )
+
+    def _is_more_buried(self, finding: Finding) -> bool:
+        most = finding.most_buried if isinstance(finding, AnimatedFinding) else None
+        return _has_grown(self.buried, finding.buried, _LEAST_BURIED) or _has_grown(
+            self.most_buried or self.buried, most, _LEAST_MOST_BURIED
         )
 
     def _has_new_spell(self, finding: AnimatedFinding) -> bool:

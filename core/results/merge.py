@@ -37,6 +37,7 @@ def merge_results(results: Sequence[ScanResult]) -> ScanResult:
         timeline=replace(timeline, onward=end.onward),
         has_a_pair=any(result.has_a_pair for result in results),
         review=Review({key: each for result in results for key, each in result.review.accepted.items()}),
+        sites={name: site for result in results for name, site in result.sites.items()},
     )
 
 
@@ -78,6 +79,7 @@ def _joined(parts: Sequence[ScanResult], horizon: float) -> tuple[list[AnimatedF
             min(seen, key=lambda each: (min(gap for _, gap in each.gap_curve), each.worst_frame)),
             frames=united(interval for each in seen for interval in each.frames),
             gap_curve=curves.pop(key),
+            most_buried=max((each.most_buried for each in seen if each.most_buried is not None), default=None),
         )
         for key, seen in sightings.items()
     ]

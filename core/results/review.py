@@ -19,7 +19,9 @@ class Acceptance(NamedTuple):
 @dataclass(frozen=True)
 class Review:
     accepted: Mapping[FindingKey, Acceptance] = field(default_factory=dict)
-    baseline: Mapping[FindingKey, Level] | None = None  # Without the pairs that were not checked this time.
+    baseline: Mapping[FindingKey, Level] | None = None  # Under the names that the pairs have now.
+    # The baseline's pairs that were checked and not found, under their old names, which others may now have.
+    gone: Mapping[FindingKey, Level] = field(default_factory=dict)
     unsure: tuple[FindingKey, ...] = ()  # Changed since a baseline that did not measure them.
 
     def acceptance(self, finding: Finding) -> Acceptance | None:
@@ -52,12 +54,9 @@ class Review:
 
     def resolved(self, findings: Iterable[Finding], clearance: float) -> list[FindingKey]:
         """The baseline's faults that are faults no longer."""
-        if not self.baseline:
-            return []
         remaining = {each.key for each in faults(findings, clearance)}
-        return [
-            key for key, level in self.baseline.items() if level.is_fault(clearance) and key not in remaining
-        ]
+        eased = [each for each in (self.baseline or {}).items() if each[0] not in remaining]
+        return [key for key, level in (*self.gone.items(), *eased) if level.is_fault(clearance)]
 
     def tally(self, findings: Iterable[Finding], clearance: float) -> str:
         """Such as `1 new, 3 accepted, 2 resolved`. Empty if there is nothing to set the findings against."""

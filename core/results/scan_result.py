@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .finding import Curve, Finding, FindingKey
 from .review import Review
+from .site import Site
 from .units import Unit, format_measure, format_share
 
 
@@ -55,6 +56,7 @@ class ScanResult:
     collections: Mapping[FindingKey, tuple[str, ...]] = field(default_factory=dict)
     units: Sequence[Unit] = ()  # Those that lengths are shown in.
     pictures: Mapping[FindingKey, bytes] = field(default_factory=dict)  # PNGs.
+    sites: Mapping[str, Site] = field(default_factory=dict)  # At least those of the findings' bodies.
 
     def format_length(self, length: float) -> str:
         return format_measure(length, self.settings.metres_per_unit, self.units)

@@ -15,6 +15,7 @@ class Import:
     notices: list[str] = field(default_factory=list)
     doubts: list[tuple[str, str]] = field(default_factory=list)  # What may be misread: a name, and why.
     is_unit_known: bool = True
+    prim_paths: dict[str, str] = field(default_factory=dict)  # USD: by the name of the object.
 
     def run(self, importer: object, path: Path | None = None, **settings: object) -> None:
         assert callable(importer)

@@ -4,17 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import BoolProperty, StringProperty
 
 from ....core import Finding
 from ....core.base import finish
 from ....core.results import Acceptance, FindingKey, Level
 from ....core.scan import Scanner
+from ....core.world import all_but
 from ...findings.kept import KeptScan, StillScan
 from ...findings.operators import OnEitherScan
-from ...findings.status import key_of
+from ...scene.census import SceneCensus
 from ...scene.reading import SceneBodies
-from ...scene.stored_review import StoredReview, read_review
+from ...scene.stored_review import AcceptedPair, StoredReview
 from ...ui.job_operator import Outcome
 from ...ui.wording import counted
 from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
@@ -54,7 +56,7 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
         title = f"Accept {counted(len(findings), 'Finding', 'Findings')}"
         if len(findings) == 1:
             title = f"Accept {findings[0].b} and {findings[0].a}"
-            earlier = read_review(context.scene).accepted.get(key_of(findings[0], current.instance))
+            earlier = current.status.review.acceptance(findings[0])
             if earlier and not self.properties.is_property_set("note"):
                 self.note = earlier.note
         outcome: Outcome = context.window_manager.invoke_props_dialog(
@@ -70,16 +72,22 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
     def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
         current, findings = self.pick(context)
         current.require_unchanged(findings)
-        if isinstance(current, StillScan):
-            findings = _refined(current, findings)
-        accepted = dict(stored_review.accepted)
-        for finding in findings:
-            key = key_of(finding, current.instance)
-            level, note = accepted.get(key) or Acceptance(Level.of(finding), "")
-            if level.is_exceeded_by(finding):  # To edit a note must not move what "worse" is measured from.
-                level = Level.of(finding)
-            accepted[key] = Acceptance(level, self.note if self.properties.is_property_set("note") else note)
-        return replace(stored_review, accepted=accepted)
+        census, every = SceneCensus(current.reading), {each.key: each for each in current.findings.values()}
+        matches, accepted = stored_review.matches(every, census), dict(enumerate(stored_review.accepted))
+        assert context.scene
+        findings, frame = _measured(current, findings), context.scene.frame_float
+        for finding, sighting in zip(findings, census.lone_sightings(findings, every.values()), strict=True):
+            row, match = matches.get(finding.key) or (len(accepted), None)
+            keys, level = (census.key(finding.a), census.key(finding.b)), Level.of(finding, frame)
+            pair, note = AcceptedPair(keys, Acceptance(level, ""), sighting.sites, sighting.travels), ""
+            if match:
+                earlier, note = accepted[row].acceptance
+                # To edit a note must not move what "worse" is measured from.
+                if not match.carry(earlier, finding).is_exceeded_by(finding):
+                    pair = accepted[row]
+            note = self.note if self.properties.is_property_set("note") else note
+            accepted[row] = pair._replace(acceptance=pair.acceptance._replace(note=note))
+        return replace(stored_review, accepted=tuple(accepted.values()))
 
 
 class ELBOWROOM_OT_reopen_finding(_OnFindings):
@@ -90,23 +98,27 @@ class ELBOWROOM_OT_reopen_finding(_OnFindings):
 
     def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
         current, findings = self.pick(context)
-        keys = {key_of(finding, current.instance) for finding in findings}
-        return replace(
-            stored_review,
-            accepted={key: each for key, each in stored_review.accepted.items() if key not in keys},
-        )
+        every = {each.key: each for each in current.findings.values()}
+        matches = stored_review.matches(every, SceneCensus(current.reading))
+        rows = {matches[each.key][0] for each in findings if each.key in matches}
+        kept = (pair for row, pair in enumerate(stored_review.accepted) if row not in rows)
+        return replace(stored_review, accepted=tuple(kept))
 
 
-def _refined(current: StillScan, findings: list[Finding]) -> list[Finding]:
-    """A depth is rough until its push is found. Accepted like that, it would soon seem to be worse."""
+def _measured(current: KeptScan, findings: list[Finding]) -> list[Finding]:
+    """Accepted with provisional figures, a pair could grow worse unseen."""
+    if not isinstance(current, StillScan):
+        return findings
     rough = {each.key for each in findings if each.provisional}
     if not rough:
         return findings
-    whole, names = current.reading, {name for key in rough for name in key}
-    rows = [row for row, body in enumerate(whole.bodies) if body.name in names]
-    columns: Any = whole.bodies, whole.instances
-    part: Any = ([column[row] for row in rows] for column in columns)
+    names = sorted({name for key in rough for name in key})
+    part = SceneBodies(list(map(current.body, names)), list(map(current.instance, names)))
+    rows = {name: row for row, name in enumerate(names)}
+    others = all_but(np.array([(rows[a], rows[b]) for a, b in rough]).T)
+    assert others
+    part.can_collide = lambda first, second: ~others(first, second)
     scanner = Scanner()
-    again = [each for each in finish(current.request.scan(SceneBodies(*part), scanner)) if each.key in rough]
-    refined = {each.key: each for step in scanner.refine(again) for each in step}
-    return [refined.get(each.key, each) for each in findings]
+    again = finish(current.request.scan(part, scanner))
+    measured = {each.key: each for step in scanner.refine(again) for each in step}
+    return [measured.get(each.key, each) for each in findings]

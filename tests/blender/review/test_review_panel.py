@@ -51,7 +51,7 @@ def test_the_review_survives_rename_save_and_reopen(row, tmp_path):
     document = scan()
     assert statuses(document) == {"A+벽": "accepted"} and notes(document) == ["weld"]
     assert document["notices"] == ["Ignored objects: Z.", "Ignored collections: Walls against Ducts."]
-    assert bpy.context.scene["elbowroom_review"]["format"] == 1
+    assert bpy.context.scene["elbowroom_review"]["format"] == 2
 
 
 def test_undo_and_redo(row):
@@ -153,7 +153,7 @@ def test_ignoring_follows_the_selection_and_membership(row):
 @pytest.mark.parametrize(
     ("stored", "cause"),
     [
-        ({"format": 2, "later": [1, 2]}, "format 2, from a newer"),
+        ({"format": 3, "later": [1, 2]}, "format 3, from a newer"),
         ({"format": 1, "accepted": 3}, "is damaged"),
     ],
 )

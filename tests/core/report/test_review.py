@@ -11,6 +11,7 @@ from elbowroom.core.base import finish
 from elbowroom.core.formats import FORMATS, read_report, write_report
 from elbowroom.core.results import (
     Acceptance,
+    Baseline,
     Level,
     Review,
     ScanResult,
@@ -72,7 +73,7 @@ def test_only_what_would_fail_can_be_resolved():
 def test_a_provisional_baseline_can_only_tell_that_a_pair_is_just_as_it_was():
     before, now = replace(found(length=0.1), provisional=True, buried=None), found(length=0.3)
     for first_proof, unsure in (before, []), (replace(before, point_a=np.ones(3)), [PAIR]):
-        result = against_baseline(report_of(now), report_of(before), [first_proof], lambda a, b: True)
+        result = against_baseline(report_of(now), Baseline.of(report_of(before), [now], {}), [first_proof])
         assert (result.review.status(now), result.unsure()) == ("known", unsure)
 
 
