@@ -5,5 +5,6 @@
 | move objects | `move_group`, within `locks` and `move_review`, then `keying` to key it. `moves` does so |
 | reshape a mesh | `mesh_edit`, with `cage` for where its vertices are shown. `grab` and `clipping` do so |
 | change sliders | `shape_keys`, `seams` |
-| add bounds | `bound_objects` |
+| add colliders | `bound_objects`, with `collider_names` and `collider_colors`. `replacing` does so |
+| make a rigid body of them | `compound` |
 """

@@ -27,19 +27,28 @@ def add_objects(bounds: Sequence[tuple[bpy.types.Object, Bound]], naming: Naming
     """Make an object of each bound, under its source. After an error, nothing has been added."""
     names = Names(naming, bounds[0][1].kind)
     made: list[bpy.types.ID] = []
-    added = []
     with ExitStack() as undo:
         undo.callback(bpy.data.batch_remove, made)
-        collection = _collection(made)
-        for source, bound in bounds:
-            name = names.claim(source.name)
-            made.append(mesh := bpy.data.meshes.new(name))
-            made.append(obj := bpy.data.objects.new(name, mesh))
-            obj.display_type, obj.hide_render, obj[BOUNDS_MARK] = "WIRE", True, bound.kind
-            _shape_and_place(obj, source, bound, naming)
-            collection.objects.link(obj)
-            added.append(obj)
+        added = make_objects(bounds, [names.claim(source.name) for source, _ in bounds], naming, made)
         undo.pop_all()
+    return added
+
+
+def make_objects(
+    bounds: Sequence[tuple[bpy.types.Object, Bound]],
+    names: list[str],
+    naming: Naming,
+    made: list[bpy.types.ID],
+) -> list[bpy.types.Object]:
+    """All the data that it makes is added to `made`, for the caller to remove after an error."""
+    collection, added = _collection(made), []
+    for (source, bound), name in zip(bounds, names, strict=True):
+        made.append(mesh := bpy.data.meshes.new(name))
+        made.append(obj := bpy.data.objects.new(name, mesh))
+        obj.display_type, obj.hide_render, obj[BOUNDS_MARK] = "WIRE", True, bound.kind
+        _shape_and_place(obj, source, bound, naming)
+        collection.objects.link(obj)
+        added.append(obj)
     return added
 
 

@@ -11,8 +11,9 @@ from ...core import Finding
 from ...core.base import Bools, Ints, Job
 from ...core.scan import Scanner
 from .bodies import View, read_bodies
+from .bounds.records import source_of
 from .instances import Instance
-from .objects import with_metaball_families
+from .objects import BOUNDS_MARK, with_metaball_families
 from .reading import SceneBodies
 
 
@@ -75,7 +76,9 @@ def resolve_scope(context: bpy.types.Context, kind: str, collections: Iterable[A
         first, second = with_metaball_families(one.all_objects), with_metaball_families(other.all_objects)
         within = first | second if within is None else (first | second) & within
         return Scope(kind, first, second, within, (one.name, other.name))
-    selected = with_metaball_families(obj for obj in objects if obj.select_get() and obj.visible_get())
+    picked = (obj for obj in objects if obj.select_get() and obj.visible_get())
+    # Add Bounds leaves its objects selected, and they stand for what they enclose.
+    selected = with_metaball_families((obj.get(BOUNDS_MARK) and source_of(obj)) or obj for obj in picked)
     if not selected:
         raise ValueError("Nothing is selected: select the objects to check, or scan All Visible")
     return Scope(kind, selected, within=selected if kind == "SELECTED" else within)

@@ -3,7 +3,7 @@
 from .aabb import AABB, CORNER_SIGNS, box_between
 from .capsule import BoundingCapsule, bounding_capsule, bounding_capsule_job
 from .cloud import frames_around
-from .hull import BoundingHull, FEWEST_VERTICES, bounding_hull, bounding_hull_job
+from .hull import BoundingHull, FEWEST_VERTICES, bounding_hull, bounding_hull_job, thickened
 from .hull_surface import volume_job
 from .obb import CUBE_TURNS, OBB, oriented_bounds, oriented_bounds_job
 from .sphere import BoundingSphere, bounding_sphere, bounding_sphere_job

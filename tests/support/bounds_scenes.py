@@ -1,5 +1,6 @@
 """Looking at bounds in Blender: the objects that Add Bounds makes, and the work that the overlay does."""
 
+import bmesh
 import bpy
 import numpy as np
 
@@ -17,17 +18,40 @@ def world_points(obj):
 def add_bounds(*objects, **arguments):
     """The new objects, by name."""
     select(*objects)
-    before = set(bpy.data.objects)
+    before = {obj.session_uid for obj in bpy.data.objects}
     assert bpy.ops.elbowroom.add_bounds(**arguments) == {"FINISHED"}
     bpy.context.view_layer.update()
-    return sorted(set(bpy.data.objects) - before, key=lambda obj: obj.name)
+    return sorted(
+        (obj for obj in bpy.data.objects if obj.session_uid not in before), key=lambda obj: obj.name
+    )
 
 
-def point_object(name, points, edges=()):
+def point_object(name, points, edges=(), faces=()):
     mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(points, edges, [])
+    mesh.from_pydata(points, edges, faces)
     obj = bpy.data.objects.new(name, mesh)
     bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
+def ell(name):
+    """Three unit cubes in an L, with the notch at (1.5, 1.5)."""
+    outline = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)]
+    sides = [(i, (i + 1) % 6, (i + 1) % 6 + 6, i + 6) for i in range(6)]
+    points = [(x, y, z) for z in (0, 1) for x, y in outline]
+    return point_object(name, points, faces=[*sides, range(5, -1, -1), range(6, 12)])
+
+
+def vessel(name, profile):
+    """A profile of (radius, height), spun about Z."""
+    obj = point_object(name, [(r, 0, z) for r, z in profile], [(i, i + 1) for i in range(len(profile) - 1)])
+    editable = bmesh.new()
+    editable.from_mesh(obj.data)
+    bmesh.ops.spin(editable, geom=editable.edges[:], axis=(0, 0, 1), angle=2 * np.pi, steps=16)
+    bmesh.ops.remove_doubles(editable, verts=editable.verts[:], dist=1e-5)
+    bmesh.ops.recalc_face_normals(editable, faces=editable.faces[:])
+    editable.to_mesh(obj.data)
+    editable.free()
     return obj
 
 

@@ -1,10 +1,10 @@
-"""Bounds: draw them live, show their sizes, and make objects of them."""
+"""Bounds: draw them live, show their sizes, and make objects and colliders of them."""
 
 from ...ui.registration import Feature
-from . import live, operators, panels, settings, switches
+from . import bulges, colliders_panel, live, operators, panels, settings, switches
 
 FEATURE = Feature(
-    modules=[settings, switches, operators, panels],
+    modules=[settings, switches, operators, panels, colliders_panel],
     properties={
         "Scene.elbowroom_bounds": settings.ELBOWROOM_PG_bounds_settings,
         "WindowManager.elbowroom_show_bounds": switches.ELBOWROOM_PG_bounds_switches,
@@ -12,6 +12,8 @@ FEATURE = Feature(
     menu=[
         lambda layout: layout.operator_menu_enum("elbowroom.add_bounds", "kind"),
         panels.ELBOWROOM_MT_show_bounds,
+        colliders_panel.draw_add_button,
+        "use_colliders",
     ],
-    clean_up=[live.stop],
+    clean_up=[live.stop, bulges.overlay.hide],
 )

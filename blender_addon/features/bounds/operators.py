@@ -1,42 +1,71 @@
-"""Add Bounds."""
+"""Add Bounds, which also adds colliders, and Use for Rigid Body."""
+
+from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ....core.base import Job
-from ...edit.bound_objects import add_objects, can_be_parent
-from ...scene.bounds.kinds import LABELS
-from ...scene.bounds.subjects import bounds_job, read_measurable, subjects_job
-from ...scene.objects import BOUNDS_MARK, find_objects
-from ...scene.reading import Skipped
+from ...edit.compound import is_compound, make_compound, why_no_compound
+from ...edit.replacing import Replacement
+from ...scene.bounds.engines import ENGINES
+from ...scene.bounds.hull_sets import Fit, hull_sets_job, with_thickness
+from ...scene.bounds.records import FACES, colliders_by_source
+from ...scene.bounds.subjects import bounds_job, subjects_job
+from ...scene.geometry import digest_of
+from ...scene.instances import Instance
+from ...scene.objects import find_objects
 from ...ui.job_operator import JobOperator, Outcome
+from ...ui.summary import Summary
+from ...ui.units import format_length, metres_per_unit
+from ...ui.wording import counted
+from . import bulges
 from .settings import (
-    DESCRIPTIONS,
     GROUP,
     HULL_LIMIT,
+    KINDS,
+    MAX_HULLS,
     MAX_VERTICES,
     NAMING,
     draw_hull_limit,
     max_vertices_of,
     settings_of,
 )
+from .sources import read_sources, refusal, sources_of
 
-_KINDS = [(kind, LABELS[kind], text) for kind, text in DESCRIPTIONS.items() if kind != "EIGHT_CORNER"]
-_OPTIONS = ("group", "naming", "hull_limit", "max_vertices")
+_THICKNESS = 0.01  # Metres, for a flat collider.
+_MOST_VERTICES = 255  # To each of a set of hulls, when no cap is asked for.
+_UNSAVED: dict[str, Any] = {"options": {"SKIP_SAVE"}}
 
 
 class ELBOWROOM_OT_add_bounds(JobOperator):
-    """Make wire objects that enclose the selected objects, and follow them"""
+    """Make objects that enclose the selected objects or faces, in place of earlier ones of the same kind"""
 
     bl_idname = "elbowroom.add_bounds"
     bl_label = "Add Bounds"
     bl_options = {"REGISTER", "UNDO"}
 
-    kind: EnumProperty(name="Kind", description="The shape of the bounds", items=_KINDS, default="AABB")  # type: ignore[valid-type]
-    group: EnumProperty(**GROUP, options={"SKIP_SAVE"})  # type: ignore[valid-type]
-    naming: EnumProperty(**NAMING, options={"SKIP_SAVE"})  # type: ignore[valid-type]
-    hull_limit: EnumProperty(**HULL_LIMIT, options={"SKIP_SAVE"})  # type: ignore[valid-type]
-    max_vertices: IntProperty(**MAX_VERTICES, options={"SKIP_SAVE"})  # type: ignore[valid-type]
+    kind: EnumProperty(name="Kind", description="The shape of the bounds", items=KINDS, default="AABB")  # type: ignore[valid-type]
+    group: EnumProperty(**GROUP, **_UNSAVED)  # type: ignore[valid-type]
+    naming: EnumProperty(**NAMING, **_UNSAVED)  # type: ignore[valid-type]
+    hull_limit: EnumProperty(**HULL_LIMIT, **_UNSAVED)  # type: ignore[valid-type]
+    max_vertices: IntProperty(**MAX_VERTICES, **_UNSAVED)  # type: ignore[valid-type]
+    max_hulls: IntProperty(**MAX_HULLS, **_UNSAVED)  # type: ignore[valid-type]
+    max_error: FloatProperty(  # type: ignore[valid-type]
+        name="Error",
+        description="The bulge that is good enough, as a share of the object's diagonal",
+        default=0.005,
+        min=0.0,
+        max=1.0,
+        step=0.1,
+        precision=3,
+        **_UNSAVED,
+    )
+    collider: BoolProperty(  # type: ignore[valid-type]
+        name="Collider",
+        description="Color it, cap a hull's vertices, and give what is flat a thickness",
+        **_UNSAVED,
+    )
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -45,10 +74,17 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
         return not reason
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        settings = settings_of(context)
         self._cap_if_asked()
-        for name in _OPTIONS:
-            if not self.properties.is_property_set(name):
-                setattr(self, name, getattr(settings_of(context), name))
+        values = {name: getattr(settings, name) for name in ("group", "naming", "hull_limit", "max_vertices")}
+        values |= {"max_hulls": settings.max_hulls, "max_error": settings.error_percent / 100}
+        if self.collider or self.kind == "HULLS":
+            values |= {"hull_limit": "CUSTOM", "max_vertices": settings.collider_vertices}
+        if self.collider:
+            values["kind"] = settings.collider_kind
+        for name, value in values.items():
+            if not self.properties.is_property_set(name, ghost=False):
+                setattr(self, name, value)
         return super().invoke(context, event)
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -56,59 +92,138 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
         self.layout.use_property_split = True
         for name in "kind", "group", "naming":
             self.layout.prop(self, name)
-        if self.kind == "HULL":
+        if self.kind in ("HULL", "HULLS"):
             draw_hull_limit(self.layout, self)
+        for name in ("max_hulls", "max_error") if self.kind == "HULLS" else ():
+            self.layout.prop(self, name)
 
     def job(self, context: bpy.types.Context) -> Job[Outcome | None]:
+        assert context.scene
         self._cap_if_asked()
-        sources = _sources(context)
-        found, skipped = yield from read_measurable({obj.session_uid for obj in sources})
-        parents = [obj.session_uid for obj in sources if obj.session_uid in found and can_be_parent(obj)]
-        if self.group != "WHOLE" or not parents:
-            squashed = find_objects(found.keys() - parents).values()
-            skipped += [Skipped(obj.name, "has zero scale", is_broken=True) for obj in squashed]
-            found = {uid: found[uid] for uid in parents}
-        if not found:
-            cause = f"{skipped[0].name} {skipped[0].reason}" if skipped else "the selection has no geometry"
-            if not skipped and any(obj.children for obj in sources):  # As the root of an import does.
-                cause += " of its own. Select its children too, with Select > Select Grouped > Children"
-            raise ValueError(f"Nothing to enclose: {cause}")
-        subjects = yield from subjects_job(found, self.group, "")
-        fitted = yield from bounds_job(subjects, [self.kind], max_vertices_of(self))
+        is_whole, is_set, is_editing = self.group == "WHOLE", self.kind == "HULLS", context.mode != "OBJECT"
+        is_colored = self.collider or is_set or is_editing
+        found, parents, skipped = yield from read_sources(context, as_whole=is_whole, needs_faces=is_set)
+        fits = yield from self._fit_job(context.scene, found, is_colored or self.naming != "PLAIN")
+        if is_whole:
+            fits = [fits[0]._replace(owner=parents[0])]
 
-        objects, bounds = find_objects(parents), [each[self.kind] for each in fitted]
-        owners = parents[:1] if self.group == "WHOLE" else [subject.owner for subject in subjects]
-        added = add_objects([(objects[uid], b) for uid, b in zip(owners, bounds, strict=True)], self.naming)
-        what = added[0].name if len(added) == 1 else f"{len(added):,} bounds"
-        news = f"Added {what} to the collection {added[0].users_collection[0].name}"
-        if added[0].visible_get():
-            self.report({"INFO"}, news)
-        else:
-            self.report({"WARNING"}, f"{news}, which is hidden")
+        is_shared = is_whole and len(found) > 1
+        role = f"{self.kind} WHOLE" if is_shared else self.kind
+        replacement = Replacement(
+            {fit.owner: _role_of_faces(found[fit.owner]) if is_editing else role for fit in fits}
+        )
+        sources = find_objects(found).values()
+        members = [obj.name for obj in sources] if is_shared else []
+        compounds = [obj for obj in sources if is_compound(obj)]
+        news = self._describe(context.scene, fits, replacement)
         if skipped:
             others = f", and {len(skipped) - 1} more" if len(skipped) > 1 else ""
             self.report({"WARNING"}, f"Left out {skipped[0].name}, which {skipped[0].reason}{others}")
-        if self.naming != "PLAIN" and (flat := sum(bound.is_flat for bound in bounds)):
-            self.report({"WARNING"}, f"{flat} of the colliders have no thickness, which engines may refuse")
+        level: Any = {"WARNING" if skipped or replacement.kept else "INFO"}
+
+        added = replacement.apply(fits, self.naming, members, colored=is_colored)
+        what = added[0].name if len(added) == 1 else f"{len(added):,} {'hulls' if is_set else 'bounds'}"
+        where = added[0].users_collection[0].name
+        if not added[0].visible_get():
+            where, level = f"{where}, which is hidden", {"WARNING"}
+        else:
+            for obj in context.selected_objects or ():
+                obj.select_set(obj.mode != "OBJECT")
+            for obj in added:
+                if obj.visible_get():
+                    obj.select_set(True)
+            if not is_editing:
+                context.view_layer.objects.active = added[0]  # type: ignore[union-attr]
+        if compounds:
+            _renew_compounds(self, compounds)
+        if is_set and not bpy.app.background:
+            bulges.overlay.show()
+        self.report(level, f"Added {what} to the collection {where}{news}")
         return None
+
+    def _fit_job(
+        self, scene: bpy.types.Scene, found: dict[int, list[Instance]], is_collider: bool
+    ) -> Job[list[Fit]]:
+        engine, cap = ENGINES[self.naming], max_vertices_of(self)
+        if is_collider and self.hull_limit == "PRESET":
+            cap = engine.max_vertices
+        if self.kind == "HULLS":
+            cap = cap or engine.vertex_limit or _MOST_VERTICES
+            count = self.max_hulls if self.properties.is_property_set("max_hulls") else engine.max_hulls
+            fits = yield from hull_sets_job(found, self.group, count, cap, self.max_error)
+        else:
+            subjects = yield from subjects_job(found, self.group, "")
+            fitted = yield from bounds_job(subjects, [self.kind], cap)
+            fits = [Fit(each.owner, [fit[self.kind]]) for each, fit in zip(subjects, fitted, strict=True)]
+        for fit in fits if is_collider else ():
+            thickness = _THICKNESS / metres_per_unit(scene)
+            fit.bounds[:] = [with_thickness(bound, thickness, cap) for bound in fit.bounds]
+        return fits
+
+    def _describe(self, scene: bpy.types.Scene, fits: list[Fit], replacement: Replacement) -> str:
+        """The end of the message: what was replaced, how good the fit is, and what to look at."""
+        news = f", in place of {len(replacement.leaving):,}" if replacement.leaving else ""
+        if measured := [fit.bulge for fit in fits if fit.bulge]:
+            worst = max(measured, key=lambda bulge: bulge.length)
+            news += f". The worst bulge is {format_length(worst.length, scene)} ({worst.share:.1%})"
+        if kept := replacement.kept:
+            names = kept[0].name + (f" and {len(kept) - 1:,} more" if len(kept) > 1 else "")
+            news += f". Kept {names}, which may hold your own work"
+        engine = ENGINES[self.naming]
+        most = max(len(bound.hull.vertices) if bound.hull else 0 for fit in fits for bound in fit.bounds)
+        if engine.vertex_limit and most > engine.vertex_limit:
+            news += f". A hull has {most:,} vertices, and {engine.label} takes only {engine.vertex_limit}"
+        return news
 
     def _cap_if_asked(self) -> None:
         """A script that gives only `max_vertices` means it to apply."""
-        if self.properties.is_property_set("max_vertices") and not self.properties.is_property_set(
-            "hull_limit"
-        ):
+        is_set = self.properties.is_property_set
+        if is_set("max_vertices") and not is_set("hull_limit"):
             self.hull_limit = "CUSTOM"
 
 
-def refusal(context: bpy.types.Context) -> str:
-    """Why bounds cannot be added now, or nothing if they can."""
-    if context.mode != "OBJECT":
-        return "Switch to Object Mode"
-    can_enclose = any(not obj.get(BOUNDS_MARK) for obj in context.selected_objects or ())
-    return "" if can_enclose else "Select the objects to enclose"
+class ELBOWROOM_OT_use_colliders(bpy.types.Operator):
+    """Make each selected object a rigid body whose shape is a compound of its colliders"""
+
+    bl_idname = "elbowroom.use_colliders"
+    bl_label = "Use for Rigid Body"
+    bl_options = {"REGISTER", "UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        if reason := refusal(context) if context.mode == "OBJECT" else "Switch to Object Mode":
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        counts, refused = _make_compounds(sources_of(context))
+        if not counts:
+            self.report({"ERROR"}, refused[0])
+            return {"CANCELLED"}
+        bodies = counted(len(counts), "rigid body", "rigid bodies")
+        summary = Summary(f"Made {bodies} of {counted(sum(counts), 'collider', 'colliders')}")
+        summary.add("Left out", refused)
+        summary.report(self)
+        return {"FINISHED"}
 
 
-def _sources(context: bpy.types.Context) -> list[bpy.types.Object]:
-    """The selected objects, the active one first."""
-    selected = (obj for obj in context.selected_objects or () if not obj.get(BOUNDS_MARK))
-    return sorted(selected, key=lambda obj: (obj != context.active_object, obj.name))
+def _make_compounds(sources: list[Any]) -> tuple[list[int], list[str]]:
+    """How many colliders each new compound has, and why the other objects have none."""
+    assert bpy.context.view_layer
+    bpy.context.view_layer.update()
+    colliders, counts, refused = colliders_by_source(), [], []
+    for source in sources:
+        if reason := why_no_compound(source, colliders.get(source, [])):
+            refused.append(f"{source.name} {reason}")
+        else:
+            counts.append(make_compound(source, colliders[source]))
+    return counts, refused
+
+
+def _renew_compounds(operator: bpy.types.Operator, sources: list[Any]) -> None:
+    for reason in _make_compounds(sources)[1]:
+        operator.report({"WARNING"}, f"The new colliders are not part of the rigid body: {reason}")
+
+
+def _role_of_faces(instances: list[Instance]) -> str:
+    return f"{FACES} {digest_of(instances[0].geometry.points)[:8].hex()}"

@@ -9,8 +9,8 @@ from ...ui.sidebar import SidebarPanel, draw_wrapped
 from ...ui.units import format_length, format_volume
 from . import live
 from .fitter import ACTIVE
-from .operators import refusal
 from .settings import DESCRIPTIONS, draw_hull_limit, settings_of
+from .sources import refusal
 from .switches import switches_of
 
 

@@ -3,10 +3,11 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ....core.bounds import FEWEST_VERTICES
-from ...scene.bounds.kinds import UNITY_VERTICES, Kind
+from ...scene.bounds.engines import ENGINES
+from ...scene.bounds.kinds import LABELS, UNITY_VERTICES, Kind
 from ...ui.drawing import redraw_viewports
 
 DESCRIPTIONS: dict[Kind, str] = {
@@ -18,7 +19,12 @@ DESCRIPTIONS: dict[Kind, str] = {
     "EIGHT_CORNER": "The cheap box that engines often use: the local box's eight corners, boxed again",
 }
 
-# Files store the numbers, so those must never change.
+KINDS = [
+    *((kind, LABELS[kind], text) for kind, text in DESCRIPTIONS.items() if kind != "EIGHT_CORNER"),
+    ("HULLS", "Hulls", "Several convex hulls, which follow hollows and leave openings open"),
+]
+
+# Files store the numbers, so those must never change. Nor may the order of `KINDS`.
 GROUP: dict[str, Any] = {
     "name": "One Per",
     "description": "What gets a bound of its own",
@@ -32,8 +38,9 @@ GROUP: dict[str, Any] = {
 HULL_LIMIT: dict[str, Any] = {
     "name": "Hull Cap",
     "description": "Simplify a hull that has more vertices than this. It still encloses everything",
-    "default": "NONE",
+    "default": "PRESET",
     "items": [
+        ("PRESET", "Automatic", "The exact hull for a bound, and the engine's preset for a collider", 3),
         ("NONE", "None", "The exact hull", 0),
         ("UNITY", "Unity", "At most 255 triangles, as Unity's convex Mesh Collider requires", 1),
         ("CUSTOM", "Custom", "At most a given number of vertices", 2),
@@ -42,21 +49,34 @@ HULL_LIMIT: dict[str, Any] = {
 MAX_VERTICES: dict[str, Any] = {
     "name": "Vertices",
     "description": "The most vertices that a hull may have",
-    "default": 32,
+    "default": ENGINES["PLAIN"].max_vertices,
     "min": FEWEST_VERTICES,
     "soft_max": 255,
 }
+MAX_HULLS: dict[str, Any] = {
+    "name": "Hulls",
+    "description": "The most hulls to use. Fewer are used if they fit well enough",
+    "default": ENGINES["PLAIN"].max_hulls,
+    "min": 1,
+    "soft_max": 64,
+}
 NAMING: dict[str, Any] = {
     "name": "Name For",
-    "description": "How to name the new objects",
+    "description": "What the new objects are for, which sets their names and limits",
     "default": "PLAIN",
     "items": [
         ("PLAIN", "Blender", "After the source and the kind, as in Chair_OBB", 0),
         ("UNREAL", "Unreal", "As colliders for Unreal's FBX import, as in UBX_Chair_00", 1),
+        ("UNITY", "Unity", "As in Chair_Hull, within the limit of a convex Mesh Collider", 3),
         ("GODOT", "Godot", "As colliders for Godot's import, as in Chair-convcolonly", 2),
     ],
 }
 _REDRAWS: dict[str, Any] = {"update": lambda _self, _context: redraw_viewports()}
+
+
+def _load_preset(settings: Any, _context: bpy.types.Context) -> None:
+    engine = ENGINES[settings.naming]
+    settings.max_hulls, settings.collider_vertices = engine.max_hulls, engine.max_vertices
 
 
 class ELBOWROOM_PG_bounds_settings(bpy.types.PropertyGroup):
@@ -72,7 +92,21 @@ class ELBOWROOM_PG_bounds_settings(bpy.types.PropertyGroup):
     group: EnumProperty(**GROUP, **_REDRAWS)  # type: ignore[valid-type]
     hull_limit: EnumProperty(**HULL_LIMIT, **_REDRAWS)  # type: ignore[valid-type]
     max_vertices: IntProperty(**MAX_VERTICES, **_REDRAWS)  # type: ignore[valid-type]
-    naming: EnumProperty(**NAMING)  # type: ignore[valid-type]
+    naming: EnumProperty(**NAMING, update=_load_preset)  # type: ignore[valid-type]
+    collider_kind: EnumProperty(  # type: ignore[valid-type]
+        name="Shape", description="The shape of the colliders", items=KINDS, default="HULLS"
+    )
+    max_hulls: IntProperty(**MAX_HULLS)  # type: ignore[valid-type]
+    collider_vertices: IntProperty(**MAX_VERTICES)  # type: ignore[valid-type]
+    error_percent: FloatProperty(  # type: ignore[valid-type]
+        name="Error",
+        description="The bulge that is good enough, as a share of the object's diagonal",
+        subtype="PERCENTAGE",
+        default=0.5,
+        min=0.0,
+        max=100.0,
+        soft_max=10.0,
+    )
     show_sizes: BoolProperty(  # type: ignore[valid-type]
         name="Sizes", description="Label edge lengths and diameters", default=True, **_REDRAWS
     )

@@ -144,7 +144,7 @@ def test_names_never_get_a_suffix_from_blender():
     chair = cube("Chair")
     names = [add_bounds(chair, kind=kind, naming="UNREAL")[0].name for kind in KINDS]
     assert names == ["UBX_Chair_00", "UBX_Chair_01", "USP_Chair_00", "UCP_Chair_00", "UCX_Chair_00"]
-    names = [add_bounds(chair, kind="HULL", naming="GODOT")[0].name for _ in range(2)]
+    names = [add_bounds(chair, kind=kind, naming="GODOT")[0].name for kind in ("HULL", "OBB")]
     assert names == ["Chair-convcolonly", "Chair_01-convcolonly"]
     chair.name = "의자" * 100
     assert all(add_bounds(chair, naming="GODOT")[0].name.endswith("-convcolonly") for _ in range(2))
