@@ -17,6 +17,7 @@ COMMANDS = [
     "check",
     "merge",
     "bounds",
+    "colliders",
 ]
 
 COULD_NOT_RUN = 2

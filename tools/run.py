@@ -19,6 +19,7 @@ BEDS = {
     "4.2": ((3, 11), ["bpy==4.2.*", "numpy==1.24.3"]),
     "5.2": ((3, 13), ["bpy==5.2.*"]),
 }
+ENGINES_BED = "4.5"  # The one that gets MuJoCo, for tests/blender/engines.
 
 # What bpy loads on Linux even with no screen, and the Debian package of each.
 LIBRARIES = {
@@ -42,6 +43,7 @@ class Bed:
         self.folder = PROJECT / f".venv-bpy{version}"
         self.programs = self.folder / ("Scripts" if os.name == "nt" else "bin")
         self.requirements = BEDS[version][1]
+        self.test_extras = "test,engines" if version == ENGINES_BED else "test"
 
     def prepare(self, extra: str | None) -> None:
         install_system_libraries()
@@ -94,13 +96,13 @@ def example(bed: Bed, arguments: list[str]) -> None:
 
 def test(bed: Bed, arguments: list[str]) -> None:
     """run the tests in two processes; further arguments go to pytest"""
-    bed.prepare("test")
+    bed.prepare(bed.test_extras)
     bed.run("python", "-m", "pytest", "--numprocesses=2", "--dist=loadgroup", *arguments)
 
 
 def setup(bed: Bed, arguments: list[str]) -> None:
     """install what the tests need, without running them"""
-    bed.prepare("test")
+    bed.prepare(bed.test_extras)
 
 
 def build_zip(bed: Bed, arguments: list[str]) -> None:

@@ -37,10 +37,10 @@ def write_report(result: ScanResult, path: Path, draw: DrawPictures | None = Non
     write_whole(path, (yield from write(result)))
 
 
-def check_destination(path: Path, suffixes: Collection[str] = FORMATS) -> None:
+def check_destination(path: Path, suffixes: Collection[str] = FORMATS, whose: str = "a report's") -> None:
     """Refuse a path that cannot take a report, so that a slip shows before a long scan."""
     if path.suffix.lower() not in suffixes:
-        raise ValueError(f"cannot write {path}: a report's name must end in {' or '.join(suffixes)}")
+        raise ValueError(f"cannot write {path}: {whose} name must end in {' or '.join(suffixes)}")
     if not os.path.isdir(path.parent):
         raise ValueError(f"cannot write {path}: the folder {path.parent} does not exist")
     if os.path.isdir(path):

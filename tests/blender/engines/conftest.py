@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+
+from support.command_line import save
+from support.exporting import add_mesh
+from support.shared import shared_file
+
+
+@pytest.fixture
+def model_of(tmp_path):
+    """Saves a .blend of real meshes, each centred at the place that is given for it."""
+
+    def saved(**places):
+        cases = np.load(shared_file("cases/colliders.npz"))
+        for name, place in places.items():
+            add_mesh(name, cases[f"{name}_vertices"], cases[f"{name}_triangles"], place)
+        return save(tmp_path / "model.blend")
+
+    return saved
