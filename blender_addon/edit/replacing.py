@@ -8,7 +8,7 @@ from typing import Any
 import bpy
 
 from ..scene.bounds.engines import Naming
-from ..scene.bounds.hull_sets import Fit
+from ..scene.bounds.hull_sets import HullSet
 from ..scene.bounds.records import colliders_by_source, remember, role_of, untouched
 from ..scene.objects import find_objects
 from .bound_objects import make_objects
@@ -35,7 +35,9 @@ class Replacement:
         self.leaving = set(untouched(earlier))
         self.kept = [obj for obj in earlier if obj not in self.leaving]
 
-    def apply(self, fits: Sequence[Fit], naming: Naming, members: list[str], *, colored: bool) -> list[Any]:
+    def apply(
+        self, fits: Sequence[HullSet], naming: Naming, members: list[str], *, colored: bool
+    ) -> list[Any]:
         """Returns the new objects. After an error, nothing has changed."""
         each = [(fit, bound) for fit in fits for bound in fit.bounds]
         names = Names(naming, each[0][1].kind, self.leaving)

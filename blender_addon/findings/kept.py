@@ -99,7 +99,8 @@ class KeptScan:
             reading.bodies[index] = replace(old.bodies[index], name=names[name])
         for name, place in taken.items():
             index = self._index[name]
-            reading.bodies[index], reading.instances[index] = now.bodies[place], now.instances[place]
+            reading.bodies[index] = now.bodies[place]
+            reading.instances[index] = replace(now.instances[place], site=old.instances[index].site)
         self.tracker.expect(reading, {names.get(name, name): stored[name] for name in stored.keys() - taken})
         names = {name: new for name, new in names.items() if new != name}
         self._hold(renamed(self.result, names), reading)

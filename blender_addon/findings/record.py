@@ -21,7 +21,7 @@ from typing import Any, get_args
 import numpy as np
 
 from ...core import Body, Sphere
-from ...core.base import Job, Progress, checked_length, chunks, paced
+from ...core.base import Job, Progress, checked_length, chunks, paced, reporting
 from ...core.formats import report_fields, result_of
 from ...core.results import ScanResult, Skipped
 from ...core.scan import Scanner
@@ -92,7 +92,8 @@ class Recorder:
 def _result_part(scan: KeptScan, places: dict[int, int]) -> Job[bytes]:
     reading, stored = scan.reading, scan.tracker.stored
     in_findings, census = sorted({name for pair in scan.findings for name in pair}), SceneCensus(reading)
-    sites = dict(zip(in_findings, (yield from paced(census.site_of, in_findings, _BATCH)), strict=True))
+    found = yield from reporting(paced(census.site_of, in_findings, _BATCH), _SAVING)
+    sites = dict(zip(in_findings, found, strict=True))
     settings = scan.result.settings._replace(shape=scan.request.shape.lower())
     result = replace(scan.result, settings=settings, sites=sites)
     report: Any = yield from report_fields(result)
@@ -162,7 +163,9 @@ def _scan(packed: bytes, state: Any, uids: list[int], scene: int) -> KeptScan:
     for name, instance_name, suffix, owner, source, is_instance, size, fingerprint in bodies:
         body = Body(name, sphere(checked_length(size, "size") / 12**0.5 or 1.0))  # With the same diagonal.
         reading.bodies.append(body)
-        instance = Instance(instance_name, uids[owner], uids[source], geometry, np.eye(4), is_instance, suffix)
+        instance = Instance(
+            instance_name, uids[owner], uids[source], geometry, np.eye(4), is_instance, suffix
+        )
         reading.instances.append(replace(instance, site=result.sites.get(name)))
         stored[name] = str(fingerprint)
     if not all(each.a in stored and each.b in stored for each in result.findings):

@@ -37,7 +37,7 @@ class Instance:
     suffix: str = ""  # What the name has after those of its objects: " #12".
     holder: Floats | None = None  # For an instance, the matrix of its owner.
     frame: float = 0.0  # The scene's, when this was read.
-    site: Site | None = None  # Only for a stand-in from a saved scan: that of the body which it stands for.
+    site: Site | None = None  # Only in a scan that was saved: where the body was then.
 
     def matches(self, other: "Instance") -> bool:
         return self.geometry is other.geometry and self.matrix.tobytes() == other.matrix.tobytes()

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..base import TINY, Floats, Ints, cross, dot, golden, norm, spread_directions, unit
 from ..mesh import area_vectors
-from .pieces import Piece
+from .pieces import Cell
 from .solid import Solid
 
 _DIRECTIONS = spread_directions(48)
@@ -35,10 +35,10 @@ def extremes(points: Floats) -> Ints:
     return np.unique(np.einsum("id,in->dn", directions, offsets).argmax(axis=1))
 
 
-class Part:
+class Cluster:
     """Pieces that are to share a hull."""
 
-    def __init__(self, pieces: Sequence[Piece], seed: int = 0) -> None:
+    def __init__(self, pieces: Sequence[Cell], seed: int = 0) -> None:
         self.pieces, self.solid, self._seed = list(pieces), pieces[0].solid, seed
         triangles = np.concatenate([each.triangles for each in pieces], axis=2)
         normals = np.hstack([each.normals for each in pieces])
@@ -72,11 +72,11 @@ class Part:
     def concavity(self) -> float:
         return float(self._chords[1].max(initial=0))
 
-    def halves(self, plane: Floats | None = None) -> list["Part"]:
+    def halves(self, plane: Floats | None = None) -> list["Cluster"]:
         """Cut by the best plane. There is only one if that misses."""
         plane = self.best_planes(1)[:, 0] if plane is None else plane
         sides = zip(*(piece.cut(plane) for piece in self.pieces), strict=True)
-        return [Part(kept, self._seed) for side in sides if (kept := list(filter(None, side)))]
+        return [Cluster(kept, self._seed) for side in sides if (kept := list(filter(None, side)))]
 
     def best_planes(self, count: int) -> Floats:
         """(4, count), best first. A convex part is cut across its length."""

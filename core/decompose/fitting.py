@@ -9,13 +9,13 @@ from ..base import Floats, Ints, Steps, golden, group_argmax, group_ranks, group
 from ..bounds import bounding_hull_job
 from ..convex import convex_hulls_job
 from ..mesh import area_vectors
-from .chords import Part
+from .chords import Cluster
 from .solid import Solid
 
 _SAMPLES, _CLIMBERS, _ROUNDS, _TRIALS = 600, 8, 4, 6
 
 
-class Fit(NamedTuple):
+class FittedHull(NamedTuple):
     vertices: Floats  # (v, 3)
     triangles: Ints
     bulge: float
@@ -23,7 +23,7 @@ class Fit(NamedTuple):
     mean: float  # The bulge, summed over the hull's area.
 
 
-def fitted(parts: Sequence[Part], max_vertices: int | None) -> Steps[list[Fit]]:
+def fitted(parts: Sequence[Cluster], max_vertices: int | None) -> Steps[list[FittedHull]]:
     """Without a cap on the vertices, the bulges are quick estimates."""
     clouds = [np.hstack([piece.points for piece in part.pieces]).T for part in parts]
     hulls = yield from reporting(convex_hulls_job(clouds), None)
@@ -34,7 +34,7 @@ def fitted(parts: Sequence[Part], max_vertices: int | None) -> Steps[list[Fit]]:
     return (yield from _measured(parts[0].solid, hulls, is_exact=max_vertices is not None))
 
 
-def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool) -> Steps[list[Fit]]:
+def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool) -> Steps[list[FittedHull]]:
     """Points all over each hull are measured, and the worst few climb across their faces."""
 
     def distances(points: Floats) -> Steps[Floats]:
@@ -66,6 +66,6 @@ def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool
         bulge = np.maximum(bulge, found.max(axis=0))
     worst = group_argmax(hull[face], bulge, len(hulls))
     return [
-        Fit(*shape, float(bulge[at]), points[:, at], float(mean))
+        FittedHull(*shape, float(bulge[at]), points[:, at], float(mean))
         for shape, at, mean in zip(hulls, worst, means, strict=True)
     ]

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base import Floats, Ints, Steps, chunks
-from .chords import Part, chord_depths
+from .chords import Cluster, chord_depths
 
 _POINTS, _FIRST_POINTS = 20, 5  # Of each piece.
 _POWER = 3  # Of a group's depth, in its cost. A higher one cares less for the mean.
 
 
-def depths_between(parts: Sequence[Part], hopeless: float) -> Steps[Floats]:
+def depths_between(parts: Sequence[Cluster], hopeless: float) -> Steps[Floats]:
     """The deepest chord between each two parts, (n, n). One that is over `hopeless` may read too low."""
     points = np.stack([_spread(each.outline) for each in parts], axis=1)
     depths, pairs = np.diag([each.concavity for each in parts]), np.array(np.triu_indices(len(parts), 1))

@@ -13,14 +13,14 @@ _ON_PLANE = 2e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class Cell:
     solid: Solid
     triangles: Floats  # (axis, corner, n)
     normals: Floats  # As the solid's.
     walls: Floats  # (4, k): the piece is where each normal times a point is less than the offset.
 
     @classmethod
-    def whole(cls, solid: Solid) -> "Piece":
+    def whole(cls, solid: Solid) -> "Cell":
         return cls(solid, solid.triangles, solid.normals, np.zeros((4, 0)))
 
     @cached_property
@@ -42,7 +42,7 @@ class Piece:
     def points(self) -> Floats:
         return np.hstack([self.triangles.reshape(3, -1), self.corners])
 
-    def cut(self, plane: Floats) -> list["Piece | None"]:
+    def cut(self, plane: Floats) -> list["Cell | None"]:
         """What is below the plane and what is above it. A side is None if it holds none of the solid."""
         height = _heights(plane, self.triangles)
         height[np.abs(height) < _ON_PLANE] = 0
@@ -55,7 +55,7 @@ class Piece:
         normals = np.hstack([self.normals[:, ~crossed], np.tile(self.normals[:, crossed], 3)])
         side = np.append((is_above | is_flush & ~looks_up)[~crossed], is_part_above)
         halves = (
-            Piece(self.solid, triangles[..., kept], normals[:, kept], np.column_stack([self.walls, wall]))
+            Cell(self.solid, triangles[..., kept], normals[:, kept], np.column_stack([self.walls, wall]))
             for kept, wall in ((~side, plane), (side, -plane))
         )
         return [half if half.points.size else None for half in halves]

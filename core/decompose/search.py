@@ -21,10 +21,10 @@ import numpy as np
 from ..base import Floats, Ints, Job, Progress, Steps, checked_length, finish, read_only, reporting
 from ..bounds import FEWEST_VERTICES, BoundingHull, volume_job
 from ..mesh import Mesh
-from .chords import Part
-from .fitting import Fit, fitted
+from .chords import Cluster
+from .fitting import FittedHull, fitted
 from .grouping import depths_between, groupings
-from .pieces import Piece
+from .pieces import Cell
 from .solid import Solid
 
 _RESTARTS = 3
@@ -82,11 +82,11 @@ def convex_parts_job(
     return ConvexParts(tuple(hulls), worst.bulge, solid.diagonal, solid.in_mesh_frame(worst.worst_point))
 
 
-def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> Job[list[Fit]]:
+def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> Job[list[FittedHull]]:
     candidates = []
     for seed in range(_RESTARTS):
         progress = Progress("Finding convex parts", (seed + 1) / (_RESTARTS + 2))
-        whole = Part([Piece.whole(solid)], seed)
+        whole = Cluster([Cell.whole(solid)], seed)
         parts = yield from reporting(_grouped(whole, max_hulls, enough), progress)
         fits = yield from reporting(fitted(parts, None), progress)
         candidates.append((_rank(fits, enough), parts))
@@ -96,12 +96,12 @@ def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> J
     return (yield from reporting(_finished(parts, max_hulls, max_vertices, enough), progress))
 
 
-def _rank(fits: list[Fit], enough: float) -> tuple[float, float]:
+def _rank(fits: list[FittedHull], enough: float) -> tuple[float, float]:
     worst = max(fit.bulge for fit in fits)
     return len(fits) if worst <= enough else np.inf, worst * sum(fit.mean for fit in fits)
 
 
-def _grouped(whole: Part, max_hulls: int, enough: float) -> Steps[list[Part]]:
+def _grouped(whole: Cluster, max_hulls: int, enough: float) -> Steps[list[Cluster]]:
     parts, plain = [whole], [whole]
     for _ in range(min(3 * max_hulls, max_hulls + 64) + 8 if max_hulls > 1 else 0):
         worst = max(parts, key=lambda each: each.concavity)
@@ -130,12 +130,14 @@ def _grouped(whole: Part, max_hulls: int, enough: float) -> Steps[list[Part]]:
         else:
             low = middle + 1
     return [
-        Part([piece for k in np.flatnonzero(best == group) for piece in parts[k].pieces])
+        Cluster([piece for k in np.flatnonzero(best == group) for piece in parts[k].pieces])
         for group in np.unique(best)
     ]
 
 
-def _finished(parts: list[Part], max_hulls: int, max_vertices: int, enough: float) -> Steps[list[Fit]]:
+def _finished(
+    parts: list[Cluster], max_hulls: int, max_vertices: int, enough: float
+) -> Steps[list[FittedHull]]:
     fits = dict(zip(parts, (yield from fitted(parts, max_vertices)), strict=True))
     best = list(fits.values())
     for _ in range(max_hulls - len(parts)):

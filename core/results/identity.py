@@ -4,7 +4,7 @@ Numbers in names say little, so a body is known by its `Site`. It has *stayed* i
 world or in the object that holds it. A pair is *rigid* if each body is where it was as seen from the other.
 
 1. Two bodies that each have no kin, then and now, are known by their names alone.
-2. Every other earlier pair ranks the present pairs of the same kin (`_Pairs._ranks`). The best claim is
+2. Every other earlier pair ranks the present pairs of the same kin (`_Candidates._ranks`). The best claim is
    served first, and no present pair is given twice.
 3. If asked for, what is left is tried against pairs of any name, to find renamed objects.
 
@@ -98,10 +98,10 @@ def match_pairs(
     for row, sighting in enumerate(earlier):
         claims[tuple(kin_of(label.stem) for label in sighting.labels)].append(row)
     taken: set[FindingKey] = set()
-    tables: dict[int, _Pairs] = {}
+    tables: dict[int, _Candidates] = {}
     for group, rows in claims.items():
         if pairs := groups.get(group):
-            table = _Pairs(pairs, present, census, taken)
+            table = _Candidates(pairs, present, census, taken)
             if len(rows) == 1 and table.is_only(earlier[rows[0]], present[FindingKey.of(*pairs[0])]):
                 matches[rows[0]] = table.take(0)
             else:
@@ -109,7 +109,9 @@ def match_pairs(
     _serve(earlier, tables, matches)
     rows = [row for row, match in enumerate(matches) if renamed and not match and earlier[row].sites]
     if rows and (left := [names for names in ordered if FindingKey.of(*names) not in taken]):
-        _serve(earlier, dict.fromkeys(rows, _Pairs(left, present, census, taken, any_name=True)), matches)
+        _serve(
+            earlier, dict.fromkeys(rows, _Candidates(left, present, census, taken, any_name=True)), matches
+        )
     return matches
 
 
@@ -138,7 +140,9 @@ def have_twins(pairs: Sequence[tuple[Site, Site]]) -> Bools:
     return twins
 
 
-def _serve(earlier: Sequence[Sighting], tables: Mapping[int, "_Pairs"], matches: list[Match | None]) -> None:
+def _serve(
+    earlier: Sequence[Sighting], tables: Mapping[int, "_Candidates"], matches: list[Match | None]
+) -> None:
     queue = [(*best, row) for row, table in tables.items() if (best := table.best(earlier[row]))]
     heapq.heapify(queue)
     while queue:
@@ -182,7 +186,7 @@ def _differences(shape: Floats, others: Floats) -> tuple[Floats, Floats]:
     return np.linalg.norm(others[..., 3] - shape[..., 3], axis=-1), np.abs(one - other).max(axis=-1)
 
 
-class _Pairs:
+class _Candidates:
     """The present pairs that some sightings choose from. Arrays are by viewpoint, pair and body."""
 
     def __init__(

@@ -79,7 +79,9 @@ def _joined(parts: Sequence[ScanResult], horizon: float) -> tuple[list[AnimatedF
             min(seen, key=lambda each: (min(gap for _, gap in each.gap_curve), each.worst_frame)),
             frames=united(interval for each in seen for interval in each.frames),
             gap_curve=curves.pop(key),
-            most_buried=max((each.most_buried for each in seen if each.most_buried is not None), default=None),
+            most_buried=max(
+                (each.most_buried for each in seen if each.most_buried is not None), default=None
+            ),
         )
         for key, seen in sightings.items()
     ]

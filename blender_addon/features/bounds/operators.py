@@ -9,7 +9,7 @@ from ....core.base import Job
 from ...edit.compound import is_compound, make_compound, why_no_compound
 from ...edit.replacing import Replacement
 from ...scene.bounds.engines import ENGINES
-from ...scene.bounds.hull_sets import Fit, hull_sets_job, with_thickness
+from ...scene.bounds.hull_sets import HullSet, hull_sets_job, with_thickness
 from ...scene.bounds.records import FACES, colliders_by_source
 from ...scene.bounds.subjects import bounds_job, subjects_job
 from ...scene.geometry import digest_of
@@ -143,7 +143,7 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
 
     def _fit_job(
         self, scene: bpy.types.Scene, found: dict[int, list[Instance]], is_collider: bool
-    ) -> Job[list[Fit]]:
+    ) -> Job[list[HullSet]]:
         engine, cap = ENGINES[self.naming], max_vertices_of(self)
         if is_collider and self.hull_limit == "PRESET":
             cap = engine.max_vertices
@@ -154,13 +154,13 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
         else:
             subjects = yield from subjects_job(found, self.group, "")
             fitted = yield from bounds_job(subjects, [self.kind], cap)
-            fits = [Fit(each.owner, [fit[self.kind]]) for each, fit in zip(subjects, fitted, strict=True)]
+            fits = [HullSet(each.owner, [fit[self.kind]]) for each, fit in zip(subjects, fitted, strict=True)]
         for fit in fits if is_collider else ():
             thickness = _THICKNESS / metres_per_unit(scene)
             fit.bounds[:] = [with_thickness(bound, thickness, cap) for bound in fit.bounds]
         return fits
 
-    def _describe(self, scene: bpy.types.Scene, fits: list[Fit], replacement: Replacement) -> str:
+    def _describe(self, scene: bpy.types.Scene, fits: list[HullSet], replacement: Replacement) -> str:
         """The end of the message: what was replaced, how good the fit is, and what to look at."""
         news = f", in place of {len(replacement.leaving):,}" if replacement.leaving else ""
         if measured := [fit.bulge for fit in fits if fit.bulge]:

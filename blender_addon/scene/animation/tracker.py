@@ -16,9 +16,7 @@ class AnimationTracker(SceneTracker):
 
     motions: Mapping[int, str] = {}  # The fingerprints of the owners that moved when they were scanned.
     _changed_motions: frozenset[int] = frozenset()
-    _edited: frozenset[int] = (
-        frozenset()
-    )  # Since the frame last changed, so perhaps not where they are keyed.
+    _edited = frozenset[int]()  # Since the frame last changed, so perhaps not where they are keyed.
 
     def expect(self, reading: SceneBodies, stored: Mapping[str, str] | None = None) -> None:
         super().expect(reading, stored)

@@ -30,7 +30,7 @@ class Bulge(NamedTuple):
     share: float  # Of the object's diagonal.
 
 
-class Fit(NamedTuple):
+class HullSet(NamedTuple):
     """The bounds of one object, one loose part or the whole selection."""
 
     owner: int
@@ -40,7 +40,7 @@ class Fit(NamedTuple):
 
 def hull_sets_job(
     found: dict[int, list[Instance]], grouping: Grouping, max_hulls: int, max_vertices: int, max_error: float
-) -> Job[list[Fit]]:
+) -> Job[list[HullSet]]:
     """The instances must have faces. Copies with the same proportions are decomposed once."""
     groups = yield from _groups_job(found, grouping)
     known: dict[object, core.ConvexParts] = {}
@@ -56,7 +56,7 @@ def hull_sets_job(
         parts, scale = known[key], float(np.linalg.norm(motion[:3, 0]))
         point = motion[:3, :3] @ parts.worst_point + motion[:3, 3]
         bulge = Bulge(point, parts.error * parts.diagonal * scale, parts.error)
-        fits.append(Fit(owner, [Bound("HULL", motion, np.zeros(3), hull) for hull in parts.hulls], bulge))
+        fits.append(HullSet(owner, [Bound("HULL", motion, np.zeros(3), hull) for hull in parts.hulls], bulge))
     return fits
 
 

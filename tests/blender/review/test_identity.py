@@ -156,7 +156,7 @@ def test_the_command_line_and_the_moves_follow_an_acceptance(check):
     put_rocks("nodes", [(0, OUT), (4, IN)])
     select(bpy.data.objects["Field"])
     ops.separate()
-    assert bpy.data.objects["Field"].location.length == 0
+    assert tuple(bpy.data.objects["Field"].location) == (0, 0, 50)
     assert check().status == check("--frames", "1-2").status == 0
     put_rocks("nodes", [(12, IN), (0, OUT)])
     assert check().status == check("--frames", "1-2").status == 1

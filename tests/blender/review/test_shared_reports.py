@@ -54,7 +54,9 @@ def test_an_animation_is_drawn_at_its_worst_moment(scene, tmp_path):
     (row,) = csv.DictReader(export(tmp_path / "r.csv").splitlines())
     assert list(map(float, row["frames"].split(" to "))) == pytest.approx([1.4945, 1.5055], abs=0.002)
     ball.location.z = 3  # Not keyed, so a change of frame would lose it.
-    assert not pictures(export(tmp_path / "r.html")) and ball.location.z == 3
+    assert len(pictures(export(tmp_path / "r.html"))) == 1 and ball.location.z == 3
+    ball.keyframe_insert("location")  # The scene no longer shows what was found.
+    assert not pictures(export(tmp_path / "r.html"))
 
 
 def test_the_duplex_in_a_browser(capfd, tmp_path):

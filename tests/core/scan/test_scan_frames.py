@@ -37,8 +37,6 @@ def test_paced_work_pauses_and_loses_nothing(count, pauses):
     assert len(list(paced(str, range(count), 4))) == pauses
 
 
-
-
 class Moving(AnimatedScene):
     """The last body follows `path`, from frames to offsets, if there is one."""
 
