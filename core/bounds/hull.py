@@ -14,7 +14,7 @@ from .cloud import Cloud, cloud_job, outline_job, spans_job
 from .hull_surface import HullSurface, volume_job
 from .obb import box_axes_job
 from .plane_cutting import plane_cutting_job, poles_job
-from .progressive_hull import progressive_hull_job
+from .progressive_hull import progressive_hulls_job
 
 FEWEST_VERTICES = 4
 
@@ -126,7 +126,7 @@ def _capped_solid(local: Floats, axes: Floats, cap: int, is_prism: bool) -> Job[
         finer = hull.rounded
         if not is_whole or (len(finer) > 4 * cap and cap <= _MOST_FACES):
             finer = yield from plane_cutting_job(start, poles, min(cap + 8, _MOST_FACES))
-        if (simpler := (yield from progressive_hull_job(finer, cap))) is not None:
+        if (simpler := (yield from progressive_hulls_job([finer], cap))[0]) is not None:
             tries.append(simpler)
     surfaces = []
     for corners in tries:

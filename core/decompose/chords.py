@@ -1,11 +1,12 @@
 """How concave a part of the solid is, by chords between its points, and the plane that best cuts it.
 
 A chord's *depth* is the furthest that it gets from the solid. Every chord lies in the part's hull, so the
-deepest tells how far that hull would bulge, and none has to be built. The best plane severs the most depth.
+deepest tells how far that hull would bulge, and none has to be built. The best plane leaves the least depth.
 """
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,22 @@ from .solid import Solid
 
 _DIRECTIONS = spread_directions(48)
 _NORMALS = np.hstack([np.eye(3), spread_directions(48)[:, :24]])
-_OVER_FACES, _MOST_LOOKED_AT = 40, 1500
-_FOR_A_FACE = 1.1  # A cut along a face leaves no sliver, so it is preferred by this much.
+_OVER_FACES, _MOST_LOOKED_AT, _PLANES_TRIED = 40, 1500, 40
+_HAIR = 1e-4  # Points are drawn this far into their piece, so that they have a side of a plane along a face.
+_FOR_BALANCE = 1.5  # The norm of the two sides' depths. Over 1, it favours even halves.
+
+
+class CutRule(NamedTuple):
+    """How planes are ranked, by the share of the chords' depth that they leave."""
+
+    power: int  # Of each chord's depth.
+    for_a_face: float  # A cut along a large face leaves no sliver, so its share counts only this much.
+    indifference: float  # It is added to each share first, so that a face beats a slightly better plane.
+    large: int = 1  # A face is large if so many of the part's sample points lie in its plane.
+
+
+# No one rule suits all meshes. These are for boxy ones, mixed ones and round ones.
+CUT_RULES = CutRule(3, 0.9, 1.0), CutRule(2, 0.5, 0.04, large=2), CutRule(4, 1.0, 0.0)
 
 
 def chord_depths(solid: Solid, starts: Floats, ends: Floats, count: int = 5) -> Floats:
@@ -36,24 +51,23 @@ def extremes(points: Floats) -> Ints:
 
 
 class Cluster:
-    """Pieces that are to share a hull."""
+    """Pieces that are to share a hull. Each `rule` also samples other points of them."""
 
-    def __init__(self, pieces: Sequence[Cell], seed: int = 0) -> None:
-        self.pieces, self.solid, self._seed = list(pieces), pieces[0].solid, seed
+    def __init__(self, pieces: Sequence[Cell], rule: CutRule = CUT_RULES[1]) -> None:
+        self.pieces, self.solid, self._rule = list(pieces), pieces[0].solid, rule
         triangles = np.concatenate([each.triangles for each in pieces], axis=2)
         normals = np.hstack([each.normals for each in pieces])
         areas = area_vectors(triangles)
         self.area = float(norm(areas).sum())
-        # Points are drawn a hair into their piece, so that they have a side of a plane along a face.
         drawn = (
-            triangles + 1e-3 * (triangles.mean(axis=1, keepdims=True) - triangles) - 1e-4 * normals[:, None]
+            triangles + 1e-3 * (triangles.mean(axis=1, keepdims=True) - triangles) - _HAIR * normals[:, None]
         )
         drawn = drawn[..., :: 1 + drawn.shape[2] // _MOST_LOOKED_AT].reshape(3, -1)
         drawn = np.hstack([drawn, *(each.corners for each in pieces)])
         self.outline = drawn[:, extremes(drawn)]
 
         count = _OVER_FACES if triangles.size else 0
-        ranks = np.arange(count) + _OVER_FACES * seed
+        ranks = np.arange(count) + _OVER_FACES * rule.power
         face = np.searchsorted(
             norm(areas).cumsum(), (np.arange(count) + golden(ranks)) / _OVER_FACES * self.area
         )
@@ -61,7 +75,7 @@ class Cluster:
         (a, b, c), out = triangles[..., face].swapaxes(0, 1), np.sqrt(golden(7 * ranks + 3))
         on_faces = a + out * (b - a + golden(ranks**2) * (c - b))
         self._faces = np.vstack([unit(areas[:, face]), dot(unit(areas[:, face]), a)])
-        self._points = np.hstack([self.outline, on_faces - 1e-4 * normals[:, face]])
+        self._points = np.hstack([self.outline, on_faces - _HAIR * normals[:, face]])
 
     @cached_property
     def _chords(self) -> tuple[Ints, Floats]:
@@ -72,13 +86,15 @@ class Cluster:
     def concavity(self) -> float:
         return float(self._chords[1].max(initial=0))
 
-    def halves(self, plane: Floats | None = None) -> list["Cluster"]:
-        """Cut by the best plane. There is only one if that misses."""
-        plane = self.best_planes(1)[:, 0] if plane is None else plane
-        sides = zip(*(piece.cut(plane) for piece in self.pieces), strict=True)
-        return [Cluster(kept, self._seed) for side in sides if (kept := list(filter(None, side)))]
+    def halves(self) -> list["Cluster"]:
+        """Cut by the best plane that has some of the solid on each side. If none has, it is left whole."""
+        for plane in self._best_planes(_PLANES_TRIED).T:
+            sides = zip(*(piece.cut(plane) for piece in self.pieces), strict=True)
+            if all(kept := [list(filter(None, side)) for side in sides]):
+                return [Cluster(side, self._rule) for side in kept]
+        return [self]
 
-    def best_planes(self, count: int) -> Floats:
+    def _best_planes(self, count: int) -> Floats:
         """(4, count), best first. A convex part is cut across its length."""
         (first, second), along = self._chords
         points, depth = self._points, along.max(axis=0, initial=0)
@@ -93,11 +109,14 @@ class Cluster:
         planes = np.hstack([self._faces, self._through_notches(), regular])
 
         weights = np.zeros((points.shape[1],) * 2, np.float32)
-        weights[first, second] = weights[second, first] = (depth / self.concavity) ** (2 + self._seed % 2)
-        above = (np.einsum("ip,in->pn", planes[:3], points) > planes[3, :, None]).astype(np.float32)
-        severed = (np.einsum("pn,nm->pm", above, weights) * (1 - above)).sum(axis=1)
-        severed[: self._faces.shape[1]] *= _FOR_A_FACE
-        return planes[:, np.argsort(-severed, kind="stable")[:count]]
+        weights[first, second] = weights[second, first] = (depth / self.concavity) ** self._rule.power
+        heights = np.einsum("ip,in->pn", planes[:3], points) - planes[3, :, None]
+        sides = np.array([heights > -_HAIR / 4, heights < _HAIR / 4], np.float32)
+        shares = (np.einsum("spn,nm->spm", sides, weights) * sides).sum(axis=2) / weights.sum()
+        left = np.linalg.norm(shares, _FOR_BALANCE, axis=0) + self._rule.indifference
+        samples = (np.abs(self._faces[:, None] - self._faces[..., None]).max(axis=0) < _HAIR).sum(axis=1)
+        left[np.flatnonzero(samples >= self._rule.large)] *= self._rule.for_a_face
+        return planes[:, np.argsort(left, kind="stable")[:count]]
 
     def _through_notches(self) -> Floats:
         """For deep chords, planes from their deepest point to the nearest point of the surface."""

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Floats, Ints, Steps, golden, group_argmax, group_ranks, group_sums, norm, reporting
-from ..bounds import bounding_hull_job
+from ..base import Floats, Ints, Job, Steps, golden, group_argmax, group_ranks, group_sums, norm, reporting
+from ..bounds import bounding_hull_job, progressive_hulls_job
 from ..convex import convex_hulls_job
 from ..mesh import area_vectors
 from .chords import Cluster
 from .solid import Solid
 
 _SAMPLES, _CLIMBERS, _ROUNDS, _TRIALS = 600, 8, 4, 6
+_FEWEST_TOGETHER, _MOST_TOGETHER = 12, 600  # Vertices. Beyond these, cutting planes do better.
 
 
 class FittedHull(NamedTuple):
@@ -27,11 +28,25 @@ def fitted(parts: Sequence[Cluster], max_vertices: int | None) -> Steps[list[Fit
     """Without a cap on the vertices, the bulges are quick estimates."""
     clouds = [np.hstack([piece.points for piece in part.pieces]).T for part in parts]
     hulls = yield from reporting(convex_hulls_job(clouds), None)
-    for number, (vertices, _) in enumerate(hulls):
-        if max_vertices and len(vertices) > max_vertices:
-            capped = yield from reporting(bounding_hull_job(vertices, max_vertices), None)
-            hulls[number] = capped.vertices, capped.triangles
+    if max_vertices:
+        hulls = yield from reporting(_capped(hulls, max_vertices), None)
     return (yield from _measured(parts[0].solid, hulls, is_exact=max_vertices is not None))
+
+
+def _capped(hulls: list[tuple[Floats, Ints]], cap: int) -> Job[list[tuple[Floats, Ints]]]:
+    """Progressive hulls are quick together. What they cannot do, such as a flat hull, is done alone."""
+    clouds = [vertices for vertices, _ in hulls]
+    over = [
+        number
+        for number, (vertices, triangles) in enumerate(hulls)
+        if _FEWEST_TOGETHER <= cap < len(vertices) <= _MOST_TOGETHER and len(triangles) == 2 * len(vertices) - 4
+    ]
+    for number, fewer in zip(over, (yield from progressive_hulls_job([clouds[i] for i in over], cap)), strict=True):
+        clouds[number] = clouds[number] if fewer is None else fewer
+    for number, cloud in enumerate(clouds):
+        if len(cloud) > cap:
+            clouds[number] = (yield from bounding_hull_job(cloud, cap)).vertices
+    return (yield from convex_hulls_job(clouds))
 
 
 def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool) -> Steps[list[FittedHull]]:

@@ -10,6 +10,7 @@ from ..mesh import area_vectors, edges
 _NODES = 400_000
 _FINEST = 1 / 400  # Of the diagonal, which is 1.
 _BORDER = 2  # Nodes on each side.
+SPACING = 0.7  # Of a step: how far apart the samples of a face are at most.
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Grid:
         a, b, c = np.take_along_axis(triangles, first[None], axis=1).swapaxes(0, 1)
         longest = lengths.max(axis=0)
         height = norm(area_vectors(triangles)) / np.maximum(longest, TINY)
-        across, up = (np.ceil(each * 1.4 / self.step).clip(1).astype(np.intp) for each in (longest, height))
+        across, up = (np.ceil(each / (SPACING * self.step)).clip(1).astype(np.intp) for each in (longest, height))
         points, faces = [], []
         for part in chunks_by_weight(across * up, 100_000):
             row, face = expand_ranges(np.zeros_like(up[part]), up[part])

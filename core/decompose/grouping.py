@@ -1,6 +1,7 @@
 """Sharing many small pieces out among a few hulls, so that the deepest chord within any hull is shallow."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from .chords import Cluster, chord_depths
 
 _POINTS, _FIRST_POINTS = 20, 5  # Of each piece.
 _POWER = 3  # Of a group's depth, in its cost. A higher one cares less for the mean.
+
+_Number = TypeVar("_Number", float, Floats)
 
 
 def depths_between(parts: Sequence[Cluster], hopeless: float) -> Steps[Floats]:
@@ -34,7 +37,7 @@ def _spread(points: Floats) -> Floats:
     return points[:, chosen]
 
 
-def cost_of(depths: Floats, areas: Floats) -> Floats:
+def cost_of(depths: _Number, areas: _Number) -> _Number:
     """Of groups with these depths and shares of the area."""
     return depths**_POWER * (0.03 + areas)
 

@@ -6,7 +6,8 @@ Like V-HACD (Mamou, 2016) and CoACD (Wei, Liu, Ling and Su, 2022), it cuts by pl
 2. The most concave piece is cut, again and again, into several times as many pieces as there may be hulls
    (`chords.py`, `pieces.py`).
 3. The pieces are grouped, into as few groups as the error allows (`grouping.py`).
-4. A few such groupings are judged by their real hulls, and the best has its vertices capped (`fitting.py`).
+4. That is done by three rules for the cuts. A few groupings of each, and its plain cuts, are judged by their
+   real hulls, and the best has its vertices capped (`fitting.py`).
 5. While hulls are to spare, one that bulges too far is halved. That helps where the cap made the bulge.
 
 Departures: concavity is measured on chords, so cuts need no hulls. And the real triangles are clipped, and a
@@ -21,14 +22,16 @@ import numpy as np
 from ..base import Floats, Ints, Job, Progress, Steps, checked_length, finish, read_only, reporting
 from ..bounds import FEWEST_VERTICES, BoundingHull, volume_job
 from ..mesh import Mesh
-from .chords import Cluster
+from .chords import CUT_RULES, Cluster
 from .fitting import FittedHull, fitted
-from .grouping import depths_between, groupings
+from .grouping import cost_of, depths_between, groupings
 from .pieces import Cell
 from .solid import Solid
 
-_RESTARTS = 3
-_TRIES = 12
+_STAGE = "Finding convex parts"
+_TRIES, _JUDGED = 12, 3  # Groupings of one set of pieces, and how many of those get real hulls.
+# Shares of the error that is good enough. Chords read a little low, and pieces must be finer than groups.
+_SURELY, _FINELY = 0.9, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,7 @@ def convex_parts_job(
         if not (isinstance(value, Integral) and value >= least):
             raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
     enough = max(checked_length(max_error, "max_error"), 1e-5)
-    solid = yield from reporting(Solid.of(mesh), Progress("Finding convex parts", 0.0))
+    solid = yield from reporting(Solid.of(mesh), Progress(_STAGE, 0.0))
     fits = yield from _search(solid, int(max_hulls), int(max_vertices), enough)
     hulls = []
     for fit in fits:
@@ -84,16 +87,16 @@ def convex_parts_job(
 
 def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> Job[list[FittedHull]]:
     candidates = []
-    for seed in range(_RESTARTS):
-        progress = Progress("Finding convex parts", (seed + 1) / (_RESTARTS + 2))
-        whole = Cluster([Cell.whole(solid)], seed)
-        parts = yield from reporting(_grouped(whole, max_hulls, enough), progress)
-        fits = yield from reporting(fitted(parts, None), progress)
-        candidates.append((_rank(fits, enough), parts))
-        if len(parts) <= 2 and (max_hulls == 1 or max(fit.bulge for fit in fits) <= enough):
+    for number, rule in enumerate(CUT_RULES, 1):
+        progress = Progress(_STAGE, number / (len(CUT_RULES) + 2))
+        whole = Cluster([Cell.whole(solid)], rule)
+        for parts in (yield from reporting(_decompositions(whole, max_hulls, enough), progress)):
+            fits = yield from reporting(fitted(parts, None), progress)
+            candidates.append((_rank(fits, enough), parts))
+        rank, parts = min(candidates, key=lambda each: each[0])
+        if max_hulls == 1 or rank[0] <= 2:
             break
-    parts, progress = min(candidates, key=lambda each: each[0])[1], Progress("Finding convex parts", 0.8)
-    return (yield from reporting(_finished(parts, max_hulls, max_vertices, enough), progress))
+    return (yield from reporting(_finished(parts, max_hulls, max_vertices, enough), Progress(_STAGE, 0.8)))
 
 
 def _rank(fits: list[FittedHull], enough: float) -> tuple[float, float]:
@@ -101,37 +104,56 @@ def _rank(fits: list[FittedHull], enough: float) -> tuple[float, float]:
     return len(fits) if worst <= enough else np.inf, worst * sum(fit.mean for fit in fits)
 
 
-def _grouped(whole: Cluster, max_hulls: int, enough: float) -> Steps[list[Cluster]]:
-    parts, plain = [whole], [whole]
-    for _ in range(min(3 * max_hulls, max_hulls + 64) + 8 if max_hulls > 1 else 0):
-        worst = max(parts, key=lambda each: each.concavity)
-        if worst.concavity <= (0.8 if len(parts) <= 2 else 0.3) * enough:
-            break
+def _decompositions(whole: Cluster, max_hulls: int, enough: float) -> Steps[list[list[Cluster]]]:
+    """Ways to part the whole: by the plain cuts, and by a few groupings of finer ones."""
+    coarse = yield from _cut([whole], max_hulls, _SURELY * enough)
+    if len(coarse) == 1:
+        return [coarse]
+    fine = yield from _cut(coarse, min(3 * max_hulls, max_hulls + 64) + 8, _FINELY * enough)
+    hopeless = 2 * max(enough, *(each.concavity for each in coarse))
+    found = yield from _grouped(coarse, max_hulls, enough, hopeless)
+    return found + ((yield from _grouped(fine, max_hulls, enough, hopeless)) if fine != coarse else [])
+
+
+def _cut(parts: list[Cluster], most: int, enough: float) -> Steps[list[Cluster]]:
+    """The costliest part is halved, until there are `most` or none is more concave than `enough`."""
+    parts, uncut, total = list(parts), set(), sum(each.area for each in parts) or 1
+    while len(parts) < most and (concave := [each for each in parts if each.concavity > enough and each not in uncut]):
+        worst = max(concave, key=lambda each: cost_of(each.concavity, each.area / total))
+        uncut.add(worst)
         parts.remove(worst)
         parts += worst.halves()
-        if len(parts) <= max_hulls:
-            plain = list(parts)
         yield
-    if len(parts) == 1:
-        return parts
-    depths = yield from depths_between(parts, 2 * max(enough, *(each.concavity for each in plain)))
-    areas = np.array([each.area for each in parts]) / whole.area
+    return parts
+
+
+def _grouped(parts: list[Cluster], most: int, enough: float, hopeless: float) -> Steps[list[list[Cluster]]]:
+    """Into the fewest groups that are good enough or, failing that, in the best few ways into `most`."""
+    depths = yield from depths_between(parts, hopeless)
+    areas = np.array([each.area for each in parts])
+    areas /= areas.sum() or 1
 
     def depth_of(group: Ints) -> float:
         return float(depths[group[:, None] == group].max())
 
-    low, high = 1, min(max_hulls, len(parts))
-    best = (yield from groupings(depths, areas, high, _TRIES))[0]
-    while depth_of(best) <= 0.9 * enough and low < high:
-        middle = (low + high) // 2
-        found = min((yield from groupings(depths, areas, middle, _TRIES)), key=depth_of)
-        if depth_of(found) <= 0.9 * enough:
-            best, high = found, middle
-        else:
-            low = middle + 1
+    low, high = 1, min(most, len(parts))
+    tries = yield from groupings(depths, areas, high, _TRIES)
+    best = list({group.tobytes(): group for group in tries}.values())[:_JUDGED]
+    if depth_of(first := min(tries, key=depth_of)) <= _SURELY * enough:
+        best = [first]
+        while low < high:
+            middle = (low + high) // 2
+            found = min((yield from groupings(depths, areas, middle, _TRIES)), key=depth_of)
+            if depth_of(found) <= _SURELY * enough:
+                best, high = [found], middle
+            else:
+                low = middle + 1
     return [
-        Cluster([piece for k in np.flatnonzero(best == group) for piece in parts[k].pieces])
-        for group in np.unique(best)
+        [
+            Cluster([piece for k in np.flatnonzero(group == number) for piece in parts[k].pieces])
+            for number in np.unique(group)
+        ]
+        for group in best
     ]
 
 

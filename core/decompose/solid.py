@@ -12,11 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..base import Bools, Floats, Steps, chunks, dot, finish, norm, reporting, unit
+from ..base import Bools, Floats, Steps, chunks, cross, dot, finish, norm, reporting, unit
+from ..bounds import CORNER_SIGNS
 from ..mesh import ASSUMED, CAP, CHUNK, Mesh, area_vectors, closest_points
 from ..query import cast_rays, inside, nearest
 from ..world import REAL, Body, PlacedMeshes, World
-from .grid import Grid
+from .grid import SPACING, Grid
 
 # Nearer to a hole than this share of the way to the walls, a quarter of the view is open.
 _BY_A_HOLE = 0.6
@@ -66,9 +67,14 @@ class Solid:
 
         away = unit(nodes - feet) * ~(in_shell | is_filled)
         planes = np.vstack([away, dot(away, feet)])
-        # In a crease, the plane of one side must not make the other side read as outside.
-        node = grid.node_at(samples)
-        np.maximum.at(planes[3], node, dot(away.take(node, axis=1), samples))
+        # No point of the surface may read as outside, as one side of a crease would by the other's plane.
+        # A face goes on past its samples: into the next cells, and up as steeply as it leans.
+        facing, reach = unit(area_vectors(triangles)).take(sample_face, axis=1), SPACING / 2 * grid.step
+        for corner in CORNER_SIGNS:
+            node = grid.node_at(samples + reach * corner[:, None])
+            way = away.take(node, axis=1)
+            np.maximum.at(planes[3], node, dot(way, samples) + reach * norm(cross(way, facing)))
+            yield
         planes = planes.T.astype(np.float32, order="C")
         return cls(placed, to_mesh[:3], diagonal, triangles, normals, grid, planes, is_filled, is_open)
 
