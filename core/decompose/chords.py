@@ -31,8 +31,13 @@ class CutRule(NamedTuple):
     large: int = 1  # A face is large if so many of the part's sample points lie in its plane.
 
 
-# No one rule suits all meshes. These are for boxy ones, mixed ones and round ones.
-CUT_RULES = CutRule(3, 0.9, 1.0), CutRule(2, 0.5, 0.04, large=2), CutRule(4, 1.0, 0.0)
+# No one rule suits all meshes. The first is for boxy ones, and the third for round ones.
+CUT_RULES = (
+    CutRule(3, 0.9, 1.0),
+    CutRule(2, 0.5, 0.04, large=2),
+    CutRule(4, 1.0, 0.0),
+    CutRule(5, 0.5, 0.02, large=2),
+)
 
 
 def chord_depths(solid: Solid, starts: Floats, ends: Floats, count: int = 5) -> Floats:

@@ -39,9 +39,12 @@ def _capped(hulls: list[tuple[Floats, Ints]], cap: int) -> Job[list[tuple[Floats
     over = [
         number
         for number, (vertices, triangles) in enumerate(hulls)
-        if _FEWEST_TOGETHER <= cap < len(vertices) <= _MOST_TOGETHER and len(triangles) == 2 * len(vertices) - 4
+        if _FEWEST_TOGETHER <= cap < len(vertices) <= _MOST_TOGETHER
+        and len(triangles) == 2 * len(vertices) - 4
     ]
-    for number, fewer in zip(over, (yield from progressive_hulls_job([clouds[i] for i in over], cap)), strict=True):
+    for number, fewer in zip(
+        over, (yield from progressive_hulls_job([clouds[i] for i in over], cap)), strict=True
+    ):
         clouds[number] = clouds[number] if fewer is None else fewer
     for number, cloud in enumerate(clouds):
         if len(cloud) > cap:

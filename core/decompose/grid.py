@@ -47,7 +47,9 @@ class Grid:
         a, b, c = np.take_along_axis(triangles, first[None], axis=1).swapaxes(0, 1)
         longest = lengths.max(axis=0)
         height = norm(area_vectors(triangles)) / np.maximum(longest, TINY)
-        across, up = (np.ceil(each / (SPACING * self.step)).clip(1).astype(np.intp) for each in (longest, height))
+        across, up = (
+            np.ceil(each / (SPACING * self.step)).clip(1).astype(np.intp) for each in (longest, height)
+        )
         points, faces = [], []
         for part in chunks_by_weight(across * up, 100_000):
             row, face = expand_ranges(np.zeros_like(up[part]), up[part])

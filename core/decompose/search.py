@@ -6,7 +6,7 @@ Like V-HACD (Mamou, 2016) and CoACD (Wei, Liu, Ling and Su, 2022), it cuts by pl
 2. The most concave piece is cut, again and again, into several times as many pieces as there may be hulls
    (`chords.py`, `pieces.py`).
 3. The pieces are grouped, into as few groups as the error allows (`grouping.py`).
-4. That is done by three rules for the cuts. A few groupings of each, and its plain cuts, are judged by their
+4. That is done by several rules for the cuts. A few groupings of each, and its plain cuts, are judged by their
    real hulls, and the best has its vertices capped (`fitting.py`).
 5. While hulls are to spare, one that bulges too far is halved. That helps where the cap made the bulge.
 
@@ -90,9 +90,14 @@ def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> J
     for number, rule in enumerate(CUT_RULES, 1):
         progress = Progress(_STAGE, number / (len(CUT_RULES) + 2))
         whole = Cluster([Cell.whole(solid)], rule)
-        for parts in (yield from reporting(_decompositions(whole, max_hulls, enough), progress)):
-            fits = yield from reporting(fitted(parts, None), progress)
-            candidates.append((_rank(fits, enough), parts))
+        ways = yield from reporting(_decompositions(whole, max_hulls, enough), progress)
+        distinct = {frozenset(part.pieces): part for parts in ways for part in parts}
+        fits = dict(
+            zip(distinct, (yield from reporting(fitted([*distinct.values()], None), progress)), strict=True)
+        )
+        candidates += [
+            (_rank([fits[frozenset(part.pieces)] for part in parts], enough), parts) for parts in ways
+        ]
         rank, parts = min(candidates, key=lambda each: each[0])
         if max_hulls == 1 or rank[0] <= 2:
             break
@@ -100,8 +105,9 @@ def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> J
 
 
 def _rank(fits: list[FittedHull], enough: float) -> tuple[float, float]:
+    """The fewest hulls that are good enough come first. Otherwise the worst bulge counts most."""
     worst = max(fit.bulge for fit in fits)
-    return len(fits) if worst <= enough else np.inf, worst * sum(fit.mean for fit in fits)
+    return len(fits) if worst <= enough else np.inf, worst**2 * sum(fit.mean for fit in fits)
 
 
 def _decompositions(whole: Cluster, max_hulls: int, enough: float) -> Steps[list[list[Cluster]]]:
@@ -118,7 +124,9 @@ def _decompositions(whole: Cluster, max_hulls: int, enough: float) -> Steps[list
 def _cut(parts: list[Cluster], most: int, enough: float) -> Steps[list[Cluster]]:
     """The costliest part is halved, until there are `most` or none is more concave than `enough`."""
     parts, uncut, total = list(parts), set(), sum(each.area for each in parts) or 1
-    while len(parts) < most and (concave := [each for each in parts if each.concavity > enough and each not in uncut]):
+    while len(parts) < most and (
+        concave := [each for each in parts if each.concavity > enough and each not in uncut]
+    ):
         worst = max(concave, key=lambda each: cost_of(each.concavity, each.area / total))
         uncut.add(worst)
         parts.remove(worst)
