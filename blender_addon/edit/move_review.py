@@ -1,22 +1,24 @@
 """What the review asks of a move: ignored pairs are no obstacle, and accepted ones stay as they are."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from operator import is_not
 
 import bpy
 import numpy as np
 
 from ...core import Body, Finding
-from ...core.base import Bools, Floats, Ints, Job, Progress, finish
+from ...core.base import Bools, Ints, Job, Progress
+from ...core.results import Acceptance
 from ...core.scan import Scanner
-from ...core.solve import Overlaps, along_the_surface, faces_inward, in_common
+from ...core.solve import faces_inward
 from ...core.world import all_but, both_rules
 from ..scene.census import BodyKey, SceneCensus
 from ..scene.instances import Instance
 from ..scene.reading import PairRule, SceneBodies
 from ..scene.request import Request, Scope
-from ..scene.stored_review import StoredReview, read_review
+from ..scene.stored_review import AcceptedPair, StoredReview, read_review, write_review
 from .move_group import MoveGroup
 
 
@@ -27,6 +29,7 @@ class Accepted:
     finding: Finding
     instances: tuple[Instance, Instance]
     bodies: tuple[Body, Body]
+    row: int  # In the stored review.
 
     @property
     def is_in_a_room(self) -> bool:
@@ -44,6 +47,7 @@ class Accepted:
 class MoveReview:
     stored_review: StoredReview
     accepted: list[Accepted]
+    request: Request
 
     @classmethod
     def of(cls, move_group: MoveGroup, request: Request) -> Job["MoveReview"]:
@@ -51,23 +55,60 @@ class MoveReview:
         assert bpy.context.scene
         stored_review = read_review(bpy.context.scene)
         mover_of = move_group.movers_of({key.owner for pair in stored_review.accepted for key in pair.keys})
-        listed = [
-            pair
-            for pair in stored_review.accepted
+        listed = {
+            row: pair
+            for row, pair in enumerate(stored_review.accepted)
             if len({mover_of[key.owner] for key in pair.keys}) > 1 and not stored_review.ignores(*pair.keys)
-        ]
+        }
         accepted: list[Accepted] = []
-        # Only a scan of loose parts gives the bodies that an acceptance of parts names.
-        for parts in {_names_a_part(pair.keys) for pair in listed}:
-            pairs = tuple(pair for pair in listed if _names_a_part(pair.keys) == parts)
-            whole = replace(request, scope=Scope("VISIBLE"), parts=parts)
-            reading = yield from whole.read({key.owner for pair in pairs for key in pair.keys})
-            rows = {body.name: row for row, body in enumerate(reading.bodies)}
-            for finding in (yield from _still_accepted(reading, StoredReview(pairs), request)):
-                a, b = rows[finding.a], rows[finding.b]
-                instances = reading.instances[a], reading.instances[b]
-                accepted.append(Accepted(finding, instances, (reading.bodies[a], reading.bodies[b])))
-        return cls(stored_review, [each for each in accepted if not each.is_in_a_room])
+        for pairs, reading in (yield from _readings(listed, request)):
+            subset, census = StoredReview(tuple(pairs.values())), SceneCensus(reading)
+            scanner, findings = yield from _scanned(reading, pairs.values(), request)
+            matches = subset.matches({each.key: each for each in findings}, census)
+            review, rows = subset.review_of(findings, census), list(pairs)
+            at = {body.name: index for index, body in enumerate(reading.bodies)}
+            for finding in (yield from _refined(scanner, [each for each in findings if each.key in matches])):
+                if review.status(finding) == "accepted":
+                    a, b = at[finding.a], at[finding.b]
+                    instances = reading.instances[a], reading.instances[b]
+                    bodies, row = (reading.bodies[a], reading.bodies[b]), rows[matches[finding.key][0]]
+                    accepted.append(Accepted(finding, instances, bodies, row))
+        return cls(stored_review, [each for each in accepted if not each.is_in_a_room], request)
+
+    def carry(self) -> Job[None]:
+        """After a move along the surface, an accepted clash is in another place. The review is told so.
+
+        Its measures stay those that were accepted. Nothing is changed before the last `yield`.
+        """
+        assert bpy.context.scene
+        pairs = list(self.stored_review.accepted)
+        moved = {
+            each.finding.key: each
+            for each in (self.accepted if not bpy.context.scene.library else ())
+            if each.finding.is_clash
+        }
+        listed = {each.row: pairs[each.row] for each in moved.values()}
+        for part, reading in (yield from _readings(listed, self.request)):
+            now = {body.name: body.matrix for body in reading.bodies}
+            keys = {
+                key
+                for key, each in moved.items()
+                if not all(np.array_equal(body.matrix, now.get(body.name, ())) for body in each.bodies)
+            }
+            scanner, findings = yield from _scanned(reading, part.values() if keys else (), self.request)
+            found, census = (
+                (yield from _refined(scanner, [f for f in findings if f.key in keys])),
+                SceneCensus(reading),
+            )
+            for finding, sighting in zip(found, census.lone_sightings(found, findings), strict=True):
+                row = moved[finding.key].row
+                level, note = pairs[row].acceptance
+                if census.key(finding.a)[:2] == pairs[row].keys[0][:2]:
+                    acceptance = Acceptance(level._replace(places=level.places and finding.places), note)
+                    keys_now = census.key(finding.a), census.key(finding.b)
+                    pairs[row] = AcceptedPair(keys_now, acceptance, sighting.sites, sighting.travels)
+        if any(map(is_not, pairs, self.stored_review.accepted)):
+            write_review(bpy.context.scene, replace(self.stored_review, accepted=tuple(pairs)))
 
     def obstacles(self, reading: SceneBodies) -> PairRule | None:
         """Picks the pairs of bodies that are in each other's way."""
@@ -88,90 +129,33 @@ class MoveReview:
         }
 
 
-@dataclass(frozen=True)
-class _Anchor:
-    """An accepted pair of which one body moves and the other stays."""
-
-    group: int
-    bodies: tuple[Body, Body]  # The one that stays, then the one that moves.
-    push: Floats | None  # Of the one that moves.
-    tolerance: float
-
-
-class Groups:
-    """The movers of a `MoveGroup`, with those that an accepted pair joins counted as one.
-
-    A group is *anchored* if an accepted pair joins it to something that stays.
-    """
-
-    def __init__(self, move_group: MoveGroup, review: MoveReview, together: bool = False) -> None:
-        fixed = [each for each in review.accepted if each.is_fixed]
-        mover_of = move_group.movers_of({instance.owner for each in fixed for instance in each.instances})
-        ends = [[mover_of[instance.owner] for instance in each.instances] for each in fixed]
-        label = np.zeros(len(move_group), dtype=np.intp) if together else np.arange(len(move_group))
-        for first, second in ends:
-            if min(first, second) >= 0:
-                label[label == label[first]] = label[second]
-        self.of_mover: Ints = np.unique(label, return_inverse=True)[1]
-        self.of_body: Ints = np.append(self.of_mover, -1)[move_group.mover]
-        self.count = int(self.of_mover.max(initial=-1)) + 1
-        own = move_group.freedom
-        self._freedom = np.array([in_common(*own[self.of_mover == k]) for k in range(self.count)])
-        self._anchors: list[_Anchor] = []
-        self._overlaps: Overlaps | None = None
-        self.reasons: dict[str, str] = {}  # For each mover of an anchored group, why it is held.
-        for each, (first, second) in zip(fixed, ends, strict=True):
-            if (first < 0) != (second < 0):
-                push, group = each.finding.push, int(self.of_mover[max(first, second)])
-                bodies = each.bodies if first < 0 else (each.bodies[1], each.bodies[0])
-                push = push if first < 0 or push is None else -push
-                self._anchors.append(_Anchor(group, bodies, push, each.finding.tolerance))
-                for mover in np.flatnonzero(self.of_mover == group).tolist():
-                    self.reasons[move_group.mover_names[mover]] = (
-                        f"is held by an accepted pair with {bodies[0].name}"
-                    )
-
-    @property
-    def anchored(self) -> Bools:
-        return np.isin(np.arange(self.count), [anchor.group for anchor in self._anchors])
-
-    def freedom(self, held: Bools) -> Floats:
-        """Anchored groups that are not `held` may move along the surface of what they are in."""
-        freedom = self._freedom.copy()
-        for anchor in self._anchors:
-            allowed = np.zeros((3, 3)) if anchor.push is None else along_the_surface(anchor.push)
-            freedom[anchor.group] = in_common(freedom[anchor.group], allowed)
-        freedom[held] = 0
-        return freedom
-
-    def disturbed(self, shifts: Floats) -> Bools:
-        """The groups that these shifts, (groups, 3), would leave deeper or less deep in their anchors."""
-        anchors = [anchor for anchor in self._anchors if anchor.push is not None]
-        group = np.array([anchor.group for anchor in anchors], dtype=np.intp)
-        if not shifts[group].any():
-            return np.zeros(self.count, dtype=bool)
-        if self._overlaps is None:
-            pushes, tolerance = (
-                np.array([a.push for a in anchors]).T,
-                np.array([a.tolerance for a in anchors]),
-            )
-            self._overlaps = finish(Overlaps.of([anchor.bodies for anchor in anchors], pushes, tolerance))
-        return np.isin(np.arange(self.count), group[~finish(self._overlaps.are_kept(shifts[group].T))])
-
-
 def _names_a_part(pair: Collection[BodyKey]) -> bool:
     return any("(part " in key.suffix for key in pair)
 
 
-def _still_accepted(
-    reading: SceneBodies, stored_review: StoredReview, request: Request
-) -> Job[list[Finding]]:
-    """The findings that are accepted and no worse, with their pushes."""
+def _readings(
+    pairs: Mapping[int, AcceptedPair], request: Request
+) -> Job[list[tuple[dict[int, AcceptedPair], SceneBodies]]]:
+    """Only a scan of loose parts gives the bodies that an acceptance of parts names, so there may be two."""
+    readings = []
+    for parts in {_names_a_part(pair.keys) for pair in pairs.values()}:
+        some = {row: pair for row, pair in pairs.items() if _names_a_part(pair.keys) == parts}
+        whole = replace(request, scope=Scope("VISIBLE"), parts=parts)
+        readings.append(
+            (some, (yield from whole.read({key.owner for pair in some.values() for key in pair.keys})))
+        )
+    return readings
+
+
+def _scanned(
+    reading: SceneBodies, pairs: Iterable[AcceptedPair], request: Request
+) -> Job[tuple[Scanner, list[Finding]]]:
+    """The findings that could be these pairs."""
     kinds: dict[tuple[int, int], int] = {}
     kind = np.array(
         [kinds.setdefault((each.owner, each.source), len(kinds)) for each in reading.instances], np.int64
     )
-    ends = [[kinds.get(key[:2], -1) for key in pair.keys] for pair in stored_review.accepted]
+    ends = [[kinds.get(key[:2], -1) for key in pair.keys] for pair in pairs]
     codes = [min(pair) * len(kinds) + max(pair) for pair in ends if min(pair) >= 0]
 
     def wanted(first: Ints, second: Ints) -> Bools:
@@ -183,12 +167,15 @@ def _still_accepted(
     findings = (
         (yield from reading.scan(scanner, request.tolerance, request.clearance, wanted)) if codes else []
     )
-    review = stored_review.review_of(findings, SceneCensus(reading))
-    latest = {each.key: each for each in findings if review.acceptance(each)}
-    for finished in scanner.refine(list(latest.values())) if latest else ():
+    return scanner, findings
+
+
+def _refined(scanner: Scanner, findings: list[Finding]) -> Job[list[Finding]]:
+    latest = {each.key: each for each in findings}
+    for finished in scanner.refine(findings) if findings else ():
         latest.update({each.key: each for each in finished})
         yield Progress("Checking accepted pairs", 1.0)
-    return [each for each in latest.values() if review.status(each) == "accepted"]
+    return list(latest.values())
 
 
 def _pairs_in(reading: SceneBodies, accepted: list[Accepted]) -> Ints:

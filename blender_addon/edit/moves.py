@@ -19,9 +19,10 @@ from ...core.world import both_rules
 from ..scene.reading import SceneBodies
 from ..scene.request import Request
 from ..ui.summary import Summary
+from .anchors import Groups
 from .keying import Starts
 from .move_group import MoveGroup, Narrowing
-from .move_review import Groups, MoveReview
+from .move_review import MoveReview
 
 _ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as Hollow"
 
@@ -29,6 +30,7 @@ _ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as 
 @dataclass(frozen=True)
 class _Pass:
     move_group: MoveGroup
+    review: MoveReview
     reading: SceneBodies  # Afterwards.
     left: set[str]  # Still in a clash, or within the gap.
     guessed: set[str]  # In a clash only if a mesh with holes is solid.
@@ -41,13 +43,14 @@ def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Su
     """`request` says what is in the way, and its clearance is the gap to leave."""
     starts = Starts(chosen)
     with ExitStack() as undo:
-        best = yield from _attempt(chosen, request, limit, (yield from request.read()), undo)
+        first = best = yield from _attempt(chosen, request, limit, (yield from request.read()), undo)
         while not best.is_as_planned:
             again = yield from _attempt(chosen, request, limit, best.reading, undo)
             if len(again.left) >= len(best.left):
                 again.move_group.restore()
                 break
             best = again
+        yield from first.review.carry()
         summary = Summary("Moved", starts.count_moved())
         summary.add("Could not clear", best.left)
         held = {
@@ -92,7 +95,7 @@ def _attempt(
     if request.clearance:  # A scan cannot tell the walls of a mesh from its floor.
         left |= stuck
     guessed = {name for name, found in met if found.assumed}
-    return _Pass(move_group, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear))
+    return _Pass(move_group, review, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear))
 
 
 def _plan(groups: Groups, review: MoveReview, request: Request, reading: SceneBodies) -> Job[Moves]:

@@ -12,7 +12,9 @@ from ..mesh import area_vectors
 from .chords import Cluster
 from .solid import Solid
 
-_SAMPLES, _CLIMBERS, _ROUNDS, _TRIALS = 600, 8, 4, 6
+_SAMPLES, _CLIMBERS, _ROUNDS, _TRIALS = 500, 8, 4, 6
+# A narrow peak can lie between the samples. So the grid looks at more, and its highest are measured too.
+_MORE_LOOKED_UP, _LIKELY = 11, 60
 _FEWEST_TOGETHER, _MOST_TOGETHER = 12, 600  # Vertices. Beyond these, cutting planes do better.
 
 
@@ -40,11 +42,10 @@ def _capped(hulls: list[tuple[Floats, Ints]], cap: int) -> Job[list[tuple[Floats
         number
         for number, (vertices, triangles) in enumerate(hulls)
         if _FEWEST_TOGETHER <= cap < len(vertices) <= _MOST_TOGETHER
-        and len(triangles) == 2 * len(vertices) - 4
+        if len(triangles) == 2 * len(vertices) - 4
     ]
-    for number, fewer in zip(
-        over, (yield from progressive_hulls_job([clouds[i] for i in over], cap)), strict=True
-    ):
+    simpler = yield from progressive_hulls_job([clouds[number] for number in over], cap)
+    for number, fewer in zip(over, simpler, strict=True):
         clouds[number] = clouds[number] if fewer is None else fewer
     for number, cloud in enumerate(clouds):
         if len(cloud) > cap:
@@ -58,20 +59,23 @@ def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool
     def distances(points: Floats) -> Steps[Floats]:
         return (yield from solid.distances(points)) if is_exact else solid.rough_distances(points)
 
+    count = _SAMPLES * (_MORE_LOOKED_UP if is_exact else 1)
     # A line or a point stands as a triangle with no area.
     corners = [vertices[faces if len(faces) else [[0, -1, -1]]].T for vertices, faces in hulls]
     counts = np.array([each.shape[2] for each in corners])
     corners, hull = np.concatenate(corners, axis=2), np.arange(len(hulls)).repeat(counts)
     areas = norm(area_vectors(corners)) / 2 + 1e-12
-    totals, ranks = group_sums(hull, areas, len(hulls)), np.arange(len(hulls) * _SAMPLES)
-    face = np.searchsorted((areas / totals[hull]).cumsum(), (ranks + 0.5) / _SAMPLES)
+    totals, ranks = group_sums(hull, areas, len(hulls)), np.arange(len(hulls) * count)
+    face = np.searchsorted((areas / totals[hull]).cumsum(), (ranks + 0.5) / count)
     (a, b, c), out = corners[..., face].swapaxes(0, 1), np.sqrt(golden(ranks))
     points = a + out * (b - a + (ranks * 0.7548776662 % 1) * (c - b))
-    face = np.append(face, np.arange(len(hull)).repeat(2))
+    rough = solid.rough_distances(points).reshape(len(hulls), -1)
+    kept = (ranks % (count // _SAMPLES) == 0).reshape(rough.shape)
+    np.put_along_axis(kept, np.argpartition(rough, -_LIKELY)[:, -_LIKELY:], True, axis=1)
+    face = np.append(face[kept.ravel()], np.arange(len(hull)).repeat(2))
     ends = np.stack([corners[:, 0], (corners[:, 1] + corners[:, 2]) / 2], axis=2).reshape(3, -1)
-    points = np.hstack([points, ends])
-    bulge = yield from distances(points)
-    means = bulge[: len(ranks)].reshape(len(hulls), -1).mean(axis=1) * totals
+    points = np.hstack([points[:, kept.ravel()], ends])
+    bulge, means = (yield from distances(points)), rough.mean(axis=1) * totals
 
     best = np.flatnonzero(group_ranks(hull[face], bulge) < _CLIMBERS)
     points, bulge, face, each = points[:, best], bulge[best], face[best], np.arange(len(best))

@@ -6,8 +6,8 @@ Like V-HACD (Mamou, 2016) and CoACD (Wei, Liu, Ling and Su, 2022), it cuts by pl
 2. The most concave piece is cut, again and again, into several times as many pieces as there may be hulls
    (`chords.py`, `pieces.py`).
 3. The pieces are grouped, into as few groups as the error allows (`grouping.py`).
-4. That is done by several rules for the cuts. A few groupings of each, and its plain cuts, are judged by their
-   real hulls, and the best has its vertices capped (`fitting.py`).
+4. That is done by several rules for the cuts. A few groupings of each, and its plain cuts, are judged by
+   their real hulls, and the best has its vertices capped (`fitting.py`).
 5. While hulls are to spare, one that bulges too far is halved. That helps where the cap made the bulge.
 
 Departures: concavity is measured on chords, so cuts need no hulls. And the real triangles are clipped, and a

@@ -40,6 +40,7 @@ def test_the_json_format(report, tmp_path):
         "shape": "mesh",
         "skipped": [{"name": "Wire", "reason": "has no faces"}],
         "notices": [],
+        "sites": {},
     }
     assert len(finding.pop("point_a")) == len(finding.pop("point_b")) == 3
     assert finding.pop("places").keys() == {"anchors", "axes", "boxes"}

@@ -8,11 +8,12 @@ import numpy as np
 from bpy.props import IntProperty
 
 from ....core import Finding
-from ....core.base import Floats, Job
+from ....core.base import Floats, Job, finish
 from ....core.solve import Movers, allows, separate_movers
+from ...edit.anchors import Groups
 from ...edit.keying import Starts
 from ...edit.move_group import MoveGroup
-from ...edit.move_review import Groups, MoveReview
+from ...edit.move_review import MoveReview
 from ...findings import store
 from ...findings.kept import Pair, StillScan
 from ...scene.objects import find_objects, unique_name
@@ -51,9 +52,11 @@ class ELBOWROOM_OT_apply_push(JobOperator):
             current.tracker.catch_up()
         finding = _current_clash(current, self._pair(current))
         move_group, own = _move_group(current, finding)
-        push = yield from _reviewed_push(current, finding, move_group, own)
+        review = yield from MoveReview.of(move_group, replace(current.request, clearance=0.0))
+        push = yield from _reviewed_push(current, finding, review, move_group, own)
         starts = Starts(find_objects(move_group.mover_uids).values())
         move_group.shift(np.outer(np.arange(len(move_group)) == own, push))
+        finish(review.carry())
         length = format_length(float(np.linalg.norm(push)), context.scene)
         summary = Summary(f"Moved {move_group.mover_names[own]} by {length}")
         summary.add_unkeyed(starts.key())
@@ -102,9 +105,10 @@ def _move_group(current: StillScan, finding: Finding) -> tuple[MoveGroup, int]:
     return move_group, move_group.mover_names.index(name)
 
 
-def _reviewed_push(current: StillScan, finding: Finding, move_group: MoveGroup, own: int) -> Job[Floats]:
+def _reviewed_push(
+    current: StillScan, finding: Finding, review: MoveReview, move_group: MoveGroup, own: int
+) -> Job[Floats]:
     """A push that leaves every accepted pair as it is."""
-    review = yield from MoveReview.of(move_group, replace(current.request, clearance=0.0))
     if any({each.finding.a, each.finding.b} == {finding.a, finding.b} for each in review.accepted):
         raise ValueError(f"{finding.b} and {finding.a} are accepted as they are. Reopen the pair first")
     groups = Groups(move_group, review)

@@ -8,12 +8,13 @@ import bpy
 import numpy as np
 from bpy.props import FloatVectorProperty
 
-from ....core.base import Floats, Job, checked_vector
+from ....core.base import Floats, Job, checked_vector, finish
 from ....core.solve import Slide, in_common
 from ....core.world import World
+from ...edit.anchors import Groups
 from ...edit.keying import Starts
 from ...edit.move_group import MoveGroup
-from ...edit.move_review import Groups, MoveReview
+from ...edit.move_review import MoveReview
 from ...scene.request import Request
 from ...ui.drag import Steering
 from ...ui.job_operator import Outcome, is_navigation
@@ -30,12 +31,12 @@ class _Sliding:
     """The selection on its way. It holds no Blender data."""
 
     def __init__(
-        self, move_group: MoveGroup, groups: Groups, starts: Starts, slide: Slide, centre: Floats
+        self, move_group: MoveGroup, review: MoveReview, starts: Starts, slide: Slide, centre: Floats
     ) -> None:
         self.move_group, self.centre, self.shift = move_group, centre, np.zeros(3)
-        self._groups, self._starts = groups, starts
+        self._review, self._groups, self._starts = review, Groups(move_group, review, together=True), starts
         self._at_start, self.slide = slide, copy(slide)
-        self._freedom = groups.freedom(np.zeros(1, dtype=bool))[0]
+        self._freedom = self._groups.freedom(np.zeros(1, dtype=bool))[0]
 
     @classmethod
     def of(cls, chosen: list[Any], request: Request) -> Job["_Sliding"]:
@@ -52,7 +53,7 @@ class _Sliding:
         world = yield from World.of(list(compress(reading.bodies, move_group.mover >= 0)))
         return cls(
             move_group,
-            Groups(move_group, review, together=True),
+            review,
             Starts(chosen),
             slide,
             world.centre.mean(axis=1),
@@ -72,6 +73,7 @@ class _Sliding:
         self.move_group.shift(np.tile(self.shift, (len(self.move_group), 1)))
 
     def finish(self) -> Summary:
+        finish(self._review.carry())
         summary = Summary("Slid", self._starts.count_moved())
         summary.add_reasons(self.move_group.held | ({} if self.shift.any() else self._groups.reasons))
         summary.add_unkeyed(self._starts.key())

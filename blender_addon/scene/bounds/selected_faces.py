@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..fields import positions, read
+from ..fields import read
 from ..geometry import Geometry
 from ..instances import Instance
 
@@ -13,7 +13,7 @@ def selected_faces(obj: Any) -> Instance:
     """As they are being edited, without modifiers. The object must be a mesh in Edit Mode."""
     obj.update_from_editmode()
     mesh, key = obj.data, obj.active_shape_key
-    points = read(key.data, "co", np.float32, 3) if key else positions(mesh)
+    points = read(key.data if key else mesh.vertices, "co", np.float32, 3)  # Edit Mode hides the attributes.
     is_chosen = read(mesh.polygons, "select", bool)[read(mesh.loop_triangles, "polygon_index", np.int32)]
     corners = read(mesh.loop_triangles, "vertices", np.int32, 3)[is_chosen]
     used, triangles = np.unique(corners.ravel(), return_inverse=True)

@@ -1,5 +1,7 @@
 """Colliders: sets of hulls, engines' limits, replacing, selected faces and flat objects."""
 
+import re
+
 import bmesh
 import bpy
 import numpy as np
@@ -42,8 +44,10 @@ def test_the_error_is_a_length_in_the_world(capfd):
     (hull,) = add_bounds(source, kind="HULLS", max_hulls=1)
     # The hull spans the notch, and the middle of that face is half an arm from both walls.
     bulge = bulge_of(hull)
-    assert bulge.length == pytest.approx(2, rel=0.1) and bulge.point[:2] == pytest.approx((15, 6), abs=0.4)
-    assert f"worst bulge is {bulge.length:.2f}"[:-1] in capfd.readouterr().out
+    assert bulge.length == pytest.approx(2, rel=0.01) and bulge.point[:2] == pytest.approx((15, 6), abs=0.4)
+    assert float(re.search(r"worst bulge is (\S+) m", capfd.readouterr().out)[1]) == pytest.approx(
+        2, rel=0.01
+    )
     assert len(add_bounds(source, kind="HULLS", max_error=0.2)) == 1
 
 
@@ -80,14 +84,6 @@ def test_an_engine_caps_a_hull_unless_told_otherwise(naming):
     ):
         (hull,) = add_bounds(ball, kind="HULL", naming=naming, **arguments)
         assert low <= len(hull.data.vertices) <= high
-
-
-def test_the_button_takes_the_panels_settings():
-    settings = bpy.context.scene.elbowroom_bounds
-    settings.naming, settings.collider_kind, settings.collider_vertices = "UNREAL", "HULL", 12
-    select(add(bpy.ops.mesh.primitive_uv_sphere_add, "Ball"))
-    OPS.add_bounds("INVOKE_DEFAULT", collider=True)
-    assert 8 <= len(bpy.data.objects["UCX_Ball_00"].data.vertices) <= 12
 
 
 @pytest.mark.parametrize("kind", ["AABB", "OBB", "HULL", "HULLS"])
@@ -160,4 +156,4 @@ def test_selected_faces_get_a_collider_of_their_own():
 def test_a_scan_straight_afterwards_leaves_them_out(scope):
     crates = cube("A"), cube("B", (1, 0, 0))
     add_bounds(*crates[: 1 if scope == "SELECTED_VS_REST" else 2], kind="HULL")
-    assert [(each["a"], each["b"]) for each in scan(scope=scope)["findings"]] == [("A", "B")]
+    assert [{each["a"], each["b"]} for each in scan(scope=scope)["findings"]] == [{"A", "B"}]

@@ -44,7 +44,8 @@ def test_what_is_printed(check, blend):
         "Clearance  none",
         "",
     ]
-    assert re.search(r"^penetrating +Floor +Crate +0.05\d* m +0.05\d* m +\+Z$", outcome.out, re.MULTILINE)
+    row = r"^penetrating +Floor +Crate +0.05\d* m +0.05\d* m³ +20% +0.05\d* m +\+Z$"
+    assert re.search(row, outcome.out, re.MULTILINE)
     assert outcome.out.endswith("\n1 clash (1 penetrating, 1 touching)\n")
     assert outcome.report["model"] == "model.blend" and outcome.report["tolerance"] == pytest.approx(1e-5)
 

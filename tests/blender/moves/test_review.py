@@ -175,3 +175,11 @@ def test_an_ignored_object_that_is_dropped_is_named(told):
     ops.ignore_objects()
     move("drop", trigger)
     assert trigger.location.z == 3 and "Trigger is ignored" in told()
+
+
+@pytest.mark.parametrize("slid", ["Post", "Ground"])
+def test_only_a_move_tool_carries_an_acceptance_to_another_place(post, slid):
+    move("slide", bpy.data.objects[slid], offset=(2, 1, 0))
+    assert is_still_accepted()
+    post.location.y -= 2
+    assert statuses(scan())["Ground+Post"] == "worse"

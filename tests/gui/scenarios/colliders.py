@@ -75,3 +75,12 @@ def scenario_panel_and_edit_mode(ui):
     for _ in range(3):
         yield from ui.key("Z", ctrl=True)
     assert not hulls() and bpy.context.mode == "OBJECT"
+
+
+def scenario_the_button_takes_the_panels_settings(ui):
+    settings = bpy.context.scene.elbowroom_bounds
+    settings.naming, settings.collider_kind, settings.collider_vertices = "UNREAL", "HULL", 12
+    select(add(bpy.ops.mesh.primitive_uv_sphere_add, "Ball"))
+    yield from ui.move(ui.center)
+    yield from press(ui)
+    assert 8 <= len(bpy.data.objects["UCX_Ball_00"].data.vertices) <= 12
