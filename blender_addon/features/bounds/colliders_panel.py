@@ -34,6 +34,8 @@ class ELBOWROOM_PT_colliders(SidebarPanel):
             self.layout, "Add for Selected Faces" if context.mode == "EDIT_MESH" else "Add Colliders"
         )
         self.layout.operator("elbowroom.use_colliders", icon="RIGID_BODY")
+        if settings.naming == "GODOT":
+            self.layout.operator("elbowroom.export_for_godot", icon="EXPORT")
         if reason := refusal(context):
             draw_wrapped(self.layout, context, f"{reason}.", "INFO")
         elif context.active_object and (bulge := bulge_of(context.active_object)):

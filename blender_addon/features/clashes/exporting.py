@@ -1,7 +1,6 @@
 """Export Report."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, StringProperty
@@ -12,9 +11,7 @@ from ...findings import notices, store
 from ...findings.gather import export
 from ...findings.operators import NeedsEither
 from ...ui.job_operator import JobOperator, Outcome
-
-# From Blender 4.5, a path that starts with // draws a warning unless this is declared.
-_PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+from ...ui.registration import PATH_OPTIONS
 
 
 class ELBOWROOM_OT_export_report(NeedsEither, JobOperator):
@@ -27,7 +24,7 @@ class ELBOWROOM_OT_export_report(NeedsEither, JobOperator):
         name="File Path",
         description="Its ending chooses the format",
         subtype="FILE_PATH",
-        options=_PATH_OPTIONS,
+        options=PATH_OPTIONS,
     )
     check_existing: BoolProperty(default=True, options={"HIDDEN"})  # type: ignore[valid-type]
     filter_glob: StringProperty(  # type: ignore[valid-type]

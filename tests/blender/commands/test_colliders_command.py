@@ -10,7 +10,6 @@ import pytest
 from scipy.spatial import ConvexHull
 
 from elbowroom.blender_addon.commands.terminal import silence
-from elbowroom.blender_addon.edit.export.godot import export_for_godot
 from support.command_line import add_cube, save
 from support.exporting import add_ell, add_mesh, run_colliders
 
@@ -190,18 +189,20 @@ def test_the_open_scene_is_exported_for_godot_and_left_as_it_was(tmp_path):
     crate = add_cube("Crate", (5, 0, 0))
     bpy.ops.rigidbody.object_add()
     crate.scale, crate.rigid_body.mass = (1, 2, 3), 7
-    with pytest.raises(ValueError, match="no object to export has a collider"):
-        export_for_godot(tmp_path / "a.glb")
+    with pytest.raises(RuntimeError, match="no object to export has a collider"):
+        bpy.ops.elbowroom.export_for_godot(filepath=str(tmp_path / "a.glb"))
     collider = add_cube("Crate-convcolonly", (0, 0, 1))
     collider.parent, collider.hide_viewport = crate, True
-    add_cube("Other")
+    add_cube("Other").select_set(False)
+    crate.select_set(True)
 
     def state():
         blocks = [*bpy.data.objects, *bpy.data.meshes, *bpy.data.collections]
         return [block.name for block in blocks], bpy.context.selected_objects, bpy.context.object
 
     before = state()
-    assert export_for_godot(tmp_path / "a.glb", [crate]) == 1 and state() == before
+    bpy.ops.elbowroom.export_for_godot(filepath=str(tmp_path / "a.glb"), selected=True)
+    assert state() == before
     motion, boxes = bodies_in(tmp_path / "a.glb")["Crate_Body"]
     assert motion["mass"] == 7 and boxes == pytest.approx(np.array([[[-1, 0, -2], [1, 6, 2]]]), abs=1e-5)
     assert read_back(tmp_path / "a.glb").keys() == {"Crate"}
