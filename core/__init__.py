@@ -19,6 +19,7 @@ from .deform import Deformer, Springs
 from .mesh import Mesh
 from .results import Finding
 from .scan import FirstContact, first_contact, push_out, scan
+from .solve import FreeTurn, free_turn
 from .world import Body
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "Ellipsoid",
     "Finding",
     "FirstContact",
+    "FreeTurn",
     "Hull",
     "Mesh",
     "OBB",
@@ -47,6 +49,7 @@ __all__ = [
     "bounding_sphere",
     "convex_parts",
     "first_contact",
+    "free_turn",
     "oriented_bounds",
     "push_out",
     "scan",

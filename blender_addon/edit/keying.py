@@ -18,18 +18,21 @@ _OPTIONS_OF_MOVE = (
 )
 
 
-def key_moves(moved: Mapping[Any, Collection[int]]) -> list[Any]:
-    """Key each object if Auto Keying says so. Given the axes that changed, returns those left unkeyed."""
+def key_moves(moved: Mapping[Any, Collection[int]], path: str = "location") -> list[Any]:
+    """Key each object if Auto Keying says so. Given the axes that changed, returns those left unkeyed.
+
+    `path` is the location, or one of the forms of the rotation.
+    """
     assert bpy.context.scene
-    before = {obj: _keyed_location(obj) for obj in moved}
+    before = {obj: _keys(obj, path) for obj in moved}
     if bpy.context.scene.tool_settings.use_keyframe_insert_auto:
         # Blender's Move passes over a child that is selected with its ancestor.
         for depth in sorted(set(map(depth_of, moved))):
-            _move_by_nothing([obj for obj in moved if depth_of(obj) == depth])
+            _move_by_nothing([obj for obj in moved if depth_of(obj) == depth], path)
     return [
         obj
         for obj, axes in moved.items()
-        if any(_keyed_location(obj).get(axis) == before[obj].get(axis) for axis in _animated(obj) & {*axes})
+        if any(_keys(obj, path).get(axis) == before[obj].get(axis) for axis in _animated(obj, path) & {*axes})
     ]
 
 
@@ -41,7 +44,7 @@ def depth_of(obj: Any) -> int:
     return depth
 
 
-def _move_by_nothing(objects: list[Any]) -> None:
+def _move_by_nothing(objects: list[Any], path: str) -> None:
     """Blender's own Move knows the keying sets and preferences of each version, and no other call does."""
     context: Any = bpy.context
     with ExitStack() as restore:
@@ -60,31 +63,30 @@ def _move_by_nothing(objects: list[Any]) -> None:
             obj.select_set(not obj.select_get())
         # In another editor, or in local view, Move would act on something else.
         with context.temp_override(area=None, region=None):
-            bpy.ops.transform.translate(value=(0, 0, 0), use_proportional_edit=False, snap=False)
+            if path == "location":
+                bpy.ops.transform.translate(value=(0, 0, 0), use_proportional_edit=False, snap=False)
+            else:
+                bpy.ops.transform.rotate(value=0, use_proportional_edit=False, snap=False)
 
 
-def _keyed_location(obj: Any) -> dict[int, list[tuple[float, ...]]]:
+def _keys(obj: Any, path: str) -> dict[int, list[tuple[float, ...]]]:
     """The keys of each axis, in the action that takes new ones."""
-    curves = _location_curves(obj.animation_data)
+    curves = _curves(obj.animation_data, path)
     return {curve.array_index: [point.co[:] for point in curve.keyframe_points] for curve in curves}
 
 
-def _animated(obj: Any) -> set[int]:
-    """The axes of its location that a change of frame sets."""
+def _animated(obj: Any, path: str) -> set[int]:
+    """The axes of the property that a change of frame sets."""
     animation = obj.animation_data
     if animation is None:
         return set()
     tracks = [track for track in animation.nla_tracks if animation.use_nla and not track.mute]
     players = [animation, *(strip for strip in strips_in(tracks) if not strip.mute)]
-    return {curve.array_index for player in players for curve in _location_curves(player)}
+    return {curve.array_index for player in players for curve in _curves(player, path)}
 
 
-def _location_curves(player: Any) -> list[Any]:
-    return [
-        each
-        for each in curves_of(player)
-        if each.data_path == "location" and not (each.mute or each.is_empty)
-    ]
+def _curves(player: Any, path: str) -> list[Any]:
+    return [each for each in curves_of(player) if each.data_path == path and not (each.mute or each.is_empty)]
 
 
 _ROUNDING = 4 * float(np.finfo(np.float32).eps)  # Of the largest coordinate.

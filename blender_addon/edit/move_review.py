@@ -1,7 +1,7 @@
 """What the review asks of a move: ignored pairs are no obstacle, and accepted ones stay as they are."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from operator import is_not
 
@@ -52,9 +52,16 @@ class MoveReview:
     @classmethod
     def of(cls, move_group: MoveGroup, request: Request) -> Job["MoveReview"]:
         """With the accepted pairs that moving the group could change, in the request's view or not."""
+        return cls.of_movers(move_group.movers_of, request)
+
+    @classmethod
+    def of_movers(
+        cls, movers_of: Callable[[set[int]], dict[int, int]], request: Request
+    ) -> Job["MoveReview"]:
+        """The same, given the mover that each of some objects goes with."""
         assert bpy.context.scene
         stored_review = read_review(bpy.context.scene)
-        mover_of = move_group.movers_of({key.owner for pair in stored_review.accepted for key in pair.keys})
+        mover_of = movers_of({key.owner for pair in stored_review.accepted for key in pair.keys})
         listed = {
             row: pair
             for row, pair in enumerate(stored_review.accepted)

@@ -24,7 +24,7 @@ from .keying import Starts
 from .move_group import MoveGroup, Narrowing
 from .move_review import MoveReview
 
-_ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as Hollow"
+ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as Hollow"
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Su
         }
         summary.add_reasons(held | best.move_group.unread)
         summary.add("Left inside a mesh with holes", best.guessed - best.left)
-        summary.add(_ROOMS, best.rooms)
+        summary.add(ROOMS, best.rooms)
         summary.add_unkeyed(starts.key())
         undo.pop_all()
     return summary
@@ -157,7 +157,7 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
             adrift = _named(move_group, ~np.isin(groups.of_mover, in_contact))
             summary.add("Could not be placed in contact", adrift - stuck)
         summary.add_reasons(move_group.held | move_group.unread | reasons)
-        summary.add(_ROOMS, rooms)
+        summary.add(ROOMS, rooms)
         summary.add_unkeyed(starts.key())
         undo.pop_all()
     return summary

@@ -11,7 +11,7 @@ from ...core.base import Floats, unit
 from .units import metres_in, metres_per_unit
 from .viewport import Viewport
 
-_PRECISE = 0.1
+PRECISE = 0.1
 _END_ON = 0.3  # An axis that is foreshortened to less than this is moved along by dragging up and down.
 
 
@@ -42,13 +42,13 @@ class Drag:
         axis = self.axis
         if axis is None:
             return self._free
-        return axis * (self._number() * _typing_unit(scene) if self.typed else self._along)
+        return axis * (self.number() * _typing_unit(scene) if self.typed else self._along)
 
     def follow_mouse(self, viewport: Viewport, precise: bool) -> None:
         if self._mouse is not None:
             here = self._start + self._free
             step = viewport.mouse_at_depth_of(here) - viewport.mouse_at_depth_of(here, self._mouse)
-            step *= _PRECISE if precise else 1.0
+            step *= PRECISE if precise else 1.0
             self._free = self._free + step
             self._along += self._distance_along(step, viewport)
         self._mouse = viewport.mouse
@@ -76,7 +76,7 @@ class Drag:
             return False
         return True
 
-    def _number(self) -> float:
+    def number(self) -> float:
         return float(self.typed) if self.typed.strip("-.") else 0.0
 
     def _distance_along(self, step: Floats, viewport: Viewport) -> float:

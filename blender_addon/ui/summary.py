@@ -23,8 +23,8 @@ class Summary:
         """Why objects were left where they are."""
         self.add("Not moved", [f"{name} {reason}" for name, reason in reasons.items()])
 
-    def add_unkeyed(self, names: Collection[str]) -> None:
-        self.add("Insert a location key, or the move is lost when the frame changes", names)
+    def add_unkeyed(self, names: Collection[str], channel: str = "location") -> None:
+        self.add(f"Insert a {channel} key, or the move is lost when the frame changes", names)
 
     def report(self, operator: bpy.types.Operator) -> None:
         operator.report(

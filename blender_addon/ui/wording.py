@@ -1,5 +1,6 @@
 """Wording that the panel and the command line share."""
 
+import math
 from collections.abc import Sequence
 
 from ...core.results import FindingKey, Interval, Skipped
@@ -16,6 +17,11 @@ def first_skipped(skipped: Sequence[Skipped]) -> str:
 
 def frame_text(frame: float) -> str:
     return f"{round(frame, 3) + 0.0:.3f}".rstrip("0").rstrip(".")
+
+
+def angle_text(angle: float) -> str:
+    """Radians as degrees, to a hundredth: `-85.27°`."""
+    return frame_text(round(math.degrees(angle), 2)) + "°"
 
 
 def intervals_text(intervals: Sequence[Interval], most: int) -> str:

@@ -18,3 +18,6 @@ from .swept.advancement import keep_apart
 from .swept.motion_bounds import sample_frames
 from .swept.track_pairs import TrackPairs
 from .swept.tracks import Tracks
+from .turning.cast import TurnCast
+from .turning.descent import pairs_on_shared_rings
+from .turning.rings import axis_frame, in_frame

@@ -1,4 +1,4 @@
-"""Finding where to move bodies: the push, Separate, Drop and Slide."""
+"""Finding where to move bodies: the push, Separate, Drop, Slide and the free arc of a turn."""
 
 from .drop import drop_movers
 from .freedom import allowed_directions, allows, in_common, line_nearest, projection_onto
@@ -11,3 +11,4 @@ from .rooms import faces_inward
 from .separate import separate_movers
 from .slide import Slide
 from .spacing import space_out
+from .turn import FreeTurn, TurnStop, free_turn, free_turn_job

@@ -5,6 +5,8 @@ import bpy
 WITH_OPTIONS = (
     "separate",
     "drop",
+    "turn_",
+    "range_",
     "fix_",
     "ignore_",
     "accept_",

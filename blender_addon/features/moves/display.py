@@ -7,10 +7,9 @@ from ....core.base import Floats
 from ...scene.changes import Changes, Watcher
 from ...ui.drawing import Item, Labels, Lines, Overlay, Points, colors, redraw_viewports
 
-_KEYS = (
-    "Click, Enter: Confirm     Esc, Right Click: Cancel     X, Y, Z: Axis     Shift X, Y, Z: Plane     "
-    "Shift: Precise     0-9: Distance     Middle Mouse: View"
-)
+_KEYS = "Click, Enter: Confirm     Esc, Right Click: Cancel     {}     Shift: Precise     Middle Mouse: View"
+_SLIDING = "X, Y, Z: Axis     Shift X, Y, Z: Plane     0-9: Distance     R: Turn"
+_TURNING = "X, Y, Z: Own Axis     0-9: Angle     G: Slide"
 
 _items: list[Item] = []
 
@@ -20,19 +19,26 @@ def is_on() -> bool:
     return _overlay.is_on
 
 
-def begin(context: bpy.types.Context) -> None:
+def begin(context: bpy.types.Context, turning: bool = False) -> None:
     assert context.workspace
-    context.workspace.status_text_set(_KEYS)
+    context.workspace.status_text_set(_KEYS.format(_TURNING if turning else _SLIDING))
+    show_items([])
     _watcher.start()
     _overlay.show()
 
 
 def show(position: Floats, target: Floats, contacts: Floats, label: str) -> None:
-    _items[:] = [
-        Lines(np.array([[position, target]]), colors.WHITE, 1, dashed=True),
-        Points(contacts, colors.GREEN, 12),
-        Labels(target, [label]),
-    ]
+    show_items(
+        [
+            Lines(np.array([[position, target]]), colors.WHITE, 1, dashed=True),
+            Points(contacts, colors.GREEN, 12),
+            Labels(target, [label]),
+        ]
+    )
+
+
+def show_items(items: list[Item]) -> None:
+    _items[:] = items
     redraw_viewports()
 
 

@@ -1,5 +1,6 @@
 """Slide: a move that stops at contact and glides along it."""
 
+from contextlib import ExitStack
 from copy import copy
 from itertools import compress
 from typing import Any
@@ -23,6 +24,7 @@ from ...ui.units import format_length
 from ...ui.viewport import Viewport
 from . import display
 from .operators import MoveOperator, selection
+from .slide_turn import Turning
 
 _HALVINGS = 8  # Of a step that would disturb an accepted pair.
 
@@ -30,11 +32,9 @@ _HALVINGS = 8  # Of a step that would disturb an accepted pair.
 class _Sliding:
     """The selection on its way. It holds no Blender data."""
 
-    def __init__(
-        self, move_group: MoveGroup, review: MoveReview, starts: Starts, slide: Slide, centre: Floats
-    ) -> None:
+    def __init__(self, move_group: MoveGroup, review: MoveReview, slide: Slide, centre: Floats) -> None:
         self.move_group, self.centre, self.shift = move_group, centre, np.zeros(3)
-        self._review, self._groups, self._starts = review, Groups(move_group, review, together=True), starts
+        self.review, self._groups = review, Groups(move_group, review, together=True)
         self._at_start, self.slide = slide, copy(slide)
         self._freedom = self._groups.freedom(np.zeros(1, dtype=bool))[0]
 
@@ -54,7 +54,6 @@ class _Sliding:
         return cls(
             move_group,
             review,
-            Starts(chosen),
             slide,
             world.centre.mean(axis=1),
         )
@@ -72,11 +71,9 @@ class _Sliding:
         self.shift = self.slide.shift
         self.move_group.shift(np.tile(self.shift, (len(self.move_group), 1)))
 
-    def finish(self) -> Summary:
-        finish(self._review.carry())
-        summary = Summary("Slid", self._starts.count_moved())
+    def finish(self, starts: Starts) -> Summary:
+        summary = Summary("Slid", starts.count_moved())
         summary.add_reasons(self.move_group.held | ({} if self.shift.any() else self._groups.reasons))
-        summary.add_unkeyed(self._starts.key())
         return summary
 
     def _try(self, target: Floats, freedom: Floats) -> bool:
@@ -89,7 +86,7 @@ class _Sliding:
 
 
 class ELBOWROOM_OT_slide(MoveOperator):
-    """Move the selection with the mouse. It stops at whatever is in the way, and glides along it"""
+    """Move the selection with the mouse. It stops at whatever is in the way, and glides along it. R turns"""
 
     bl_idname = "elbowroom.slide"
     bl_label = "Slide"
@@ -103,16 +100,25 @@ class ELBOWROOM_OT_slide(MoveOperator):
         options={"SKIP_SAVE"},
     )
 
-    _steering = None  # A `Steering`, once the job has finished and the mouse takes over.
+    _has_begun = False  # The job has finished, and the mouse has taken over.
+    _sliding = None  # A `_Sliding`.
+    _turning = None  # A `Turning`, from R until G.
+    _review = None  # A `MoveReview` from before anything has moved.
+    _hinge = None  # A `Hinge`, once R has been pressed.
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         follows_mouse = self._follows_mouse(context)
         if not follows_mouse and not self.properties.is_property_set("offset"):
             raise ValueError("Start Slide in a 3D viewport, or give an offset")
+        self._starts, self._undo = Starts(selection(context)), ExitStack()
+        leader = _leader(context)
+        if follows_mouse and all(leader.lock_location) and not all(leader.lock_rotation):
+            return  # A door that is locked to its hinge starts by turning.
         self._sliding = yield from _Sliding.of(selection(context), self.request(context))
+        self._review = self._sliding.review
         if not follows_mouse:
             self._sliding.towards(checked_vector(np.array(self.offset), "offset"), np.eye(3))
-            self._sliding.finish().report(self)
+            self._finish()
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         outcome = super().invoke(context, event)
@@ -123,49 +129,103 @@ class ELBOWROOM_OT_slide(MoveOperator):
         return self._begin(context, event)
 
     def modal(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        if self._steering is None:
+        if not self._has_begun:
             outcome = super().modal(context, event)
             is_ready = "FINISHED" in outcome and self._follows_mouse(context)
             return self._begin(context, event) if is_ready else outcome
         try:
-            outcome = self._steer(context, event, self._steering)
+            outcome = self._steer(context, event)
         except Exception as error:
             outcome = self._fail(error)
         if "CANCELLED" in outcome:
             self.cancel(context)
         elif "FINISHED" in outcome:
             display.end()
-            self._sliding.finish().report(self)
+            self._finish()
         return outcome
 
     def cancel(self, context: bpy.types.Context) -> None:
         super().cancel(context)
-        if self._steering is not None and display.is_on():
+        if self._turning:
+            self._turning.stop()
+        if self._has_begun and display.is_on():
             display.end()
-            self._sliding.move_group.restore()
+            self._undo.close()
+
+    def _finish(self) -> None:
+        if self._turning:
+            summary = self._turning.summary()
+        else:
+            assert self._sliding
+            summary = self._sliding.finish(self._starts)
+        if review := self._review or (self._turning and self._turning.review):
+            finish(review.carry())
+        summary.add_unkeyed(self._starts.key())
+        if self._hinge:
+            summary.add_unkeyed(self._hinge.key(), "rotation")
+        summary.report(self)
 
     def _follows_mouse(self, context: bpy.types.Context) -> bool:
         has_view = isinstance(context.region_data, bpy.types.RegionView3D)
         return self.options.is_invoke and has_view and not self.properties.is_property_set("offset")
 
     def _begin(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        active, chosen = context.active_object, selection(context)
-        leader = active if active in chosen else chosen[0]
-        assert leader
-        matrix = np.array(leader.matrix_world)
-        matrix[:3, 3] = self._sliding.centre
-        self._steering = Steering(matrix, Viewport.of(context, event))
-        display.begin(context)
+        self._has_begun, viewport = True, Viewport.of(context, event)
+        if self._sliding:
+            self._begin_sliding(context, viewport, self._sliding)
+        else:
+            self._begin_turning(context, viewport)
         return {"RUNNING_MODAL"}
 
-    def _steer(self, context: bpy.types.Context, event: bpy.types.Event, steering: Steering) -> Outcome:
-        assert context.scene
+    def _begin_sliding(self, context: bpy.types.Context, viewport: Viewport, sliding: _Sliding) -> None:
+        matrix = np.array(_leader(context).matrix_world)
+        matrix[:3, 3] = sliding.centre
+        self._sliding, self._turning, self._steering = sliding, None, Steering(matrix, viewport)
+        self._undo.callback(sliding.move_group.restore)
+        display.begin(context)
+
+    def _begin_turning(self, context: bpy.types.Context, viewport: Viewport) -> None:
+        display.begin(context, turning=True)
+        self._turning = Turning(_leader(context), self.request(context), viewport)
+        self._undo.callback(self._turning.hinge.restore)
+        self._hinge = self._hinge or self._turning.hinge  # The first knows where the rotation started.
+
+    def _switch(self, context: bpy.types.Context, viewport: Viewport) -> None:
+        """From sliding to turning or back. Each goes on from where the other left off."""
+        if not self._turning:
+            return self._begin_turning(context, viewport)
+        self._turning.catch_up()
+        try:
+            sliding = finish(_Sliding.of(selection(context), self.request(context)))
+        except ValueError as error:
+            self.report({"WARNING"}, str(error))
+        else:
+            self._begin_sliding(context, viewport, sliding)
+
+    def _steer(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         pressed = event.type if event.value == "PRESS" else ""
         if not display.is_on() or pressed == "ESC" or (pressed == "RIGHTMOUSE" and not event.alt):
             return {"CANCELLED"}
         if pressed in ("RET", "NUMPAD_ENTER", "SPACE") or (pressed == "LEFTMOUSE" and not event.alt):
-            return {"FINISHED"} if self._sliding.shift.any() else {"CANCELLED"}
-        viewport, sliding = Viewport.of(context, event), self._sliding
+            if self._turning:
+                self._turning.catch_up()
+            has_moved = self._starts.count_moved() or (self._hinge and self._hinge.changed())
+            return {"FINISHED"} if has_moved else {"CANCELLED"}
+        viewport = Viewport.of(context, event)
+        if pressed == ("G" if self._turning else "R") and not (event.ctrl or event.oskey):
+            self._switch(context, viewport)
+        elif self._turning:
+            if not self._turning.steer(event, viewport) and is_navigation(event):
+                return {"PASS_THROUGH"}
+        elif self._sliding:
+            return self._slide(context, event, viewport, self._sliding)
+        return {"RUNNING_MODAL"}
+
+    def _slide(
+        self, context: bpy.types.Context, event: bpy.types.Event, viewport: Viewport, sliding: _Sliding
+    ) -> Outcome:
+        assert context.scene
+        steering = self._steering
         if event.type == "MOUSEMOVE":
             steering.drag.follow_mouse(viewport, precise=event.shift)
         elif steering.press(event, viewport):
@@ -186,3 +246,8 @@ class ELBOWROOM_OT_slide(MoveOperator):
             length + steering.label,
         )
         return {"RUNNING_MODAL"}
+
+
+def _leader(context: bpy.types.Context) -> Any:
+    chosen = selection(context)
+    return context.active_object if context.active_object in chosen else chosen[0]

@@ -1,0 +1,1 @@
+"""When a body that turns about a fixed axis first meets another."""

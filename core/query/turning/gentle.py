@@ -1,0 +1,40 @@
+"""Which nodes of a body's tree have no steep face below them. In a joint, those can only rub."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base import Bools, Ints, Steps, chunks, expand_ranges, starts_of
+from ...mesh import CHUNK, WIDTH
+from ...world import PlacedMeshes
+from .rings import STEEP, leads, radius
+
+
+@dataclass(frozen=True)
+class GentleNodes:
+    start: Ints  # Per body, less its first node.
+    flags: Bools
+
+    @classmethod
+    def of(cls, placed: PlacedMeshes, bodies: Ints) -> Steps["GentleNodes"]:
+        tree, bodies = placed.mesh_set.tree, np.unique(bodies)
+        first = tree.starts[placed.mesh[bodies]]
+        counts = tree.starts[placed.mesh[bodies] + 1] - first
+        start = np.zeros(len(placed), dtype=np.int64)
+        start[bodies] = starts_of(counts) - first
+        node, owner = expand_ranges(first, counts)
+        flags, body, family = np.ones(len(node), dtype=bool), bodies[owner], tree.family[node]
+        leaves, inner = np.flatnonzero(tree.size[node] < 0), np.flatnonzero(family >= 0)
+        leaves = leaves[~np.isnan(tree.boxes[node[leaves], 0])]
+        for part in chunks(len(leaves), CHUNK):
+            some = leaves[part]
+            triangles = placed.triangles(body[some], tree.face[node[some]])
+            flags[some] = (np.abs(leads(triangles)) <= STEEP * radius(triangles)).all(axis=0)
+            yield
+        below = family[inner] + start[body[inner]] // WIDTH
+        while (flags[inner] != (gentle := flags.reshape(-1, WIDTH).all(axis=1)[below])).any():
+            flags[inner] = gentle  # One level each time.
+        return cls(start, flags)
+
+    def has(self, bodies: Ints, nodes: Ints) -> Bools:
+        return self.flags.take(self.start.take(bodies) + nodes)
