@@ -12,8 +12,8 @@ from ...core.base import Floats, unit
 from ...core.world import turn_about
 from ..scene.objects import find_objects, unique_name
 from .keying import key_moves
+from .poses import ROTATION_PATHS, quaternion_of
 
-_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 _NOISE = 1e-5  # In radians: what single precision leaves of a rotation that is none.
 _STRIDE = 0.1  # In radians. Steps this short keep Euler angles continuous, and find a constraint's limits.
 
@@ -38,7 +38,7 @@ class Hinge:
         signs = np.sign(np.array(owner.scale) * (1 if bone else np.array(obj.delta_scale)))
         frame = np.nan_to_num(matrix[:3, :3] * signs)
         direction = unit(frame[:, index]) * np.sign(np.linalg.det(frame))
-        start = tuple(getattr(owner, _PATHS.get(mode, "rotation_euler")))
+        start = tuple(getattr(owner, ROTATION_PATHS.get(mode, "rotation_euler")))
         return cls(obj.session_uid, bone, bone or unique_name(obj), index, mode, start, matrix, direction)
 
     @property
@@ -51,7 +51,7 @@ class Hinge:
 
     @property
     def path(self) -> str:
-        return _PATHS.get(self.mode, "rotation_euler")
+        return ROTATION_PATHS.get(self.mode, "rotation_euler")
 
     @property
     def object(self) -> Any:
@@ -123,9 +123,9 @@ class Hinge:
         """Whether a turn would change a channel that is locked."""
         owner, mode = self.owner, self.mode
         locks = list(owner.lock_rotation)
-        if mode in _PATHS and owner.lock_rotations_4d:
+        if mode in ROTATION_PATHS and owner.lock_rotations_4d:
             locks.insert(0, owner.lock_rotation_w)
-        elif mode in _PATHS:
+        elif mode in ROTATION_PATHS:
             mode = "XYZ"  # Blender then applies the locks to Euler angles.
         if not any(locks):
             return False
@@ -141,14 +141,8 @@ class Hinge:
         bpy.context.evaluated_depsgraph_get()
 
     def _rotation(self, angle: float) -> Quaternion:
-        if self.mode == "QUATERNION":
-            start = Quaternion(self.start if any(self.start) else (1, 0, 0, 0))
-        elif self.mode == "AXIS_ANGLE":
-            start = Quaternion(self.start[1:], self.start[0])
-        else:
-            start = _euler(self.start, self.mode).to_quaternion()
         turn = np.append(math.cos(angle / 2), math.sin(angle / 2) * np.eye(3)[self.index])
-        return start @ Quaternion(turn.tolist())
+        return quaternion_of(self.mode, self.start) @ Quaternion(turn.tolist())
 
     def _channels(self, angle: float, mode: Any) -> tuple[float, ...]:
         if mode == "QUATERNION":

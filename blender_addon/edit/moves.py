@@ -67,7 +67,7 @@ def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Su
 def _attempt(
     chosen: Collection[Any], request: Request, limit: Floats, reading: SceneBodies, undo: ExitStack
 ) -> Job[_Pass]:
-    move_group = _move_group(chosen, reading, lambda freedom: in_common(freedom, limit))
+    move_group = group_to_move(chosen, reading, lambda freedom: in_common(freedom, limit))
     review = yield from MoveReview.of(move_group, request)
     groups = Groups(move_group, review)
     stuck, planned_clear, rooms, resting = set[str](), set[str](), set[str](), set[frozenset[str]]()
@@ -77,15 +77,15 @@ def _attempt(
         undo.callback(move_group.restore)
         move_group.shift(moves.shifts[groups.of_mover])
         stuck, planned_clear = (
-            _named(move_group, each[groups.of_mover]) for each in (moves.stuck, ~moves.stuck)
+            named(move_group, each[groups.of_mover]) for each in (moves.stuck, ~moves.stuck)
         )
-        unmoved = _named(move_group, ~moves.shifts.any(axis=1)[groups.of_mover])
+        unmoved = named(move_group, ~moves.shifts.any(axis=1)[groups.of_mover])
         anchored = {name: reason for name, reason in groups.reasons.items() if name in unmoved}
-        rooms = _body_names(reading, moves.rooms)
-        resting = {frozenset(_body_names(reading, pair)) for pair in moves.resting.T}
+        rooms = body_names(reading, moves.rooms)
+        resting = {frozenset(body_names(reading, pair)) for pair in moves.resting.T}
         reading = yield from request.read()
     resting |= {frozenset((each.finding.a, each.finding.b)) for each in review.accepted}
-    met = yield from _meetings(move_group, review, request, reading, rooms)
+    met = yield from meetings(move_group, review, request, reading, rooms)
     left = {
         name
         for name, found in met
@@ -123,7 +123,7 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
     """`direction` is a unit vector. An object with locks takes the part of it that they allow."""
     starts = Starts(chosen)
     reading = yield from request.read()
-    move_group = _move_group(chosen, reading, lambda freedom: line_nearest(freedom, direction))
+    move_group = group_to_move(chosen, reading, lambda freedom: line_nearest(freedom, direction))
     if not len(move_group):
         summary = Summary("Dropped", 0)
         summary.add_reasons(move_group.held | move_group.unread)
@@ -134,14 +134,14 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
     moves = yield from drop_movers(
         reading.bodies, groups.of_body, directions, request.tolerance, offset, review.obstacles(reading)
     )
-    rooms = _body_names(reading, moves.rooms)
+    rooms = body_names(reading, moves.rooms)
     with ExitStack() as undo:
         undo.callback(move_group.restore)
         move_group.shift(moves.shifts[groups.of_mover])
-        met = yield from _meetings(move_group, review, request, (yield from request.read()), rooms)
+        met = yield from meetings(move_group, review, request, (yield from request.read()), rooms)
         stuck, wedged = (
-            _named(move_group, moves.stuck[groups.of_mover]),
-            _named(move_group, np.isin(groups.of_mover, moves.wedged)),
+            named(move_group, moves.stuck[groups.of_mover]),
+            named(move_group, np.isin(groups.of_mover, moves.wedged)),
         )
         reasons = {
             name: why for name, why in (review.ignored(move_group) | groups.reasons).items() if name in stuck
@@ -154,7 +154,7 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
             summary.add("Landed in a clash", (clashing & set(move_group.mover_names)) - stuck)
         if offset == 0:
             in_contact = groups.of_mover[np.isin(move_group.mover_names, [name for name, _ in met])]
-            adrift = _named(move_group, ~np.isin(groups.of_mover, in_contact))
+            adrift = named(move_group, ~np.isin(groups.of_mover, in_contact))
             summary.add("Could not be placed in contact", adrift - stuck)
         summary.add_reasons(move_group.held | move_group.unread | reasons)
         summary.add(ROOMS, rooms)
@@ -163,7 +163,7 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
     return summary
 
 
-def _move_group(chosen: Collection[Any], reading: SceneBodies, narrow: Narrowing) -> MoveGroup:
+def group_to_move(chosen: Collection[Any], reading: SceneBodies, narrow: Narrowing | None) -> MoveGroup:
     move_group = MoveGroup(chosen, reading, narrow)
     if (move_group.groups(reading) < 0).all():
         reasons = "".join(f". {name} {reason}" for name, reason in list(move_group.unread.items())[:1])
@@ -171,15 +171,15 @@ def _move_group(chosen: Collection[Any], reading: SceneBodies, narrow: Narrowing
     return move_group
 
 
-def _named(move_group: MoveGroup, movers: Bools) -> set[str]:
+def named(move_group: MoveGroup, movers: Bools) -> set[str]:
     return {name for name, is_meant in zip(move_group.mover_names, movers.tolist(), strict=True) if is_meant}
 
 
-def _body_names(reading: SceneBodies, bodies: Ints) -> set[str]:
+def body_names(reading: SceneBodies, bodies: Ints) -> set[str]:
     return {reading.bodies[index].name for index in bodies.tolist()}
 
 
-def _meetings(
+def meetings(
     move_group: MoveGroup, review: MoveReview, request: Request, reading: SceneBodies, rooms: set[str]
 ) -> Job[list[tuple[str, Finding]]]:
     """Each finding between a chosen object and something in its way, with the name of that object."""

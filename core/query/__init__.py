@@ -1,6 +1,8 @@
 """Questions about bodies, one file for each. Nothing here moves a body."""
 
 from .buried import buried_shares
+from .contacts.features import Features
+from .contacts.manifolds import Contacts, fewest, find_contacts
 from .crossing_curve import crossing_segments
 from .depth_search import Effort, QUICK, find_depths, quick_depths
 from .duplicates import duplicates

@@ -9,6 +9,8 @@ from .push import find_pushes
 from .qp import nearest_feasible
 from .rooms import faces_inward
 from .separate import separate_movers
+from .settling.rigid_bodies import Joints
+from .settling.settle import FRICTION, Settled, settle_movers
 from .slide import Slide
 from .spacing import space_out
 from .turn import FreeTurn, TurnStop, free_turn, free_turn_job

@@ -30,7 +30,7 @@ from ..world import Body, BoxIndex, PairRule
 from .lifting import lift_out
 from .movers import Movers, Moves, in_conflict
 
-_FAR_LARGER = 1.8  # A ratio of diagonals.
+FAR_LARGER = 1.8  # A ratio of diagonals.
 _AT_REST = 0.3  # Of the tolerance. A shorter fall is what rounding left of the last one.
 
 
@@ -76,7 +76,7 @@ def _order(movers: Movers, motion: Floats) -> Steps[Ints]:
     yield from movers.stand_in_the_way(np.ones(movers.count, dtype=bool))
     pairs = movers.pairs_round(np.arange(movers.count))
     ends, size = movers.mover[pairs.bodies], movers.sizes()
-    differ = (ends >= 0).all(axis=0) & (size[ends].max(axis=0) > _FAR_LARGER * size[ends].min(axis=0))
+    differ = (ends >= 0).all(axis=0) & (size[ends].max(axis=0) > FAR_LARGER * size[ends].min(axis=0))
     ends = movers.mover[(yield from in_conflict(pairs.keep(differ)))[0].bodies]
     larger, smaller = np.where(np.greater(*size[ends]), ends, ends[::-1])
     np.maximum.at(depth, larger, np.nextafter(depth[smaller], np.inf))

@@ -64,7 +64,7 @@ class Movers:
         self.moving = np.flatnonzero(mover >= 0)[np.argsort(mover[mover >= 0], kind="stable")]
         self._sizes = np.bincount(mover[self.moving], minlength=self.count)
         self._half = world.reach(tolerance)
-        self._still: list[tuple[Ints, BoxIndex]] = []
+        self.still: list[tuple[Ints, BoxIndex]] = []
         self._others: list[tuple[Ints, BoxIndex]] = []
 
     @classmethod
@@ -75,8 +75,12 @@ class Movers:
         tolerance: float | None,
         wanted: PairRule | None,
         falling: Floats | None = None,
+        rooms_stay: bool = False,
     ) -> Job["Movers"]:
-        """`falling`, (3, movers), is for a drop: each mover's unit direction."""
+        """`falling`, (3, movers), is for a drop: each mover's unit direction.
+
+        With `rooms_stay`, no closed mover is taken for a room.
+        """
         mover = np.asarray(mover, dtype=np.intp)
         if mover.shape != (len(bodies),) or not (mover >= 0).any():
             raise ValueError("there is nothing to move")
@@ -84,11 +88,13 @@ class Movers:
         world = yield from World.of(bodies)
         placed, _ = yield from world.as_meshes(PROXY_ERROR / 2 * world.most_tolerance(tolerance))
         movers = cls(world, placed, mover, tolerance, wanted)
-        movers._still = yield from reporting(
+        movers.still = yield from reporting(
             movers._index(np.flatnonzero(mover < 0)), Progress("Finding pairs", 0)
         )
         yield from movers._empty_the_rooms()
-        yield from reporting(movers._empty_the_closed_rooms(falling), Progress("Checking pairs", 0.0))
+        yield from reporting(
+            movers._empty_the_closed_rooms(falling, rooms_stay), Progress("Checking pairs", 0.0)
+        )
         return movers
 
     def body_shifts(self, bodies: Ints) -> Floats:
@@ -126,7 +132,7 @@ class Movers:
         centre = self.world.centre[:, body] + self.body_shifts(body) + shifts[:, pose]
         half = self._half[:, body] + np.broadcast_to(margin, shifts.shape)[:, pose]
         parts = [np.zeros((2, 0), dtype=np.intp)]
-        for members, index in self._still + self._others:
+        for members, index in self.still + self._others:
             parts += [np.array([found[0], members[found[1]]]) for found in index.overlaps(centre, half)]
         asked, other = np.concatenate(parts, axis=1)
         counts = self.mover[other] != self.mover[body[asked]]
@@ -175,8 +181,8 @@ class Movers:
         )
         self._others = []
 
-    def _empty_the_closed_rooms(self, falling: Floats | None) -> Steps[None]:
-        yield from self.stand_in_the_way(np.ones(self.count, dtype=bool))
+    def _empty_the_closed_rooms(self, falling: Floats | None, rooms_stay: bool) -> Steps[None]:
+        yield from self.stand_in_the_way(np.full(self.count, not rooms_stay))
         met = self.candidates(np.arange(self.count), np.zeros((3, self.count)))
         self._others = []
         centre, half = (column[:, met.pose] for column in self.boxes())

@@ -62,11 +62,18 @@ class PlacedMeshes(Batch):
         return cls(mesh_set, mesh, to_world, to_local, lengths.T.copy(), volume < 0, solid, has_open, margins)
 
     def shifted(self, shifts: Floats) -> "PlacedMeshes":
-        """With each body translated by its column of (3, n). For a turn, see `World.moved`."""
+        """With each body translated by its column of (3, n)."""
         to_world, to_local = self.to_world.copy(), self.to_local.copy()
         to_world[:, 3] += shifts
         to_local[:, 3] -= (to_local[:, :3] * shifts).sum(axis=1)
         return replace(self, to_world=to_world, to_local=to_local)
+
+    def moved(self, motions: Floats) -> "PlacedMeshes":
+        """With each body moved by its own of (n, 3, 4), which may turn it and scale it evenly."""
+        to_world = np.einsum("nij,jkn->ikn", motions[..., :3], self.to_world)
+        to_world[:, 3] += motions[..., 3].T
+        scale = self.scale * norm(motions[..., 0].T)
+        return replace(self, to_world=to_world, to_local=inverted(to_world)[0], scale=scale)
 
     def without_guesses(self) -> "PlacedMeshes":
         return replace(self, solid=self.solid & CERTAIN)
@@ -106,6 +113,11 @@ class PlacedMeshes(Batch):
 
     def half_size(self, body: Ints) -> Floats:
         return self.mesh_set.half_size.T[:, self.mesh.take(body)]
+
+    def boxes(self, body: Ints) -> tuple[Floats, Floats]:
+        """The centre and half size, each (3, n), of a world box round each body."""
+        to_world = take_last(self.to_world, body)
+        return to_world[:, 3], (np.abs(to_world[:, :3]) * self.half_size(body)).sum(axis=1)
 
     def axes(self, body: Ints) -> Floats:
         """(coordinate, axis, n): square unit axes that follow each body's box."""

@@ -47,6 +47,23 @@ def floor(half_width=10.0):
     return slab("Floor", (0, 0, -0.5), (half_width, half_width, 0.5))
 
 
+def props_in_a_crate(kinds, count, width=7.0, seed=0):
+    """The crate's five sides, and Blender's primitives of these kinds, turned at random and overlapping."""
+    random, half, props = np.random.default_rng(seed), width / 2, []
+    sides = [floor(half + 0.4)]
+    for x, y in (1, 0), (-1, 0), (0, 1), (0, -1):
+        sides.append(
+            slab("Wall", ((half + 0.2) * x, (half + 0.2) * y, 8), (0.2 if x else half, 0.2 if y else half, 8))
+        )
+    for number in range(count):
+        place = *random.uniform(1 - half, half - 1, 2), random.uniform(1, 7)
+        getattr(bpy.ops.mesh, f"primitive_{kinds[number % len(kinds)]}_add")(
+            location=place, rotation=random.uniform(0, 6, 3)
+        )
+        props.append(bpy.context.object)
+    return sides, props
+
+
 def empty(name, location=(0, 0, 0)):
     obj = link(bpy.data.objects.new(name, None))
     obj.location = location

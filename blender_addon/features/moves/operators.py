@@ -1,4 +1,4 @@
-"""Separate and Drop, and what they share with Slide."""
+"""Separate, Drop and Settle, and what they share with Slide."""
 
 from typing import Any
 
@@ -7,7 +7,8 @@ import numpy as np
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
 
 from ....core.base import Job, checked_direction
-from ...edit import moves
+from ....core.solve import FRICTION
+from ...edit import moves, settling
 from ...edit.locks import along_axes
 from ...findings.settings import CLEARANCE, SHAPE, TOLERANCE, settings_of
 from ...scene.bodies import View
@@ -94,6 +95,30 @@ class ELBOWROOM_OT_drop(MoveOperator):
     def job(self, context: bpy.types.Context) -> Job[None]:
         direction = checked_direction(np.array(self.direction), "Direction")
         summary = yield from moves.drop(selection(context), self.request(context), direction, self.offset)
+        summary.report(self)
+
+
+class ELBOWROOM_OT_settle(MoveOperator):
+    """Let the selected objects fall, tip and roll to rest on everything else that is visible"""
+
+    bl_idname = "elbowroom.settle"
+    bl_label = "Settle"
+    bl_options = {"REGISTER", "UNDO"}
+
+    friction: FloatProperty(  # type: ignore[valid-type]
+        name="Friction",
+        description="With more, heaps are steeper and things stay leaning",
+        default=FRICTION,
+        min=0.0,
+        max=2.0,
+        soft_max=1.0,
+    )
+
+    def job(self, context: bpy.types.Context) -> Job[None]:
+        is_shown = self.options.is_invoke and not bpy.app.background
+        summary = yield from settling.settle(
+            selection(context), self.request(context), self.friction, is_shown
+        )
         summary.report(self)
 
 

@@ -16,10 +16,12 @@ class ELBOWROOM_PT_moves(SidebarPanel):
         assert self.layout
         column = self.layout.column(align=True)
         column.operator_context = "INVOKE_REGION_WIN"
-        column.operator("elbowroom.separate", icon="FULLSCREEN_ENTER")
+        row = column.row(align=True)
+        row.operator("elbowroom.separate", icon="FULLSCREEN_ENTER")
+        row.operator("elbowroom.slide", icon="VIEW_PAN")
         row = column.row(align=True)
         row.operator("elbowroom.drop", icon="TRIA_DOWN_BAR")
-        row.operator("elbowroom.slide", icon="VIEW_PAN")
+        row.operator("elbowroom.settle", icon="RIGID_BODY")
         if context.mode == "OBJECT" and not context.selected_objects:
             draw_wrapped(self.layout, context, "Select the objects to move.", "INFO")
 

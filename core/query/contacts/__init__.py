@@ -1,0 +1,1 @@
+"""Contact points between bodies that are moved in small steps."""

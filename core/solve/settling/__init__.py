@@ -1,0 +1,1 @@
+"""Settle: let movers fall, tip and roll until they are at rest."""
