@@ -46,7 +46,7 @@ def free_axes(obj: Any) -> tuple[Floats, Floats]:
     for index in map("XYZ".index, reversed(euler.order)):
         if not locks[index]:
             axes.append(unit(outer[:, index]))
-        outer = outer @ np.array(Matrix.Rotation(euler[index], 3, "XYZ"[index]))
+        outer = outer @ turn_about(none, np.eye(3)[index], euler[index])[:3, :3]
     fixed, own = (*axes, none, none)[:2]
     return np.outer(fixed, fixed), own if abs(own @ fixed) < 0.999 else none
 
@@ -96,7 +96,7 @@ class Poses:
         bpy.context.evaluated_depsgraph_get()
 
     def key(self) -> tuple[list[Any], list[Any]]:
-        """Call it once the move is final. Gives those whose move, and whose turn, animation will take back."""
+        """Call it once the move is final. Gives those whose move, and whose turn, will be lost."""
         objects, unkeyed = find_objects(set(self._uids)), {}
         for path in "location", "rotation_euler", *ROTATION_PATHS.values():
             changed = {}

@@ -19,9 +19,9 @@ class ELBOWROOM_OT_export_for_godot(JobOperator):
     bl_idname = "elbowroom.export_for_godot"
     bl_label = "Export for Godot"
 
-    filepath: StringProperty(
+    filepath: StringProperty(  # type: ignore[valid-type]
         name="File Path", description="A .glb or a .gltf", subtype="FILE_PATH", options=PATH_OPTIONS
-    )  # type: ignore[valid-type]
+    )
     check_existing: BoolProperty(default=True, options={"HIDDEN"})  # type: ignore[valid-type]
     filter_glob: StringProperty(default="*.glb;*.gltf", options={"HIDDEN"})  # type: ignore[valid-type]
     selected: BoolProperty(  # type: ignore[valid-type]

@@ -140,9 +140,8 @@ def _on_faces(
         dot(unit(cross(edges(triangles), normal[:, None])), offset).max(axis=0),
     )
     near = np.flatnonzero(_is_near(np.abs(gap), beside, limits.take(pair, axis=1)) & normal.any(axis=0))
-    pair, face, vertex, corners, point, normal, gap, beside = (
-        take_last(each, near) for each in (pair, face, vertex, corners, point, normal, gap, beside)
-    )
+    pair, face, vertex, corners = (take_last(each, near) for each in (pair, face, vertex, corners))
+    point, normal, gap, beside = (take_last(each, near) for each in (point, normal, gap, beside))
     earlier = features.before.take(corners, axis=1)
     gap_before = dot(features.before.take(vertex, axis=1) - earlier[:, 0], unit(area_vectors(earlier)))
     spokes = features.points.take(features.around.take(vertex, axis=1), axis=1) - point[:, None]
@@ -166,9 +165,8 @@ def _across_edges(features: Features, pair: Ints, first: Ints, second: Ints, lim
     gap, beside = dot(offset, normal), ((np.abs(shares - 0.5) - 0.5) * lengths).max(axis=0)
     near = np.flatnonzero(_is_near(np.abs(gap), beside, limits.take(pair, axis=1)) & is_crossing)
     point = take_last(p, near) + take_last(along_p, near) * shares[0, near]
-    pair, first, second, ends, normal, gap, beside = (
-        take_last(each, near) for each in (pair, first, second, ends, normal, gap, beside)
-    )
+    pair, first, second, ends = (take_last(each, near) for each in (pair, first, second, ends))
+    normal, gap, beside = (take_last(each, near) for each in (normal, gap, beside))
     p, p_end, q, q_end = (features.before.take(each, axis=1) for each in ends)
     normal_before = unit(cross(p_end - p, q_end - q))
     gap_before = dot(q - p, normal_before) * np.sign(dot(normal_before, normal))

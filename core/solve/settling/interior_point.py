@@ -1,7 +1,7 @@
 """A quadratic program over many bodies, each of whose constraints joins at most two of them.
 
 It is Mehrotra's predictor-corrector method (1992). Departures: each constraint has its own scale for the
-barrier, so that light bodies converge as heavy ones do, and gives a little, so that there is always an answer.
+barrier, so that light bodies converge as heavy ones do, and gives a little, so that an answer exists.
 """
 
 from typing import NamedTuple
@@ -76,7 +76,7 @@ def minimise(stiffness: Floats, pull: Floats, scale: Floats, limits: Inequalitie
 
 
 class _System:
-    """The normal equations: a dense matrix for each island of bodies. Those of one size are solved together."""
+    """The normal equations: a dense matrix for each island. Those of one size are solved together."""
 
     def __init__(self, limits: Inequalities, count: int, width: int) -> None:
         self._rows, island = limits.rows, components(count, *limits.bodies.T)

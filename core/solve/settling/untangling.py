@@ -26,7 +26,7 @@ def lift(movers: Movers, is_free: Bools) -> Steps[Bools]:
     ends = movers.mover[pairs.bodies]
     differ = (ends >= 0).all(axis=0) & (size[ends].max(axis=0) > FAR_LARGER * size[ends].min(axis=0))
     ends = movers.mover[(yield from in_conflict(pairs.keep(differ)))[0].bodies]
-    is_large = group_any(np.where(np.greater(*size[ends]), *ends), movers.count)
+    is_large = group_any(np.where(np.greater(*size[ends]), ends[0], ends[1]), movers.count)
     height = np.ptp(movers.world.centre[2]) + 2 * movers.world.half[2].max()
     for wave, obstacles in (is_free & is_large, ~is_free), (is_free & ~is_large, ~is_free | is_large):
         yield from movers.stand_in_the_way(obstacles)
