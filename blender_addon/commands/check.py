@@ -37,6 +37,8 @@ SUMMARY = "List the objects of a model that overlap, touch or come too close."
 
 CLEAR, FOUND = 0, 1
 
+_SELF_OFFER = "; add --self to find where a mesh passes through itself"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     length = checked_by(lambda text: parse_length(text, 1.0))
@@ -57,6 +59,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="see each object as its mesh (default), its convex hull or its rigid-body collision shape",
     )
     parser.add_argument("--parts", action="store_true", help="check each loose part as an object of its own")
+    parser.add_argument(
+        "--self",
+        action="store_true",
+        dest="self_check",
+        help="also find where each mesh passes through itself",
+    )
     parser.add_argument(
         "--hollow",
         action="append",
@@ -80,9 +88,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     for path in options.report:
         check_destination(path)
-    if options.jobs > 1 and not options.frames:
-        raise ValueError("--jobs splits the frames of an animation, so it needs --frames")
-    model = open_model(options, bool(options.frames), options.fps)
+    is_animated = bool(options.frames or options.clip)
+    if options.jobs > 1 and not is_animated:
+        raise ValueError("--jobs splits the frames of an animation, so it needs --frames or --clip")
+    if options.against_rest and not is_animated:
+        raise ValueError("--against-rest is for an animation, so it needs --frames or --clip")
+    if options.self_check and options.shape != "mesh":
+        raise ValueError("--self needs --shape mesh, since no hull passes through itself")
+    model = open_model(options, is_animated, options.fps, bool(options.clip))
     imported_as = name_prims(model.prim_paths)
     tolerance = None if options.tolerance is None else model.parse_length(options.tolerance)
     clearance = model.parse_length(options.clearance)
@@ -95,20 +108,23 @@ def run(options: argparse.Namespace) -> int:
         )
     reading.skipped += selection.among(model.missing)
     notices = model.notices + selection.notices() + check_output.notices_on(reading.skipped)
-    if len(reading.bodies) < 2 and not options.frames:  # In an animation, more may come into view.
+    if len(reading.bodies) < 2 - options.self_check and not is_animated:  # In one, more may come into view.
         raise ValueError(_why_no_pair(reading, options, selection))
 
     if reading.bodies:
         say(*check_output.opening(model, reading.bodies, options.shape, tolerance, clearance))
-    settings = ScanSettings(model.name, model.metres_per_unit, tolerance, clearance, options.shape)
+    settings = ScanSettings(
+        model.name, model.metres_per_unit, tolerance, clearance, options.shape, options.self_check
+    )
     earlier, sites, scanner = read_baseline(options, settings), ReportSites(reading), Scanner()
     rough: list[Finding] = []
-    if options.frames:
+    if is_animated:
         source = source_of(options, selection)
         found = with_progress_bar(scan_range(options, model, settings, source, selection))
-        draw = partial(draw_worst_moments, source.read)
+        draw = partial(draw_worst_moments, source.read, neutral=model.neutral)
     else:
-        rough = selection.checked(with_progress_bar(reading.scan(scanner, tolerance, clearance)))
+        scan = reading.scan(scanner, tolerance, clearance, self_check=options.self_check)
+        rough = selection.checked(with_progress_bar(scan))
         found, draw = ScanResult(settings, rough, reading.skipped), partial(draw_pictures, reading)
     review = selection.review_of(found, reading)
     baseline = Baseline.of(earlier, found.findings, sites, imported_as) if earlier else None
@@ -140,7 +156,8 @@ def conclude(options: argparse.Namespace, result: ScanResult, draw: DrawPictures
 
     if not result.has_a_pair:
         model = result.settings.model
-        raise ValueError(f"in these frames {model} does not have the two objects that a check needs")
+        offer = _SELF_OFFER * (result.settings.shape == "mesh" and not result.settings.self_check)
+        raise ValueError(f"in these frames {model} does not have the two objects that a check needs{offer}")
     if result.failures():
         return FOUND
     if broken := result.broken():
@@ -158,7 +175,7 @@ def conclude(options: argparse.Namespace, result: ScanResult, draw: DrawPictures
 
 
 def _with_pushes(scanner: Scanner, findings: list[Finding], wanted: list[Finding]) -> Job[list[Finding]]:
-    clashes = sum(finding.is_clash for finding in wanted)
+    clashes = sum(finding.provisional for finding in wanted)
     if not clashes:
         return findings
     refined: dict[FindingKey, Finding] = {}
@@ -173,10 +190,13 @@ def _why_no_pair(reading: SceneBodies, options: argparse.Namespace, selection: S
     cause = f"{options.model} has {'only one' if reading.bodies else 'no'} visible {noun}"
     if skipped := sorted(reading.skipped, key=lambda each: not each.is_broken):
         cause += f" that can be checked ({first_skipped(skipped)})"
+    offer = _SELF_OFFER * (bool(reading.bodies) and options.shape == "mesh")
+    need = "" if options.self_check else f", and a check needs two{offer}"
     if selection.is_narrowed:
-        return f"{cause} besides what is left out or ignored, and a check needs two"
+        return f"{cause} besides what is left out or ignored{need}"
     if not reading.bodies and options.model.suffix.lower() != ".blend" and options.shape != "physics":
         return f"{cause}; is the file damaged?"
     if reading.bodies and not options.parts and options.shape != "physics":
-        return f"{cause}; add --parts to check its loose parts against each other"
-    return f"{cause}, and a check needs two"
+        offer = offer.replace("; add", ", or")
+        return f"{cause}; add --parts to check its loose parts against each other{offer}"
+    return cause + need

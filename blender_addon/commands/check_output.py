@@ -47,7 +47,7 @@ def results(result: ScanResult) -> list[str]:
     failures = result.failures()
     lines = [*_findings_table(result, failures), ""] if failures else []
     resolved = result.resolved()
-    lines += [f"Resolved: {a} and {b}" for a, b in resolved[:_MOST_RESOLVED]]
+    lines += [f"Resolved: {key.text}" for key in resolved[:_MOST_RESOLVED]]
     tally = result.tally()
     tally = tally and f": {tally}"
     lines += skipped_lines(result.skipped)
@@ -55,7 +55,7 @@ def results(result: ScanResult) -> list[str]:
     if not (timeline := result.timeline):
         return [*lines, _summary(result.findings) + tally]
     lines += [f"Note: {unproven_text(timeline.unproven)}"] if timeline.unproven else []
-    return [*lines, f"{_summary(result.findings)} in frames {timeline.first} to {timeline.last}{tally}"]
+    return [*lines, f"{_summary(result.findings)} in {timeline.text}{tally}"]
 
 
 def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
@@ -85,7 +85,8 @@ def _findings_table(result: ScanResult, findings: list[Finding]) -> list[str]:
         cells = {
             "Verdict": verdict_text(finding),
             "A": finding.a,
-            "B": finding.b,
+            "B": finding.b_text,
+            "Clip": finding.clip,
         }
         if (status := result.review.status(finding)) != "open":
             cells["Status"] = status
@@ -101,7 +102,9 @@ def _findings_table(result: ScanResult, findings: list[Finding]) -> list[str]:
     lengths = [column for column in _FIGURES if any(column in cells for cells in rows)]
     columns = ["Verdict", "A", "B", *lengths, *(["Along"] if "Push B by" in lengths else [])]
     columns += [
-        column for column in ("Worst at", "Frames", "Status") if any(cells.get(column) for cells in rows)
+        column
+        for column in ("Clip", "Worst at", "Frames", "Status")
+        if any(cells.get(column) for cells in rows)
     ]
     body = [[cells.get(column, "") for column in columns] for cells in rows]
     return table([columns, *body], align_right=[columns.index(column) for column in lengths])

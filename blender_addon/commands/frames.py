@@ -1,11 +1,11 @@
-"""`elbowroom check --frames`: the scan of an animation, in this process or spread over several."""
+"""`elbowroom check --frames` and `--clip`: the scan of an animation, in this process or in several."""
 
 import argparse
 import contextlib
 import re
 import subprocess
 import tempfile
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,12 +14,15 @@ import bpy
 
 from ...core.base import Job, Progress
 from ...core.formats import read_animated_report
-from ...core.results import ScanResult, ScanSettings, merge_results
-from ..findings.animated_scan import scan_scene
+from ...core.results import ScanResult, ScanSettings, merge_results, with_onward
+from ..findings.animated_scan import compare_with_rest, scan_clips, scan_scene
 from ..scene.animation.animated_scene import Source
+from ..scene.animation.clips import Clip, choose_clips
+from ..scene.animation.playback import ClipPlayer
 from ..scene.bodies import read_bodies
 from ..scene.objects import known_names
 from ..scene.reading import SceneBodies
+from ..ui.wording import listed
 from . import worker
 from .model import Model
 from .selection import Selection
@@ -33,12 +36,27 @@ def add_frame_arguments(parser: argparse.ArgumentParser) -> None:
         help="check the animation from frame A to frame B, between frames too",
     )
     parser.add_argument(
-        "--jobs", type=_count, default=1, metavar="N", help="split --frames over this many processes"
+        "--clip",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="check these clips, each over its own frames; * and ? are wildcards; may be repeated",
+    )
+    parser.add_argument(
+        "--against-rest", action="store_true", help="pass what the rest pose has too, unless it gets worse"
+    )
+    parser.add_argument(
+        "--jobs",
+        type=_count,
+        default=1,
+        metavar="N",
+        help="split --frames, or the clips, over this many processes",
     )
     parser.add_argument(
         "--fps", type=_count, metavar="N", help="frames a second, for a glTF or Alembic file (default: 24)"
     )
     parser.add_argument("--part", help=argparse.SUPPRESS)  # Where one of those processes leaves its report.
+    parser.add_argument("--share", type=int, help=argparse.SUPPRESS)  # Which of the clips are that one's.
 
 
 def _frame_range(text: str) -> tuple[int, int]:
@@ -59,20 +77,47 @@ def _count(text: str) -> int:
 def scan_range(
     options: argparse.Namespace, model: Model, settings: ScanSettings, source: Source, selection: Selection
 ) -> Job[ScanResult]:
-    """What is found in the frames that the options name."""
+    """What is found in the frames or the clips that the options name."""
+    found = yield from (_scan_clips if options.clip else _scan_frames)(
+        options, model, settings, source, selection
+    )
+    if options.against_rest and not options.part:
+        return (yield from compare_with_rest(source, ClipPlayer(model.neutral), found))
+    return found
+
+
+def _scan_clips(
+    options: argparse.Namespace, model: Model, settings: ScanSettings, source: Source, selection: Selection
+) -> Job[ScanResult]:
+    player = ClipPlayer(model.neutral)
+    clips, homeless = choose_clips(player.clips, options.clip)
+    shares = split_clips(clips, options.jobs)
+    if len(shares) > 1 and options.share is None:
+        names = (f"the clips {listed([clip.name for clip in share], 3)}" for share in shares)
+        work = {name: [f"--share={number}"] for number, name in enumerate(names)}
+        return merge_results((yield from scan_in_processes(options.arguments, work)))
+    frames, lengths = options.frames or (None, None), (settings.tolerance, settings.clearance)
+    found, _ = yield from scan_clips(source, player, shares[options.share or 0], frames, *lengths)
+    skipped = sorted([*found.skipped, *homeless, *selection.among(model.missing)])
+    return replace(selection.narrowed(found), skipped=skipped)
+
+
+def _scan_frames(
+    options: argparse.Namespace, model: Model, settings: ScanSettings, source: Source, selection: Selection
+) -> Job[ScanResult]:
     first, last = options.frames
     if len(ranges := split_range(first, last, options.jobs)) > 1:
-        return merge_results((yield from scan_in_processes(options.arguments, ranges)))
+        work = {f"frames {start}-{end}": [f"--frames={start}-{end}", "--jobs=1"] for start, end in ranges}
+        return merge_results((yield from scan_in_processes(options.arguments, work)))
 
     def scan(start: int, end: int) -> Job[ScanResult]:
         found, _ = yield from scan_scene(source, start, end, settings.tolerance, settings.clearance)
         return selection.narrowed(found)
 
     found = yield from scan(first, last)
-    onward = (yield from scan(last, last + 1)) if options.report or options.part else None
-    assert found.timeline
-    skipped = sorted([*found.skipped, *selection.among(model.missing)])
-    return replace(found, skipped=skipped, timeline=replace(found.timeline, onward=onward))
+    if options.report or options.part:
+        found = with_onward(found, (yield from scan(last, last + 1)))
+    return replace(found, skipped=sorted([*found.skipped, *selection.among(model.missing)]))
 
 
 def source_of(options: argparse.Namespace, selection: Selection) -> Source:
@@ -89,7 +134,7 @@ def source_of(options: argparse.Namespace, selection: Selection) -> Source:
                 reading.bodies[row] = replace(reading.bodies[row], hollow=True)
         return reading
 
-    return Source(read)
+    return Source(read, self_check=options.self_check)
 
 
 _POLL_SECONDS = 0.1
@@ -102,20 +147,29 @@ def split_range(first: int, last: int, count: int) -> list[tuple[int, int]]:
     return [(start, following - 1) for start, following in pairwise(starts)]
 
 
-def scan_in_processes(arguments: Sequence[str], ranges: Sequence[tuple[int, int]]) -> Job[list[ScanResult]]:
-    """If one fails, or this is interrupted, the others are ended."""
+def split_clips(clips: Sequence[Clip], count: int) -> list[list[Clip]]:
+    """The longest goes first, and each to the share that has the fewest frames so far."""
+    lengths = {clip.name: clip.span[1] - clip.span[0] + 1 for clip in clips}
+    shares: list[list[Clip]] = [[] for _ in clips[:count]]
+    for clip in sorted(clips, key=lambda clip: -lengths[clip.name]):
+        min(shares, key=lambda share: sum(lengths[each.name] for each in share)).append(clip)
+    return shares
+
+
+def scan_in_processes(arguments: Sequence[str], work: Mapping[str, Sequence[str]]) -> Job[list[ScanResult]]:
+    """`work` has each one's further options, by what it checks. If one fails, the others are ended."""
     with contextlib.ExitStack() as cleanup:
         folder = Path(
             cleanup.enter_context(
                 tempfile.TemporaryDirectory(prefix="elbowroom-", ignore_cleanup_errors=True)
             )
         )
-        paths = [folder / f"{number}.json" for number in range(len(ranges))]
+        paths = [folder / f"{number}.json" for number in range(len(work))]
         running = {}
-        for (first, last), path in zip(ranges, paths, strict=True):
+        for (name, options), path in zip(work.items(), paths, strict=True):
             # Of an option that is given twice, the last counts. After "--" there are no options.
             cut = arguments.index("--") if "--" in arguments else len(arguments)
-            share = [f"--frames={first}-{last}", "--jobs=1", f"--part={path}"]
+            share = [*options, f"--part={path}"]
             with path.with_suffix(".log").open("wb") as log:
                 process = subprocess.Popen(
                     [*worker.program(), *arguments[:cut], *share, *arguments[cut:]],
@@ -126,17 +180,17 @@ def scan_in_processes(arguments: Sequence[str], ranges: Sequence[tuple[int, int]
                 )
             cleanup.enter_context(process)
             cleanup.callback(process.kill)
-            running[process] = first, last, path
+            running[process] = name, path
         while running:
-            yield Progress(f"{len(running)} processes running", 1 - len(running) / len(ranges))
+            yield Progress(f"{len(running)} processes running", 1 - len(running) / len(work))
             with contextlib.suppress(subprocess.TimeoutExpired):
                 next(iter(running)).wait(_POLL_SECONDS)
             for process in [each for each in running if each.poll() is not None]:
-                first, last, path = running.pop(process)
+                name, path = running.pop(process)
                 if not path.exists():
                     said = path.with_suffix(".log").read_text(errors="replace").strip().splitlines()
                     cause = worker.crash_text(process.returncode)
                     if said and worker.status_of(process.returncode) is not None:
                         cause = said[-1].removeprefix("elbowroom: error: ")
-                    raise ValueError(f"frames {first}-{last} could not be checked: {cause}")
+                    raise ValueError(f"{name} could not be checked: {cause}")
         return list(map(read_animated_report, paths))

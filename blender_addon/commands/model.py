@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 
+from ..scene.animation.unkeyed import Values
 from ..scene.reading import Skipped
 from ..ui import units
 from .models.importers import IMPORTERS, TIMED_IN_SECONDS, load
@@ -26,6 +27,7 @@ class Model:
     notices: list[str]
     is_unit_known: bool = True
     prim_paths: Mapping[str, str] = field(default_factory=dict)
+    neutral: Values | None = None  # For a `ClipPlayer`.
 
     @property
     def unit_text(self) -> str:
@@ -80,13 +82,15 @@ def checked_by(check: Callable[[str], object]) -> Callable[[str], str]:
     return checked
 
 
-def open_model(options: argparse.Namespace, is_animated: bool = False, fps: int | None = None) -> Model:
+def open_model(
+    options: argparse.Namespace, is_animated: bool = False, fps: int | None = None, by_clip: bool = False
+) -> Model:
     """Load and evaluate the model. Its file is only read, and its scripts are not run."""
     path: Path = options.model
     is_in_seconds = path.suffix.lower() in TIMED_IN_SECONDS
     if fps and not is_in_seconds:
         raise ValueError(f"--fps is for files that have no frame rate: {' '.join(TIMED_IN_SECONDS)}")
-    imported = Import(path.absolute(), bool(options.unit), is_animated)
+    imported = Import(path.absolute(), bool(options.unit), is_animated, by_clip)
     with silence() as chatter:
         try:
             load(imported, fps or _USUAL_FPS)
@@ -109,7 +113,15 @@ def open_model(options: argparse.Namespace, is_animated: bool = False, fps: int 
         rate = f"{fps} fps" if fps else f"an assumed {_USUAL_FPS} fps; --fps sets another frame rate"
         imported.notices.append(f"The file is timed in seconds. Frames are counted at {rate}.")
     doubts = [Skipped(name, why, is_broken=True) for name, why in imported.doubts + _lost_usd_layers(chatter)]
-    return Model(path.name, scene, doubts, imported.notices, imported.is_unit_known, imported.prim_paths)
+    return Model(
+        path.name,
+        scene,
+        doubts,
+        imported.notices,
+        imported.is_unit_known,
+        imported.prim_paths,
+        imported.neutral,
+    )
 
 
 def _catch_up_simulation_nodes(scene: Any) -> None:

@@ -88,8 +88,8 @@ class Selection:
         assert found.timeline
         timeline = replace(
             found.timeline,
-            distant={key: curve for key, curve in found.timeline.distant.items() if self.checks(*key)},
-            unproven=[key for key in found.timeline.unproven if self.checks(*key)],
+            distant={key: curve for key, curve in found.timeline.distant.items() if self.checks(*key.names)},
+            unproven=[key for key in found.timeline.unproven if self.checks(*key.names)],
         )
         return replace(found, findings=self.checked(found.findings), timeline=timeline)
 

@@ -30,9 +30,10 @@ def inner_and_outer(a: core.Body, b: core.Body) -> tuple[core.Body, core.Body]:
 
 def outlines(findings: Sequence[core.Finding], body: BodyByName) -> Job[list[Floats]]:
     """Segments (n, 2, 3) for each finding: where the surfaces cross, or a box round a hidden body."""
-    crossing = [finding for finding in findings if finding.verdict == "penetrating"]
+    crossing = [finding for finding in findings if finding.verdict == "penetrating" and not finding.region]
     curves = yield from outline.outlines([(body(finding.a), body(finding.b)) for finding in crossing])
     curve_of = dict(zip(crossing, curves, strict=True))
+    curve_of |= {finding: finding.region.curve for finding in findings if finding.region}
     return [curve_of[finding] if finding in curve_of else _inner_box(finding, body) for finding in findings]
 
 
@@ -66,7 +67,7 @@ def ball_round(finding: core.Finding, body: BodyByName, segments: Floats) -> tup
         points.append(finding.point_b + finding.push)
     box = core.AABB.from_points(np.concatenate([points, segments.reshape(-1, 3)]))
     smaller = min(diagonal(body(finding.a)), diagonal(body(finding.b)))
-    return box.center, max(float(np.linalg.norm(box.extents)), 0.25 * smaller)
+    return box.center, max(float(np.linalg.norm(box.extents)), (0.05 if finding.region else 0.25) * smaller)
 
 
 def _placed(points: Floats, body: core.Body) -> Floats:

@@ -30,10 +30,12 @@ class Filters:
     """A .blend stores these under their names."""
 
     search: str = ""
+    clip: str = ""
     order: str = "WORST"
     by_object: bool = False
     only_new: bool = False
     show_accepted: bool = False
+    show_known: bool = False
     show_plot: bool = True
     show_penetrating: bool = True
     show_contained: bool = True
@@ -43,16 +45,18 @@ class Filters:
 
     def reset(self, show_touching: bool) -> None:
         """An old filter must not hide what a new scan finds."""
-        for name in "search", "only_new", *(f"show_{verdict}" for verdict in VERDICTS):
+        for name in "search", "clip", "only_new", *(f"show_{verdict}" for verdict in VERDICTS):
             setattr(self, name, getattr(Filters, name))
         self.show_touching = show_touching
 
     def apply(self, found: Iterable[Finding], status: ReviewStatus) -> list[Finding]:
         verdicts = {verdict for verdict in VERDICTS if getattr(self, f"show_{verdict}")}
-        findings = status.listed(found, with_accepted=self.show_accepted)
+        findings = status.listed(found, self.show_accepted, self.show_known)
         findings = [finding for finding in findings if finding.verdict in verdicts]
+        if self.clip:
+            findings = [finding for finding in findings if finding.clip == self.clip]
         if self.only_new and status.has_earlier:
             findings = [finding for finding in findings if status.word(finding) in ("new", "worse")]
         for word in self.search.casefold().split():
-            findings = [finding for finding in findings if word in f"{finding.a} {finding.b}".casefold()]
+            findings = [each for each in findings if word in f"{each.a} {each.b_text} {each.clip}".casefold()]
         return sorted(findings, key=ORDERS[self.order])

@@ -4,6 +4,7 @@ import bpy
 
 from ...core.base import Floats
 from ..scene.animation.frames import go_to
+from ..scene.animation.shown_clip import show_clip
 from ..scene.objects import find_objects
 from . import contact, isolation, saving, store
 from .kept import AnimatedScan, KeptScan, Pair
@@ -14,18 +15,25 @@ _SENSOR_WIDTH = 72.0  # What the viewport's focal length is relative to, in mm.
 
 def show_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> None:
     """Choose a row: go to its moment if it has one, select the pair and look at where it meets."""
+    go_to_moment(current, pair)
     store.switch_to(current)
     current.chosen = pair
-    if isinstance(current, AnimatedScan):
-        go_to(current.worst_frame(pair))
     if isinstance(current, AnimatedScan) or current.tracker.is_checking:
-        current.settle()
+        current.tracker.settle()
         pair = current.chosen or pair  # It may have new names now.
     if context.mode == "OBJECT":
         select_pair(context, current, pair)
     frame_pair(context, current, pair)
     current.redraw()
     saving.write_soon()
+
+
+def go_to_moment(current: KeptScan, pair: Pair) -> None:
+    """If the row has one. Raises ValueError if that is in a clip which cannot be played."""
+    if clip := current.findings[pair].clip:
+        show_clip(clip)
+    if isinstance(current, AnimatedScan):
+        go_to(current.worst_frame(pair))
 
 
 def select_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> None:

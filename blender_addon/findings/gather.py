@@ -27,7 +27,7 @@ def gather(
         settings=found.settings._replace(model=model, metres_per_unit=metres_per_unit(scene), shape=shape),
         findings=sorted(found.findings, key=worst_first),
         notices=list(dict.fromkeys(texts)),
-        review=review,
+        review=replace(review, against_rest=found.settings.against_rest),
         units=display_units(scene),
     )
 
@@ -45,7 +45,7 @@ def export(current: KeptScan, scene: bpy.types.Scene, path: Path) -> Job[None]:
         draw = partial(draw_pictures, SceneBodies(real))
     elif not current.is_outdated:  # These are drawn from the scene, which must be as it was scanned.
         draw = partial(draw_worst_moments, current.request.read)
-    findings = status.listed(current.findings.values(), with_accepted=True)
+    findings = status.listed(current.findings.values(), with_accepted=True, with_known=True)
     collections = {each.key: current.collections_of(each) for each in findings}
     result = gather(
         replace(

@@ -9,6 +9,8 @@ import bpy
 from ...core import Body, Finding
 from ...core.results import AnimatedFinding, ScanResult, ScanSettings
 from ...core.scan import Scanner
+from ..scene.animation.clip_tracker import ClipTracker
+from ..scene.animation.shown_clip import shown_clip
 from ..scene.animation.tracker import AnimationTracker
 from ..scene.instances import Instance, claim_name
 from ..scene.reading import SceneBodies
@@ -19,7 +21,13 @@ from .renaming import renamed
 from .status import Earlier, ReviewStatus
 from .verdicts import sentence
 
-Pair = tuple[str, str]  # A finding's `a` and `b`.
+Pair = tuple[str, ...]  # A finding's `a` and `b`, and then its clip and its region if it has either.
+
+
+def pair_of(finding: Finding) -> Pair:
+    if finding.clip or finding.region:
+        return finding.a, finding.b, finding.clip, str(finding.key.region)
+    return finding.a, finding.b
 
 
 class KeptScan:
@@ -42,7 +50,7 @@ class KeptScan:
 
     def _hold(self, found: ScanResult, reading: SceneBodies) -> None:
         self._found, self.reading, self.timeline = found, reading, found.timeline
-        self.findings = {(finding.a, finding.b): finding for finding in found.findings}
+        self.findings = {pair_of(finding): finding for finding in found.findings}
         self.has_a_pair = found.has_a_pair
         self.undecided = [each for each in found.findings if each.undecided]
         self.broken = found.broken()
@@ -61,7 +69,7 @@ class KeptScan:
 
     def is_stale(self, pair: Pair) -> bool:
         """Whether one of the two has changed, or may have."""
-        return any(map(self.tracker.is_stale, pair))
+        return any(map(self.tracker.is_stale, pair[:2]))
 
     def is_in_view(self, pair: Pair) -> bool:
         """Whether the scene shows the pair as its finding describes it, so that it can be drawn."""
@@ -74,8 +82,9 @@ class KeptScan:
     def require_unchanged(self, findings: Iterable[Finding]) -> None:
         """Raises ValueError if one is of a pair that has changed, since its figures no longer hold."""
         for each in findings:
-            if self.is_stale((each.a, each.b)):
-                raise ValueError(f"{each.b} or {each.a} has changed since the scan. Scan again")
+            if self.is_stale(pair_of(each)):
+                names = " or ".join(filter(None, dict.fromkeys((each.b, each.a, each.clip))))
+                raise ValueError(f"{names} has changed since the scan. Scan again")
 
     def follow_names(self) -> bool:
         """Take the scene's bodies for stand-ins and renamed ones. If any, the rows must be refreshed next."""
@@ -105,7 +114,7 @@ class KeptScan:
         names = {name: new for name, new in names.items() if new != name}
         self._hold(renamed(self.result, names), reading)
         if self.chosen:
-            self.chosen = names.get(self.chosen[0], self.chosen[0]), names.get(self.chosen[1], self.chosen[1])
+            self.chosen = *(names.get(name, name) for name in self.chosen[:2]), *self.chosen[2:]
         self.chosen_group = self.chosen_group and names.get(self.chosen_group, self.chosen_group)
         return True
 
@@ -120,7 +129,7 @@ class KeptScan:
 
     def owners(self, pair: Pair) -> list[int]:
         """The objects to select. An instance is selected through its instancer."""
-        return [self.instance(name).owner for name in pair]
+        return [self.instance(name).owner for name in pair[:2]]
 
     def collections_of(self, finding: Finding) -> tuple[str, ...]:
         return self.request.scope.collections_of(self.instance, finding)
@@ -151,7 +160,11 @@ class StillScan(KeptScan):
     def take(self, reading: SceneBodies, findings: list[Finding]) -> None:
         """Hold these in place of the present ones. The rows must be refreshed next."""
         self.nothing_to_check = self.request.why_nothing_to_check(reading)
-        settings = ScanSettings(tolerance=self.request.tolerance, clearance=self.request.clearance)
+        settings = ScanSettings(
+            tolerance=self.request.tolerance,
+            clearance=self.request.clearance,
+            self_check=self.request.self_check,
+        )
         self._hold(
             ScanResult(settings, findings, reading.skipped, has_a_pair=not self.nothing_to_check), reading
         )
@@ -188,8 +201,19 @@ class AnimatedScan(KeptScan):
         place = self.tracker.matches.get(name)
         return super().body(name) if place is None else self.tracker.snapshot.reading.bodies[place]
 
+    def is_stale(self, pair: Pair) -> bool:
+        is_of_changed_clip = isinstance(self.tracker, ClipTracker) and pair[2] in self.tracker.changed_clips
+        return is_of_changed_clip or super().is_stale(pair)
+
+    def settle(self) -> None:
+        if isinstance(self.tracker, ClipTracker):
+            self.tracker.doubt_clips()
+        super().settle()
+
     def is_in_view(self, pair: Pair) -> bool:
         scene = bpy.context.scene
+        if (clip := self.findings[pair].clip) and clip != shown_clip(scene):
+            return False
         if not scene or abs(scene.frame_current + scene.frame_subframe - self.worst_frame(pair)) >= 1e-6:
             return False
-        return not self.is_stale(pair) and all(map(self.tracker.shows, pair))
+        return not self.is_stale(pair) and all(map(self.tracker.shows, pair[:2]))

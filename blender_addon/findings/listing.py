@@ -12,9 +12,10 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 
 from ...core.results import group_by_object
 from ..scene.stored_review import read_review
+from ..ui.wording import counted
 from . import saving, store
 from .filters import ORDERS, Filters
-from .kept import AnimatedScan, KeptScan
+from .kept import AnimatedScan, KeptScan, pair_of
 from .status import ReviewStatus
 from .verdicts import LOOKS, figures
 
@@ -40,7 +41,7 @@ def refresh(current: KeptScan) -> None:
         findings = by_object[current.chosen_group]
     else:
         current.chosen_group = None
-    current.rows = [(finding.a, finding.b) for finding in findings]
+    current.rows = list(map(pair_of, findings))
     if current.chosen not in current.rows[:MOST_ROWS]:
         current.chosen = None
     alike = [current, *(each for each in store.every() if type(each) is type(current))]
@@ -137,7 +138,16 @@ def _tooltip(row: Any) -> str:
     if current.is_stale(pair):
         return f"{current.sentence(finding)} (changed since the scan)"
     assert scene
-    return "\n".join([current.sentence(finding), *map(": ".join, figures(finding, scene).items())])
+    sentence = current.sentence(finding) + (finding.clip and f" in {finding.clip}")
+    return "\n".join([sentence, *map(": ".join, figures(finding, scene).items())])
+
+
+def _clips_found(shown: object, _context: object, _typed: str) -> list[tuple[str, str]]:
+    current = _scan_of(shown)
+    findings = current.status.listed(current.findings.values()) if current else []
+    counts = Counter(finding.clip for finding in findings if finding.is_clash)
+    clips = current.timeline.clips if current and current.timeline else {}
+    return [(name, counted(counts[name], "open clash", "open clashes")) for name in clips]
 
 
 def _toggle(verdict: str) -> Any:
@@ -168,9 +178,12 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
     )
     search: StringProperty(  # type: ignore[valid-type]
         name="Search",
-        description="List only pairs whose names hold all these words",
+        description="List only pairs whose names and clip hold all these words",
         options={"TEXTEDIT_UPDATE"},
         **_filter("search"),
+    )
+    clip: StringProperty(  # type: ignore[valid-type]
+        name="Clip", description="List only the findings of this clip", search=_clips_found, **_filter("clip")
     )
     order: EnumProperty(  # type: ignore[valid-type]
         name="Sort By",
@@ -202,6 +215,11 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
         name="List Accepted Pairs",
         description="Marked as intended, and no worse since",
         **_filter("show_accepted"),
+    )
+    show_known: BoolProperty(  # type: ignore[valid-type]
+        name="List Known Pairs",
+        description="The rest pose has these too, and they get no worse",
+        **_filter("show_known"),
     )
     show_plot: BoolProperty(  # type: ignore[valid-type]
         name="Show Gap Plot",

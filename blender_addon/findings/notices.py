@@ -19,13 +19,15 @@ def headline(current: KeptScan) -> str:
         "certain "
         if status.listed(current.undecided)
         else "open "
-        if status.accepted or status.ignored
+        if status.accepted or status.ignored or status.known
         else ""
     )
     found = counted(count, f"{kind}clash", f"{kind}clashes") if count else f"No {kind}clashes"
     if current.timeline:
-        return f"{found} in frames {current.timeline.first} to {current.timeline.last}"
+        return f"{found} in {current.timeline.text}"
     things = {"MESH": "parts" if request.parts else "objects", "HULL": "hulls", "PHYSICS": "collision shapes"}
+    if len(current.reading.bodies) == 1:
+        return f"{found} in {current.reading.bodies[0].name}"
     return f"{found} among {len(current.reading.bodies):,} {things[request.shape]}"
 
 
@@ -48,7 +50,7 @@ def warnings(current: KeptScan, scene: bpy.types.Scene) -> list[str]:
     else:
         assert current.timeline
         texts = [
-            "" if current.has_a_pair else "Nothing to compare: a scan needs two visible objects with faces.",
+            "" if current.has_a_pair else current.request.why_nothing_to_check(current.reading),
             f"{first_skipped(current.broken)}." if current.broken else "",
             doubt,
             unproven_text(current.timeline.unproven) if current.timeline.unproven else "",

@@ -12,7 +12,7 @@ from ..ui.wording import counted
 from . import focus, isolation, notices, session, store
 from .kept import KeptScan
 from .narrowing import not_narrowed
-from .settings import CLEARANCE, PARTS, SCOPE, SHAPE, TOLERANCE, settings_of
+from .settings import CLEARANCE, PARTS, SCOPE, SELF_CHECK, SHAPE, TOLERANCE, settings_of
 
 _NOT_REMEMBERED: Any = {"SKIP_SAVE"}
 
@@ -79,7 +79,11 @@ class RowOperator(bpy.types.Operator):
         if not 0 <= index < len(current.rows):
             self.report({"ERROR"}, f"The list has {counted(len(current.rows), 'row', 'rows')}")
             return {"CANCELLED"}
-        focus.show_pair(context, current, current.rows[index])
+        try:
+            focus.show_pair(context, current, current.rows[index])
+        except ValueError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
         return {"FINISHED"}
 
 
@@ -108,6 +112,7 @@ class ScanOperator(JobOperator):
     tolerance: FloatProperty(**TOLERANCE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
     clearance: FloatProperty(**CLEARANCE, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
     parts: BoolProperty(**PARTS, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+    self_check: BoolProperty(**SELF_CHECK, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
     collection_a: StringProperty(  # type: ignore[valid-type]
         name="Check", description="The collection to check", options=_NOT_REMEMBERED
     )
@@ -121,9 +126,12 @@ class ScanOperator(JobOperator):
         for name in "scope", "shape", "clearance", "parts", *(["tolerance"] * settings.use_tolerance):
             if not self.properties.is_property_set(name):
                 setattr(self, name, getattr(settings, name))
+        if not self.properties.is_property_set("self_check"):
+            self.self_check = settings.self_check and self.shape == "MESH"
         return super().invoke(context, event)
 
-    def request(self, context: bpy.types.Context) -> Request:
+    def request(self, context: bpy.types.Context, **over_time: Any) -> Request:
+        """`over_time` are the fields that only a scan of an animation has."""
         collections = (self._collection(context, side) for side in ("collection_a", "collection_b"))
         request = Request(
             resolve_scope(context, self.scope, collections),
@@ -131,6 +139,8 @@ class ScanOperator(JobOperator):
             as_typed(self.tolerance) if self.properties.is_property_set("tolerance") else None,
             as_typed(self.clearance),
             self.parts,
+            self.self_check,
+            **over_time,
         )
         meant = not_narrowed(request, context, self.options.is_invoke)
         if meant.scope != request.scope:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core import Body, Finding
 from ...core.base import Floats
+from ..scene.animation.shown_clip import shown_clip
 from ..ui.background import BackgroundTask
 from ..ui.drawing import Arrows, Item, Labels, Lines, Overlay, Points, colors
 from ..ui.units import format_length
@@ -64,7 +65,10 @@ def compose(context: bpy.types.Context) -> list[Item]:
     assert context.scene
     if _picture.scan is not current:
         _start_afresh(current)
-    in_view = current.tracker.revision, current.timeline and context.scene.frame_float
+    in_view = (
+        current.tracker.revision,
+        current.timeline and (context.scene.frame_float, shown_clip(context.scene)),
+    )
     key = current.revision, in_view, format_length(1.0, context.scene), isolation.is_on()
     if _picture.built_for != key:
         _picture.built_for, _picture.items = key, _build(current, context.scene)
@@ -87,14 +91,14 @@ def _untraced(current: KeptScan) -> list[Pair]:
 
 
 def _bodies(current: KeptScan, pair: Pair) -> list[Body]:
-    return [current.body(name) for name in pair]
+    return [current.body(name) for name in pair[:2]]
 
 
 def _trace() -> Iterator[object]:
     """Outlines take too long to find while drawing."""
     while (current := _picture.scan) and (pairs := _untraced(current)[:_TRACED_TOGETHER]):
         _picture.traced.update({pair: _bodies(current, pair) for pair in pairs})  # A failure is not retried.
-        bodies = {name: current.body(name) for pair in pairs for name in pair}
+        bodies = {name: current.body(name) for pair in pairs for name in pair[:2]}
         outlines = yield from contact.outlines([current.findings[pair] for pair in pairs], bodies.__getitem__)
         _picture.outlines.update(zip(pairs, outlines, strict=True))
         current.redraw()

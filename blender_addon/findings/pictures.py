@@ -9,6 +9,8 @@ from ...core.base import Job, Progress, reporting
 from ...core.formats import draw_clash
 from ...core.results import AnimatedFinding, FindingKey
 from ..scene.animation.frames import frame_restored, go_to, play_simulations
+from ..scene.animation.playback import ClipPlayer
+from ..scene.animation.unkeyed import Values
 from ..scene.reading import SceneBodies
 from . import contact
 
@@ -34,18 +36,28 @@ def draw_pictures(reading: SceneBodies, findings: Sequence[Finding]) -> Job[dict
 
 
 def draw_worst_moments(
-    read: Callable[[Collection[int] | None], Job[SceneBodies]], findings: Sequence[Finding]
+    read: Callable[[Collection[int] | None], Job[SceneBodies]],
+    findings: Sequence[Finding],
+    neutral: Values | None = None,
 ) -> Job[dict[FindingKey, bytes]]:
-    """Animated clashes, each at its worst moment. However this ends, the scene is back at its frame."""
+    """Animated clashes, each at its worst moment. However this ends, the scene is back as it was.
+
+    `neutral` is for the `ClipPlayer`.
+    """
     pictures: dict[FindingKey, bytes] = {}
     animated = [finding for finding in findings if isinstance(finding, AnimatedFinding)]
     if not animated:
         return pictures
-    with frame_restored():
-        yield from play_simulations(int(max(finding.worst_frame for finding in animated)) + 1)
-        for done, finding in enumerate(animated):
-            progress = _drawing(done / len(animated))
-            go_to(finding.worst_frame)
-            reading = yield from reporting(read(None), progress)
-            pictures |= yield from reporting(draw_pictures(reading, [finding]), progress)
+    player = ClipPlayer(neutral) if animated[0].clip else None
+    with player.restoring() if player else frame_restored():
+        for name in dict.fromkeys(finding.clip for finding in animated):
+            if player and (clip := player.named(name)):
+                player.play(clip.parts)
+            of_clip = [finding for finding in animated if finding.clip == name]
+            yield from play_simulations(int(max(finding.worst_frame for finding in of_clip)) + 1)
+            for finding in of_clip:
+                progress = _drawing(len(pictures) / len(animated))
+                go_to(finding.worst_frame)
+                reading = yield from reporting(read(None), progress)
+                pictures |= yield from reporting(draw_pictures(reading, [finding]), progress)
     return pictures

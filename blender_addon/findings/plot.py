@@ -78,7 +78,8 @@ class _Plot:
         self._text(f"{first:g}", (0, -15), _GREY)
         self._text("frame", (_WIDTH / 2, -15), _GREY, align=0.5)
         self._text(f"{last:g}", (_WIDTH, -15), _GREY, align=1)
-        title = f"{'Gap' if self._clearance else 'Overlap'} of {finding.b} and {finding.a}"
+        subject = finding.key._replace(a=finding.b, b=finding.a).text
+        title = f"{'Gap' if self._clearance and not finding.region else 'Overlap'} of {subject}"
         title = title if len(title) < 56 else f"{title[:54]}…"
         self._text(title, (8 - _LEFT, _HEIGHT + 14), LOOKS[finding.verdict].color)
 

@@ -25,6 +25,7 @@ from ...core.base import Job, Progress, checked_length, chunks, paced, reporting
 from ...core.formats import report_fields, result_of
 from ...core.results import ScanResult, Skipped
 from ...core.scan import Scanner
+from ..scene.animation.clip_tracker import ClipTracker
 from ..scene.animation.tracker import AnimationTracker
 from ..scene.bodies import View
 from ..scene.census import SceneCensus
@@ -76,6 +77,12 @@ class Recorder:
                 "collections": scope.collections,
             },
             "parts": scan.request.parts,
+            "clips": isinstance(scan.tracker, ClipTracker)
+            and {
+                "pattern": scan.request.clips,
+                "frames": scan.request.clip_frames,
+                "fingerprints": scan.tracker.clips,
+            },
             "motions": [[*listed([uid]), fingerprint] for uid, fingerprint in motions.items()],
             "filters": asdict(filters),
             "chosen": scan.chosen,
@@ -91,7 +98,7 @@ class Recorder:
 
 def _result_part(scan: KeptScan, places: dict[int, int]) -> Job[bytes]:
     reading, stored = scan.reading, scan.tracker.stored
-    in_findings, census = sorted({name for pair in scan.findings for name in pair}), SceneCensus(reading)
+    in_findings, census = sorted({name for pair in scan.findings for name in pair[:2]}), SceneCensus(reading)
     found = yield from reporting(paced(census.site_of, in_findings, _BATCH), _SAVING)
     sites = dict(zip(in_findings, found, strict=True))
     settings = scan.result.settings._replace(shape=scan.request.shape.lower())
@@ -143,7 +150,7 @@ def restore(record: Any, scene: int) -> tuple[KeptScan, Filters, Recorder]:
         )
         if filters.order not in ORDERS:
             filters.order = Filters.order
-        scan.chosen = (str(state["chosen"][0]), str(state["chosen"][1])) if state["chosen"] else None
+        scan.chosen = tuple(map(str, state["chosen"])) if state["chosen"] else None
         scan.chosen_group = state["chosen_group"] and str(state["chosen_group"])
         scan.selected = frozenset(scan.owners(scan.chosen) if scan.chosen else ())
     except (AttributeError, LookupError, TypeError, zlib.error) as error:
@@ -171,7 +178,12 @@ def _scan(packed: bytes, state: Any, uids: list[int], scene: int) -> KeptScan:
     if not all(each.a in stored and each.b in stored for each in result.findings):
         raise ValueError("a finding has no body")
     request = _request(result, state, uids)
-    tracker = (AnimationTracker if result.timeline else SceneTracker)(request, scene=scene)
+    if bool(request.clips) != bool(result.timeline and result.timeline.clips):
+        raise ValueError("the clips are missing")
+    kind = ClipTracker if request.clips else AnimationTracker if result.timeline else SceneTracker
+    tracker = kind(request, scene=scene)
+    if isinstance(tracker, ClipTracker):
+        tracker.clips = dict(state["clips"]["fingerprints"])
     tracker.expect(reading, stored)
     if isinstance(tracker, AnimationTracker):
         tracker.motions = {uids[place]: str(fingerprint) for place, fingerprint in state["motions"]}
@@ -205,6 +217,9 @@ def _request(result: ScanResult, state: Any, uids: list[int]) -> Request:
         str(fields["kind"]), objects(fields["first"]), objects(fields["second"]), within, collections
     )
     shapes: dict[str, View] = {shape.lower(): shape for shape in get_args(View)}
-    return Request(
-        scope, shapes[settings.shape], settings.tolerance, settings.clearance, bool(state["parts"])
-    )
+    checks = bool(state["parts"]), settings.self_check, settings.against_rest
+    request = Request(scope, shapes[settings.shape], settings.tolerance, settings.clearance, *checks)
+    if clips := state.get("clips"):
+        first, last = (None if frame is None else int(frame) for frame in clips["frames"])
+        return replace(request, clips=str(clips["pattern"]), clip_frames=(first, last))
+    return request

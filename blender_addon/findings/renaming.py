@@ -13,7 +13,7 @@ def renamed(result: ScanResult, names: Mapping[str, str]) -> ScanResult:
         return names.get(old, old)
 
     def key(old: FindingKey) -> FindingKey:
-        return FindingKey.of(name(old.a), name(old.b))
+        return FindingKey.of(name(old.a), name(old.b), old.region, old.clip)
 
     if timeline := result.timeline:
         timeline = replace(

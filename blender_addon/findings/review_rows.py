@@ -6,6 +6,7 @@ import bpy
 
 from ...core import Finding
 from ...core.results import AnimatedFinding
+from ..scene.animation.shown_clip import shown_clip
 from ..ui.sidebar import draw_wrapped
 from ..ui.units import format_length
 from . import isolation
@@ -19,6 +20,10 @@ def draw_filters(layout: Any, status: ReviewStatus, shown: Any) -> None:
         row = layout.split(factor=0.88, align=True)
         row.prop(shown, "show_accepted", text=f"{len(status.accepted):,} Accepted", translate=False)
         row.label(icon="CHECKMARK")
+    if status.known:
+        row = layout.split(factor=0.88, align=True)
+        row.prop(shown, "show_known", text=f"{len(status.known):,} Known from Rest Pose", translate=False)
+        row.label(icon="ARMATURE_DATA")
     if status.ignored:
         layout.label(text=f"{len(status.ignored):,} Ignored", icon="HIDE_ON", translate=False)
 
@@ -32,8 +37,8 @@ def draw_changes(layout: Any, context: bpy.types.Context, status: ReviewStatus, 
     draw_wrapped(box, context, f"Since the scan before: {changes or 'nothing new or resolved'}")
     if status.new or status.worse or shown.only_new:
         box.prop(shown, "only_new")
-    for a, b in status.resolved[:_MOST_RESOLVED]:
-        draw_wrapped(box, context, f"Resolved: {a}, {b}", "CHECKMARK")
+    for key in status.resolved[:_MOST_RESOLVED]:
+        draw_wrapped(box, context, f"Resolved: {key.text}", "CHECKMARK")
     if (more := len(status.resolved) - _MOST_RESOLVED) > 0:
         draw_wrapped(box, context, f"And {more:,} more", "BLANK1")
 
@@ -57,6 +62,9 @@ def draw_acceptance(layout: Any, context: bpy.types.Context, status: ReviewStatu
         (layout if is_accepted else row).operator("elbowroom.isolate_pair", text="Isolate", icon="SOLO_OFF")
 
 
-def draw_way_back(layout: Any) -> None:
+def draw_way_back(layout: Any, context: bpy.types.Context) -> None:
+    if clip := shown_clip(context.scene):
+        draw_wrapped(layout, context, f"Showing the clip {clip}", "ACTION")
+        layout.operator("elbowroom.leave_clip", icon="LOOP_BACK", depress=True)
     if isolation.is_on():
         layout.operator("elbowroom.isolate_pair", text="Show Everything Again", icon="SOLO_ON", depress=True)

@@ -12,6 +12,7 @@ from . import store
 from .kept import AnimatedScan, KeptScan, Pair
 from .verdicts import LOOKS, buried_text, measure, volume_text
 
+_LEGIBLE = 9  # Characters of a name.
 _MARGINS = 128  # At a UI scale of 1: the tabs, the list's edges, its scroll bar and the icon.
 _NARROWEST, _COLUMN = (
     280,
@@ -49,12 +50,14 @@ class ELBOWROOM_UL_clashes(_List):
         else:
             texts = _columns(current, pair, order, context)
             texts[-1] = word if word in ("new", "worse") and order not in ("VOLUME", "BURIED") else texts[-1]
-        if word == "accepted" and not is_stale:
-            icon = "CHECKMARK"
+        if word in ("accepted", "known") and not is_stale:
+            icon = "CHECKMARK" if word == "accepted" else "ARMATURE_DATA"
         names = layout.row()
-        names.active = not is_stale and word != "accepted"
+        names.active = not is_stale and word not in ("accepted", "known")
         figure = "   ".join(texts)
-        names.label(text=fit_names(context, finding.b, finding.a, beside=figure), icon=icon, translate=False)
+        is_mixed = current.timeline and len(current.timeline.clips) > 1 and not store.filters_of(current).clip
+        words = finding.b, "itself" if finding.region else finding.a, finding.clip if is_mixed else ""
+        names.label(text=fit_names(context, *words, beside=figure), icon=icon, translate=False)
         _on_the_right(layout, figure)
 
 
@@ -91,18 +94,21 @@ def _on_the_right(layout: Any, text: str) -> None:
     right.label(text=text, translate=False)
 
 
-def fit_names(context: bpy.types.Context, first: str, second: str, beside: str) -> str:
-    """Both names, as far as they fit. Blender would cut off the second, and names often differ only there."""
+def fit_names(context: bpy.types.Context, first: str, second: str, clip: str, beside: str) -> str:
+    """The names, as far as they fit. Blender would cut off the last, and names often differ only there."""
     assert context.region and context.preferences
     blf.size(0, context.preferences.ui_styles[0].widget.points * ui_scale())
     room = context.region.width - _MARGINS * ui_scale() - blf.dimensions(0, beside)[0]
-    return shortened_pair(first, second, lambda text: blf.dimensions(0, text)[0] <= room)
+    return shortened_pair(first, second, lambda text: blf.dimensions(0, text)[0] <= room, clip)
 
 
-def shortened_pair(first: str, second: str, fits: Callable[[str], bool]) -> str:
-    """The longer name gives way first, from its middle."""
-    for length in range(max(len(first), len(second), 3), 2, -1):
+def shortened_pair(first: str, second: str, fits: Callable[[str], bool], clip: str = "") -> str:
+    """The longer name gives way first, from its middle. The clip is left out before they get too short."""
+    for length in range(max(len(first), len(second), len(clip), _LEGIBLE), 2, -1):
         text = f"{_shortened(first, length)}, {_shortened(second, length)}"
+        if clip and length < _LEGIBLE:
+            return shortened_pair(first, second, fits)
+        text += clip and f" in {_shortened(clip, length)}"
         if fits(text):
             break
     return text

@@ -2,20 +2,26 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 
 import bpy
 
 from ...core.base import Job, Progress
-from ...core.results import faults
+from ...core.results import ScanResult, faults
 from ...core.scan import Scanner
 from ..scene.animation.animated_scene import Source
+from ..scene.animation.clip_tracker import ClipTracker
+from ..scene.animation.clips import choose_clips
+from ..scene.animation.playback import ClipPlayer
+from ..scene.animation.shown_clip import leave_clip, leave_while_saving
 from ..scene.animation.tracker import AnimationTracker
 from ..scene.changes import Changes, Watcher, tell_of_new_file
+from ..scene.reading import SceneBodies
 from ..scene.request import Request
 from ..scene.stored_review import read_review
 from ..scene.tracker import SceneTracker
 from . import isolation, listing, overlay, saving, status, store
-from .animated_scan import scan_scene
+from .animated_scan import compare_with_rest, scan_clips, scan_scene
 from .kept import AnimatedScan, KeptScan, StillScan
 
 
@@ -62,23 +68,42 @@ def _fill_in_pushes(current: StillScan) -> Job[None]:
 
 
 def scan_animation(request: Request, first: int, last: int) -> Job[AnimatedScan]:
-    """Scan these frames and show the result. An error or a cancel leaves the previous one in place."""
+    """Scan these frames, or the request's clips. An error or a cancel leaves the last result in place."""
     assert bpy.context.scene
     if bpy.context.screen and bpy.context.screen.is_animation_playing:
         bpy.ops.screen.animation_cancel(restore_frame=False)
-    source = Source(request.read, request.scope.sides, request.scope.kind == "SELECTED_VS_REST")
-    tracker, moved = AnimationTracker(request), set[int]()
+    leave_clip()
+    tracker, moved = (ClipTracker if request.clips else AnimationTracker)(request), set[int]()
     with tracker.starting(), ExitStack() as undo:
         watcher = Watcher(lambda changes: moved.update(changes.touched))
         watcher.start()
         undo.callback(watcher.stop)
-        found, reading = yield from scan_scene(source, first, last, request.tolerance, request.clearance)
+        found, reading = yield from _scan_over_time(request, first, last)
+        if isinstance(tracker, ClipTracker) and found.timeline:
+            yield from tracker.record_clips(found.timeline.clips)
         yield from tracker.read()
         tracker.expect(reading)
         tracker.record_motions(moved)
         current = AnimatedScan(request, found, reading, tracker)
         _show(current, store.animated())
     return current
+
+
+def _scan_over_time(request: Request, first: int, last: int) -> Job[tuple[ScanResult, SceneBodies]]:
+    scope, lengths = request.scope, (request.tolerance, request.clearance)
+    source = Source(request.read, scope.sides, scope.kind == "SELECTED_VS_REST", request.self_check)
+    player = ClipPlayer() if request.clips or request.against_rest else None
+    if player:
+        player.playback()  # If it is refused, that is better said before a long scan.
+    if player and request.clips:
+        clips, skipped = choose_clips(player.clips, [request.clips])
+        found, reading = yield from scan_clips(source, player, clips, request.clip_frames, *lengths)
+        found = replace(found, skipped=[*found.skipped, *skipped])
+    else:
+        found, reading = yield from scan_scene(source, first, last, *lengths)
+    if player and request.against_rest:
+        found = yield from compare_with_rest(source, player, found)
+    return found, reading
 
 
 def _show(current: KeptScan, previous: KeptScan | None) -> None:
@@ -123,7 +148,9 @@ def _restore(scene: bpy.types.Scene) -> None:
 
 def _subject(scan: KeptScan) -> object:
     """Two scans can be compared if this is the same."""
-    return scan.request, scan.timeline and (scan.timeline.first, scan.timeline.last)
+    return scan.request, scan.timeline and (
+        list(scan.timeline.clips) or (scan.timeline.first, scan.timeline.last)
+    )
 
 
 def clear(kind: type[KeptScan] = KeptScan) -> None:
@@ -151,6 +178,7 @@ def shut_down() -> None:
     """The scenes keep their findings for when the add-on is next enabled."""
     try:
         if store.every():
+            leave_clip()
             saving.write_now()
     finally:
         _forget_all()
@@ -167,6 +195,7 @@ def after_load(*_arguments: object) -> None:
 @bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def before_save(*_arguments: object) -> None:
     saving.write_now()
+    leave_while_saving()
 
 
 def _on_change(changes: Changes) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
 
 from ..ui.drawing import redraw_viewports
 
@@ -42,6 +42,18 @@ PARTS: dict[str, Any] = {
     "name": "Loose Parts",
     "description": "Check each separate piece of an object on its own, as for an imported STL",
 }
+SELF_CHECK: dict[str, Any] = {
+    "name": "Self-Check",
+    "description": "Also find where each mesh passes through itself",
+}
+AGAINST_REST: dict[str, Any] = {
+    "name": "Against Rest Pose",
+    "description": "Set aside what overlaps in the rest pose too and gets no worse, as a limb's socket",
+}
+CLIPS: dict[str, Any] = {
+    "name": "Clips",
+    "description": "The actions or imported clips to scan, each over its own frames. * and ? are wildcards",
+}
 
 
 class ELBOWROOM_PG_clash_settings(bpy.types.PropertyGroup):
@@ -60,6 +72,12 @@ class ELBOWROOM_PG_clash_settings(bpy.types.PropertyGroup):
     tolerance: FloatProperty(**TOLERANCE, default=0.001)  # type: ignore[valid-type]
     clearance: FloatProperty(**CLEARANCE)  # type: ignore[valid-type]
     parts: BoolProperty(**PARTS)  # type: ignore[valid-type]
+    self_check: BoolProperty(**SELF_CHECK)  # type: ignore[valid-type]
+    against_rest: BoolProperty(**AGAINST_REST)  # type: ignore[valid-type]
+    use_clips: BoolProperty(  # type: ignore[valid-type]
+        name="Every Clip", description="Scan each action or imported clip, in place of the playback range"
+    )
+    clips: StringProperty(**CLIPS, default="*")  # type: ignore[valid-type]
     show_overlay: BoolProperty(  # type: ignore[valid-type]
         name="Show in Viewport",
         description="Draw the listed pairs' crossings, pushes and gaps",

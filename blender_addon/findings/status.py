@@ -7,7 +7,7 @@ from typing import NamedTuple
 import bpy
 
 from ...core import Finding
-from ...core.results import FindingKey, Level, Review, Sighting, Status, faults, match_pairs
+from ...core.results import FindingKey, Level, Review, Sighting, Status, faults, match_findings
 from ..scene.census import BodyKey, SceneCensus
 from ..scene.reading import SceneBodies
 from ..scene.stored_review import StoredReview, upgrade_review
@@ -19,6 +19,8 @@ class _EarlierFinding(NamedTuple):
     sighting: Sighting
     level: Level
 
+
+_REVIEWED: tuple[Status, ...] = "accepted", "worse", "known"
 
 Earlier = Sequence[_EarlierFinding]
 
@@ -47,7 +49,8 @@ class ReviewStatus(NamedTuple):
     review: Review = Review()
     ignored: frozenset[FindingKey] = frozenset()
     accepted: frozenset[FindingKey] = frozenset()
-    outgrown: frozenset[FindingKey] = frozenset()  # Accepted once, and worse now.
+    outgrown: frozenset[FindingKey] = frozenset()  # Worse than when it was accepted, or than at rest.
+    known: frozenset[FindingKey] = frozenset()  # The rest pose has it too.
     # Since the scan before. Only faults that are still open count.
     has_earlier: bool = False
     new: frozenset[FindingKey] = frozenset()
@@ -66,14 +69,13 @@ class ReviewStatus(NamedTuple):
         census, ignored = SceneCensus(reading), frozenset[FindingKey]()
         if stored_review.objects or stored_review.collections:  # Live comes here at each move.
             ignored = frozenset(
-                each.key for each in findings if stored_review.ignores(*map(census.key, each.key))
+                each.key for each in findings if stored_review.ignores(*map(census.key, each.key.names))
             )
         kept = [each for each in findings if not ignored or each.key not in ignored]
         review = stored_review.review_of(findings, census)
-        reviewed = _by_status(review, kept if review.accepted else ())
-        status = cls(
-            stored_review, review, ignored, frozenset(reviewed["accepted"]), frozenset(reviewed["worse"])
-        )
+        reviewed = _by_status(review, kept if review.accepted else filter(Level.at_rest, kept))
+        accepted, outgrown, known = (frozenset(reviewed[word]) for word in _REVIEWED)
+        status = cls(stored_review, review, ignored, accepted, outgrown, known)
         if earlier is None:
             return status
         since = _since([each for each in earlier if not stored_review.ignores(*each.keys)], kept, census)
@@ -85,8 +87,10 @@ class ReviewStatus(NamedTuple):
             resolved=tuple(since.resolved(kept, clearance)),
         )
 
-    def listed(self, findings: Iterable[Finding], with_accepted: bool = False) -> list[Finding]:
-        hidden = self.ignored if with_accepted else self.ignored | self.accepted
+    def listed(
+        self, findings: Iterable[Finding], with_accepted: bool = False, with_known: bool = False
+    ) -> list[Finding]:
+        hidden = self.ignored.union(() if with_accepted else self.accepted, () if with_known else self.known)
         return [each for each in findings if not hidden or each.key not in hidden]
 
     def word(self, finding: Finding) -> str:
@@ -94,21 +98,19 @@ class ReviewStatus(NamedTuple):
         names = finding.key
         if names in self.accepted:
             return "accepted"
+        if names in self.known:
+            return "known"
         return (
             "worse" if names in self.outgrown or names in self.worse else "new" if names in self.new else ""
         )
 
 
 def _since(earlier: Earlier, findings: Iterable[Finding], census: SceneCensus) -> Review:
-    present, levels, gone = {each.key: each for each in findings}, {}, {}
-    for old, match in zip(
-        earlier, match_pairs([each.sighting for each in earlier], present, census), strict=True
-    ):
-        if match:
-            key = FindingKey.of(*match.names)
-            levels[key] = match.carry(old.level, present[key])
-        else:
-            gone[old.names] = old.level
+    present = {each.key: each for each in findings}
+    matches = match_findings([each.sighting for each in earlier], present, census)
+    levels = {key: match.carry(earlier[row].level, present[key]) for key, (row, match) in matches.items()}
+    matched = {row for row, _ in matches.values()}
+    gone = {old.names: old.level for row, old in enumerate(earlier) if row not in matched}
     return Review(baseline=levels, gone=gone)
 
 

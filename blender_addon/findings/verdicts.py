@@ -58,12 +58,16 @@ def push_text(finding: Finding, scene: bpy.types.Scene) -> str:
 
 
 def volume_text(finding: Finding, scene: bpy.types.Scene) -> str:
+    if finding.region:
+        return "self"
     if finding.volume is None:
         return UNMEASURED if finding.provisional else "surface"
     return format_volume(finding.volume, scene)
 
 
 def buried_text(finding: Finding) -> str:
+    if finding.region:
+        return "self"
     return UNMEASURED if finding.buried is None else format_share(finding.buried)
 
 
@@ -71,6 +75,8 @@ def figures(finding: Finding, scene: bpy.types.Scene) -> dict[str, str]:
     """All that is measured of a pair, by label."""
     if not finding.is_clash:
         return {"Gap": format_length(finding.gap, scene)}
+    if finding.region:
+        return {"Depth": depth_text(finding, scene), "Curve": format_length(finding.region.length, scene)}
     texts = {
         "Depth": depth_text(finding, scene),
         "Volume": volume_text(finding, scene),
@@ -82,6 +88,8 @@ def figures(finding: Finding, scene: bpy.types.Scene) -> dict[str, str]:
 def sentence(finding: Finding, body: BodyByName, collections: tuple[str, ...]) -> str:
     names = {name: name for name in (finding.a, finding.b)}
     names |= {name: f"{name} (in {collection})" for name, collection in zip(names, collections, strict=False)}
+    if finding.region:
+        return f"{finding.a} passes through itself"
     if finding.undecided:
         return f"{names[finding.b]} may touch or penetrate {names[finding.a]}"
     if finding.verdict == "contained":

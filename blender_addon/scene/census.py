@@ -66,7 +66,8 @@ class SceneCensus:
 
     def sighting(self, finding: Finding) -> Sighting:
         a, b = finding.a, finding.b
-        return Sighting((self.label(a), self.label(b)), (self.site_of(a), self.site_of(b)))
+        labels, sites = (self.label(a), self.label(b)), (self.site_of(a), self.site_of(b))
+        return Sighting(labels, sites, region=finding.region, clip=finding.clip)
 
     def lone_sightings(self, chosen: Sequence[Finding], every: Iterable[Finding]) -> list[Sighting]:
         """For findings that are recorded without the rest of their scan, and must not be taken for those."""
@@ -80,9 +81,9 @@ class SceneCensus:
             for row, leeway in zip(rows, leeways(list(map(self.site_of, kin)), rows), strict=True):
                 sites[kin[row]] = replace(self.site_of(kin[row]), leeway=leeway)
         groups = defaultdict(list)
-        for each in every:
-            if (stems := frozenset(self.label(name).stem for name in each.key)) <= names.keys():
-                groups[stems].append(each.key)
+        for pair in dict.fromkeys(each.key.names for each in every):
+            if (stems := frozenset(self.label(name).stem for name in pair)) <= names.keys():
+                groups[stems].append(pair)
         twins = {
             key
             for keys in groups.values()
@@ -95,7 +96,7 @@ class SceneCensus:
             Sighting(
                 (self.label(each.a), self.label(each.b)),
                 (sites.get(each.a, self.site_of(each.a)), sites.get(each.b, self.site_of(each.b))),
-                travels="never" if each.key in twins else "by name",
+                travels="never" if each.key.names in twins else "by name",
             )
             for each in chosen
         ]

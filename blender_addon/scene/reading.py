@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ... import core
-from ...core.base import Bools, Floats, Job
+from ...core.base import Bools, Floats, Ints, Job
 from ...core.convex import ConvexShape
 from ...core.results import Skipped
 from ...core.scan import Scanner
@@ -34,10 +34,35 @@ class SceneBodies:
         clearance: float,
         wanted: PairRule | None = None,
         movable: Bools | None = None,
+        self_check: Bools | bool = False,
     ) -> Job[list[core.Finding]]:
         """Of the `wanted` pairs, those that can collide."""
         pairs = both_rules(wanted, self.can_collide)
-        return scanner.scan(self.bodies, tolerance, clearance, wanted=pairs, movable=movable)
+        if self.can_collide and np.any(self_check):
+            self_check = self.can_collide(*[np.arange(len(self.bodies))] * 2) & self_check
+        return scanner.scan(
+            self.bodies, tolerance, clearance, wanted=pairs, movable=movable, self_check=self_check
+        )
+
+    def scan_across(
+        self,
+        scanner: Scanner,
+        tolerance: float | None,
+        clearance: float,
+        sides: tuple[Bools, Bools],
+        first_side_moves: bool,
+        self_check: bool,
+    ) -> Job[list[core.Finding]]:
+        """One side against the other. A self-check is of the first."""
+        first, second = sides
+
+        def across(one: Ints, other: Ints) -> Bools:
+            return first[one] & second[other] | second[one] & first[other]
+
+        wanted = None if first.all() and second.all() else across
+        return self.scan(
+            scanner, tolerance, clearance, wanted, first if first_side_moves else None, first & self_check
+        )
 
     def admits(self, instance: Instance) -> bool:
         """Whether the geometry can be checked. If not, it is listed as skipped."""
@@ -76,3 +101,8 @@ class SceneBodies:
     def skip_for_matrix(self, instance: Instance, matrix: Floats) -> None:
         reason = "has zero scale" if np.isfinite(matrix).all() else "has a NaN or infinite transform"
         self.skipped.append(Skipped(instance.name, reason, is_broken=True))
+
+
+def has_something_to_check(first: Bools, second: Bools, self_check: bool) -> bool:
+    """For the bodies that are on each side."""
+    return bool(first.any() and (self_check or (second.any() and (first | second).sum() > 1)))

@@ -8,13 +8,13 @@ import bpy
 import numpy as np
 
 from ...core import Finding
-from ...core.base import Bools, Ints, Job
+from ...core.base import Bools, Job
 from ...core.scan import Scanner
 from .bodies import View, read_bodies
 from .bounds.records import source_of
 from .instances import Instance
 from .objects import BOUNDS_MARK, with_metaball_families
-from .reading import SceneBodies
+from .reading import SceneBodies, has_something_to_check
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,15 @@ class Request:
     tolerance: float | None = None
     clearance: float = 0.0
     parts: bool = False
+    self_check: bool = False
+    # The rest are for a scan of an animation.
+    against_rest: bool = False
+    clips: str = ""  # A pattern. With none, the scene's own animation is scanned.
+    clip_frames: tuple[int | None, int | None] = (None, None)  # In place of each clip's own first and last.
+
+    def __post_init__(self) -> None:
+        if self.self_check and self.shape != "MESH":
+            raise ValueError("Self-Check needs the shape Mesh, since no hull passes through itself")
 
     def read(self, owners: Collection[int] | None = None) -> Job[SceneBodies]:
         """The bodies in scope, or only those that `owners` own."""
@@ -99,27 +108,24 @@ class Request:
         return read_bodies(self.shape, parts=self.parts, owners=owners, chosen=self.scope.chosen)
 
     def scan(self, reading: SceneBodies, scanner: Scanner) -> Job[list[Finding]]:
-        first, second = self.scope.sides(reading)
-
-        def across(one: Ints, other: Ints) -> Bools:
-            return first[one] & second[other] | second[one] & first[other]
-
-        return reading.scan(
-            scanner,
-            self.tolerance,
-            self.clearance,
-            wanted=None if first.all() and second.all() else across,
-            movable=first if self.scope.kind == "SELECTED_VS_REST" else None,
+        sides, first_side_moves = self.scope.sides(reading), self.scope.kind == "SELECTED_VS_REST"
+        return reading.scan_across(
+            scanner, self.tolerance, self.clearance, sides, first_side_moves, self.self_check
         )
 
     def why_nothing_to_check(self, reading: SceneBodies) -> str:
         """Empty if there is a pair. Otherwise the result must not be taken for "no clashes"."""
-        first, second = self.scope.sides(reading)
-        if first.any() and second.any() and (first | second).sum() > 1:
+        if has_something_to_check(*self.scope.sides(reading), self.self_check):
             return ""
         things = "visible rigid bodies" if self.shape == "PHYSICS" else "visible objects with faces"
         if len(reading.bodies) > 1:
             return f"Nothing to compare: one side has no {things}."
-        hint = len(reading.bodies) == 1 and not self.parts and self.shape != "PHYSICS"
-        advice = " Turn on Loose Parts to check the pieces of one object." if hint else ""
+        advice = " Self-Check finds where one passes through itself." * self.could_self_check(reading)
+        if len(reading.bodies) == 1 and not self.parts and self.shape != "PHYSICS":
+            advice += " Turn on Loose Parts to check the pieces of one object."
         return f"Nothing to compare: a scan needs two {things}.{advice}"
+
+    def could_self_check(self, reading: SceneBodies) -> bool:
+        """Whether there is a lone mesh in scope, which was not checked against itself."""
+        is_alone = len(reading.bodies) == 1 and bool(self.scope.sides(reading)[0].all())
+        return is_alone and self.shape == "MESH" and not self.self_check

@@ -14,17 +14,25 @@ import bpy
 import numpy as np
 
 from ...core.base import Bools, Ints
-from ...core.formats import acceptance_fields, read_acceptance, read_site, site_fields
+from ...core.formats import (
+    acceptance_fields,
+    read_acceptance,
+    read_region,
+    read_site,
+    region_fields,
+    site_fields,
+)
 from ...core.results import (
     Acceptance,
     Finding,
     FindingKey,
     Match,
+    Region,
     Review,
     Sighting,
     Site,
     Travel,
-    match_pairs,
+    match_findings,
 )
 from .census import BodyKey, SceneCensus
 from .instances import Instance
@@ -43,11 +51,14 @@ class AcceptedPair(NamedTuple):
     keys: tuple[BodyKey, BodyKey]  # Its `a` and its `b`.
     acceptance: Acceptance
     sites: tuple[Site, Site] | None = None  # Format 1 has none.
-    travels: Travel = "by name"  # As in `Sighting`.
+    travels: Travel = "by name"  # As in `Sighting`, as are the next two.
+    region: Region | None = None
+    clip: str = ""
 
     @property
     def sighting(self) -> Sighting:
-        return Sighting((self.keys[0].label, self.keys[1].label), self.sites, None, self.travels)
+        labels = self.keys[0].label, self.keys[1].label
+        return Sighting(labels, self.sites, None, self.travels, self.region, self.clip)
 
 
 @dataclass(frozen=True)
@@ -65,8 +76,7 @@ class StoredReview:
         self, pairs: Mapping[FindingKey, Finding | None], census: SceneCensus
     ) -> dict[FindingKey, tuple[int, Match]]:
         """For each pair that was accepted, even if it is worse now: its place in `accepted`."""
-        found = match_pairs([each.sighting for each in self.accepted], pairs, census)
-        return {FindingKey.of(*match.names): (row, match) for row, match in enumerate(found) if match}
+        return match_findings([each.sighting for each in self.accepted], pairs, census)
 
     def review_of(
         self, findings: Iterable[Finding], census: SceneCensus, others: Iterable[FindingKey] = ()
@@ -189,14 +199,24 @@ def _parsed(scene: bpy.types.Scene, stored: Any) -> StoredReview:
 def _read_figures(text: str) -> tuple[Any, ...]:
     fields = json.loads(text)
     sites = fields["sites"] and (read_site(fields["sites"][0]), read_site(fields["sites"][1]))
-    return read_acceptance(fields, "", ""), sites, fields["travels"]
+    return (
+        read_acceptance(fields, "", ""),
+        sites,
+        fields["travels"],
+        read_region(fields.get("region")),
+        fields.get("clip", ""),
+    )
 
 
 def _figures(pair: AcceptedPair) -> str:
     """As JSON, since a custom property can hold neither None nor a list of lists."""
     sites = pair.sites and list(map(site_fields, pair.sites))
     fields = acceptance_fields(pair.acceptance, pair.acceptance.level.b)
-    return json.dumps(fields | {"sites": sites, "travels": pair.travels}, ensure_ascii=False)
+    fields |= {"sites": sites, "travels": pair.travels}
+    fields |= (
+        {"region": region_fields(replace(pair.region, curve=pair.region.curve[:0]))} if pair.region else {}
+    )
+    return json.dumps(fields | ({"clip": pair.clip} if pair.clip else {}), ensure_ascii=False)
 
 
 def write_review(scene: bpy.types.Scene, stored_review: StoredReview) -> None:

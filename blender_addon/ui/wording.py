@@ -31,8 +31,9 @@ def intervals_text(intervals: Sequence[Interval], most: int) -> str:
 
 def unproven_text(pairs: Sequence[FindingKey]) -> str:
     others = f" and {len(pairs) - 1} more pairs" if len(pairs) > 1 else ""
+    clip = pairs[0].clip and f" of {pairs[0].clip}"
     return (
-        f"In some frames {pairs[0][0]} against {pairs[0][1]}{others} could only be sampled, at 64 steps "
+        f"In some frames{clip} {pairs[0].a} against {pairs[0].b}{others} could only be sampled, at 64 steps "
         "a frame or more, so a briefer clash could be missed."
     )
 

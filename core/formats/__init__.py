@@ -6,6 +6,13 @@ from .glb import GLTF_SUFFIXES, pack_gltf, unpack_glb
 from .html_table import verdict_text
 from .json_format import dump_json, report_fields
 from .json_reader import read_animated_report, read_report, result_of
-from .level_fields import acceptance_fields, read_acceptance, read_site, site_fields
+from .level_fields import (
+    acceptance_fields,
+    read_acceptance,
+    read_region,
+    read_site,
+    region_fields,
+    site_fields,
+)
 from .mjcf import MjcfBody, write_mjcf
 from .pictures import draw_clash

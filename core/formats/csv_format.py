@@ -15,6 +15,7 @@ COLUMNS = (
     *(f"{vector}_{axis}" for vector in ("push", "point_a", "point_b") for axis in "xyz"),
     *("assumed", "tolerance", "metres_per_unit", "worst_frame", "frames", "note", "undecided"),
     *(*COLLECTION_FIELDS, "provisional", "volume", "buried"),
+    *("clip", "region", "curve_length"),
 )
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -55,6 +56,9 @@ def _row(result: ScanResult, finding: Finding) -> dict[str, object]:
         "buried": finding.buried,
         **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
     }
+    row["clip"] = finding.clip
+    if finding.region:
+        row |= {"region": finding.region.number, "curve_length": finding.region.length}
     for name, vector in ("push", finding.push), ("point_a", finding.point_a), ("point_b", finding.point_b):
         if vector is not None:
             row |= {f"{name}_{axis}": value for axis, value in zip("xyz", vector.tolist(), strict=True)}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from html import escape
 
 from ..base import Job
-from ..results import AnimatedFinding, Finding, ScanResult, faults, undecided_text
+from ..results import AnimatedFinding, Finding, FindingKey, ScanResult, faults, undecided_text
 from .gap_plot import gap_plot
 from .html_assets import SCRIPT, STYLE
 from .html_table import findings_table, frame_text, text, verdict_text
@@ -39,11 +39,15 @@ def write_html(result: ScanResult) -> Job[bytes]:
         _list("Notes", [text(notice) for notice in _notices(result)]),
         *_figures(result),
         f"<h2>Findings</h2>{table}<script>{SCRIPT}</script>" if result.findings else "",
-        _list("Resolved since the baseline", [f"{text(a)} and {text(b)}" for a, b in resolved]),
+        _list("Resolved since the baseline", list(map(_subject, resolved))),
         _list("Skipped", [f"{text(each.name)} {text(each.reason)}" for each in result.skipped]),
         "</body></html>\n",
     ]
     return encoded("\n".join(filter(None, lines)))
+
+
+def _subject(key: FindingKey) -> str:
+    return FindingKey(text(key.a), text(key.b), key.region, key.clip and text(key.clip)).text
 
 
 def _digest(source: str) -> str:
@@ -73,7 +77,13 @@ def _settings(result: ScanResult) -> str:
         "Shape": result.settings.shape,
         "One unit": f"{result.settings.metres_per_unit:g} m",
     }
-    if result.timeline:
+    if result.settings.self_check:
+        settings["Self-check"] = "on"
+    if result.settings.against_rest:
+        settings["Compared with"] = "the rest pose"
+    if result.timeline and result.timeline.clips:
+        settings["Clips"] = ", ".join(result.timeline.clips)
+    elif result.timeline:
         settings["Frames"] = f"{result.timeline.first} to {result.timeline.last}"
     items = (f"<div><dt>{name}</dt><dd>{escape(value)}</dd></div>" for name, value in settings.items())
     return f"<dl>{''.join(items)}</dl>"
@@ -88,7 +98,7 @@ def _notices(result: ScanResult) -> list[str]:
     if result.timeline and not result.has_a_pair:
         notices.append("These frames do not have the two objects that a check needs.")
     if result.timeline and (unproven := result.timeline.unproven):
-        pairs = "; ".join(f"{a} and {b}" for a, b in unproven)
+        pairs = "; ".join(key.text for key in unproven)
         notices.append(
             f"In some frames these could only be sampled, so a brief clash could be missed: {pairs}."
         )
@@ -149,10 +159,12 @@ def _caption(result: ScanResult, number: int, finding: Finding) -> str:
     _, length = result.figures(finding)["Intrusion" if finding.is_clash else "Gap"]
     facts = [verdict_text(finding), escape(length) + (" deep" if finding.is_clash else " apart")]
     if isinstance(finding, AnimatedFinding):
-        facts.append(f"frame {frame_text(finding.worst_frame)}")
+        facts.append(
+            f"frame {frame_text(finding.worst_frame)}" + (finding.clip and f" of {text(finding.clip)}")
+        )
     if (status := result.review.status(finding)) != "open":
         facts.append(f"<strong>{status}</strong>")
     return (
         f'<figcaption><a href="#finding-{number}">#{number}</a> {", ".join(facts)}'
-        f'<span class="a">{text(finding.a)}</span><span class="b">{text(finding.b)}</span></figcaption>'
+        f'<span class="a">{text(finding.a)}</span><span class="b">{text(finding.b_text)}</span></figcaption>'
     )

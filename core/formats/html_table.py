@@ -8,7 +8,7 @@ from ..results import AnimatedFinding, Finding, ScanResult
 from .text import for_each
 
 _NUMBERS = ("#", "Intrusion", "Volume", "B buried", "Gap", "Push B by", "Worst at")
-_COLUMNS = ("#", "Verdict", "Status", "A", "A is in", "B", "B is in", *_NUMBERS[1:], "Frames", "Note")
+_COLUMNS = ("#", "Verdict", "Status", "A", "A is in", "B", "B is in", "Clip", *_NUMBERS[1:], "Frames", "Note")
 
 
 def text(words: str) -> str:
@@ -60,11 +60,13 @@ def _cells(result: ScanResult, number: int, finding: Finding) -> dict[str, str]:
         "#": _number(number, str(number)),
         "Verdict": f"<td>{verdict_text(finding)}</td>",
         "A": f'<td class="text">{text(finding.a)}</td>',
-        "B": f'<td class="text">{text(finding.b)}</td>',
+        "B": f'<td class="text">{text(finding.b_text)}</td>',
     }
+    if finding.clip:
+        cells["Clip"] = f'<td class="text">{text(finding.clip)}</td>'
     for column, name in zip(("A is in", "B is in"), result.collections.get(finding.key, ()), strict=False):
         cells[column] = f'<td class="text">{text(name)}</td>'
-    if result.review.accepted or result.review.baseline is not None:
+    if result.review.accepted or result.review.is_a_comparison:
         cells["Status"] = f"<td>{result.review.status(finding)}</td>"
     if note := result.review.note(finding):
         cells["Note"] = f'<td class="text">{text(note)}</td>'

@@ -5,7 +5,7 @@ from functools import partial
 
 from ..base import Floats, Job
 from ..results import HORIZON, AnimatedFinding, Finding, Level, ScanResult, Timeline
-from .level_fields import acceptance_fields, measure_fields, site_fields
+from .level_fields import acceptance_fields, measure_fields, region_fields, site_fields
 from .text import encoded, for_each
 
 FORMAT = 1
@@ -25,12 +25,14 @@ def report_fields(result: ScanResult) -> Job[dict[str, object]]:
         "notices": list(result.notices),
     }
     if result.review.baseline is not None:
-        document["resolved"] = [{"a": a, "b": b} for a, b in result.resolved()]
+        document["resolved"] = [
+            {"a": key.a, "b": key.b} | ({"clip": key.clip} if key.clip else {}) for key in result.resolved()
+        ]
     if result.timeline:
         document["animation"] = _animation(result, result.timeline)
     onward = result.timeline and result.timeline.onward
     names = sorted(
-        {name for each in (*result.findings, *(onward.findings if onward else ())) for name in each.key}
+        {name for each in (*result.findings, *(onward.findings if onward else ())) for name in each.key.names}
     )
     sites = yield from for_each(lambda name: (site := result.sites.get(name)) and site_fields(site), names)
     document["sites"] = {name: site for name, site in zip(names, sites, strict=True) if site}
@@ -51,14 +53,15 @@ def _animation(result: ScanResult, timeline: Timeline) -> dict[str, object]:
         "broken": [each.name for each in result.broken()],
         "has_a_pair": result.has_a_pair,
         "onward": onward,
+        "clips": [{"name": name, "frames": span} for name, span in timeline.clips.items()],
     }
 
 
 def _range(timeline: Timeline) -> dict[str, object]:
     return {
         "frames": [timeline.first, timeline.last],
-        "distant": [{"a": a, "b": b, "gap_curve": curve} for (a, b), curve in timeline.distant.items()],
-        "unproven": list(timeline.unproven),
+        "distant": [{"a": key.a, "b": key.b, "gap_curve": curve} for key, curve in timeline.distant.items()],
+        "unproven": [[*key.names, key.clip] if key.clip else key.names for key in timeline.unproven],
     }
 
 
@@ -75,6 +78,7 @@ def _finding(result: ScanResult, finding: Finding) -> dict[str, object]:
         "tolerance": float(finding.tolerance),
         "precision_limited": bool(finding.precision_limited),
         "undecided": bool(finding.undecided),
+        "region": finding.region and region_fields(finding.region),
         "status": result.review.status(finding),
         "accepted": acceptance and acceptance_fields(acceptance, finding.b),
         **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
@@ -85,7 +89,8 @@ def _finding(result: ScanResult, finding: Finding) -> dict[str, object]:
 def _over_time(finding: Finding) -> dict[str, object]:
     if not isinstance(finding, AnimatedFinding):
         return {}
-    return {name: getattr(finding, name) for name in ("frames", "worst_frame", "gap_curve", "most_buried")}
+    fields = {name: getattr(finding, name) for name in ("frames", "worst_frame", "gap_curve", "most_buried")}
+    return fields | {"clip": finding.clip or None, "at_rest": finding.at_rest and finding.at_rest._asdict()}
 
 
 def _vector(vector: Floats | None) -> object:

@@ -11,6 +11,7 @@ from ..base import checked_array, checked_length, checked_vector
 from ..results import (
     CLASHES,
     AnimatedFinding,
+    AtRest,
     Finding,
     FindingKey,
     Review,
@@ -20,7 +21,7 @@ from ..results import (
     Timeline,
 )
 from .json_format import FORMAT
-from .level_fields import read_acceptance, read_level, read_site
+from .level_fields import read_acceptance, read_level, read_region, read_site
 
 
 def read_report(path: Path) -> ScanResult:
@@ -47,7 +48,9 @@ def read_report(path: Path) -> ScanResult:
 def read_animated_report(path: Path) -> ScanResult:
     result = read_report(path)
     if not result.timeline:
-        raise ValueError(f"cannot read {path}: it is not of a range of frames; make it with --frames")
+        raise ValueError(
+            f"cannot read {path}: it is not of a range of frames; make it with --frames or --clip"
+        )
     return result
 
 
@@ -64,6 +67,8 @@ def result_of(document: Any) -> ScanResult:
         None if tolerance is None else checked_length(tolerance, "tolerance"),
         checked_length(document["clearance"], "clearance"),
         str(document.get("shape", "mesh")),
+        bool(document.get("self_check")),
+        bool(document.get("against_rest")),
     )
     broken: set[str] = set()
     if animation:
@@ -85,7 +90,8 @@ def result_of(document: Any) -> ScanResult:
                 _key(each): read_acceptance(each["accepted"], each["a"], each["b"])
                 for each in listed
                 if each.get("accepted")
-            }
+            },
+            against_rest=settings.against_rest,
         ),
     )
 
@@ -95,12 +101,18 @@ def _animated(
 ) -> ScanResult:
     first, last = map(int, fields["frames"])
     distant = {_key(each): _number_pairs(each, "gap_curve") for each in fields["distant"]}
-    timeline = Timeline(first, last, distant, [FindingKey.of(*names) for names in fields["unproven"]], onward)
+    unproven = [FindingKey.of(a, b, clip="".join(clip)) for a, b, *clip in fields["unproven"]]
+    clips = {
+        str(each["name"]): (int(each["frames"][0]), int(each["frames"][1]))
+        for each in fields.get("clips", ())
+    }
+    timeline = Timeline(first, last, distant, unproven, onward, clips)
     return ScanResult(settings, list(map(_animated_finding, findings)), timeline=timeline)
 
 
 def _key(fields: Any) -> FindingKey:
-    return FindingKey.of(fields["a"], fields["b"])
+    number = int(fields["region"]["number"]) if fields.get("region") else 0
+    return FindingKey.of(fields["a"], fields["b"], number, str(fields.get("clip") or ""))
 
 
 def _still_fields(fields: Any) -> dict[str, Any]:
@@ -124,16 +136,20 @@ def _still_fields(fields: Any) -> dict[str, Any]:
         "tolerance": checked_length(fields.get("tolerance", 0.0), "tolerance"),
         "precision_limited": bool(fields.get("precision_limited")),
         "undecided": bool(fields.get("undecided")),
+        "region": read_region(fields.get("region")),
     }
 
 
 def _animated_finding(fields: Any) -> AnimatedFinding:
+    rest = read_level(fields["at_rest"]) if fields.get("at_rest") else None
     return AnimatedFinding(
         **_still_fields(fields),
         frames=_number_pairs(fields, "frames"),
         worst_frame=float(fields["worst_frame"]),
         gap_curve=_number_pairs(fields, "gap_curve"),
         most_buried=read_level(fields).most_buried,
+        clip=str(fields.get("clip") or ""),
+        at_rest=rest and AtRest(*(getattr(rest, name) for name in AtRest._fields)),
     )
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Floats, checked_array, checked_length
-from ..results import VERDICTS, Acceptance, Level, Places, Site, Spells
+from ..base import Floats, Ints, checked_array, checked_length
+from ..results import VERDICTS, Acceptance, Level, Places, Region, Site, Spells
 
 
 def measure_fields(level: Level) -> dict[str, object]:
@@ -18,6 +18,7 @@ def measure_fields(level: Level) -> dict[str, object]:
         "provisional": level.provisional,
         "volume": level.volume,
         "buried": level.buried,
+        "curve_length": level.curve_length,
         "places": places and {name: rows.tolist() for name, rows in vars(places).items()},
     }
 
@@ -45,31 +46,61 @@ def read_level(fields: Any) -> Level:
     if fields["verdict"] not in VERDICTS:
         raise ValueError(f"{fields['verdict']!r} is not a verdict")
     gap, intrusion = (checked_length(fields[name], name) for name in ("gap", "intrusion"))
-    volume, buried, most_buried = (
-        None if fields.get(name) is None else checked_length(fields[name], name)
-        for name in ("volume", "buried", "most_buried")
-    )
+    optional: dict[str, Any] = {
+        name: None if fields.get(name) is None else checked_length(fields[name], name)
+        for name in ("volume", "buried", "most_buried", "curve_length")
+    }
     places = None
     if stored := fields.get("places"):
         axes, anchors = (checked_array(stored[name], name).reshape(3, 3) for name in ("axes", "anchors"))
         places = Places(axes, anchors, checked_array(stored["boxes"], "boxes").reshape(-1, 7))
     level = Level(fields["verdict"], gap, intrusion, bool(fields.get("provisional")))
-    return level._replace(volume=volume, buried=buried, places=places, most_buried=most_buried)
+    return level._replace(places=places, **optional)
+
+
+def _text(numbers: Floats | Ints) -> str:
+    """Numbers are joined into text, since an indented report would give each of them a line."""
+    return " ".join(f"{number:.9g}" for number in numbers.ravel().tolist())
+
+
+def region_fields(region: Region) -> dict[str, object]:
+    arrays = {name: _text(getattr(region, name)) for name in ("triangles", "curve", "box")}
+    visited = {"visited": _text(region.visited)} if len(region.visited) > len(region.triangles) else {}
+    return {"number": region.number, "mesh_size": region.mesh_size, **arrays, **visited}
+
+
+def read_region(fields: Any) -> Region | None:
+    """The inverse of `region_fields`. Raises ValueError for a field that makes no sense."""
+    if fields is None:
+        return None
+    number, size = int(fields["number"]), int(fields["mesh_size"])
+    curve, box = (checked_array(fields[name].split(), name) for name in ("curve", "box"))
+    triangles, visited = (
+        checked_array(fields.get(name, fields["triangles"]).split(), name)
+        for name in ("triangles", "visited")
+    )
+    if number < 1 or not all(
+        len(each) and 0 <= each.min() <= each.max() < size < 2**31 for each in (triangles, visited)
+    ):
+        raise ValueError("a region's number or triangles are out of range")
+    return Region(
+        number,
+        triangles.astype(np.int32),
+        curve.reshape(-1, 2, 3),
+        box.reshape(2, 3),
+        size,
+        visited.astype(np.int32),
+    )
 
 
 def site_fields(site: Site) -> dict[str, object]:
-    """Numbers are joined into text, since an indented report would give each of them a line."""
-
-    def text(rows: Floats) -> str:
-        return " ".join(f"{number:.9g}" for number in rows[:3].ravel().tolist())
-
     fields = {
-        "matrix": text(site.matrix),
-        "outline": text(site.outline),
+        "matrix": _text(site.matrix[:3]),
+        "outline": _text(site.outline),
         "kin": site.kin,
         "frame": site.frame,
     }
-    fields |= {} if site.holder is None else {"holder": text(site.holder)}
+    fields |= {} if site.holder is None else {"holder": _text(site.holder[:3])}
     return fields | ({} if math.isinf(site.leeway) else {"leeway": site.leeway})
 
 

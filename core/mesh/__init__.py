@@ -1,7 +1,8 @@
 """Triangle meshes: welding, shells, bounding volume hierarchies, and tests on triangles and rays."""
 
 from .bvh import BVH, CHUNK, THIN, WIDTH, bvh_of_boxes, children, descend
-from .graph import components, edge_ends, edge_keys
+from .frames import rounding_in
+from .graph import components, edge_ends, edge_keys, numbered
 from .mesh import Mesh
 from .mesh_set import MeshSet, gather, prepare
 from .parts import loose_parts_job

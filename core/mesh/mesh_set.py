@@ -31,6 +31,7 @@ class MeshSet:
     faces: Ints
     face_kind: Ints
     face_shell: Ints
+    face_source: Ints  # The row in its mesh's `triangles`. Negative for a cap.
     shell_face: Ints  # The largest.
     shell_centroid: Floats
     shell_has_front: Bools
@@ -92,6 +93,7 @@ def _build(meshes: Sequence[Mesh]) -> Steps[MeshSet]:
     low, high = packed.limits()
     outermost = points_at(packed.vertices, packed.vertex_counts, np.vstack([low, high]))
     shells = yield from find_shells(packed, rounding_in(frames))
+    first_faces = starts_of(packed.face_counts)
     packed = shells.packed
     tree = yield from build_bvh(packed)
     shell_starts = np.searchsorted(shells.mesh, np.arange(len(meshes) + 1))
@@ -100,6 +102,7 @@ def _build(meshes: Sequence[Mesh]) -> Steps[MeshSet]:
         *packed.rows(),
         shells.face_kind,
         shells.face_shell.astype(np.int32),
+        (shells.face_source - first_faces.take(packed.face_mesh)).astype(np.int32),
         shells.largest_face,
         shells.centroid.T.copy(),
         shells.has_front,
@@ -135,6 +138,7 @@ def _join(runs: list[tuple[MeshSet, int, int]]) -> Steps[MeshSet]:
                 mesh_set.faces[face] + vertex_shift,
                 mesh_set.face_kind[face],
                 mesh_set.face_shell[face] + shell_shift,
+                mesh_set.face_source[face],
                 mesh_set.shell_face[shell] + face_shift,
                 mesh_set.shell_centroid[shell],
                 mesh_set.shell_has_front[shell],

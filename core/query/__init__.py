@@ -14,6 +14,8 @@ from .overlap import Overlap, find_crossings, surface_fronts
 from .overlap_test import BlockingFaces, CandidatePairs, OverlapTest
 from .point import cast_rays, inside, nearest
 from .proximity import Proximity
+from .self_crossings import find_self_crossings, resolution
+from .self_depth import measure_self_crossings
 from .severity import Severity, measure_clashes
 from .shape_cast import shape_cast
 from .swept.advancement import keep_apart

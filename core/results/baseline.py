@@ -10,8 +10,9 @@ from functools import cached_property
 import numpy as np
 
 from .finding import Finding, FindingKey
-from .identity import Match, Sighting, match_pairs
+from .identity import Match, Sighting
 from .level import Level
+from .recognition import match_findings
 from .review import Review
 from .scan_result import ScanResult, ScanSettings
 from .site import Label, Site, without_repeats
@@ -49,13 +50,12 @@ class Baseline:
         sightings = []
         for each in earlier.findings:
             one, other = earlier.sites.get(each.a), earlier.sites.get(each.b)
-            sightings.append(
-                Sighting((_label(each.a), _label(each.b)), (one, other) if one and other else None, each)
-            )
-        matches = match_pairs(sightings, _by_key(findings), census, without_repeats, renamed=True)
-        paired = list(zip(earlier.findings, matches, strict=True))
-        known = {FindingKey.of(*match.names): (old, match) for old, match in paired if match}
-        return cls(known, [old for old, match in paired if not match])
+            labels, seen_at = (_label(each.a), _label(each.b)), (one, other) if one and other else None
+            sightings.append(Sighting(labels, seen_at, each, region=each.region, clip=each.clip))
+        matches = match_findings(sightings, _by_key(findings), census, without_repeats, renamed=True)
+        known = {key: (earlier.findings[row], match) for key, (row, match) in matches.items()}
+        matched = {row for row, _ in matches.values()}
+        return cls(known, [old for row, old in enumerate(earlier.findings) if row not in matched])
 
 
 def against_baseline(
@@ -74,7 +74,7 @@ def against_baseline(
     gone = {
         old.key: Level.of(old)
         for old in baseline.gone
-        if skipped.isdisjoint(old.key) and was_checked(*old.key)
+        if skipped.isdisjoint(old.key.names) and was_checked(*old.key.names) and result.looked_for(old.key)
     }
     unsure = tuple(
         key

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from ..base import Floats
 from .places import Places
+from .region import Region
 
 Interval = tuple[float, float]
 Curve = tuple[tuple[float, float], ...]  # (frame, gap) from the first frame to the last, joined by lines.
@@ -24,16 +25,41 @@ class FindingKey(NamedTuple):
 
     a: str
     b: str
+    region: int = 0  # Its number, where a body passes through itself.
+    clip: str = ""
 
     @classmethod
-    def of(cls, one: str, other: str) -> "FindingKey":
+    def of(cls, one: str, other: str, region: int = 0, clip: str = "") -> "FindingKey":
         """The same key for two bodies' names in either order."""
-        return cls(one, other) if one < other else cls(other, one)
+        return cls(one, other, region, clip) if one < other else cls(other, one, region, clip)
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.a, self.b
+
+    @property
+    def text(self) -> str:
+        """Such as "Cape and Leg in Walk"."""
+        return f"{self.a} and {'itself' if self.region else self.b}{self.clip and f' in {self.clip}'}"
+
+
+class AtRest(NamedTuple):
+    """A finding's measures in the rest pose."""
+
+    verdict: Verdict
+    gap: float
+    intrusion: float
+    volume: float | None
+    buried: float | None  # None too if the other body was `b` there.
+    curve_length: float | None
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """A pair that clashes, touches or is near. `b` is the body that a user would move."""
+    """A pair that clashes, touches or is near. `b` is the body that a user would move.
+
+    Where a mesh passes through itself, `a` and `b` are the same and there is a `region`.
+    """
 
     a: str
     b: str
@@ -52,6 +78,8 @@ class Finding:
     buried: float | None = None  # The share of b's area that is inside a, or behind it where a is a surface.
     places: Places | None = None
     lesser_depths: tuple[float, ...] = ()  # Of each body in the other, or of single pairs of crossing faces.
+    region: Region | None = None
+    clip: str = ""  # The animation clip that it was found in, in a scan of clips.
 
     @property
     def is_clash(self) -> bool:
@@ -59,12 +87,23 @@ class Finding:
 
     @property
     def key(self) -> FindingKey:
-        return FindingKey.of(self.a, self.b)
+        return FindingKey.of(self.a, self.b, self.region.number if self.region else 0, self.clip)
+
+    @property
+    def b_text(self) -> str:
+        """What a table has for `b`."""
+        return f"itself (region {self.region.number})" if self.region else self.b
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether it clashes for as long as it was scanned."""
+        return self.is_clash
 
 
-def worst_first(finding: Finding) -> tuple[bool, float, str, str]:
-    """The sort key of a list of findings."""
-    return not finding.is_clash, -finding.intrusion if finding.is_clash else finding.gap, finding.a, finding.b
+def worst_first(finding: Finding) -> tuple[bool, bool, float, str, str, str]:
+    """The sort key of a list of findings. What starts to clash comes before what always does."""
+    measure = -finding.intrusion if finding.is_clash else finding.gap
+    return not finding.is_clash, finding.is_constant, measure, finding.a, finding.b, finding.clip
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -75,6 +114,11 @@ class AnimatedFinding(Finding):
     worst_frame: float
     gap_curve: Curve  # During a clash it is negative: minus a quick estimate of the intrusion.
     most_buried: float | None = None  # An estimate, over the whole frames. A depth can stop growing.
+    at_rest: AtRest | None = None  # In a scan against the rest pose, if that has this finding too.
+
+    @property
+    def is_constant(self) -> bool:
+        return self.frames == (self.scanned,)
 
     @property
     def scanned(self) -> Interval:

@@ -23,6 +23,7 @@ import numpy as np
 from ..base import Bools, Floats, Ints
 from .finding import AnimatedFinding, Finding, FindingKey
 from .level import Level
+from .region import Region
 from .site import Label, Site
 
 # Shares of a body's size: what counts as not moved, and how far it may go and grow under another number.
@@ -58,6 +59,8 @@ class Sighting(NamedTuple):
     sites: tuple[Site, Site] | None = None
     finding: Finding | None = None  # Its points serve where there are no sites.
     travels: Travel = "freely"
+    region: Region | None = None  # These two are for `match_findings`.
+    clip: str = ""
 
 
 class Match(NamedTuple):
@@ -88,7 +91,8 @@ def match_pairs(
         renamed: Whether a body that is exactly in another's place can be that one, whatever its name.
     """
     matches: list[Match | None] = [None] * len(earlier)
-    ordered = [names for a, b in present for names in ((a, b), (b, a))] if earlier else []
+    both_ways = (names for key in present for names in (key.names, key.names[::-1]))
+    ordered = list(dict.fromkeys(both_ways)) if earlier else []
     labels = {name: census.label(name) for name in {name for name, _ in ordered}}
     kin = {name: kin_of(label.stem) for name, label in labels.items()}
     groups: defaultdict[Hashable, list[Names]] = defaultdict(list)

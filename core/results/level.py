@@ -47,6 +47,7 @@ class Level(NamedTuple):
     spells: Spells | None = None  # None for a still scan at an unknown frame.
     push: Floats | None = None
     most_buried: float | None = None
+    curve_length: float | None = None  # Only where a mesh passes through itself.
 
     @classmethod
     def of(cls, finding: Finding, frame: float | None = None) -> "Level":
@@ -65,6 +66,18 @@ class Level(NamedTuple):
             spells=spells,
             push=finding.push,
             most_buried=most_buried,
+            curve_length=finding.region.length if finding.region else None,
+        )
+
+    @classmethod
+    def at_rest(cls, finding: Finding) -> "Level | None":
+        """That of the rest pose, if it has this finding too. It holds for every frame."""
+        if not (isinstance(finding, AnimatedFinding) and (rest := finding.at_rest)):
+            return None
+        level = cls(rest.verdict, rest.gap, rest.intrusion, b="" if rest.buried is None else finding.b)
+        always = Spells((finding.scanned,), finding.scanned, finding.worst_frame)
+        return level._replace(
+            volume=rest.volume, buried=rest.buried or 0.0, spells=always, curve_length=rest.curve_length
         )
 
     def is_fault(self, clearance: float) -> bool:
@@ -83,6 +96,10 @@ class Level(NamedTuple):
             return True
         if self.provisional:
             return False
+        if finding.region:
+            return _has_grown(self.intrusion, finding.intrusion, finding.tolerance) or _has_grown(
+                self.curve_length, finding.region.length, finding.tolerance
+            )
         if self.buried is None:
             return not finding.provisional and self._is_past_rough_figures(finding)
         volume_accuracy = (
@@ -107,7 +124,7 @@ class Level(NamedTuple):
             return False  # It clashes throughout, so it has no time of its own.
         if self.spells:
             return not all(map(self.spells.cover, finding.frames))
-        return len(finding.frames) > 1 and self.buried is not None
+        return len(finding.frames) > 1 and (self.buried is not None or self.curve_length is not None)
 
     def _has_new_place(self, finding: Finding) -> bool:
         if not (self.places and finding.places):

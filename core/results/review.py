@@ -23,6 +23,7 @@ class Review:
     # The baseline's pairs that were checked and not found, under their old names, which others may now have.
     gone: Mapping[FindingKey, Level] = field(default_factory=dict)
     unsure: tuple[FindingKey, ...] = ()  # Changed since a baseline that did not measure them.
+    against_rest: bool = False  # Whether the findings were set against the rest pose.
 
     def acceptance(self, finding: Finding) -> Acceptance | None:
         """It is there also if the pair has outgrown it."""
@@ -37,11 +38,16 @@ class Review:
         if acceptance and not acceptance.level.is_exceeded_by(finding):
             return "accepted"
         earlier = self.baseline.get(finding.key) if self.baseline else None
-        if earlier and not earlier.is_exceeded_by(finding):
+        levels = [level for level in (earlier, Level.at_rest(finding)) if level]
+        if not all(level.is_exceeded_by(finding) for level in levels):
             return "known"
-        if acceptance or earlier:
+        if acceptance or levels:
             return "worse"
-        return "open" if self.baseline is None else "new"
+        return "new" if self.is_a_comparison else "open"
+
+    @property
+    def is_a_comparison(self) -> bool:
+        return self.baseline is not None or self.against_rest
 
     def failures(self, findings: Iterable[Finding], clearance: float) -> list[Finding]:
         return [
@@ -63,7 +69,7 @@ class Review:
         listed = faults(findings, clearance)
         counts: dict[str, int] = dict(Counter(map(self.status, listed)))
         counts["resolved"] = len(self.resolved(listed, clearance))
-        if self.baseline is None and not counts.keys() & {"accepted", "worse"}:
+        if not self.is_a_comparison and not counts.keys() & {"accepted", "worse"}:
             return ""
         order = "new", "worse", "open", "known", "accepted", "resolved"
         return ", ".join(f"{counts[word]:,} {word}" for word in order if counts.get(word))

@@ -19,6 +19,8 @@ class ScanSettings(NamedTuple):
     tolerance: float | None = None  # None where each pair had its own.
     clearance: float = 0.0
     shape: str = "mesh"  # How objects were seen: "mesh", "hull" or "physics".
+    self_check: bool = False
+    against_rest: bool = False
 
 
 class Skipped(NamedTuple):
@@ -39,6 +41,15 @@ class Timeline:
     distant: Mapping[FindingKey, Curve]
     unproven: Sequence[FindingKey] = ()  # Pairs that in some frames could only be sampled.
     onward: "ScanResult | None" = None  # Up to the next frame, so that frames 1-10 can be merged with 11-20.
+    # In a scan of clips: each one's first and last frame. `first` and `last` then span them all.
+    clips: Mapping[str, tuple[int, int]] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        """Such as "frames 1 to 250", or "76 clips"."""
+        if len(self.clips) > 1:
+            return f"{len(self.clips):,} clips"
+        return f"frames {self.first} to {self.last}" + "".join(f" of {name}" for name in self.clips)
 
 
 @dataclass(frozen=True)
@@ -74,6 +85,11 @@ class ScanResult:
         if finding.push is not None and (length := math.hypot(*finding.push)):
             figures["Push B by"] = length, self.format_length(length)
         return figures
+
+    def looked_for(self, key: FindingKey) -> bool:
+        """Whether this kind of scan could have made such a finding."""
+        clips = self.timeline.clips if self.timeline else {}
+        return key.clip in (clips or [""]) and (self.settings.self_check or not key.region)
 
     def broken(self) -> list[Skipped]:
         return [each for each in self.skipped if each.is_broken]

@@ -4,10 +4,12 @@
 2. Boxes round each body's path give the pairs that can come close in each frame (`SweptBroadPhase`).
 3. Those are proven clear or measured (`TimeSearch`). Pairs that stand still are measured once.
 4. The moments measured become intervals and gap curves (`GapLog`), and each pair's worst one a finding.
+5. If asked for, each mesh is then checked against itself (`self_animation.py`).
 """
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -28,6 +30,7 @@ from ..results import (
 from ..world import AnimatedScene, RetimedScene, Samples
 from .frame_sampler import FrameSampler, Measures, worst_findings
 from .gap_log import GapLog
+from .self_animation import scan_selves
 from .swept_broad_phase import SweptBroadPhase
 from .time_search import TimeSearch
 
@@ -38,7 +41,12 @@ _PAIR_WEIGHT = 10
 
 
 def scan_frames(
-    scene: AnimatedScene, first: int, last: int, tolerance: float | None = None, clearance: float = 0.0
+    scene: AnimatedScene,
+    first: int,
+    last: int,
+    tolerance: float | None = None,
+    clearance: float = 0.0,
+    self_check: bool = False,
 ) -> Job[ScanResult]:
     """What is found from frame `first` to frame `last`. The result has a timeline."""
     if last < first:
@@ -61,7 +69,12 @@ def scan_frames(
         worst_findings(list(sampler.worst.values())), Progress("Measuring depths", 1.0)
     )
     listing = _timeline(sampler, log, findings, retimed.frame_at, first, last)
-    return (yield from reporting(listing, Progress("Listing findings", 1.0)))
+    result = yield from reporting(listing, Progress("Listing findings", 1.0))
+    if not self_check:
+        return result
+    own = yield from scan_selves(retimed, first, last, tolerance, sampler.horizon)
+    settings = result.settings._replace(self_check=True)
+    return replace(result, settings=settings, findings=sorted([*result.findings, *own], key=worst_first))
 
 
 def _timeline(

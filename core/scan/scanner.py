@@ -4,7 +4,7 @@
 were keeps its last finding. `refine` then adds what costs more than a verdict.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from ..base import Bools, Ints, Job, Progress, checked_length, chunks, read_only
 from ..query import APART, TOUCHING, Verdicts, narrow_phase
 from ..results import VERDICTS, Finding, worst_first
-from ..world import Body, PairRule, Pairs, World, index_by_name
+from ..world import Body, PairRule, Pairs, World, index_by_name, pose_key
 from .refinement import refined
+from .self_check import self_clashes
 
 _FINDING_PAIRS = Progress("Finding pairs", 0.0)
 
@@ -33,6 +34,7 @@ class Scanner:
 
     def __init__(self) -> None:
         self._last: _Scan | None = None
+        self._self_clashes: dict[Hashable, list[Finding]] = {}
 
     def scan(
         self,
@@ -42,8 +44,12 @@ class Scanner:
         *,
         wanted: PairRule | None = None,
         movable: Bools | None = None,
+        self_check: Bools | bool = False,
     ) -> Job[list[Finding]]:
-        """Findings, worst first. `wanted` picks among pairs of indices; `b` is a `movable` body."""
+        """Findings, worst first. `wanted` picks among pairs of indices; `b` is a `movable` body.
+
+        `self_check` says which bodies, or whether all, are also checked against themselves.
+        """
         bodies = list(bodies)
         index = index_by_name(bodies)
         tolerance = None if tolerance is None else checked_length(tolerance, "tolerance")
@@ -56,10 +62,12 @@ class Scanner:
         scan = _Scan((tolerance, clearance), world, index, np.sort(keys), np.full(len(keys), None))
         new = np.flatnonzero(~self._recall(scan, pairs))
         scan.findings[new] = yield from _find(Pairs.of(world, pairs[:, new], tolerance), tolerance, clearance)
+        chosen = np.flatnonzero(np.broadcast_to(self_check, len(bodies))).tolist()
+        own = yield from self._check_selves([bodies[row] for row in chosen], tolerance)
         self._last = scan
-        return sorted(filter(None, scan.findings.tolist()), key=worst_first)
+        return sorted([*filter(None, scan.findings.tolist()), *own], key=worst_first)
 
-    def refine(self, findings: Sequence[Finding]) -> Iterator[list[Finding]]:
+    def refine(self, findings: Sequence[Finding], push: bool = True) -> Iterator[list[Finding]]:
         """The last scan's clashes with their full measures and their pushes, worst first, a few each step."""
         scan = self._last
         if scan is None:
@@ -68,11 +76,19 @@ class Scanner:
         if not clashes:
             return
         bodies = np.array([(scan.index[found.a], scan.index[found.b]) for found in clashes]).T
-        for finished in refined(Pairs.of(scan.world, bodies, scan.settings[0]), clashes, push=True):
+        for finished in refined(Pairs.of(scan.world, bodies, scan.settings[0]), clashes, push):
             for found in finished:
                 key = scan.index[found.a] * len(scan.index) + scan.index[found.b]
                 scan.findings[np.searchsorted(scan.pair_keys, key)] = found
             yield finished
+
+    def _check_selves(self, bodies: list[Body], tolerance: float | None) -> Job[list[Finding]]:
+        keyed = {(pose_key(body), body.hollow, tolerance): body for body in bodies}
+        new = [key for key in keyed if key not in self._self_clashes]
+        found = yield from self_clashes([keyed[key] for key in new], tolerance)
+        known = self._self_clashes | dict(zip(new, found, strict=True))
+        self._self_clashes = {key: known[key] for key in keyed}
+        return [finding for key in keyed for finding in known[key]]
 
     def _recall(self, scan: _Scan, pairs: Ints) -> Bools:
         """Copy over what the last scan found for pairs that are as they were."""

@@ -16,7 +16,11 @@ from .scanner import Scanner
 
 
 def scan(
-    bodies: Sequence[Body], tolerance: float | None = None, clearance: float = 0.0, push: bool = False
+    bodies: Sequence[Body],
+    tolerance: float | None = None,
+    clearance: float = 0.0,
+    push: bool = False,
+    self_check: bool = False,
 ) -> list[Finding]:
     """Every pair that clashes, touches or is nearer than `clearance`, worst first.
 
@@ -27,16 +31,18 @@ def scan(
         clearance: Pairs that are apart by less than this are listed too.
         push: Whether each clash gets the translation of `b` that ends it, and its full measures:
             intrusion, volume, buried share and places. Without it, clashes are `provisional`.
+        self_check: Whether each mesh is also checked against itself. Each place where it passes through
+            itself is a finding with `a == b`, a `region`, its full depth and no push.
 
     Raises:
         ValueError: A name is repeated, a length is negative, or the scene exceeds a limit of docs/limits.md.
     """
     scanner = Scanner()
-    findings = finish(scanner.scan(bodies, tolerance, clearance))
+    findings = finish(scanner.scan(bodies, tolerance, clearance, self_check=bool(self_check)))
     if not push:
         return findings
     clashes = [found for finished in scanner.refine(findings) for found in finished]
-    return sorted(clashes + [found for found in findings if not found.is_clash], key=worst_first)
+    return sorted(clashes + [found for found in findings if not found.provisional], key=worst_first)
 
 
 def push_out(

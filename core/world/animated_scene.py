@@ -35,6 +35,10 @@ class AnimatedScene(ABC):
         """Which of (2, n) pairs of bodies are to be checked."""
         return np.ones(pairs.shape[1], dtype=bool)
 
+    def checks_itself(self, body_id: Ints) -> Bools:
+        """Which bodies a self-check takes in."""
+        return np.ones(len(body_id), dtype=bool)
+
     def movable(self, body_id: Ints) -> Bools:
         """Such a body is `b` against one that is not."""
         return np.zeros(len(body_id), dtype=bool)

@@ -55,6 +55,9 @@ class RetimedScene(AnimatedScene):
     def wanted(self, pairs: Ints) -> Bools:
         return self._scene.wanted(pairs)
 
+    def checks_itself(self, body_id: Ints) -> Bools:
+        return self._scene.checks_itself(body_id)
+
     def movable(self, body_id: Ints) -> Bools:
         return self._scene.movable(body_id)
 

@@ -38,6 +38,8 @@ def test_the_json_format(report, tmp_path):
         "tolerance": 0.001,
         "clearance": 0.05,
         "shape": "mesh",
+        "self_check": False,
+        "against_rest": False,
         "skipped": [{"name": "Wire", "reason": "has no faces"}],
         "notices": [],
         "sites": {},
@@ -58,6 +60,8 @@ def test_the_json_format(report, tmp_path):
         "tolerance": 0.001,
         "precision_limited": False,
         "undecided": False,
+        "curve_length": None,
+        "region": None,
         "status": "open",
         "accepted": None,
     }

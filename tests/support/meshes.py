@@ -79,6 +79,12 @@ def joined(*meshes):
     )
 
 
+def pinned(*depths):
+    """A slab with a row of pins that stand so deep in it."""
+    pins = (box(0.4, (x - 1, -1.4, 0.2 - depth)) for x, depth in enumerate(depths))
+    return joined(box((6, 6, 2), (0, 0, -1)), *pins)
+
+
 def inside_out(mesh):
     return mesh[0], mesh[1][:, ::-1]
 

@@ -9,8 +9,8 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...scene.animation.clips import Clip
 from . import clips
-from .clips import Clip
 from .importing import Import, listed
 from .text import DAMAGED, saved, tidied
 
@@ -29,11 +29,10 @@ def import_fbx(model: Import) -> None:
     stored = clips.read_pose()
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.armatures])
     read(use_anim=True)
-    clips.set_pose(stored)
-    every = _without_copies(model, clips.list_clips())
-    shot = clips.together(every)
-    clips.play(shot)
-    model.notices += clips.notices(shot, [clip for clip in every if clip not in shot])
+    player = clips.player_for(model, stored)
+    if model.by_clip:
+        return
+    shot = clips.play_shot(model, player, _without_copies(model, player.clips))
     if len(shot) > 1 and any("|" in clip.name for clip in shot):
         model.notices.append(
             "Blender's FBX does not store when each action starts, so all were played from frame 1. "

@@ -17,8 +17,7 @@ _SLACK = 0.01  # Of an accessor's range. Exporters round the bounds that they st
 
 
 def import_gltf(model: Import) -> None:
-    # The default way of turning bones misplaces what hangs on them, if the rig is scaled.
-    model.run(bpy.ops.import_scene.gltf, bone_heuristic="TEMPERANCE")
+    stored = _import(model)
     # The importer's own reader gives what the importer does not look at.
     reader = import_module("io_scene_gltf2.io.imp.gltf2_io_gltf").glTFImporter
     file = reader(str(model.path), {"import_user_extensions": [], "loglevel": logging.CRITICAL})
@@ -26,10 +25,27 @@ def import_gltf(model: Import) -> None:
     _refuse_zeroed_data(file)
     _keep_default_scene(model, file.data)
     if model.is_animated:
-        every = clips.list_clips()
-        shot = clips.together(every)
-        clips.play(shot)
-        model.notices += clips.notices(shot, [clip for clip in every if clip not in shot])
+        player = clips.player_for(model, stored)
+        if not model.by_clip:
+            clips.play_shot(model, player, player.clips)
+
+
+def _import(model: Import) -> clips.Pose:
+    """Gives the pose that the file stores, which the importer's first clip replaces once it is evaluated."""
+    stored: clips.Pose = {}
+
+    def remember(*_arguments: object) -> None:
+        if model.is_animated and bpy.data.actions and not stored:
+            stored.update(clips.read_pose())
+
+    bpy.app.handlers.depsgraph_update_pre.append(remember)
+    try:
+        # The default way of turning bones misplaces what hangs on them, if the rig is scaled.
+        model.run(bpy.ops.import_scene.gltf, bone_heuristic="TEMPERANCE")
+    finally:
+        bpy.app.handlers.depsgraph_update_pre.remove(remember)
+    remember()
+    return stored
 
 
 def _keep_default_scene(model: Import, document: Any) -> None:

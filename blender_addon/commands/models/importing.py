@@ -6,12 +6,16 @@ from pathlib import Path
 
 import bpy
 
+from ...scene.animation.unkeyed import Values
+
 
 @dataclass
 class Import:
     path: Path  # Absolute.
     has_unit: bool = False  # The user has said what the file's unit is.
     is_animated: bool = False  # A range of frames will be checked.
+    by_clip: bool = False  # That will be done for one clip at a time, so none is to be played yet.
+    neutral: Values | None = None  # For a `ClipPlayer`, if the file stores a pose.
     notices: list[str] = field(default_factory=list)
     doubts: list[tuple[str, str]] = field(default_factory=list)  # What may be misread: a name, and why.
     is_unit_known: bool = True

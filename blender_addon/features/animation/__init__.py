@@ -14,6 +14,7 @@ FEATURE = Feature(
     menu=[
         "scan_animation",
         "show_moment",
+        "leave_clip",
         "add_clash_markers",
         "remove_clash_markers",
         "clear_animation",

@@ -9,6 +9,7 @@ import bpy
 from ....core.results import AnimatedFinding
 from ...findings import store
 from ...findings.operators import NeedsAnimated
+from ...scene.animation.shown_clip import shown_clip
 from ...ui.job_operator import Outcome
 from ...ui.wording import counted
 
@@ -34,8 +35,13 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
         assert current and scene
         pairs: defaultdict[int, dict[str, None]] = defaultdict(dict)
         current.settle()
-        unchanged = [pair for pair in current.rows if not current.is_stale(pair)]
-        if left_out := len(current.rows) - len(unchanged):
+        clip = shown_clip(scene) if current.request.clips else ""
+        if current.request.clips and not clip:
+            self.report({"ERROR"}, "Each clip has its own frames. Click a row of the clip to mark first")
+            return {"CANCELLED"}
+        rows = [pair for pair in current.rows if current.findings[pair].clip == clip]
+        unchanged = [pair for pair in rows if not current.is_stale(pair)]
+        if left_out := len(rows) - len(unchanged):
             self.report(
                 {"WARNING"}, f"Left out {counted(left_out, 'row', 'rows')} that changed since the scan"
             )
@@ -43,7 +49,9 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
             if finding.verdict == "touching" or not isinstance(finding, AnimatedFinding):
                 continue
             for moment in [start for start, _ in finding.frames] or [finding.worst_frame]:
-                pairs[math.floor(moment + 0.5)][f"{finding.b}, {finding.a}"] = None
+                pairs[math.floor(moment + 0.5)][
+                    f"{finding.b}, {'itself' if finding.region else finding.a}"
+                ] = None
         _remove(scene)
         for frame, (worst, *others) in sorted(pairs.items()):
             marker: Any = scene.timeline_markers.new(

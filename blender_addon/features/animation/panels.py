@@ -2,6 +2,7 @@
 
 import bpy
 
+from ...findings.settings import settings_of
 from ...ui.sidebar import SidebarPanel, draw_wrapped
 from . import sight
 
@@ -15,9 +16,15 @@ class ELBOWROOM_PT_animation(SidebarPanel):
         layout, scene = self.layout, context.scene
         assert layout and scene
         prefix = "frame_preview" if scene.use_preview_range else "frame"
-        row = layout.row(align=True)
-        row.prop(scene, f"{prefix}_start", text="Start")
-        row.prop(scene, f"{prefix}_end", text="End")
+        settings, row = settings_of(context), layout.row(align=True)
+        if settings.use_clips:
+            row.prop(settings, "clips", text="", icon="ACTION", placeholder="*")
+        else:
+            row.prop(scene, f"{prefix}_start", text="Start")
+            row.prop(scene, f"{prefix}_end", text="End")
+        column = layout.column(align=True)
+        column.prop(settings, "use_clips")
+        column.prop(settings, "against_rest")
         layout.operator("elbowroom.scan_animation", icon="TIME")
 
 

@@ -2,16 +2,24 @@
 
 from ...findings import listing, rows, session, settings
 from ...ui.registration import Feature
-from . import exporting, operators, panels, scanning
+from . import exporting, operators, panels, scanning, selecting
 
 FEATURE = Feature(
-    modules=[settings, listing, rows, scanning, operators, exporting, panels],
+    modules=[settings, listing, rows, scanning, operators, selecting, exporting, panels],
     properties={
         "Scene.elbowroom_clashes": settings.ELBOWROOM_PG_clash_settings,
         "WindowManager.elbowroom_list": listing.ELBOWROOM_PG_clash_list,
         "WindowManager.elbowroom_animation": listing.ELBOWROOM_PG_clash_list,
     },
-    menu=["scan", "rescan", "show_finding", "treat_as_hollow", "export_report", "clear_findings"],
+    menu=[
+        "scan",
+        "rescan",
+        "show_finding",
+        "select_crossing_faces",
+        "treat_as_hollow",
+        "export_report",
+        "clear_findings",
+    ],
     handlers={"load_post": session.after_load, "save_pre": session.before_save},
     clean_up=[session.shut_down],
 )

@@ -4,11 +4,12 @@ from typing import Any
 
 import bpy
 
-from ....core.results import AnimatedFinding
+from ....core.results import CLASHES, AnimatedFinding
 from ...findings import contact, listing, notices, review_rows, store
 from ...findings.kept import KeptScan, Pair, StillScan
 from ...findings.settings import settings_of
 from ...findings.verdicts import LOOKS, figures
+from ...scene.animation.shown_clip import shown_clip
 from ...scene.objects import HOLLOW_MARK
 from ...ui.sidebar import SidebarPanel, draw_wrapped
 from ...ui.units import format_length
@@ -37,6 +38,8 @@ class ELBOWROOM_PT_clashes(SidebarPanel):
             box = layout.box()
             draw_wrapped(box, context, problem, "ERROR")
             box.operator("elbowroom.clear_findings", icon="X")
+        if not store.listed_in(context) and shown_clip(context.scene):
+            review_rows.draw_way_back(layout, context)
 
 
 class ELBOWROOM_PT_clash_options(SidebarPanel):
@@ -55,6 +58,9 @@ class ELBOWROOM_PT_clash_options(SidebarPanel):
             tolerance.prop(settings, "tolerance", text="")
         else:
             tolerance.label(text="Automatic")
+        column = layout.column()
+        column.active = settings.shape == "MESH"
+        column.prop(settings, "self_check")
         column = layout.column()
         column.active = settings.shape != "PHYSICS"
         column.prop(settings, "parts")
@@ -107,6 +113,9 @@ class ELBOWROOM_PT_findings(SidebarPanel):
             draw_wrapped(layout, context, notices.headline(current))
         for text in notices.warnings(current, context.scene):
             draw_wrapped(layout, context, text, "ERROR")
+        if current.request.could_self_check(current.reading):
+            offer: Any = layout.operator("elbowroom.rescan", text="Check It Against Itself", icon="VIEWZOOM")
+            offer.self_check = True
         if current.findings:
             _draw_list(layout, context, current)
         if current.timeline and current.rows:
@@ -118,7 +127,7 @@ class ELBOWROOM_PT_findings(SidebarPanel):
             box = layout.box()
             draw_wrapped(box, context, notices.OUTDATED)
             box.operator("elbowroom.rescan", icon="FILE_REFRESH")
-        review_rows.draw_way_back(layout)
+        review_rows.draw_way_back(layout, context)
         if current.chosen:
             box = layout.box()
             _draw_details(box, context, current, current.chosen)
@@ -161,6 +170,8 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
             row.prop(shown, f"show_{verdict}", text=f"{count:,} {look.label}", translate=False)
             row.label(icon=look.icon)
     review_rows.draw_filters(counts, current.status, shown)
+    if current.timeline and len(current.timeline.clips) > 1:
+        layout.prop(shown, "clip", text="", icon="ACTION", placeholder="All Clips")
     row = layout.row(align=True)
     row.prop(shown, "search", text="", icon="VIEWZOOM")
     row.prop(shown, "order", text="", icon_only=True)
@@ -169,8 +180,11 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
         hint = (
             "No listed pair has such a name." if shown.search else "Tick a verdict above to list its pairs."
         )
+        if shown.clip and not shown.search:
+            hint = "This clip has no listed pair."
         if not current.counts:
             hint = "All that was found is accepted or ignored."
+            hint = "The rest pose has all that is left." if current.status.known else hint
         elif shown.only_new and not shown.search:
             hint = "No listed pair is new or worse."
         draw_wrapped(layout, context, hint, "INFO")
@@ -200,11 +214,15 @@ def _draw_details(
     draw_wrapped(layout, context, current.sentence(finding))
     if current.is_stale(pair):
         if not current.tracker.is_checking:
-            draw_wrapped(layout, context, "One of the two has changed, so this may no longer hold.")
+            what = ("It" if finding.region else "One of the two") + ", or the clip," * bool(finding.clip)
+            draw_wrapped(layout, context, f"{what} has changed, so this may no longer hold.")
         return
     texts = figures(finding, context.scene)
     if isinstance(finding, AnimatedFinding):
         _draw_moments(layout, context, finding)
+        if rest := finding.at_rest:
+            depth = format_length(rest.intrusion, context.scene)
+            texts["At Rest"] = f"{depth} deep" if rest.verdict in CLASHES else rest.verdict
     else:
         texts["Tolerance"] = format_length(finding.tolerance, context.scene)
     column = layout.column(align=True)
@@ -212,13 +230,15 @@ def _draw_details(
     for label, text in texts.items():
         is_share = label == "Buried" and finding.buried is not None
         _field(column, label).label(text=f"{text} of {finding.b}" if is_share else text, translate=False)
-    if isinstance(finding, AnimatedFinding):
+    if finding.region:
+        layout.operator("elbowroom.select_crossing_faces", icon="EDITMODE_HLT")
+    elif isinstance(finding, AnimatedFinding):
         if finding.assumed:
             draw_wrapped(
                 layout, context, "The outer object has holes, and was assumed to be solid.", "QUESTION"
             )
     elif finding.assumed:
-        _, outer = contact.inner_and_outer(*map(current.body, pair))
+        _, outer = contact.inner_and_outer(*map(current.body, pair[:2]))
         draw_wrapped(layout, context, f"{outer.name} has holes or no bottom, and was assumed to be solid.")
         button: Any = layout.operator("elbowroom.treat_as_hollow")
         button.body = outer.name
@@ -227,6 +247,8 @@ def _draw_details(
 
 
 def _draw_moments(layout: bpy.types.UILayout, context: bpy.types.Context, finding: AnimatedFinding) -> None:
+    if finding.clip != shown_clip(context.scene) and finding.clip:
+        draw_wrapped(layout, context, f"In {finding.clip}")
     if finding.frames:
         draw_wrapped(layout, context, f"Frames {intervals_text(finding.frames, _MOST_INTERVALS)}")
     worst = "Deepest" if finding.is_clash else "Closest"

@@ -1,13 +1,16 @@
 """The operators that start and end a scan."""
 
 from dataclasses import replace
+from typing import Any
 
 import bpy
+from bpy.props import BoolProperty
 
 from ....core.base import Job
 from ...findings import session, store
 from ...findings.kept import StillScan
 from ...findings.operators import OnEitherScan, ScanOperator, announce, forget
+from ...findings.settings import settings_of
 from ...scene.request import Request
 from ...ui.job_operator import JobOperator, Outcome
 
@@ -32,10 +35,22 @@ class ELBOWROOM_OT_rescan(OnEitherScan, JobOperator):
     bl_idname = "elbowroom.rescan"
     bl_label = "Repeat Last Scan"
 
+    self_check: BoolProperty(  # type: ignore[valid-type]
+        description="Turn Self-Check on, for this scan and the next", options={"SKIP_SAVE", "HIDDEN"}
+    )
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return "Turn on Self-Check, and find where this mesh passes through itself" * bool(
+            properties.self_check
+        )
+
     def job(self, context: bpy.types.Context) -> Job[None]:
         current = self.scan_meant(context)
         request, scope = current.request, current.request.scope.refreshed()
         request = request if scope is request.scope else replace(request, scope=scope)
+        if self.self_check:
+            request, settings_of(context).self_check = replace(request, self_check=True), True
         if frames := current.timeline:
             again = yield from session.scan_animation(request, frames.first, frames.last)
             announce(self, context, again)

@@ -80,6 +80,8 @@ def _current_clash(current: StillScan, pair: Pair) -> Finding:
     current.require_unchanged([finding] if finding else [])
     if not finding or not finding.is_clash:
         raise ValueError(f"{pair[1]} and {pair[0]} do not clash")
+    if finding.region:
+        raise ValueError(f"{finding.a} passes through itself, which no push can mend")
     if finding.assumed:
         raise ValueError(
             f"{pair[1]} and {pair[0]} clash only if a mesh with holes is solid, so neither is moved"

@@ -31,8 +31,8 @@ class _OnFindings(OnEitherScan, ReviewOperator):
         current = self.scan_meant(context)
         current.tracker.catch_up()
         if self.a or self.b:
-            key = FindingKey.of(self.a, self.b)
-            if named := [finding for finding in current.findings.values() if finding.key == key]:
+            names = FindingKey.of(self.a, self.b).names
+            if named := [finding for finding in current.findings.values() if finding.key.names == names]:
                 return current, named
             raise ValueError(f"The last scan has no finding of {self.a!r} and {self.b!r}")
         if pairs := current.rows if self.all_listed else [current.chosen] if current.chosen else []:
@@ -55,7 +55,7 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
             return self.refuse(error)
         title = f"Accept {counted(len(findings), 'Finding', 'Findings')}"
         if len(findings) == 1:
-            title = f"Accept {findings[0].b} and {findings[0].a}"
+            title = f"Accept {findings[0].key._replace(a=findings[0].b, b=findings[0].a).text}"
             earlier = current.status.review.acceptance(findings[0])
             if earlier and not self.properties.is_property_set("note"):
                 self.note = earlier.note
@@ -79,12 +79,15 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
         for finding, sighting in zip(findings, census.lone_sightings(findings, every.values()), strict=True):
             row, match = matches.get(finding.key) or (len(accepted), None)
             keys, level = (census.key(finding.a), census.key(finding.b)), Level.of(finding, frame)
-            pair, note = AcceptedPair(keys, Acceptance(level, ""), sighting.sites, sighting.travels), ""
+            seen = sighting.sites, sighting.travels, finding.region, finding.clip
+            pair, note = AcceptedPair(keys, Acceptance(level, ""), *seen), ""
             if match:
                 earlier, note = accepted[row].acceptance
                 # To edit a note must not move what "worse" is measured from.
                 if not match.carry(earlier, finding).is_exceeded_by(finding):
                     pair = accepted[row]
+                elif accepted[row].clip != finding.clip:  # That one still holds for the other clips.
+                    row = len(accepted)
             note = self.note if self.properties.is_property_set("note") else note
             accepted[row] = pair._replace(acceptance=pair.acceptance._replace(note=note))
         return replace(stored_review, accepted=tuple(accepted.values()))
@@ -109,7 +112,7 @@ def _measured(current: KeptScan, findings: list[Finding]) -> list[Finding]:
     """Accepted with provisional figures, a pair could grow worse unseen."""
     if not isinstance(current, StillScan):
         return findings
-    rough = {each.key for each in findings if each.provisional}
+    rough = {each.key.names for each in findings if each.provisional}
     if not rough:
         return findings
     names = sorted({name for key in rough for name in key})
@@ -119,6 +122,6 @@ def _measured(current: KeptScan, findings: list[Finding]) -> list[Finding]:
     assert others
     part.can_collide = lambda first, second: ~others(first, second)
     scanner = Scanner()
-    again = finish(current.request.scan(part, scanner))
+    again = finish(replace(current.request, self_check=False).scan(part, scanner))
     measured = {each.key: each for step in scanner.refine(again) for each in step}
     return [measured.get(each.key, each) for each in findings]

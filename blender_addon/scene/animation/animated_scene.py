@@ -14,7 +14,7 @@ from ....core.world import AnimatedScene, Moment
 from ..changes import Changes
 from ..instances import Instance
 from ..objects import find_instancers, find_objects
-from ..reading import PairRule, SceneBodies, Skipped
+from ..reading import PairRule, SceneBodies, Skipped, has_something_to_check
 from .frames import go_to
 from .key_times import key_times
 
@@ -25,6 +25,7 @@ class Source(NamedTuple):
     read: Callable[[Collection[int] | None], Job[SceneBodies]]  # All, or what these objects own.
     sides: Callable[[SceneBodies], tuple[Bools, Bools]] | None = None  # One is checked against the other.
     first_side_moves: bool = False
+    self_check: bool = False  # Of the first side.
 
 
 class _Seen(NamedTuple):
@@ -113,11 +114,12 @@ class BlenderScene(AnimatedScene):
             wanted[known] &= can_collide(*place[:, known])
         return wanted
 
-    def movable(self, body_id: Ints) -> Bools:
-        if not self._source.first_side_moves:
-            return super().movable(body_id)
+    def checks_itself(self, body_id: Ints) -> Bools:
         on_first_side: Bools = self._sides[0, body_id]
         return on_first_side
+
+    def movable(self, body_id: Ints) -> Bools:
+        return self.checks_itself(body_id) & self._source.first_side_moves
 
     def _reread_from_now(self, uid: int) -> None:
         del self._carried[uid]
@@ -159,7 +161,7 @@ class BlenderScene(AnimatedScene):
                 self._skipped[each.name] = each
 
     def has_a_pair(self) -> bool:
-        return bool(self._sides.any(axis=0).sum() > 1 and self._sides.any(axis=1).all())
+        return has_something_to_check(self._sides[0], self._sides[1], self._source.self_check)
 
     def seen(self) -> SceneBodies:
         """Every body that was seen, as it was first."""

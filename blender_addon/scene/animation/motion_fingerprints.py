@@ -17,6 +17,7 @@ import numpy as np
 
 from ..fields import positions, read
 from ..objects import HOLLOW_MARK
+from .clips import Channels
 from .curves import animations, curves_of, split_path, strips_in
 
 _TRANSFORM = (
@@ -93,14 +94,14 @@ _SIMULATIONS = {"CLOTH", "SOFT_BODY"}
 _MOST_WEIGHED = 5000  # Vertices. Blender gives weights only one by one, so a larger mesh is sampled.
 
 
-def animated_objects() -> set[int]:
-    """Those that depend on a key, a driver or a simulation."""
+def animated_objects(in_clips: Iterable[Any] = ()) -> set[int]:
+    """Those that depend on a key, a driver or a simulation, or on one of these data-blocks."""
     front = [
         block
         for block, _, animation in animations()
         if isinstance(block, _SHAPING) and next(_curves(animation), None)
     ]
-    front += [obj for obj in bpy.data.objects if _is_simulated(obj)]
+    front += [obj for obj in bpy.data.objects if _is_simulated(obj)] + list(in_clips)
     users: Any = bpy.data.user_map() if front else {}
     found = set(front)
     for block in front:
@@ -110,10 +111,13 @@ def animated_objects() -> set[int]:
     return {block.session_uid for block in found if isinstance(block, bpy.types.Object)}
 
 
-def motion_fingerprints(uids: Collection[int]) -> Iterator[tuple[int, str]]:
-    """For those that are in the view layer and can show geometry. Go on only while nothing is edited."""
+def motion_fingerprints(uids: Collection[int], in_clips: Channels) -> Iterator[tuple[int, str]]:
+    """For those that are in the view layer and can show geometry. Go on only while nothing is edited.
+
+    For the data-blocks `in_clips`, those channels are the animated ones, and no key or strip counts.
+    """
     context: Any = bpy.context
-    blocks = cache(_Block)
+    blocks = cache(lambda block: _Block(block, in_clips.get(block)))
 
     @cache
     def with_all_used(start: Any) -> bytes:
@@ -135,20 +139,23 @@ def motion_fingerprints(uids: Collection[int]) -> Iterator[tuple[int, str]]:
 class _Block:
     """A data-block's own digest, and the data-blocks that it uses."""
 
-    def __init__(self, block: Any) -> None:
+    def __init__(self, block: Any, in_clips: Iterable[tuple[str, int]] | None) -> None:
         self.used: set[Any] = set()
         self._visited: set[tuple[int, str]] = set()
         self._animated: dict[tuple[int, str], set[int]] = {}  # By address and property: the array's indices.
         animation = getattr(block, "animation_data", None)
-        curves = list(_curves(animation)) if animation else []
-        for curve in curves:
-            if steps := split_path(curve.data_path):
+        curves = list(_curves(animation) if in_clips is None else animation.drivers) if animation else []
+        for path, array_index in (
+            *((each.data_path, each.array_index) for each in curves),
+            *(in_clips or ()),
+        ):
+            if steps := split_path(path):
                 start, attribute, custom, index = steps
                 with suppress(ValueError, AttributeError):  # A curve outlives what it was for.
                     owner = block.path_resolve(start) if start else block
                     key = owner.as_pointer(), attribute or custom or index
-                    self._animated.setdefault(key, set()).add(curve.array_index)
-        values = [*self._values(block), *(self._values(animation) if curves else ())]
+                    self._animated.setdefault(key, set()).add(array_index)
+        values = [*self._values(block), *(self._values(animation) if curves and in_clips is None else ())]
         self.digest = _digest(values + sorted(_digest(self._values(curve)) for curve in curves))
 
     def is_animated(self, struct: Any, name: str) -> bool:

@@ -8,6 +8,7 @@ from ....core.base import Job, Progress
 from ..changes import Changes
 from ..reading import SceneBodies
 from ..tracker import SceneTracker
+from .clips import Channels
 from .motion_fingerprints import animated_objects, motion_fingerprints
 
 
@@ -87,8 +88,7 @@ class AnimationTracker(SceneTracker):
             motions[owner] = fingerprint
             noted = self._pending
             yield Progress("Reading the animation", 1.0)
-            bpy.context.evaluated_depsgraph_get()
-            if self._pending is not noted:  # The next update starts again.
+            if self._is_edited_since(noted):  # The next update starts again.
                 return
         self._changed_motions = frozenset(owner for owner, _ in motions.items() ^ self.motions.items())
         self._redraw()
@@ -96,5 +96,13 @@ class AnimationTracker(SceneTracker):
         self.on_update()
 
     def _motions_now(self, known_to_move: Collection[int]) -> Iterator[tuple[int, str]]:
-        owners, within = animated_objects().union(known_to_move), self.request.scope.within
-        return motion_fingerprints(owners if within is None else owners & within)
+        in_clips = self._clip_channels()
+        owners, within = animated_objects(in_clips).union(known_to_move), self.request.scope.within
+        return motion_fingerprints(owners if within is None else owners & within, in_clips)
+
+    def _clip_channels(self) -> Channels:
+        return {}
+
+    def _is_edited_since(self, noted: Changes) -> bool:
+        bpy.context.evaluated_depsgraph_get()
+        return self._pending is not noted

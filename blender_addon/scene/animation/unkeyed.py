@@ -1,5 +1,7 @@
 """Keeping changes that have not been keyed. A change of frame overwrites every animated property."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,32 +15,43 @@ _PASSES = 3  # Setting one property can change or limit another, as a slider's r
 
 
 def animated_values() -> Values:
-    values: Values = {}
+    paths_of = defaultdict[Any, list[str]](list)
     for block, prefix, animation in animations():
         strips = list(strips_in(animation.nla_tracks))
         paths = [curve.data_path for player in (animation, *strips) for curve in curves_of(player)]
         paths += [f"{strip.path_from_id()}.{curve.data_path}" for strip in strips for curve in strip.fcurves]
-        for path in dict.fromkeys(paths):
+        paths_of[block] += (prefix + path for path in dict.fromkeys(paths))
+    return read_values(paths_of)
+
+
+def read_values(paths_of: Mapping[Any, Iterable[str]]) -> Values:
+    values: Values = {}
+    for block, paths in paths_of.items():
+        for path in paths:
             with suppress(ValueError):  # A curve outlives the bone or modifier that it was for.
-                values.setdefault(block.session_uid, {})[prefix + path] = _read(block, prefix + path)
+                values.setdefault(block.session_uid, {})[path] = _read(block, path)
     return values
 
 
 def put_back(values: Values) -> None:
     """Only what differs is written, so a scene with nothing unkeyed is not touched."""
-    blocks = [block for block in data_blocks() if block.session_uid in values] if values else []
     for _ in range(_PASSES):
-        written = False
-        for block in blocks:
-            for path, value in values[block.session_uid].items():
-                # One that is gone, or is locked by a library, must not cost the others.
-                with suppress(ValueError, AttributeError, TypeError):
-                    if _read(block, path) != value:
-                        _write(block, path, value)
-                        written = True
-        if not written:
+        if not write_values(values):
             return
         bpy.context.evaluated_depsgraph_get()
+
+
+def write_values(values: Values) -> bool:
+    """Returns whether any differed."""
+    written = False
+    for block in [block for block in data_blocks() if block.session_uid in values] if values else []:
+        for path, value in values[block.session_uid].items():
+            # One that is gone, or is locked by a library, must not cost the others.
+            with suppress(ValueError, AttributeError, TypeError):
+                if _read(block, path) != value:
+                    _write(block, path, value)
+                    written = True
+    return written
 
 
 def _read(block: Any, path: str) -> Any:

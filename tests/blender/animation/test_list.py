@@ -6,6 +6,7 @@ import bpy
 import pytest
 
 from elbowroom.blender_addon.findings import overlay, store
+from elbowroom.core.results import FindingKey
 from support.animations import animate, ball, block, scan_animation
 from support.clash_scenes import cube, our_handlers, report, scan
 
@@ -94,7 +95,7 @@ def test_a_repeat_says_what_has_changed(shown):
     scan()
     ops.rescan(animated=True)
     status = store.animated().status
-    assert (status.new, status.worse) == ({("Ball", "Gate")}, {("Box", "Crate")})
-    assert status.resolved == (("Ball", "Pane 1"),)
+    assert (status.new, status.worse) == ({FindingKey("Ball", "Gate")}, {FindingKey("Box", "Crate")})
+    assert status.resolved == (FindingKey("Ball", "Pane 1"),)
     scan_animation(1, 2, clearance=0.2)
     assert not store.animated().status.has_earlier

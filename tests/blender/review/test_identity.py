@@ -8,6 +8,7 @@ import bpy
 import pytest
 
 from elbowroom.blender_addon.findings import store
+from elbowroom.core.results import FindingKey
 from support.clash_scenes import cube, link, report, scan, scatter, select
 from support.command_line import run_command, save
 from support.reviewing import accept
@@ -116,7 +117,7 @@ def test_an_acceptance_and_a_rescan_follow_the_body(kind, edit):
     assert by_place(document, lambda each: bool(each["accepted"])) == [
         (x, old == 4) for x, old in was.items()
     ]
-    is_new = by_place(document, lambda each: tuple(sorted((each["a"], each["b"]))) in status.new)
+    is_new = by_place(document, lambda each: FindingKey.of(each["a"], each["b"]) in status.new)
     assert is_new == [(x, old is None) for x, old in was.items()] and not status.worse
     assert len(status.resolved) == len({4, 12} - set(was.values()))
 

@@ -5,6 +5,7 @@ import pytest
 
 from elbowroom.blender_addon.findings import notices, session, store
 from elbowroom.blender_addon.scene.request import Request, Scope
+from elbowroom.core.results import FindingKey
 from support.animations import scan_animation, shot_through_wall
 from support.clash_scenes import collection_of, cube, instance, report, scan, scatter, select
 from support.reviewing import accept, having, statuses
@@ -188,13 +189,17 @@ def test_a_rescan_says_what_is_new_worse_and_resolved(row):
     cube("E", (7, 0, 0))
     ops.rescan()
     status = store.still().status
-    assert (status.new, status.worse, status.resolved) == ({("D", "E")}, {("C", "D")}, (("A", "B"),))
+    assert (status.new, status.worse, status.resolved) == (
+        {FindingKey("D", "E")},
+        {FindingKey("C", "D")},
+        (FindingKey("A", "B"),),
+    )
     bpy.context.window_manager.elbowroom_list.only_new = True
     assert listed() == ["CD", "DE"]
     bpy.data.objects.remove(bpy.data.objects["E"])
     row[1].hide_set(True)
     scan()
-    assert store.still().status.resolved == (("D", "E"),), "to hide an object resolves nothing"
+    assert store.still().status.resolved == (FindingKey("D", "E"),), "to hide an object resolves nothing"
     scan(clearance=0.5)
     assert not store.still().status.has_earlier
 

@@ -14,6 +14,7 @@ from elbowroom.core.formats import gap_plot, pictures, raster, write_report
 from elbowroom.core.results import (
     Acceptance,
     AnimatedFinding,
+    FindingKey,
     Level,
     Review,
     ScanResult,
@@ -34,7 +35,7 @@ def hostile():
         core.Finding(name, name + "2", "penetrating", 0.0, 0.25, push, point, point) for name in NAMES
     ]
     accepted = {each.key: Acceptance(Level.of(each), each.a) for each in findings}
-    gone = {(name, "gone"): Level.of(findings[0]) for name in NAMES}
+    gone = {FindingKey(name, "gone", clip=name): Level.of(findings[0]) for name in NAMES}
     skipped = [Skipped(name, name, True) for name in NAMES]
     image = raster.encode_png(np.zeros((1, 1, 3)))
     return ScanResult(

@@ -12,6 +12,7 @@ from elbowroom.core.formats import FORMATS, read_report, write_report
 from elbowroom.core.results import (
     Acceptance,
     Baseline,
+    FindingKey,
     Level,
     Review,
     ScanResult,
@@ -20,7 +21,7 @@ from elbowroom.core.results import (
     group_by_object,
 )
 
-PAIR = ("A", "B")
+PAIR = FindingKey("A", "B")
 
 
 def found(verdict="penetrating", length=0.1, a="B", b="A"):
@@ -65,9 +66,9 @@ def test_an_empty_baseline_makes_everything_new():
 
 def test_only_what_would_fail_can_be_resolved():
     levels = {"AB": found(), "CD": found("touching", 0), "EF": found("near", 0.3)}
-    review = Review(baseline={tuple(names): Level.of(each) for names, each in levels.items()})
+    review = Review(baseline={FindingKey(*names): Level.of(each) for names, each in levels.items()})
     assert review.resolved([found("touching", 0)], 0.0) == [PAIR]
-    assert review.resolved([found("touching", 0)], 0.2) == [("C", "D")]
+    assert review.resolved([found("touching", 0)], 0.2) == [FindingKey("C", "D")]
 
 
 def test_a_provisional_baseline_can_only_tell_that_a_pair_is_just_as_it_was():

@@ -129,7 +129,7 @@ def scenario_search_group_isolate_and_switch(ui):
     yield from run("Accept Finding")
     for _ in range(2):
         yield from ui.key("RET")
-    assert current.status.accepted == {("Arm", "Post")} and not current.is_outdated
+    assert [key.names for key in current.status.accepted] == [("Arm", "Post")] and not current.is_outdated
     yield from run("Repeat Last Scan")
     assert store.animated() is not current and store.animated().rows == [("Fence", "Arm")]
     shown.kind = "STILL"

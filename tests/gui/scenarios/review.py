@@ -76,7 +76,7 @@ def scenario_accept_group_and_rescan(ui):
     yield from run(ui, "Repeat Last Scan")
     ui.screenshot("rescan", ui.sidebar)
     status = latest(ui).status
-    assert (status.new, status.resolved) == ({("Pipe", "Valve")}, (("Pipe", "Stud 0"),))
+    assert [key.text for key in (*status.new, *status.resolved)] == ["Pipe and Valve", "Pipe and Stud 0"]
 
 
 def scenario_isolate_and_come_back(ui):
