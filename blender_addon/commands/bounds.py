@@ -116,7 +116,7 @@ def _row(model: Model, bounds: dict[Kind, Bound], kind: Kind) -> list[str]:
 
 def _record(bound: Bound) -> dict[str, object]:
     record: dict[str, object] = {"center": bound.center.tolist(), "extents": bound.extents.tolist()}
-    if bound.kind == "OBB":
+    if bound.kind in ("LOCAL", "OBB"):
         record["axes"] = bound.matrix[:3, :3].tolist()
     elif bound.kind == "SPHERE":
         record["radius"] = bound.radius

@@ -1,5 +1,6 @@
 """What the panels of the Elbow Room tab share."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -43,7 +44,7 @@ def draw_wrapped(
 def wrap(text: str, fits: Callable[[str], bool]) -> list[str]:
     """Break text between words. A word that is too long, such as an object's name, is broken too."""
     lines: list[str] = []
-    for word in text.split():
+    for word in re.findall(r"[\S\xa0]+", text):  # A no-break space does not part words.
         if lines and fits(f"{lines[-1]} {word}"):
             lines[-1] += f" {word}"
             continue

@@ -8,12 +8,13 @@ import bpy
 import numpy as np
 
 from ....core.base import Bools, Floats
-from ...scene.bounds.kinds import LABELS
+from ...scene.bounds.kinds import LABELS, ONLY_SHOWN
 from ...scene.geometry import geometry_of
 from ...scene.objects import BOUNDS_MARK
 from .importing import Import, listed
 
-_NAME = re.compile(rf"(.+)_({'|'.join(LABELS.values())})(_\d+)?")
+_ENDINGS = "|".join(label for kind, label in LABELS.items() if kind not in ONLY_SHOWN)
+_NAME = re.compile(rf"(.+)_({_ENDINGS})(_\d+)?")
 _MOST_SAMPLES = 200
 _SLACK = 0.02  # Of the bound's size. The flat faces of a sphere for Unreal cut that far into the source.
 

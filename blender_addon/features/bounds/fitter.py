@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ....core.base import Job
-from ...scene.bounds.kinds import LABELS, WORLD_ALIGNED, Bound, Kind
+from ...scene.bounds.kinds import FIXED_AXES, LABELS, Bound, Kind
 from ...scene.bounds.subjects import Grouping, Subject, parts_job, read_measurable, subject_of
 from ...scene.changes import Changes
 from ...scene.instances import Instance
@@ -157,7 +157,7 @@ class Fitter:
         missing: deque[tuple[int, Kind]] = deque()
         for index, subject in enumerate(entry.subjects):
             for kind in self.kinds_of(key):
-                if kind in WORLD_ALIGNED:
+                if kind in FIXED_AXES:
                     yield from subject.bound_job(kind)
                 elif not self.current(subject, kind):
                     missing.append((index, kind))

@@ -8,10 +8,10 @@ import bpy
 from ...scene.bounds.kinds import LABELS, Kind
 from ...scene.changes import Changes, Watcher
 from ...ui.background import BackgroundTask
-from ...ui.drawing import Item, Overlay, redraw_viewports
+from ...ui.drawing import Item, Legend, Overlay, redraw_viewports
 from ...ui.drawing.view import Projection
 from .fitter import Fitter, Wanted
-from .picture import BoundsPicture
+from .picture import BoundsPicture, legend_row
 from .settings import max_vertices_of, settings_of
 
 _BEFORE_DRAWING = 0.02  # Seconds of work, so that a bound is drawn in step with its object.
@@ -72,9 +72,20 @@ def picture_of(context: bpy.types.Context) -> BoundsPicture:
 
 def _compose(context: bpy.types.Context) -> list[Item]:
     assert context.scene
-    picture = picture_of(context)
-    labels = picture.labels(Projection.of(context), context.scene) if settings_of(context).show_sizes else []
-    return [*picture.lines, *labels]
+    picture, view, settings = picture_of(context), Projection.of(context), settings_of(context)
+    items: list[Item] = [*picture.outlines(view), *picture.lines, *picture.axes(view)]
+    if settings.show_sizes:
+        items += picture.labels(view, context.scene)
+    if settings.show_legend:
+        items.append(Legend([legend_row(kind) for kind in LABELS if kind in _shown], _under_sidebar(context)))
+    return items
+
+
+def _under_sidebar(context: bpy.types.Context) -> int:
+    assert context.area and context.region
+    right = context.region.x + context.region.width
+    sidebars = (each for each in context.area.regions if each.type == "UI" and each.alignment == "RIGHT")
+    return max([0, *(right - each.x for each in sidebars if each.width > 1)])
 
 
 def _active_uid(context: bpy.types.Context) -> int | None:

@@ -10,6 +10,7 @@ from ...ui.units import format_length, format_volume
 from . import live
 from .fitter import ACTIVE
 from .settings import DESCRIPTIONS, draw_hull_limit, settings_of
+from .sizes import sizes_of
 from .sources import refusal
 from .switches import switches_of
 
@@ -36,7 +37,9 @@ class ELBOWROOM_PT_bounds(SidebarPanel):
         column.prop(settings, "scope")
         column.prop(settings, "group")
         draw_hull_limit(column, settings)
-        column.prop(settings, "show_sizes")
+        shown = column.row(heading="Show")
+        shown.prop(settings, "show_sizes")
+        shown.prop(settings, "show_legend")
         column.separator()
         column.prop(settings, "naming")
         row, reason = self.layout.row(), refusal(context)
@@ -104,6 +107,8 @@ def _draw_bound(
     volume = heading.row()
     volume.alignment = "RIGHT"
     volume.label(text=format_volume(0.0 if bound.is_flat else bound.volume, scene))
+    if sizes := [size.text(scene).replace(" ", "\xa0") for size in sizes_of(bound)]:
+        draw_wrapped(column, context, ", ".join(sizes))
     draw_wrapped(column, context, f"Center {lengths(bound.center)}")
     if bound.kind in ("SPHERE", "CAPSULE"):
         draw_wrapped(column, context, f"Radius {lengths(np.array([bound.radius]))}")

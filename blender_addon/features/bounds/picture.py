@@ -2,33 +2,20 @@
 
 from collections import defaultdict
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import bpy
 import numpy as np
 
-from .... import core
-from ....core.base import Floats, cross, dot, unit
+from ....core.base import Floats, Ints
 from ....core.bounds import CORNER_SIGNS
 from ...scene.bounds.kinds import BOXES, Bound, Kind
-from ...ui.drawing import Labels, Lines, colors
+from ...ui.drawing import Arrows, Item, Labels, LegendRow, Lines, Points, colors
 from ...ui.drawing.view import Projection
-from ...ui.units import format_length
 from .fitter import ACTIVE, Fitter
-
-_MOST_TRIANGLES = 8_000  # Of a hull. More would be a solid patch of colour.
+from .hull_wire import hull_outlines, wire_of
+from .sizes import Size, sizes_of
 
 _BOX_EDGES = CORNER_SIGNS[[(a, a | bit) for bit in (1, 2, 4) for a in range(8) if not a & bit]]
-_EDGE_MIDDLES = np.array([(0.0, -1.0, -1.0), (1.0, 0.0, -1.0), (1.0, -1.0, 0.0)])
-# Each kind of box has its sizes on other edges, since the boxes often coincide.
-_LABELLED_SIDE = {"AABB": (1, 1, 1), "OBB": (-1, 1, -1), "EIGHT_CORNER": (-1, -1, -1)}
-
-
-class Size(NamedTuple):
-    position: Floats
-    length: float
-    span: float  # The whole bound's longest size.
-    prefix: str = ""
 
 
 def _unit_capsule() -> tuple[Floats, Floats]:
@@ -45,67 +32,48 @@ def _unit_capsule() -> tuple[Floats, Floats]:
 
 
 _ROUND, _CAPS = _unit_capsule()
-_hull_wires: WeakKeyDictionary[core.BoundingHull, Floats] = WeakKeyDictionary()
 
 
 def segments_of(bound: Bound) -> Floats:
     """Shape (n, 2, 3)."""
     if bound.hull:
-        if bound.hull not in _hull_wires:
-            _hull_wires[bound.hull] = _creases(bound.hull)
-        return bound.to_world(_hull_wires[bound.hull])
+        return bound.to_world(wire_of(bound.hull).edges)
     if bound.kind in BOXES:
         return bound.to_world(_BOX_EDGES * bound.half_sizes)
     return bound.to_world(_ROUND * bound.radius + _CAPS * bound.half_height)
 
 
-def sizes_of(bound: Bound) -> list[Size]:
-    """A box's edges, a sphere's diameter, and a capsule's diameter and overall length."""
-    if bound.hull:
-        return []
-    lengths = (2 * bound.half_sizes).tolist()
-    span = max(lengths)
-    if bound.kind in BOXES:
-        places = bound.to_world(_EDGE_MIDDLES * _LABELLED_SIDE[bound.kind] * bound.half_sizes)
-        sizes = [Size(place, length, span) for place, length in zip(places, lengths, strict=True)]
-    else:
-        top, side = bound.to_world(np.diag(bound.half_sizes)[[2, 0]])
-        sizes = [
-            Size(top, lengths[0], span, "Ø "),
-            *([Size(side, lengths[2], span)] if bound.half_height else []),
-        ]
-    return [size for size in sizes if size.length > 1e-6 * span]
-
-
-def _creases(hull: core.BoundingHull) -> Floats:
-    """The hull's edges, without those that only cut a flat face into triangles."""
-    vertices, triangles = hull.vertices, hull.triangles[:: 1 + len(hull.triangles) // _MOST_TRIANGLES]
-    if not len(triangles):
-        return vertices[None, [0, -1]]
-    a, b, c = vertices[triangles].transpose(1, 2, 0)
-    normals = unit(cross(b - a, c - a)).repeat(3, axis=1)
-    sides = np.sort(triangles[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1).astype(np.int64)
-    _, first, edge = np.unique(sides @ (len(vertices), 1), return_index=True, return_inverse=True)
-    agreement = np.bincount(edge, dot(normals, normals[:, first[edge]]))  # 2 where two faces lie flat.
-    creases: Floats = vertices[sides[first[agreement < 2 - 1e-8]]]
-    return creases
-
-
 COLORS: dict[Kind, colors.Color] = {
     "AABB": colors.YELLOW,
+    "LOCAL": colors.VIOLET,  # Orange would be lost in the outline of a selected object.
     "EIGHT_CORNER": colors.RED,
     "OBB": colors.BLUE,
     "SPHERE": colors.GREEN,
     "CAPSULE": colors.PINK,
     "HULL": colors.WHITE,
 }
+_FULL_NAMES: dict[Kind, str] = {
+    "AABB": "Axis-aligned bounding box (AABB)",
+    "LOCAL": "Local box, with its center and axes",
+    "EIGHT_CORNER": "Eight-corner box, around the local box",
+    "OBB": "Oriented bounding box (OBB)",
+    "SPHERE": "Bounding sphere",
+    "CAPSULE": "Bounding capsule",
+    "HULL": "Convex hull",
+}
+_DASHED: Kind = "EIGHT_CORNER"
 _BUNDLES = 17
+_MOST_AXES = 4
 _MOST_LABELS = 48
 _FEWEST_PIXELS = 40
 
 
+def legend_row(kind: Kind) -> LegendRow:
+    return LegendRow(_FULL_NAMES[kind], COLORS[kind], kind == _DASHED)
+
+
 class _Wire(NamedTuple):
-    kind: Kind
+    bound: Bound
     is_current: bool
     segments: Floats
     sizes: list[Size]
@@ -114,9 +82,23 @@ class _Wire(NamedTuple):
 class _Bundle:
     def __init__(self, wires: list[_Wire]) -> None:
         self.lines = _lines(wires)
-        self.sizes = [(wire.kind, size) for wire in wires for size in wire.sizes]
+        self.sizes = [(wire.bound.kind, size) for wire in wires for size in wire.sizes if size.length]
         self.places = np.array([size.position for _, size in self.sizes]).reshape(-1, 3)
         self.spans = np.array([size.span for _, size in self.sizes])
+        local = [_axis_ends(wire.bound) for wire in wires if wire.bound.kind == "LOCAL"]
+        self.axes = np.array(local).reshape(-1, 4, 3)
+        self._smooth = [wire for wire in wires if wire.bound.hull and not wire_of(wire.bound.hull).is_whole]
+        self._outlines: tuple[bytes, list[Lines]] = b"", []
+
+    def outlines(self, view: Projection) -> list[Lines]:
+        if self._smooth and self._outlines[0] != view.matrix.tobytes():
+            lines = [
+                Lines(hull_outlines(bounds, view), _color("HULL", is_current), width=1.5)
+                for is_current in (True, False)
+                if (bounds := [wire.bound for wire in self._smooth if wire.is_current == is_current])
+            ]
+            self._outlines = view.matrix.tobytes(), lines
+        return self._outlines[1]
 
 
 class BoundsPicture:
@@ -151,16 +133,29 @@ class BoundsPicture:
     def labels(self, view: Projection, scene: bpy.types.Scene) -> list[Labels]:
         """The sizes of the bounds that look largest. A label beside a small one could be anyone's."""
         places = np.concatenate([bundle.places for bundle in self._bundles])
-        depths = np.abs(places @ view.matrix[3, :3] + view.matrix[3, 3])
-        pixels = np.concatenate([bundle.spans for bundle in self._bundles]) / np.maximum(depths, 1e-12)
-        pixels *= np.linalg.norm(view.matrix[1, :3]) * view.height / 2 / view.scale
-        shown = np.flatnonzero(view.project(places)[1] & (pixels > _FEWEST_PIXELS))
-        shown = shown[np.lexsort((-pixels[shown], shown >= len(self._bundles[0].sizes)))[:_MOST_LABELS]]
+        spans = np.concatenate([bundle.spans for bundle in self._bundles])
+        shown = _largest(view, places, spans, len(self._bundles[0].sizes))[:_MOST_LABELS]
         sizes = [size for bundle in self._bundles for size in bundle.sizes]
         return [
-            Labels(size.position, [size.prefix + format_length(size.length, scene)], COLORS[kind])
+            Labels(size.position, [size.text(scene)], COLORS[kind])
             for kind, size in (sizes[index] for index in shown)
         ]
+
+    def axes(self, view: Projection) -> list[Item]:
+        """The centres and axes of the local boxes that look largest."""
+        ends = np.concatenate([bundle.axes for bundle in self._bundles])
+        spans = 2 * np.linalg.norm(ends[:, 1:] - ends[:, :1], axis=2).max(axis=1)
+        shown = ends[_largest(view, ends[:, 0], spans, len(self._bundles[0].axes))[:_MOST_AXES]]
+        centres, tips, color = shown[:, 0], shown[:, 1:], COLORS["LOCAL"]
+        return [
+            Arrows(centres.repeat(3, axis=0), tips, color, width=1.5),
+            Points(centres, color),
+            Labels(tips, "XYZ" * len(shown), color),
+        ]
+
+    def outlines(self, view: Projection) -> list[Lines]:
+        """Of the hulls that have too many edges to draw. These change with the view."""
+        return [lines for bundle in self._bundles for lines in bundle.outlines(view)]
 
     def _bundle_of(self, key: int) -> int:
         # Blender often numbers objects in even steps, so a prime count of bundles fills them all.
@@ -173,20 +168,41 @@ class BoundsPicture:
             for kind in fitter.wanted.kinds:
                 if bound := fitter.latest(entry, index, kind):
                     is_current = bound is fitter.current(subject, kind)
-                    wires.append(_Wire(kind, is_current, segments_of(bound), sizes_of(bound) * is_current))
+                    wires.append(_Wire(bound, is_current, segments_of(bound), sizes_of(bound) * is_current))
         return wires
+
+
+def _axis_ends(box: Bound) -> Floats:
+    """The centre, then the middles of the faces that the axes point to. A flat box has all three too."""
+    return box.to_world(
+        np.vstack([np.zeros(3), np.diag(np.maximum(box.half_sizes, box.half_sizes.max() / 4))])
+    )
+
+
+def _largest(view: Projection, places: Floats, spans: Floats, favoured: int) -> Ints:
+    """The places in view, by how long their spans look. The first `favoured` come before the others."""
+    depths = np.abs(places @ view.matrix[3, :3] + view.matrix[3, 3])
+    pixels = (
+        spans / np.maximum(depths, 1e-12) * np.linalg.norm(view.matrix[1, :3]) * view.height / 2 / view.scale
+    )
+    shown = np.flatnonzero(view.project(places)[1] & (pixels > _FEWEST_PIXELS))
+    return shown[np.lexsort((-pixels[shown], shown >= favoured))]
+
+
+def _color(kind: Kind, is_current: bool) -> colors.Color:
+    return colors.faded(COLORS[kind], 1.0 if is_current else 0.5)
 
 
 def _lines(wires: list[_Wire]) -> list[Lines]:
     alike = defaultdict(list)
     for wire in wires:
-        alike[wire.kind, wire.is_current].append(wire.segments)
+        alike[wire.bound.kind, wire.is_current].append(wire.segments)
     return [
         Lines(
             np.concatenate(segments),
-            colors.faded(COLORS[kind], 1.0 if is_current else 0.5),
+            _color(kind, is_current),
             width=1.0 if kind == "HULL" else 2.0,
-            dashed=kind == "EIGHT_CORNER",
+            dashed=kind == _DASHED,
             fade_hidden=kind == "HULL",
         )
         for (kind, is_current), segments in alike.items()

@@ -7,20 +7,21 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ....core.bounds import FEWEST_VERTICES
 from ...scene.bounds.engines import ENGINES
-from ...scene.bounds.kinds import LABELS, UNITY_VERTICES, Kind
+from ...scene.bounds.kinds import LABELS, ONLY_SHOWN, UNITY_VERTICES, Kind
 from ...ui.drawing import redraw_viewports
 
 DESCRIPTIONS: dict[Kind, str] = {
-    "AABB": "The tightest box along the world's axes",
-    "OBB": "The smallest box, turned to fit",
+    "AABB": "Axis-aligned bounding box: the tightest box along the world's axes",
+    "OBB": "Oriented bounding box: the smallest box, turned to fit",
+    "LOCAL": "The box along the object's own axes, with its center and those axes",
+    "EIGHT_CORNER": "The cheap box that engines often use: the local box's eight corners, boxed again",
     "SPHERE": "The smallest sphere",
     "CAPSULE": "A tight capsule",
     "HULL": "The convex hull",
-    "EIGHT_CORNER": "The cheap box that engines often use: the local box's eight corners, boxed again",
 }
 
 KINDS = [
-    *((kind, LABELS[kind], text) for kind, text in DESCRIPTIONS.items() if kind != "EIGHT_CORNER"),
+    *((kind, LABELS[kind], text) for kind, text in DESCRIPTIONS.items() if kind not in ONLY_SHOWN),
     ("HULLS", "Hulls", "Several convex hulls, which follow hollows and leave openings open"),
 ]
 
@@ -107,8 +108,14 @@ class ELBOWROOM_PG_bounds_settings(bpy.types.PropertyGroup):
         max=100.0,
         soft_max=10.0,
     )
+    show_legend: BoolProperty(  # type: ignore[valid-type]
+        name="Legend", description="Name the kinds that are shown, in the viewport", default=True, **_REDRAWS
+    )
     show_sizes: BoolProperty(  # type: ignore[valid-type]
-        name="Sizes", description="Label edge lengths and diameters", default=True, **_REDRAWS
+        name="Sizes",
+        description="Label edge lengths with their axes, diameters (Ø) and a capsule's length (L)",
+        default=True,
+        **_REDRAWS,
     )
 
 

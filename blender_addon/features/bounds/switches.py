@@ -24,6 +24,7 @@ class ELBOWROOM_PG_bounds_switches(bpy.types.PropertyGroup):
     sphere: _switch("SPHERE")  # type: ignore[valid-type]
     capsule: _switch("CAPSULE")  # type: ignore[valid-type]
     hull: _switch("HULL")  # type: ignore[valid-type]
+    local: _switch("LOCAL")  # type: ignore[valid-type]
     eight_corner: _switch("EIGHT_CORNER")  # type: ignore[valid-type]
 
 

@@ -16,25 +16,30 @@ from ....core.bounds import (
     oriented_bounds_job,
 )
 
-Kind = Literal["AABB", "EIGHT_CORNER", "OBB", "SPHERE", "CAPSULE", "HULL"]
+Kind = Literal["AABB", "LOCAL", "EIGHT_CORNER", "OBB", "SPHERE", "CAPSULE", "HULL"]
 
 LABELS: dict[Kind, str] = {
     "AABB": "AABB",
+    "LOCAL": "Local Box",
     "EIGHT_CORNER": "Eight-Corner",
     "OBB": "OBB",
     "SPHERE": "Sphere",
     "CAPSULE": "Capsule",
     "HULL": "Hull",
 }
-WORLD_ALIGNED: tuple[Kind, ...] = ("AABB", "EIGHT_CORNER")
-BOXES: tuple[Kind, ...] = (*WORLD_ALIGNED, "OBB")
+FIXED_AXES: tuple[Kind, ...] = ("AABB", "LOCAL", "EIGHT_CORNER")  # They are measured, and need no search.
+BOXES: tuple[Kind, ...] = (*FIXED_AXES, "OBB")
+ONLY_SHOWN: tuple[Kind, ...] = ("LOCAL", "EIGHT_CORNER")  # Add Bounds makes no objects of these.
 
 UNITY_VERTICES = 129  # A hull has at most 2 V - 4 triangles, and Unity takes 255.
 
 
 @dataclass(frozen=True, eq=False)
 class Bound:
-    """A box, a sphere or a capsule along Z, under a rigid `matrix`; or a hull, under any."""
+    """A box, a sphere or a capsule along Z, under a rigid `matrix`; or a hull, under any.
+
+    The axes of a local box have unit length, but are mirrored and sheared if its object is.
+    """
 
     kind: Kind
     matrix: Floats
@@ -63,7 +68,7 @@ class Bound:
         if self.hull:
             return self.hull.volume * abs(float(np.linalg.det(self.matrix)))
         if self.kind in BOXES:
-            return 8 * float(self.half_sizes.prod())
+            return 8 * float(self.half_sizes.prod() * abs(np.linalg.det(self.matrix[:3, :3])))
         return core.BoundingCapsule(self.center, self.matrix[:3, 2], self.radius, self.half_height).volume
 
     @property
@@ -91,8 +96,10 @@ class Bound:
         return core.AABB.from_points(self.to_world(self.hull.vertices))
 
 
-def box_bound(kind: Kind, box: core.AABB) -> Bound:
-    return Bound(kind, _rigid(box.center, np.eye(3)), box.extents)
+def box_bound(kind: Kind, box: core.AABB, axes: Floats | None = None) -> Bound:
+    """`box` is given along the columns of `axes`, or along the world's."""
+    axes = np.eye(3) if axes is None else axes
+    return Bound(kind, _rigid(axes @ box.center, axes), box.extents)
 
 
 def fit_job(kind: Kind, points: Floats, max_vertices: int | None) -> Job[Bound]:

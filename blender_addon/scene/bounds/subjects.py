@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from ....core.base import Floats, Job, Progress
+from ....core.base import TINY, Floats, Job, Progress
 from ....core.bounds import point_bounds_job
 from ..instances import Instance, read_instances
 from ..objects import find_objects, helper_objects, unique_name
 from ..reading import Skipped
 from .arrangement import Arrangement, Piece, arrangement_of, box_around, by_piece, piece_of, split_motion
-from .kinds import WORLD_ALIGNED, Bound, Kind, box_bound
+from .kinds import FIXED_AXES, Bound, Kind, box_bound
 
 Grouping = Literal["OBJECT", "PART", "WHOLE"]
 
@@ -29,8 +29,10 @@ class Subject:
         pieces: Sequence[Piece],
         matrices: Floats,
         earlier: "Subject | None" = None,
+        frame: Floats | None = None,
     ) -> None:
         self.name, self.owner, self.matrices = name, owner, matrices
+        self._frame = matrices[0] if frame is None else frame  # The local box lies along its axes.
         self._pieces = tuple(pieces)
         self.motion, rest = split_motion(matrices)
         distance = float(np.abs(matrices[:, :3, 3]).max() / np.abs(self.motion[:3, :3]).max())
@@ -57,26 +59,38 @@ class Subject:
         return self._for_hull if kind == "HULL" else self._arrangement
 
     def bound_job(self, kind: Kind, max_vertices: int | None = None) -> Job[Bound]:
-        if kind not in WORLD_ALIGNED:
+        if kind not in FIXED_AXES:
             yield from self.arrangement(kind).fit_job(kind, max_vertices if kind == "HULL" else None)
         elif not self.known(kind):
-            boxes = []
+            boxes, axes = [], _unit_axes(self._frame) if kind == "LOCAL" else None
             for piece, matrices in by_piece(self._pieces, self.matrices):
-                if kind == "AABB":
+                if axes is not None:
+                    matrices = matrices.copy()
+                    matrices[:, :3] = np.linalg.inv(axes) @ matrices[:, :3]
+                # Along its own axes a piece's box stays tight, so its points need not be read again.
+                if kind == "AABB" or (kind == "LOCAL" and not np.array_equal(self.matrices, [self._frame])):
                     boxes.append((yield from point_bounds_job(piece.fewest_points, matrices)))
                 else:
                     boxes.append(piece.box.transformed(matrices))
-            self._bounds[kind, None] = box_bound(kind, box_around(boxes))
+            self._bounds[kind, None] = box_bound(kind, box_around(boxes), axes)
         bound = self.known(kind, max_vertices)
         assert bound
         return bound
 
     def _slide_boxes_of(self, earlier: "Subject") -> None:
         shifts = self.matrices - earlier.matrices
-        if not shifts[:, :, :3].any() and (shifts == shifts[0]).all():
-            for kind in WORLD_ALIGNED:
+        is_turned = shifts[:, :, :3].any() or (self._frame != earlier._frame)[:3, :3].any()
+        if not is_turned and (shifts == shifts[0]).all():
+            for kind in FIXED_AXES:
                 if box := earlier.known(kind):
                     self._bounds[kind, None] = Bound(kind, box.matrix + shifts[0], box.half_sizes)
+
+
+def _unit_axes(matrix: Floats) -> Floats:
+    """As columns. One that a zero scale has taken away is put back, at right angles to the others."""
+    axes = matrix[:3, :3] / np.maximum(np.linalg.norm(matrix[:3, :3], axis=0), TINY)
+    left, stretches, right = np.linalg.svd(axes)
+    return (left * np.where(stretches > 1e-6, stretches, 1.0)) @ right
 
 
 def why_unmeasurable(instance: Instance) -> Skipped | None:
@@ -109,7 +123,11 @@ def read_measurable(owners: Collection[int] | None) -> Job[tuple[dict[int, list[
 def subject_of(name: str, instances: Sequence[Instance], earlier: Subject | None = None) -> Subject:
     pieces = [piece_of(instance.geometry) for instance in instances]
     matrices = np.array([instance.matrix for instance in instances])
-    return Subject(name, instances[0].owner, pieces, matrices, earlier)
+    first = instances[0]
+    frame = first.matrix if first.holder is None else first.holder
+    if any(instance.owner != first.owner for instance in instances):  # A set has no axes of its own.
+        frame = np.eye(4)
+    return Subject(name, first.owner, pieces, matrices, earlier, frame)
 
 
 def parts_job(instances: Iterable[Instance], earlier: Iterable[Subject] = ()) -> Job[list[Subject]]:

@@ -85,7 +85,7 @@ def _first_two_of_each(keys: Ints) -> Ints:
 def draw_labels(groups: Iterable[Labels], view: Projection) -> None:
     plates = place_labels(groups, view)
     boxes = np.array([plate[:4] for plate in plates]).reshape(-1, 4)
-    markers.fill(boxes[:, [(0, 1), (2, 1), (2, 3), (0, 3)]], colors.edge_of(colors.WHITE))
+    markers.fill_boxes(boxes, colors.edge_of(colors.WHITE))
     for plate in plates:
         blf.color(_FONT, *plate.color)
         blf.position(_FONT, plate.left + _PADDING * view.scale, plate.bottom + _PADDING * view.scale, 0)

@@ -35,6 +35,11 @@ def fill(polygons: Floats, color: Color) -> None:
     batch_for_shader(shader, "TRIS", {"pos": positions}).draw(shader)  # type: ignore[dict-item]
 
 
+def fill_boxes(boxes: Floats, color: Color) -> None:
+    """Shape (n, 4): left, bottom, right and top."""
+    fill(boxes[:, [(0, 1), (2, 1), (2, 3), (0, 3)]], color)
+
+
 _OUTLINES = {
     "DOT": markers.regular(16),
     "SQUARE": markers.regular(4, np.pi / 4) * 1.25,

@@ -7,11 +7,12 @@ import bpy
 import gpu
 
 from .labels import Labels, draw_labels
+from .legend import Legend
 from .lines import Lines
 from .markers import Arrows, Points
 from .view import Projection
 
-Item = Lines | Points | Arrows | Labels
+Item = Lines | Points | Arrows | Labels | Legend
 
 
 class Overlay:
@@ -81,6 +82,9 @@ def draw_on_screen(items: list[Item], view: Projection) -> None:
         if isinstance(item, Points | Arrows):
             item.draw(view)
     draw_labels((item for item in items if isinstance(item, Labels)), view)
+    for item in items:
+        if isinstance(item, Legend):
+            item.draw(view)
     gpu.state.blend_set("NONE")
 
 

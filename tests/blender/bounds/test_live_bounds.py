@@ -5,6 +5,7 @@ import math
 import bpy
 import numpy as np
 import pytest
+from mathutils import Matrix, Vector
 
 from elbowroom import core
 from elbowroom.blender_addon.features.bounds import live, picture
@@ -86,6 +87,65 @@ def test_the_active_object_shows_what_eight_corners_cost():
     ball.scale.x = 2
     assert 2 * bound_of(ACTIVE, "AABB").extents[:2] == pytest.approx([3.162, 3.162], rel=5e-3)
     assert bound_of(ACTIVE, "SPHERE").radius == pytest.approx(2)
+
+
+@pytest.mark.parametrize("scale", [(1, 2, 3), (-1, 2, 0.5), (2, 1, 0)])
+@pytest.mark.parametrize("parent_scale", [(1, 1, 1), (1, 3, 1)], ids=["square", "sheared"])
+def test_the_local_box_is_blenders_and_the_eight_corner_box_holds_it(scale, parent_scale):
+    parent = cube("Parent")
+    head = add(bpy.ops.mesh.primitive_monkey_add, "Head", (4, 5, 6), rotation=(0.3, 0.5, 0.9))
+    head.data.transform(Matrix.Translation((1, 2, 3)))
+    head.parent, head.scale, parent.scale = parent, scale, parent_scale
+    show("LOCAL", "EIGHT_CORNER")
+    for x in 4, 40:
+        head.location.x = x
+        points = drawn_points("LOCAL")
+        corners = np.array([head.matrix_world @ Vector(corner) for corner in head.bound_box])
+        distances = np.linalg.norm(points[:, None] - corners, axis=2)
+        assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 1e-4
+        assert 2 * bound_of(head, "EIGHT_CORNER").extents == pytest.approx(np.ptp(points, axis=0), abs=1e-4)
+    box = bound_of(head, "LOCAL")
+    assert 2 * box.extents == pytest.approx(head.dimensions, abs=1e-4)
+    volume = np.ptp(head.bound_box, axis=0).prod() * abs(head.matrix_world.determinant())
+    assert box.volume == pytest.approx(volume, abs=1e-4)
+    view = Projection(np.diag([0.02, 0.02, 0.02, 1]), 8000, 8000, 1.0)
+    _, centre, letters = live.picture_of(bpy.context).axes(view)
+    assert centre.positions[0] == pytest.approx(corners.mean(axis=0), abs=1e-4) and letters.texts == "XYZ"
+    for tip, axis in zip(letters.positions, np.array(head.matrix_world)[:3, :3].T, strict=True):
+        along = tip - box.center
+        assert along @ axis == pytest.approx(np.linalg.norm(along) * np.linalg.norm(axis), abs=1e-4)
+
+
+def test_a_local_box_holds_instances_along_their_owners_axes():
+    pair = collection_of("Pair", cube("Left", (-3, 0, 0)), cube("Right", (3, 0, 0)))
+    bpy.data.objects["Left"].rotation_euler.z = math.pi / 4
+    owner = instance(pair, "Owner")
+    owner.rotation_euler = (0.4, 0.2, 1)
+    select(owner)
+    show("LOCAL")
+    assert 2 * bound_of(owner, "LOCAL").extents == pytest.approx([7 + 2**0.5, 8**0.5, 2], abs=1e-5)
+
+
+@pytest.mark.parametrize("distance", [3, math.inf])
+def test_a_smooth_hull_is_drawn_as_its_outline(distance):
+    add(bpy.ops.mesh.primitive_ico_sphere_add, "Ball", subdivisions=5, rotation=(1, 2, 3))
+    show("HULL")
+    assert not len(drawn_points())
+    matrix = np.eye(4)
+    matrix[3, 2] = -1 / distance  # From above.
+    (lines,) = live.picture_of(bpy.context).outlines(Projection(matrix, 800, 800, 1.0))
+    assert lines.segments[..., 2] == pytest.approx(1 / distance, abs=0.06)
+    length = np.linalg.norm(np.diff(lines.segments[..., :2], axis=1), axis=2).sum()
+    assert length == pytest.approx(2 * math.pi * (1 - distance**-2) ** 0.5, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("shape", "vertices", "edges"), [("cylinder", 8, 24), ("cylinder", 64, 128), ("circle", 200, 200)]
+)
+def test_a_hull_keeps_its_sharp_edges(shape, vertices, edges):
+    add(getattr(bpy.ops.mesh, f"primitive_{shape}_add"), "Shape", vertices=vertices)
+    show("HULL")
+    assert len(drawn_points()) == 2 * edges
 
 
 def test_moves_refit_nothing_and_edits_do(calls):
@@ -179,7 +239,7 @@ def test_labels_are_in_scene_units_and_only_on_what_looks_large(scene):
     scene.unit_settings.scale_length, scene.unit_settings.length_unit = 0.001, "MILLIMETERS"
     show("AABB", scope="VISIBLE")
     drawn()
-    for half_width, texts in (200, ["250 mm", "100 mm"]), (5, ["2 mm"] * 3):
+    for half_width, texts in (200, ["X 250 mm", "Y 100 mm"]), (5, ["X 2 mm", "Y 2 mm", "Z 2 mm"]):
         view = Projection(np.diag([1 / half_width] * 3 + [1]), 800, 800, 1.0)
         assert [label.texts[0] for label in live.picture_of(bpy.context).labels(view, scene)] == texts
 

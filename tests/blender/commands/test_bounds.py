@@ -28,6 +28,9 @@ def test_every_kind_is_printed_and_written(bounds, blend):
     (record,) = done.report["objects"]
     assert record["name"] == "상자" and record["aabb"]["center"] == pytest.approx([1, 2, 3])
     assert record["aabb"]["volume"] == pytest.approx(18) == record["eight_corner"]["volume"]
+    assert np.abs((points - record["local"]["center"]) @ record["local"]["axes"]) == pytest.approx(
+        np.tile(record["local"]["extents"], (8, 1)), abs=1e-5
+    )
     obb, capsule, hull = record["obb"], record["capsule"], record["hull"]
     assert np.abs((points - obb["center"]) @ obb["axes"]) == pytest.approx(
         np.tile([2, 1, 0.5], (8, 1)), abs=1e-5

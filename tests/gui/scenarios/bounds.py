@@ -39,6 +39,7 @@ def scenario_each_kind_is_where_it_belongs(ui):
     on_the_wire = {
         "AABB": (half, -1, half),
         "EIGHT_CORNER": (half, -1, half),
+        "LOCAL": matrix @ (1, -1, 2),
         "OBB": matrix @ (0, -1, 2),
         "SPHERE": (0, 0, -(10**0.5)),
         "CAPSULE": None,
@@ -90,7 +91,7 @@ def scenario_following_the_user(ui):
 
 def scenario_panel(ui):
     clear()
-    head = add(bpy.ops.mesh.primitive_monkey_add, "Head", (0, 0, 1.2), rotation=(0.2, -0.45, 0.75))
+    head = add(bpy.ops.mesh.primitive_monkey_add, "Head", (0, 0, 1.2), rotation=(0, -0.2, -0.45))
     head.modifiers.new("Smooth", "SUBSURF").levels = 2
     head.data.shade_smooth()
     with ui.in_viewport():
@@ -99,9 +100,9 @@ def scenario_panel(ui):
     # Fold the Clashes panel, which is the first.
     yield from ui.click((ui.sidebar.x + 60, ui.sidebar.y + ui.sidebar.height - 16))
     yield from ui.move((ui.viewport.x + 20, ui.viewport.y + 20))
-    yield from ui.look_at((0, 0, 1.2), 6.5, (0.45, -1, 0.45))
+    yield from ui.look_at((0, 0, 1.2), 5.6, (0.3, -1, 0.5))
     before = ui.screenshot("panel_off", ui.sidebar)
-    for kind in "AABB", "OBB", "EIGHT_CORNER":
+    for kind in "AABB", "LOCAL", "EIGHT_CORNER":
         switch(kind)
     yield from settle(ui)
     assert (ui.screenshot(region=ui.sidebar) != before).any(axis=2).mean() > 0.2
@@ -111,6 +112,38 @@ def scenario_panel(ui):
     yield from ui.use_light_theme()
     yield from settle(ui)
     ui.screenshot("all_light")
+
+
+def scenario_the_legend_stays_beside_the_sidebar(ui):
+    clear()
+    switch("SPHERE")
+    green = ui.addon("blender_addon.features.bounds.picture").COLORS["SPHERE"]
+
+    def columns():
+        return np.flatnonzero(ui.mask(ui.screenshot()[: ui.viewport.y + 40], green).any(axis=0))
+
+    yield from settle(ui)
+    assert ui.viewport.x + ui.viewport.width - 40 < columns().max()
+    yield from ui.open_sidebar()
+    yield from ui.until(lambda: ui.sidebar.x - 40 < columns().max(initial=0) < ui.sidebar.x, 20)
+    bpy.context.scene.elbowroom_bounds.show_legend = False
+    yield from ui.redraw()
+    assert not len(columns())
+
+
+def scenario_a_hull_leaves_its_mesh_in_sight(ui):
+    clear()
+    head = add(bpy.ops.mesh.primitive_monkey_add, "Head")
+    head.modifiers.new("Smooth", "SUBSURF").levels = 3
+    head.select_set(False)
+    bpy.context.scene.elbowroom_bounds.scope = "VISIBLE"
+    yield from ui.look_at((0, 0, 0), 5)
+    before = ui.around(ui.screenshot(), ui.center, 100)
+    switch("HULL")
+    yield from settle(ui)
+    after = ui.screenshot("smooth_hull")
+    assert (ui.around(after, ui.center, 100) != before).any(axis=2).mean() < 0.1
+    assert ui.count(ui.around(after, ui.center, 300), (1, 1, 1), within=60) > 300
 
 
 def scenario_a_thousand_objects(ui):
