@@ -19,7 +19,7 @@ BEDS = {
     "4.2": ((3, 11), ["bpy==4.2.*", "numpy==1.24.3"]),
     "5.2": ((3, 13), ["bpy==5.2.*"]),
 }
-ENGINES_BED = "4.5"  # The one that gets MuJoCo, for tests/blender/engines.
+ENGINES_BED = "4.5"  # The one that gets MuJoCo, for tests/blender/engines, and bcf-client, for tests/bcf.
 
 # What bpy loads on Linux even with no screen, and the Debian package of each.
 LIBRARIES = {
@@ -43,7 +43,7 @@ class Bed:
         self.folder = PROJECT / f".venv-bpy{version}"
         self.programs = self.folder / ("Scripts" if os.name == "nt" else "bin")
         self.requirements = BEDS[version][1]
-        self.test_extras = "test,engines" if version == ENGINES_BED else "test"
+        self.test_extras = "test,engines,bcf" if version == ENGINES_BED else "test"
 
     def prepare(self, extra: str | None) -> None:
         install_system_libraries()

@@ -31,7 +31,7 @@ from .frames import add_frame_arguments, scan_range, source_of
 from .model import add_model_arguments, add_report_argument, checked_by, open_model
 from .models.usd import name_prims
 from .selection import Selection, add_selection_arguments
-from .terminal import say, silence, with_progress_bar
+from .terminal import say, silence, silenced, with_progress_bar
 
 SUMMARY = "List the objects of a model that overlap, touch or come too close."
 
@@ -147,8 +147,8 @@ def conclude(options: argparse.Namespace, result: ScanResult, draw: DrawPictures
     errors = []
     for path in options.report:  # One that was opened elsewhere during the scan does not stop the others.
         try:
-            with silence():  # Pictures of an animation change the frame, and Blender may comment.
-                finish(write_report(result, path, draw))
+            # Pictures of an animation change the frame, and Blender may comment.
+            with_progress_bar(silenced(write_report(result, path, draw)))
         except ValueError as error:
             errors.append(error)
     if errors:

@@ -84,6 +84,18 @@ def silence() -> Iterator[list[str]]:
         lines += log.read().decode(errors="replace").splitlines()
 
 
+def silenced(job: Job[T]) -> Job[T]:
+    """Silent during each step only, so that a progress bar shows between them."""
+    while True:
+        with silence():
+            try:
+                progress = next(job)
+            except StopIteration as end:
+                result: T = end.value
+                return result
+        yield progress
+
+
 def _flush() -> None:
     sys.stdout.flush()
     sys.stderr.flush()

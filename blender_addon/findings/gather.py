@@ -11,6 +11,7 @@ from ...core.base import Job
 from ...core.formats import DrawPictures, write_report
 from ...core.results import Review, ScanResult, worst_first
 from ..scene.census import ReportSites
+from ..scene.ifc import read_ifc_link
 from ..scene.reading import SceneBodies
 from ..ui.units import display_units, metres_per_unit
 from . import listing, notices
@@ -29,6 +30,7 @@ def gather(
         notices=list(dict.fromkeys(texts)),
         review=replace(review, against_rest=found.settings.against_rest),
         units=display_units(scene),
+        ifc=read_ifc_link(scene, {name for each in found.findings for name in (each.a, each.b)}),
     )
 
 

@@ -1,4 +1,4 @@
-"""The pictures of the HTML report. They are drawn from bodies, so nothing is added to the scene."""
+"""The pictures of HTML and BCF reports. They are drawn from bodies, so nothing is added to the scene."""
 
 from collections.abc import Callable, Collection, Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from ...core import Finding
 from ...core.base import Job, Progress, reporting
 from ...core.formats import draw_clash
-from ...core.results import AnimatedFinding, FindingKey
+from ...core.results import AnimatedFinding, FindingKey, FindingPicture
 from ..scene.animation.frames import frame_restored, go_to, play_simulations
 from ..scene.animation.playback import ClipPlayer
 from ..scene.animation.unkeyed import Values
@@ -21,7 +21,7 @@ def _drawing(fraction: float) -> Progress:
     return Progress("Drawing pictures", fraction)
 
 
-def draw_pictures(reading: SceneBodies, findings: Sequence[Finding]) -> Job[dict[FindingKey, bytes]]:
+def draw_pictures(reading: SceneBodies, findings: Sequence[Finding]) -> Job[dict[FindingKey, FindingPicture]]:
     """A pair that has lost one of its bodies gets no picture."""
     pictures, bodies = {}, {body.name: body for body in reading.bodies}
     for done, finding in enumerate(findings):
@@ -39,12 +39,12 @@ def draw_worst_moments(
     read: Callable[[Collection[int] | None], Job[SceneBodies]],
     findings: Sequence[Finding],
     neutral: Values | None = None,
-) -> Job[dict[FindingKey, bytes]]:
+) -> Job[dict[FindingKey, FindingPicture]]:
     """Animated clashes, each at its worst moment. However this ends, the scene is back as it was.
 
     `neutral` is for the `ClipPlayer`.
     """
-    pictures: dict[FindingKey, bytes] = {}
+    pictures: dict[FindingKey, FindingPicture] = {}
     animated = [finding for finding in findings if isinstance(finding, AnimatedFinding)]
     if not animated:
         return pictures

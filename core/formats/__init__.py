@@ -1,4 +1,4 @@
-"""Results as JSON, CSV and HTML, and JSON read back."""
+"""Results as JSON, CSV, HTML and BCF, and JSON read back."""
 
 from .files import DrawPictures, FORMATS, check_destination, write_report, write_whole
 from .gap_plot import gap_plot

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..base import Job
-from ..results import Finding, FindingKey, ScanResult
+from ..results import Finding, FindingKey, FindingPicture, ScanResult
+from .bcf_format import with_snapshots, write_bcf
 from .csv_format import write_csv
 from .html_format import worst_clashes, write_html
 from .json_format import write_json
 
-DrawPictures = Callable[[Sequence[Finding]], Job[dict[FindingKey, bytes]]]
+DrawPictures = Callable[[Sequence[Finding]], Job[dict[FindingKey, FindingPicture]]]
 
 
 class Format(NamedTuple):
@@ -21,14 +22,19 @@ class Format(NamedTuple):
     pictured: Callable[[ScanResult], list[Finding]] | None = None  # The findings that it has pictures of.
 
 
-FORMATS = {".json": Format(write_json), ".csv": Format(write_csv), ".html": Format(write_html, worst_clashes)}
+FORMATS = {
+    ".json": Format(write_json),
+    ".csv": Format(write_csv),
+    ".html": Format(write_html, worst_clashes),
+    ".bcf": Format(write_bcf, with_snapshots),
+}
 
 
 def write_report(result: ScanResult, path: Path, draw: DrawPictures | None = None) -> Job[None]:
     """Write a result whole or not at all, in the format that the path's suffix names.
 
     Args:
-        draw: Gives PNGs of findings, for a format that shows some. Only whoever has the model can do that.
+        draw: Draws findings, for a format that has pictures. Only whoever has the model can do that.
     """
     check_destination(path)
     write, pictured = FORMATS[path.suffix.lower()]

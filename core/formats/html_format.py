@@ -133,7 +133,7 @@ def _figures(result: ScanResult) -> list[str]:
         section(
             "Worst clashes",
             "Red marks where the two meet, or boxes a body that is hidden in the other.",
-            {each: _image(result.pictures[each.key]) for each in ranked if each.key in result.pictures},
+            {each: _image(result.pictures[each.key].png) for each in ranked if each.key in result.pictures},
         ),
         section(
             "Gaps over time",

@@ -7,6 +7,7 @@ import numpy as np
 from ..base import TINY, Bools, Floats, Steps
 from ..convex import tessellate
 from ..mesh import Mesh
+from ..results import FindingPicture, Viewpoint
 from ..world import Body
 from .raster import encode_png, rasterize
 
@@ -28,6 +29,7 @@ _DIRECTIONS = np.array(
         for x, y in ((1, -1), (-1, -1), (1, 1), (-1, 1))
     ]
 )
+USUAL_DIRECTION = _DIRECTIONS[0]
 
 
 class _Camera(NamedTuple):
@@ -53,8 +55,8 @@ class _Layer(NamedTuple):
     opacity: Floats
 
 
-def draw_clash(a: Body, b: Body, outline: Floats, centre: Floats, radius: float) -> Steps[bytes]:
-    """A PNG of the ball about `centre`. `outline` is segments (n, 2, 3), which nothing hides."""
+def draw_clash(a: Body, b: Body, outline: Floats, centre: Floats, radius: float) -> Steps[FindingPicture]:
+    """A picture of the ball about `centre`. `outline` is segments (n, 2, 3), which nothing hides."""
     cameras = [_Camera.along(direction, centre, radius) for direction in _DIRECTIONS]
     camera = max(cameras, key=lambda each: _openness(each.project(outline)))
     one = _layer(a, camera, COLOR_A)
@@ -66,7 +68,16 @@ def draw_clash(a: Body, b: Body, outline: Floats, centre: Floats, radius: float)
     small = small._replace(opacity=small.opacity * np.where(is_hidden, _HIDDEN, 1.0)[..., None])
     image = _over(small, _over(large, _BACKGROUND))
     image[_stroke(camera.project(outline))] = COLOR_OUTLINE
-    return encode_png(image)
+    return FindingPicture(encode_png(image), Viewpoint(centre, radius, -camera.axes[2]))
+
+
+def perspective_camera(viewpoint: Viewpoint, field_of_view: float) -> tuple[Floats, Floats, Floats]:
+    """The position, forward and up of a camera that frames what a picture does. The angle is its width."""
+    axes = _Camera.along(viewpoint.direction, viewpoint.centre, viewpoint.radius).axes
+    scale = np.linalg.norm(axes[0])
+    _, down, forward = axes / scale
+    distance = WIDTH / 2 / scale / np.tan(field_of_view / 2)
+    return viewpoint.centre - distance * forward, forward, -down
 
 
 def _openness(segments: Floats) -> float:

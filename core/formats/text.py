@@ -9,9 +9,9 @@ S = TypeVar("S")
 T = TypeVar("T")
 
 
-def for_each(function: Callable[[S], T], items: Iterable[S]) -> Job[list[T]]:
+def for_each(function: Callable[[S], T], items: Iterable[S], size: int = 2048) -> Job[list[T]]:
     """With pauses, since a report can have a hundred thousand findings."""
-    return reporting(paced(function, items), Progress("Writing the report", 1.0))
+    return reporting(paced(function, items, size), Progress("Writing the report", 1.0))
 
 
 def encoded(text: str) -> bytes:

@@ -4,8 +4,10 @@ from .baseline import Baseline, against_baseline, check_comparable, needing_dept
 from .finding import AnimatedFinding, AtRest, CLASHES, Curve, Finding, FindingKey, HORIZON, Interval
 from .finding import VERDICTS, worst_first
 from .identity import Match, Sighting, Travel, have_twins, leeways
+from .ifc import IfcLink, ifc_guid, object_names
 from .level import Level, Spells
 from .merge import PASSING_REASONS, as_curve, in_clip, merge_results, renumbered, united, with_onward
+from .picture import FindingPicture, Viewpoint
 from .places import Places
 from .recognition import match_findings
 from .region import Region, match_regions

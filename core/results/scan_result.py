@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from .finding import Curve, Finding, FindingKey
+from .ifc import IfcLink
+from .picture import FindingPicture
 from .review import Review
 from .site import Site
 from .units import Unit, format_measure, format_share
@@ -66,8 +68,9 @@ class ScanResult:
     # In a scan of one collection against another: the one that `a` is from, and the one that `b` is from.
     collections: Mapping[FindingKey, tuple[str, ...]] = field(default_factory=dict)
     units: Sequence[Unit] = ()  # Those that lengths are shown in.
-    pictures: Mapping[FindingKey, bytes] = field(default_factory=dict)  # PNGs.
+    pictures: Mapping[FindingKey, FindingPicture] = field(default_factory=dict)
     sites: Mapping[str, Site] = field(default_factory=dict)  # At least those of the findings' bodies.
+    ifc: IfcLink = field(default_factory=IfcLink)
 
     def format_length(self, length: float) -> str:
         return format_measure(length, self.settings.metres_per_unit, self.units)

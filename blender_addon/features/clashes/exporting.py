@@ -15,7 +15,7 @@ from ...ui.registration import PATH_OPTIONS
 
 
 class ELBOWROOM_OT_export_report(NeedsEither, JobOperator):
-    """Save the last scan as a report. End its name in .json, in .csv, or in .html for a page with pictures"""
+    """Save the last scan as a report. End its name in .json, .csv, .html (a page with pictures) or .bcf"""
 
     bl_idname = "elbowroom.export_report"
     bl_label = "Export Report"

@@ -15,6 +15,7 @@ from elbowroom.core.results import (
     Acceptance,
     AnimatedFinding,
     FindingKey,
+    FindingPicture,
     Level,
     Review,
     ScanResult,
@@ -37,7 +38,7 @@ def hostile():
     accepted = {each.key: Acceptance(Level.of(each), each.a) for each in findings}
     gone = {FindingKey(name, "gone", clip=name): Level.of(findings[0]) for name in NAMES}
     skipped = [Skipped(name, name, True) for name in NAMES]
-    image = raster.encode_png(np.zeros((1, 1, 3)))
+    image = FindingPicture(raster.encode_png(np.zeros((1, 1, 3))), None)
     return ScanResult(
         ScanSettings("</title>" + MARKUP[0]),
         findings,
@@ -100,7 +101,7 @@ def test_a_picture_has_z_up_and_shows_a_hidden_body(scale):
 
     floor, ball = body("Floor", core.Box((900, 900, 5)), -5), body("Ball", core.Sphere(0.3), -0.8)
     outline = scale * np.array([[(0, 0, 0.4), (0, 0, 0.9)]])
-    png = finish(pictures.draw_clash(floor, ball, outline, np.zeros(3), scale))
+    png = finish(pictures.draw_clash(floor, ball, outline, np.zeros(3), scale)).png
     blue, orange, red = tints(np.asarray(Image.open(io.BytesIO(png))).astype(int))
     assert np.nonzero(red)[0].max() < pictures.HEIGHT / 2 < np.nonzero(~blue & ~red)[0].min()
     assert (~blue & ~red).sum() == pytest.approx(np.pi * (0.3 * pictures.HEIGHT / 2.8) ** 2, rel=0.1)
