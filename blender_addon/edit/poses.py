@@ -16,7 +16,7 @@ from .keying import depth_of, key_moves
 from .locks import location_space
 
 ROTATION_PATHS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-_EVEN = 1e-5  # A parent whose scales differ by more would shear a child that turns.
+_EVEN = 3e-5  # A parent whose scales differ by more would shear a child that turns.
 
 
 def rotation_path(obj: Any) -> str:
@@ -31,7 +31,7 @@ def why_not_turned(obj: Any) -> str:
     if any(each.enabled and each.influence and "ROTATION" in each.type for each in obj.constraints):
         return "has a constraint on its rotation"
     scales = np.linalg.svd(location_space(obj), compute_uv=False)
-    return "has an unevenly scaled parent" if scales[0] > (1 + _EVEN) * scales[2] else ""
+    return "has an unevenly scaled parent, so select that" if scales[0] > (1 + _EVEN) * scales[2] else ""
 
 
 def free_axes(obj: Any) -> tuple[Floats, Floats]:

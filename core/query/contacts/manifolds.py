@@ -36,9 +36,7 @@ from .features import Features
 _MOST = 10  # Contacts for a pair.
 _CROWD = 12_000  # Pairs of faces for one pair of bodies. They grow with the fourth power of the reach.
 _LEAN = 0.3  # The sine by which a neighbour may be nearer. The step may turn it back.
-_ASIDE = (
-    1.5  # Times its gap: how far beside a face or an edge a point may be, since the step may bring it over.
-)
+_ASIDE = 1.5  # Times its gap: how far beside a face or an edge a point may be. The step may bring it over.
 _FLUSH = 0.1  # Of the tolerance.
 _PARALLEL = 1e-4
 

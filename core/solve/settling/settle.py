@@ -65,8 +65,7 @@ def settle_movers(
     )
     is_free = group_any(movers.mover[movers.moving], count) & joints.freedom.any(axis=(1, 2))
     starting = Progress("Undoing overlaps", 0.0)
-    can_rise = np.trace(joints.freedom, axis1=1, axis2=2) > 2.5
-    is_wedged = yield from reporting(lift(movers, is_free & can_rise), starting)
+    is_wedged = yield from reporting(lift(movers, is_free, joints.freedom), starting)
     scene = Surroundings(movers, RigidBodies.of(movers, joints), np.ones(count, dtype=bool))
     is_wedged |= yield from reporting(shrink(scene, is_free & ~is_wedged), starting)
     below = yield from reporting(scene.room(scene.placed(), np.arange(count)), starting)
@@ -79,9 +78,10 @@ def settle_movers(
     steps, is_restless = 0, np.zeros(count, dtype=bool)
     for _ in range(_ROUNDS):
         settling = Settling(scene, features, is_free, friction)
-        for steps in range(steps, steps + _MOST_STEPS):  # noqa: B020
+        for _ in range(_MOST_STEPS):
             if not (is_restless := settling.are_moving).any():
                 break
+            steps += 1
             yield from reporting(settling.advance(), Progress("Settling", steps / (steps + 60)))
             if show:
                 show(_square(scene.bodies.motions(scaled=False)))

@@ -10,14 +10,9 @@ import numpy as np
 from ...base import Bools, Floats, Ints, norm
 from .rigid_bodies import RigidBodies
 
-_LONGEST, _SHORTEST, _FACES = (
-    0.08,
-    0.02,
-    0.5,
-)  # Of its radius, and of a face's size: a mover's longest stride.
-_FURTHEST = (
-    10.0  # In radii: a fall against the least drag. So a thousandth of a slope is not taken for level.
-)
+# A mover's longest stride is a share of a face's size, but between two shares of its radius.
+_FACES, _SHORTEST, _LONGEST = 0.5, 0.02, 0.08
+_FURTHEST = 10.0  # In radii: a fall against the least drag. So far, even a slight tilt makes it move.
 _CALM_STEPS, _LAP, _STALLED = 3, 12, 4  # Steps.
 
 

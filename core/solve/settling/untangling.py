@@ -8,7 +8,19 @@
 
 import numpy as np
 
-from ...base import Bools, Floats, Ints, Steps, dot, golden, group_any, group_sums, spread_directions, unit
+from ...base import (
+    Bools,
+    Floats,
+    Ints,
+    Steps,
+    dot,
+    golden,
+    group_any,
+    group_sums,
+    norm,
+    spread_directions,
+    unit,
+)
 from ..drop import FAR_LARGER
 from ..lifting import lift_out
 from ..movers import Movers, in_conflict
@@ -18,8 +30,8 @@ from .surroundings import Surroundings
 _SCALES = 0.92, 0.8, 0.65, 0.5, 0.35, 0.2, 0.1, 0.04, 0.01
 
 
-def lift(movers: Movers, is_free: Bools) -> Steps[Bools]:
-    """Sets the movers' shifts. Returns those that have no way out."""
+def lift(movers: Movers, is_free: Bools, freedom: Floats) -> Steps[Bools]:
+    """Sets the movers' shifts, where their `freedom` allows. Returns those that have no way out."""
     size, is_wedged = movers.sizes(), np.zeros(movers.count, dtype=bool)
     yield from movers.stand_in_the_way(np.ones(movers.count, dtype=bool))
     pairs = movers.pairs_round(np.arange(movers.count))
@@ -35,7 +47,9 @@ def lift(movers: Movers, is_free: Bools) -> Steps[Bools]:
             shifts = yield from lift_out(
                 movers, mover, caught.bodies, np.outer(-2 * height * UP, np.ones(len(mover)))
             )
-            is_wedged[mover], movers.shifts[:, mover] = np.isnan(shifts[0]), np.nan_to_num(shifts)
+            allowed = np.einsum("nij,jn->in", freedom[mover], shifts)
+            movers.shifts[:, mover] = np.where(norm(allowed - shifts) < 1e-6 * norm(shifts), allowed, 0)
+            is_wedged[mover] = np.isnan(shifts[0])
     return is_wedged
 
 

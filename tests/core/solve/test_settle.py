@@ -124,12 +124,16 @@ def test_a_floor_that_is_free_to_move_holds_the_rest():
     assert np.array_equal(floor.matrix, SLAB.matrix) and cube.matrix[2, 3] == pytest.approx(0.5, abs=2e-4)
 
 
-def test_joints_hold():
-    """It may only sink, and turn about X, through one end."""
+@pytest.mark.parametrize("height", [2, -0.05])
+def test_joints_hold(height):
+    """It may only rise or sink, and turn about X, through one end."""
     joints = Joints(
-        np.array([[0.0, -1, 2]]), np.diag([0.0, 0, 1])[None], np.diag([1.0, 0, 0])[None], np.zeros((1, 3))
+        np.array([[0.0, -1, height]]),
+        np.diag([0.0, 0, 1])[None],
+        np.diag([1.0, 0, 0])[None],
+        np.zeros((1, 3)),
     )
-    start = body("Bar", box((0.2, 2, 0.2), (0, 1, 0)), pose((0, -1, 2), (-30, 0, 0)))
+    start = body("Bar", box((0.2, 2, 0.2), (0, 1, 0)), pose((0, -1, height), (30, 0, 0)))
     (bar,), _ = settle([SLAB], [start], joints=joints)
     assert bar.matrix[:3] == pytest.approx(pose((0, -1, 0.1))[:3], abs=2e-4)
     assert bar.matrix[:2, 3] == pytest.approx([0, -1], abs=1e-12)
