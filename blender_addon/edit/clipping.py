@@ -3,13 +3,14 @@
 Offsets go into a shape key, and Blender's own modifiers show the result."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import bpy
 import numpy as np
 
 from ...core import Body, Finding, Mesh
-from ...core.base import Floats, Job
+from ...core.base import Floats, Ints, Job
 from ...core.deform import Garment, ease_out, outer_layers
 from ...core.scan import Scanner
 from ..scene.bodies import read_bodies
@@ -37,8 +38,13 @@ def default_key(obj: bpy.types.Object) -> str:
 
 
 def as_garment(edit: Edit) -> Garment:
-    obj, gain = edit.obj, edit.gain()
-    cage, mesh = Cage(obj), mesh_data.mesh_of(obj)
+    gain = edit.gain()
+    return posed_garment(Cage(edit.obj), lambda moved, offsets: edit.write(moved, offsets / gain))
+
+
+def posed_garment(cage: Cage, write: Callable[[Ints, Floats], object]) -> Garment:
+    """`write` offsets some vertices of the mesh, in local space, in place of what it was given last."""
+    obj, mesh = cage.obj, mesh_data.mesh_of(cage.obj)
     triangles = read(mesh.loop_triangles, "vertices", np.int32, 3)
     images = np.array([cage.world_points(image) for image in range(len(cage.images))])
     if not len(triangles):
@@ -51,7 +57,7 @@ def as_garment(edit: Edit) -> Garment:
 
     def show(offsets: Floats) -> Mesh:
         moved = np.flatnonzero(offsets.any(axis=1))
-        edit.write(moved, np.einsum("nij,nj->ni", to_mesh[moved], offsets[moved]) / gain)
+        write(moved, np.einsum("nij,nj->ni", to_mesh[moved], offsets[moved]))
         shown = geometry_of(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()))
         return Mesh(shown.points @ cage.matrix[:3, :3].T + cage.matrix[:3, 3], shown.triangles)
 
@@ -74,24 +80,14 @@ def fix_clipping(
     """Raises ValueError where it cannot start. That, or closing the job, leaves the object as it was."""
     scene, account = bpy.context.scene, Account()
     assert scene
-    owners = with_metaball_families(others)
-    reading = yield from read_bodies(owners=owners, chosen=owners)
-    skipped = [f"{each.name} {each.reason}" for each in reading.skipped]
-    if not reading.bodies:
-        raise ValueError(
-            f"There is nothing to clear: {_listed(skipped) or 'no other selected object has faces'}"
-        )
-    if skipped:
-        account.warnings.append(f"Not fully read: {_listed(skipped)}")
-
+    bodies = yield from read_obstacles(others, account)
     with Edit(obj, shape_key or default_key(obj)) as edit:
         garment = as_garment(edit)
-        obstacles = yield from _with_outer_layers_hollow(obj, garment, reading.bodies, account)
-        obstacles = yield from _with_rooms_hollow(obj, obstacles, account)
+        obstacles = yield from with_hollows(obj, garment, bodies, account)
         offsets = yield from ease_out(garment, obstacles, gap, falloff)
         short = yield from _scan(obj, obstacles, gap, hollow=True)
         short = [found for found in short if found.is_clash or found.gap < gap - found.tolerance / 4]
-        enclosing = [found for found in (yield from _scan(obj, obstacles, 0.0)) if found.is_clash]
+        enclosing = yield from clashes_as_solid(obj, obstacles)
         moves = np.linalg.norm(offsets, axis=1)
         if moves.any() or (edit.changed_display and not short):
             account.summary = (
@@ -107,8 +103,34 @@ def fix_clipping(
     if short:
         account.warnings.append(f"{obj.name} {_listed([_shortfall(found, scene) for found in short])}")
     if enclosing and not any(found.is_clash for found in short):
-        _see_to_enclosing(obj, enclosing, account)
+        see_to_enclosing(obj, enclosing, account)
     return account
+
+
+def read_obstacles(others: list[bpy.types.Object], account: Account) -> Job[list[Body]]:
+    owners = with_metaball_families(others)
+    reading = yield from read_bodies(owners=owners, chosen=owners)
+    skipped = [f"{each.name} {each.reason}" for each in reading.skipped]
+    if not reading.bodies:
+        raise ValueError(
+            f"There is nothing to clear: {_listed(skipped) or 'no other selected object has faces'}"
+        )
+    if skipped:
+        account.warnings.append(f"Not fully read: {_listed(skipped)}")
+    return reading.bodies
+
+
+def with_hollows(
+    obj: bpy.types.Object, garment: Garment, bodies: list[Body], account: Account
+) -> Job[list[Body]]:
+    """The bodies, with those made hollow that the garment belongs inside."""
+    obstacles = yield from _with_outer_layers_hollow(obj, garment, bodies, account)
+    return (yield from _with_rooms_hollow(obj, obstacles, account))
+
+
+def clashes_as_solid(obj: bpy.types.Object, obstacles: list[Body]) -> Job[list[Finding]]:
+    """What a scan finds that is free to take the garment for a solid."""
+    return [found for found in (yield from _scan(obj, obstacles, 0.0)) if found.is_clash]
 
 
 def _scan(
@@ -156,7 +178,7 @@ def _with_rooms_hollow(obj: bpy.types.Object, obstacles: list[Body], account: Ac
     return [replace(body, hollow=True) if body.name in rooms else body for body in obstacles]
 
 
-def _see_to_enclosing(obj: bpy.types.Object, findings: list[Finding], account: Account) -> None:
+def see_to_enclosing(obj: bpy.types.Object, findings: list[Finding], account: Account) -> None:
     """The surfaces are apart, but a scan takes the garment for a solid with the body in it."""
     if all(found.assumed for found in findings):
         obj[HOLLOW_MARK] = True

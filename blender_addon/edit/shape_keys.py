@@ -3,6 +3,7 @@
 Keyframes outlive their key, and would take over the next one of its name, so they go with it."""
 
 import random
+from collections.abc import Mapping
 from contextlib import ExitStack
 from typing import Any, cast
 
@@ -150,25 +151,32 @@ def is_keyframed(owner: bpy.types.Key | None, name: str) -> bool:
 
 def remove_keyframes(owner: bpy.types.Key, name: str) -> None:
     """They are left if another mesh plays them too, or if they are linked from another file."""
-    action, _ = playing = _playing(owner)
-    if action and not action.library and list(map(_playing, bpy.data.shape_keys)).count(playing) == 1:
+    action, _ = played = playing(owner)
+    if action and not action.library and list(map(playing, bpy.data.shape_keys)).count(played) == 1:
         _remove(owner, name)
 
 
-def animate(key: bpy.types.ShapeKey, values: list[float], first_frame: int, undo: ExitStack) -> None:
-    """Give a key that has no keyframes one for each value. `undo` learns how to take them back."""
+def animate(
+    key: bpy.types.ShapeKey, values: Mapping[float, float], undo: ExitStack, interpolation: str = ""
+) -> None:
+    """Give a key that has no keyframes these values, by frame. `undo` learns how to take them back."""
     owner: Any = key.id_data
-    if (action := _playing(owner)[0]) and action.library:
+    if (action := playing(owner)[0]) and action.library:
         raise ValueError(f"The action {action.name} is linked from another file. Make it local to add to it")
+    if owner.animation_data is None:
+        undo.callback(owner.animation_data_clear)
     old_actions = set(bpy.data.actions)
     undo.callback(lambda: bpy.data.batch_remove(set(bpy.data.actions) - old_actions))
     undo.callback(_remove, owner, key.name)
-    for frame, value in enumerate(values, start=first_frame):
+    for frame, value in values.items():
         key.value = value
         key.keyframe_insert("value", frame=frame)
+    for _, curve in _curves(owner, key.name) if interpolation else ():
+        for point in curve.keyframe_points:
+            point.interpolation = interpolation
 
 
-def _playing(owner: bpy.types.Key) -> tuple[Any, Any]:
+def playing(owner: bpy.types.Key) -> tuple[Any, Any]:
     """The action and its slot. Either may be None, and before Blender 4.4 the slot always is."""
     return getattr(owner.animation_data, "action", None), getattr(owner.animation_data, "action_slot", None)
 

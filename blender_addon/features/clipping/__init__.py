@@ -6,5 +6,5 @@ from . import operator, panel
 FEATURE = Feature(
     modules=[operator, panel],
     properties={f"Scene.{operator.NAME}": operator.ELBOWROOM_PG_clipping},
-    menu=["fix_clipping"],
+    menu=["fix_clipping", "fix_clipping_over_frames"],
 )

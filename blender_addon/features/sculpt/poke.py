@@ -136,7 +136,7 @@ class ELBOWROOM_OT_poke(PointingOperator, BrushProperties, PokeProperties):
     def _animate(self, key: bpy.types.ShapeKey, scene: bpy.types.Scene, undo: ExitStack) -> None:
         rate = scene.render.fps / scene.render.fps_base
         swings = [self._swing(frame / rate) for frame in range(math.ceil(self._duration() * rate))]
-        animate(key, [0.0, *swings, 0.0], scene.frame_current - 1, undo)
+        animate(key, dict(enumerate([0.0, *swings, 0.0], scene.frame_current - 1)), undo)
         key.value = swings[0]
 
 

@@ -25,6 +25,17 @@ def go_to(frame: float) -> None:
     bpy.context.scene.frame_set(whole, subframe=frame - whole)
 
 
+def played_frames(scene: bpy.types.Scene) -> tuple[int, int]:
+    """The first and the last, of the preview range if there is one."""
+    prefix = "frame_preview" if scene.use_preview_range else "frame"
+    return getattr(scene, f"{prefix}_start"), getattr(scene, f"{prefix}_end")
+
+
+def stop_playback() -> None:
+    if bpy.context.screen and bpy.context.screen.is_animation_playing:
+        bpy.ops.screen.animation_cancel(restore_frame=False)
+
+
 @contextmanager
 def frame_restored() -> Iterator[None]:
     """Come back to this frame, with every change that had not been keyed."""

@@ -30,6 +30,20 @@ def key_times(first: int, last: int) -> Floats:
     return np.unique(np.concatenate(found).astype(np.float32)).astype(float)
 
 
+def keyed_span() -> tuple[float, float]:
+    """The frames before and after which no keyframe changes anything. Infinite where that is not known."""
+    assert bpy.context.scene
+    render, times = bpy.context.scene.render, list[float]()
+    for _, _, animation in animations():
+        for curve in curves_of(animation):
+            is_endless = len(curve.modifiers) or curve.extrapolation != "CONSTANT"
+            times += [-math.inf, math.inf] if is_endless else curve.range()[:]
+        for strip in strips_in(track for track in animation.nla_tracks if not track.mute or track.is_solo):
+            times += [strip.frame_start, strip.frame_end]
+    speed = render.frame_map_old / render.frame_map_new
+    return min(times, default=-math.inf) / speed, max(times, default=math.inf) / speed
+
+
 def _off_the_frame(times: Floats) -> Floats:
     times = np.unique(times.astype(np.float32))
     apart = np.minimum(np.diff(times, prepend=-np.inf, append=np.inf), 1)

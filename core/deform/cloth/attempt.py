@@ -2,11 +2,13 @@
 
 1. Find where the displayed surface clips or is within the gap (`survey.py`).
 2. Free the vertices round those places, and choose a way out for each place (`exits.py`).
-3. Make the smoothest move that takes them all out (`field.py`), unless it tears the cloth. Go back to 1.
+3. Make the smoothest move that takes them all out (`field.py`), unless it tears the cloth.
+4. Part the faces that this would take through each other (`self_contact.py`). Go back to 1.
 
 The first rounds move wide areas and do most of the work. Later ones narrow down to single vertices.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +26,6 @@ from .survey import Survey
 
 _ROUNDS = 60
 _PATIENCE = 6  # Rounds without a gain before giving up.
-_SPARE = 0.15  # Of the gap: aimed for beyond it, so that the rounds end.
 _NARROWING = 0.8
 _LEAST_FALLOFF = 0.08  # Of the garment's size.
 _SPREAD = 4.0  # A move is spread over this many times its length.
@@ -40,13 +41,21 @@ class Trial(NamedTuple):
     offsets: Floats
 
 
+class Manner(NamedTuple):
+    """What all the attempts on a garment share."""
+
+    falloff: float
+    spare: float  # Of the gap: aimed for beyond it, so that the rounds end.
+    parted: Callable[[Floats, Floats], Steps[Floats]]  # As `SelfContact.parted`.
+
+
 class Attempt:
     """A `cautious` one takes only short ways out, and leaves what would need a long one."""
 
     def __init__(
-        self, garment: Garment, cloth_mesh: ClothMesh, falloff: float, tactic: Tactic, cautious: bool
+        self, garment: Garment, cloth_mesh: ClothMesh, manner: Manner, tactic: Tactic, cautious: bool
     ) -> None:
-        self.survey, self.falloff = Survey(garment, cloth_mesh), falloff
+        self.survey, self.manner, self.falloff = Survey(garment, cloth_mesh), manner, manner.falloff
         self.tactic, self.cautious, self.size = tactic, cautious, cloth_mesh.size
         self.gap = self.aim = 0.0
         self.points = garment.images[0].T.copy()
@@ -85,7 +94,7 @@ class Attempt:
             # Half steps settle cloth that is thrown from one wall of a slot to the other.
             offsets = self.offsets + move * (0.5 if fell_back else 1.0)
             if not len(torn := self._torn(offsets)):
-                self.offsets = offsets
+                self.offsets = yield from reporting(self.manner.parted(self.offsets, offsets), progress)
             elif self.cautious:
                 yield from reporting(self._give_up(torn), progress)
             else:
@@ -102,7 +111,7 @@ class Attempt:
         tolerance = OF_DIAGONAL * self.size
         rounding = 4 * float(np.finfo(np.float32).eps) * float(np.abs(self.points).max())
         self.gap = max(gap, tolerance / 4, rounding)
-        self.aim = self.gap + max(_SPARE * self.gap, 2 * tolerance, rounding)
+        self.aim = self.gap + max(self.manner.spare * self.gap, 2 * tolerance, rounding)
 
     def _torn(self, offsets: Floats) -> Ints:
         triangles = self.survey.garment.triangles

@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...base import Floats, Job, Progress, checked_length, reporting
+import numpy as np
+
+from ...base import Floats, Job, Progress, Steps, checked_length, reporting
 from ...world import Body
-from .attempt import Attempt
+from .attempt import Attempt, Manner
 from .exits import Tactic
 from .garment import ClothMesh, Garment
 from .obstacles import Obstacles
+from .self_contact import SelfContact
 from .thin_solids import with_single_walls
 
 _BARELY = 0.15  # Of the gap.
+_SPARE, _SPARE_IN_MOTION = 0.15, 0.5  # Of the gap. What is spare at one moment also serves those round it.
+_PREPARING = Progress("Preparing meshes", 1.0)
 
 
 class _Plan(NamedTuple):
@@ -20,18 +25,49 @@ class _Plan(NamedTuple):
     cautious: bool = False
 
 
+class Eased(NamedTuple):
+    offsets: Floats  # (n, 3), for the first image.
+    clips: bool
+
+
 def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: float = 0.0) -> Job[Floats]:
     """Offsets (n, 3) for the first image, which the garment is left showing. Some clipping may remain.
 
     The move fades out within `falloff` of the clipping. At 0, that is chosen from the clipping's depth.
     """
-    gap, falloff = checked_length(gap, "gap"), checked_length(falloff, "falloff")
-    preparing = Progress("Preparing meshes", 1.0)
-    cloth_mesh = yield from reporting(ClothMesh.of(garment.images, garment.triangles), preparing)
+    manner = Manner(checked_length(falloff, "falloff"), _SPARE, SelfContact(garment).parted)
+    return (yield from _ease(garment, bodies, gap, manner)).offsets
+
+
+def ease_further(
+    garment: Garment, earlier: Floats, bodies: Sequence[Body], gap: float, falloff: float = 0.0
+) -> Job[Eased]:
+    """The same for a moment of an animation, when the garment has the (n, 3) offsets of `earlier` moments.
+
+    The result is what to add to those. It also parts the faces that they have made cross.
+    """
+    contact = SelfContact(garment.offset_by(-earlier))
+    start = yield from reporting(contact.parted(np.zeros_like(earlier.T), earlier.T), _PREPARING)
+
+    def parted(safe: Floats, wanted: Floats) -> Steps[Floats]:
+        return (yield from contact.parted(start + safe, start + wanted)) - start
+
+    manner = Manner(checked_length(falloff, "falloff"), _SPARE_IN_MOTION, parted)
+    parting = start.T - earlier
+    if not bodies:
+        garment.show(parting)
+        return Eased(parting, clips=False)
+    eased = yield from _ease(garment.offset_by(parting), bodies, gap, manner)
+    return eased._replace(offsets=parting + eased.offsets)
+
+
+def _ease(garment: Garment, bodies: Sequence[Body], gap: float, manner: Manner) -> Job[Eased]:
+    gap = checked_length(gap, "gap")
+    cloth_mesh = yield from reporting(ClothMesh.of(garment.images, garment.triangles), _PREPARING)
     if gap > cloth_mesh.size:
         raise ValueError("the gap is larger than the garment itself; is it in the right unit?")
     obstacles = yield from Obstacles.of(bodies, cloth_mesh)
-    walled = yield from reporting(with_single_walls(bodies, obstacles, cloth_mesh), preparing)
+    walled = yield from reporting(with_single_walls(bodies, obstacles, cloth_mesh), _PREPARING)
     first = (
         (yield from Obstacles.of(walled, cloth_mesh)).in_front_of(len(walled) - 1) if walled else obstacles
     )
@@ -49,10 +85,10 @@ def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: floa
         _Plan(Tactic.OUTWARD, directly, cautious=True),
     ]
     for plan in plans:
-        attempt = Attempt(garment, cloth_mesh, falloff, plan.tactic, plan.cautious)
+        attempt = Attempt(garment, cloth_mesh, manner, plan.tactic, plan.cautious)
         for run in plan.runs:
             trial = yield from attempt.run(*run, "Easing out" if plan is plans[0] else "Trying another way")
         if not trial.clips:
             break
     garment.show(trial.offsets.T)
-    return trial.offsets.T
+    return Eased(trial.offsets.T, trial.clips)

@@ -23,6 +23,21 @@ class Garment:
     follow: Floats  # (images, n, 3, 3): from a vertex's move in the first image to its move in each.
     show: Callable[[Floats], Mesh]  # The surface as displayed with the first image offset by (n, 3).
 
+    @property
+    def faces(self) -> Ints:
+        """Of all the images, (corner, m)."""
+        return _in_every_image(self.images, self.triangles)
+
+    def offset_by(self, offsets: Floats) -> "Garment":
+        """The same garment, with these (n, 3) offsets as its new starting point."""
+        images = self.images + np.einsum("knij,nj->kni", self.follow, offsets)
+        return Garment(images, self.triangles, self.follow, lambda more: self.show(offsets + more))
+
+
+def _in_every_image(images: Floats, triangles: Ints) -> Ints:
+    starts = np.arange(len(images))[:, None, None] * images.shape[1]
+    return (triangles + starts).reshape(-1, 3).T.copy()
+
 
 class Anchors(NamedTuple):
     face: Ints
@@ -45,8 +60,7 @@ class ClothMesh:
 
     @classmethod
     def of(cls, images: Floats, triangles: Ints) -> Steps["ClothMesh"]:
-        starts = np.arange(len(images))[:, None, None] * images.shape[1]
-        faces, rows = (triangles + starts).reshape(-1, 3).T.copy(), images.reshape(-1, 3)
+        faces, rows = _in_every_image(images, triangles), images.reshape(-1, 3)
         points = rows.T.copy()
         corners = points.take(faces, axis=1)
         centre, half = boxes_of(corners)

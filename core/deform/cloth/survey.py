@@ -31,8 +31,8 @@ class Survey:
         if before.shape != self.shown.shape or not np.array_equal(faces_before, self.faces):
             self._bound = self.shown
             if before.size:  # A modifier has made another mesh of it, as Decimate does.
-                moves = np.einsum("knij,jn->kni", self.garment.follow, offsets)
-                self.cloth_mesh = yield from ClothMesh.of(self.garment.images + moves, self.garment.triangles)
+                moved = self.garment.offset_by(offsets.T)
+                self.cloth_mesh = yield from ClothMesh.of(moved.images, moved.triangles)
         elif self._last and self._last[0] is obstacles and self._last[1] == gap:
             stirred = (before != self.shown).any(axis=0)
             stirred[self._faulty] = True
