@@ -46,7 +46,8 @@ Scan = Callable[[Source, int, int, float | None, float], Job[tuple[ScanResult, S
 
 _PASSES = 12
 _PATIENCE = 2  # Passes without a gain before giving up.
-_TRIES = 2  # At what cannot be cleared, in each frame.
+_TRIES = 2  # In each frame, at what cannot be cleared.
+_UPSET = 0.5  # To need this share of a fix again is to go round in circles.
 _KEY_ERROR = 0.02  # Of the gap.
 _CLOSE_LOOKS = 16  # In a frame, once the garment has crossed itself there.
 _RETREATS = (0.05, 0.1, 0.2, 0.4, 2.0, 2.0)  # Of the garment's size.
@@ -100,7 +101,7 @@ class _ShotFix:
         self.account = Account()
         self._obj, self._options, self._scan = obj, options, scan
         self._frames = range(options.first, options.last + 1)
-        self._failures = Counter[tuple[int, str]]()  # By frame and obstacle.
+        self._failures = Counter[int]()  # By frame.
         self._crossed: set[int] = set()
         self._unproven: set[FindingKey] = set()
         self._skipped: set[Skipped] = set()
@@ -145,10 +146,13 @@ class _ShotFix:
 
     def _improve(self, start: _Draft, in_order: Callable[[list[Fault]], list[float]]) -> Job[_Draft]:
         """No worse than `start`."""
-        drafts, best = [start], 0
+        drafts, best, upsets = [start], 0, Counter[int]()
         while len(drafts) <= min(_PASSES, best + 1 + _PATIENCE):
-            correction, wanted = drafts[-1].correction.copy(), self._worth_trying(drafts[-1].faults)
-            if not (changed := (yield from self._mend(correction, in_order(wanted), wanted))):
+            correction, moments = (
+                drafts[-1].correction.copy(),
+                in_order(self._worth_trying(drafts[-1].faults)),
+            )
+            if not (changed := (yield from self._mend(correction, moments, upsets if best else None))):
                 break
             drafts.append((yield from self._rescanned(_Draft(correction, drafts[-1].faults), changed)))
             if not best or drafts[-1].badness < drafts[best].badness:
@@ -162,6 +166,7 @@ class _ShotFix:
         for reach in _RETREATS:
             if not (moments := [each.moment for each in draft.faults if not each.other]):
                 break
+            self._failures.update(dict.fromkeys(self._frames, _TRIES))  # There is no room: nothing will help.
             correction, shares = draft.correction.copy(), dict[int, Floats]()
             with ExitStack() as undo:
                 yield from self._key(correction, undo)
@@ -188,11 +193,7 @@ class _ShotFix:
         return draft._replace(faults=faults)
 
     def _worth_trying(self, faults: list[Fault]) -> list[Fault]:
-        return [
-            each
-            for each in faults
-            if not each.other or self._failures[math.floor(each.moment), each.other] < _TRIES
-        ]
+        return [each for each in faults if self._failures[math.floor(each.moment)] < _TRIES]
 
     def _faults(self, frames: range) -> Job[list[Fault]]:
         result, _ = yield from self._scan(self._garment.source, frames[0], frames[-1], None, self._gap)
@@ -210,36 +211,37 @@ class _ShotFix:
         for done, frame in enumerate(frames):
             progress = Progress("Checking the garment against itself", done / len(frames))
             looks = _CLOSE_LOOKS if self._crossed & {frame - 1, frame, frame + 1} else LOOKS
-            for moment in (frame + look / looks for look in range(looks if frame < frames[-1] else 1)):
+            moments = [frame + look / looks for look in range(looks if frame < frames[-1] else 1)]
+            for moment in sorted(moments, key=lambda moment: abs(moment - frame - 0.5)):
                 crossed = self._garment.crossed_at(moment, keyed.at(moment), _RETREATS[0])
                 if (yield from reporting(crossed, progress)) is not None:
                     faults.append(Fault(moment, 0.0, ""))
                     self._crossed.add(frame)
+                    break
         return faults
 
     def _mend(
-        self, correction: Correction, moments: list[float], faults: list[Fault]
+        self, correction: Correction, moments: list[float], upsets: Counter[int] | None
     ) -> Job[tuple[Interval, ...]]:
-        """Returns the spans of frames that changed."""
+        """Returns the spans of frames that changed. `upsets` counts, by frame, the fixes that did not hold."""
         changed = []
         with ExitStack() as undo:
             edit = self._scratch_key(undo)
             for done, moment in enumerate(moments):
-                progress = Progress(f"Easing out at frame {math.floor(moment)}", done / len(moments))
-                if (
-                    obstacles := (yield from reporting(self._garment.obstacles_at(moment), progress))
-                ) is None:
+                frame, earlier = math.floor(moment), correction.at(moment)
+                if self._failures[frame] >= _TRIES or (upsets and upsets[frame] >= _TRIES):
                     continue
-                easing = self._garment.ease(
-                    edit, correction.at(moment), obstacles, self._gap, self._options.falloff
+                progress = Progress(f"Easing out at frame {frame}", done / len(moments))
+                has_failed = any(self._failures[near] for near in (frame - 1, frame, frame + 1))
+                easing = self._garment.ease_at(
+                    moment, edit, earlier, self._gap, self._options.falloff, has_failed
                 )
-                eased = yield from reporting(easing, progress)
-                if eased.offsets.any():
-                    changed.append(correction.add(moment, eased.offsets))
-                if eased.clips:
-                    self._failures.update(
-                        (math.floor(moment), each.other) for each in faults if each.moment == moment
-                    )
+                offsets, clips = yield from reporting(easing, progress)
+                self._failures[frame] += clips
+                if upsets is not None and np.abs(offsets).max() > _UPSET * np.abs(earlier).max():
+                    upsets[frame] += 1
+                if offsets.any():
+                    changed.append(correction.add(moment, offsets))
         return united(changed)
 
     def _scratch_key(self, undo: ExitStack) -> Edit:

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...core.base import Floats, Ints, dot
-from ...core.deform import Brush, Surface, influences
+from ...core.deform import Brush, Surface, SymmetryPlane, influences, mirror_plane_of
 from . import seams
 from . import shape_keys as keys
 from .cage import Cage, Pick
@@ -46,6 +46,7 @@ class Grab:
         self.warnings: list[str] = []
         self.remarks: list[str] = []
         self._move: Floats = np.zeros(3)
+        self._plane: SymmetryPlane | None = None
         with ExitStack() as self._undo:
             self.edit = Edit(cage.obj, shape_key)
             self._undo.callback(self.edit.cancel)
@@ -72,7 +73,8 @@ class Grab:
         self._to_world = self.cage.to_world(np.array([self.pick.vertex]), self.pick.image)[0]
         if brush.mirror:
             surfaces = self._rest_surfaces()
-        found = influences(surfaces, self.pick.vertex, brush)
+            self._plane = self._plane or mirror_plane_of(surfaces)
+        found = influences(surfaces, self.pick.vertex, brush, self._plane)
         self._row = int(np.searchsorted(found[0].vertices, self.pick.vertex))
         for part, image, surface, (vertices, response) in zip(
             self._parts, images, surfaces, found, strict=True

@@ -50,10 +50,12 @@ class MovingGarment:
             return 0.0
         return float(np.linalg.norm(self._posed(offsets, lambda *_: None)[1], axis=1).max())
 
-    def ease(
-        self, edit: Edit, offsets: Floats, obstacles: list[Body], gap: float, falloff: float
+    def ease_at(
+        self, moment: float, edit: Edit, offsets: Floats, gap: float, falloff: float, briefly: bool
     ) -> Job[Eased]:
-        """What has to be added to these offsets now. It is tried out in `edit`."""
+        """What has to be added to these offsets at that moment. It is tried out in `edit`."""
+        if (obstacles := (yield from self.obstacles_at(moment))) is None:
+            return Eased(np.zeros_like(offsets), clips=False)
         every = np.arange(len(offsets))
         shown = start = edit.write(every, offsets.astype(float))
 
@@ -64,7 +66,7 @@ class MovingGarment:
             shown = edit.write(every, wanted)
 
         garment, moves = self._posed(start, write)
-        eased = yield from ease_further(garment, moves, obstacles, gap, falloff)
+        eased = yield from ease_further(garment, moves, obstacles, gap, falloff, briefly)
         return eased._replace(offsets=(shown - start) * eased.offsets.any(axis=1, keepdims=True))
 
     def _posed(self, offsets: Floats, write: Callable[[Ints, Floats], object]) -> tuple[Garment, Floats]:

@@ -64,8 +64,8 @@ def add_slider(obj: bpy.types.Object, name: str) -> bpy.types.ShapeKey:
     return key
 
 
-def remove_slider(obj: bpy.types.Object, key: bpy.types.ShapeKey) -> None:
-    """Remove a key from this mesh and from those that it drives."""
+def followers_of(key: bpy.types.ShapeKey) -> list[tuple[bpy.types.Object, str]]:
+    """The keys that copy this one's value, by name, each with an object that shows it."""
     followers = {
         follower.data: (follower, each.name)
         for follower in bpy.data.objects
@@ -73,7 +73,12 @@ def remove_slider(obj: bpy.types.Object, key: bpy.types.ShapeKey) -> None:
         for each in sliders(follower)
         if each != key and leader_of(each) == key
     }
-    for holder, name in [*followers.values(), (obj, key.name)]:
+    return list(followers.values())
+
+
+def remove_slider(obj: bpy.types.Object, key: bpy.types.ShapeKey) -> None:
+    """Remove a key from this mesh and from those that it drives."""
+    for holder, name in [*followers_of(key), (obj, key.name)]:
         keys = mesh_data.mesh_of(holder).shape_keys
         assert keys
         doomed = keys.key_blocks[name]

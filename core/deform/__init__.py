@@ -8,6 +8,7 @@ from .cloth.self_contact import SelfContact
 from .cloth.thin_solids import outer_layers
 from .deformer import Deformer, Springs
 from .faces import Faces, group_normals, smooth_groups, turned_normals
-from .influence import Brush, FALLOFFS, influences
+from .influence import Brush, FALLOFFS, influences, mirror_plane_of
 from .oscillator import oscillator_step, settling_time
 from .surface import Surface
+from .symmetry import SymmetryPlane, left_shares, symmetry_plane

@@ -93,7 +93,7 @@ class Deformer:
         """Move a vertex, given by its index, and its copies to `target`. Those within `radius` follow.
 
         `falloff` names a curve of Blender's proportional editing. With `connected`, distance is measured over
-        the surface. With `mirror`, the move is mirrored in the mesh's local X.
+        the surface. With `mirror`, the move is mirrored in the mesh's own plane of symmetry near local X = 0.
         """
         if not isinstance(vertex, int | np.integer) or not 0 <= vertex < len(self.original):
             raise ValueError(f"vertex must index the {len(self.original)} vertices, not be {vertex!r}")

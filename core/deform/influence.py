@@ -13,8 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import TINY, Floats, Ints, checked_length, chunks, group_any
+from ..transforms import inverse, transform_points
 from .surface import Surface
 from .surface_distance import surface_distances
+from .symmetry import SymmetryPlane, symmetry_plane
 
 # From closeness, which is 1 at the centre and 0 at the radius, to weight.
 FALLOFFS: dict[str, Callable[[Floats], Floats]] = {
@@ -74,12 +76,25 @@ class _Field(NamedTuple):
         return values
 
 
-def influences(surfaces: Sequence[Surface], vertex: int, brush: Brush) -> list[Influence]:
-    """The influence on each surface of grabbing a vertex of the first. The others are carried along."""
+def mirror_plane_of(surfaces: Sequence[Surface]) -> SymmetryPlane:
+    """The first surface's plane of symmetry at rest, in its local space."""
+    to_local = inverse(surfaces[0].matrix)
+    return symmetry_plane(
+        surfaces[0].rest, [transform_points(to_local @ each.matrix, each.rest) for each in surfaces[1:]]
+    )
+
+
+def influences(
+    surfaces: Sequence[Surface], vertex: int, brush: Brush, plane: SymmetryPlane | None = None
+) -> list[Influence]:
+    """The influence on each surface of grabbing a vertex of the first. The others are carried along.
+
+    `plane` is `mirror_plane_of(surfaces)`, if that is known already.
+    """
     center = surfaces[0].world(vertex)
     fields = _fields(surfaces, center, brush, vertex)
     if brush.mirror:
-        return _mirrored(surfaces, vertex, brush, fields)
+        return _mirrored(surfaces, vertex, brush, fields, plane or mirror_plane_of(surfaces))
     weigh = FALLOFFS[brush.falloff]
     return [Influence(field.vertices, weigh(field.closeness)[:, None, None] * np.eye(3)) for field in fields]
 
@@ -147,13 +162,15 @@ def _interpolated(points: Floats, values: Floats, at: Floats) -> Floats:
     return result
 
 
-def _mirrored(surfaces: Sequence[Surface], vertex: int, brush: Brush, near: list[_Field]) -> list[Influence]:
-    """Join the pull with its image in the first surface's local X."""
+def _mirrored(
+    surfaces: Sequence[Surface], vertex: int, brush: Brush, near: list[_Field], plane: SymmetryPlane
+) -> list[Influence]:
+    """Join the pull with its image in a plane of the first surface's local space."""
     grabbed = surfaces[0]
-    to_local = np.linalg.inv(grabbed.matrix)
-    along_x = np.outer(grabbed.matrix[:, 0], to_local[0])  # Projects onto local X, in world space.
+    height = np.append(plane.normal, -plane.offset) @ np.linalg.inv(grabbed.matrix)
+    along_x = np.outer(grabbed.matrix[:, :3] @ plane.normal, height)  # Onto the normal, in world space.
     images = [replace(each, matrix=(np.eye(4) - 2 * along_x) @ each.matrix) for each in surfaces]
-    on_center_line = abs(grabbed.points[vertex, 0]) <= grabbed.tolerance
+    on_center_line = abs(plane.heights(grabbed.points[vertex])) <= max(grabbed.tolerance, plane.thickness)
     far = _fields(images, grabbed.world(vertex), brush, vertex if on_center_line else None)
 
     weigh = FALLOFFS[brush.falloff]
@@ -168,7 +185,7 @@ def _mirrored(surfaces: Sequence[Surface], vertex: int, brush: Brush, near: list
         side = np.zeros(len(vertices))
         if not on_center_line and overlap < 1:
             side = np.clip((one - other) / (one + other) * (1 + overlap) / (1 - overlap), -1, 1)
-            x = surface.world(vertices) @ to_local[0, :3] + to_local[0, 3]
+            x = surface.world(vertices) @ height[:3] + height[3]
             side[np.abs(x) <= grabbed.tolerance] = 0.0
         response = weight[:, None, None] * (np.eye(3) + (side - 1)[:, None, None] * along_x[:3, :3])
         results.append(Influence(vertices, response[surface.first_copies(vertices)]))

@@ -13,9 +13,10 @@ from elbowroom.blender_addon.findings.animated_scan import scan_scene
 from elbowroom.blender_addon.scene.animation.curves import curves_of
 from elbowroom.core.base import finish
 from support import meshes
+from support.arms import sleeve_on_an_arm
 from support.garments import shifted
 from support.sculpting import activate, add_key, import_model, key_of, mesh_object, offsets, shown, state
-from support.shots import clipping_moments, go_to, played, self_crossings, sleeve_on_an_arm, tree
+from support.shots import clipping_moments, go_to, played, self_crossings, tree
 
 FADE = 4
 

@@ -1,4 +1,4 @@
-"""Animated garments in Blender, and measures of a fix over frames that use none of the add-on's code."""
+"""Measures of a fix over frames that use none of the add-on's code."""
 
 import math
 
@@ -7,41 +7,11 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import cKDTree
 
-from support.garments import trunk, tube
-from support.sculpting import activate, mesh_object, shown, values
+from support.sculpting import shown, values
 
 
 def go_to(moment):
     bpy.context.scene.frame_set(math.floor(moment), subframe=moment % 1)
-
-
-def sleeve_on_an_arm(bends=((1, 0), (8, 0), (18, 70), (28, 0), (40, 0)), segments=16, rows=13):
-    """The sleeve is weighted more softly than the arm, so the arm comes through. Bends are in degrees."""
-    rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
-    bpy.context.scene.collection.objects.link(rig)
-    activate(rig)
-    bpy.ops.object.mode_set(mode="EDIT")
-    for name, start in ("Upper", -0.3), ("Lower", 0):
-        bone = rig.data.edit_bones.new(name)
-        bone.head, bone.tail = (0, 0, start), (0, 0, start + 0.3)
-    bpy.ops.object.mode_set(mode="OBJECT")
-    elbow = rig.pose.bones["Lower"]
-    elbow.rotation_mode = "XYZ"
-    for frame, degrees in bends:
-        elbow.rotation_euler.x = math.radians(degrees)
-        elbow.keyframe_insert("rotation_euler", frame=frame)
-    arm = mesh_object(*trunk(0.04, 0.6, segments, 2 * rows - 1), "Arm")
-    sleeve = mesh_object(*tube(0.046, 0.4, segments, rows), "Sleeve")
-    for obj, blend in (arm, 0.1), (sleeve, 0.3):
-        upper, lower = (obj.vertex_groups.new(name=name) for name in ("Upper", "Lower"))
-        for vertex in obj.data.vertices:
-            share = min(max(0.5 + vertex.co.z / blend, 0), 1)
-            upper.add([vertex.index], 1 - share, "REPLACE")
-            lower.add([vertex.index], share, "REPLACE")
-        obj.modifiers.new("Armature", "ARMATURE").object = rig
-        obj.parent = rig
-    go_to(1)
-    return activate(sleeve, arm), arm
 
 
 def played(obj, moments):

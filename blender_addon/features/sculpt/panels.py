@@ -80,6 +80,7 @@ class ELBOWROOM_PT_sliders(_Subpanel):
         assert layout
         row = layout.row(align=True)
         row.operator("elbowroom.add_slider", icon="ADD")
+        row.operator("elbowroom.split_slider", text="", icon="MOD_MIRROR")
         row.operator("elbowroom.remove_slider", text="", icon="REMOVE")
         sliders = keys.sliders(obj)
         if not sliders:
@@ -105,7 +106,14 @@ class ELBOWROOM_MT_sliders(bpy.types.Menu):
     def draw(self, context: bpy.types.Context | None) -> None:
         assert self.layout
         self.layout.operator_context = "INVOKE_REGION_WIN"
-        for name in "add_slider", "sculpt_slider", "reset_sliders", "randomize_sliders", "remove_slider":
+        for name in (
+            "add_slider",
+            "sculpt_slider",
+            "split_slider",
+            "reset_sliders",
+            "randomize_sliders",
+            "remove_slider",
+        ):
             self.layout.operator(f"elbowroom.{name}")
         self.layout.separator()
         self.layout.operator("elbowroom.weld_seams")

@@ -43,7 +43,7 @@ class BrushProperties:
         description="Measure over the surface and across seams, so that one lip can leave the other",
     )
     mirror: bpy.props.BoolProperty(  # type: ignore[valid-type]
-        name="Mirror X", description="Repeat the move on the other side of the object's X axis"
+        name="Mirror X", description="Repeat the move across the mesh's own plane of symmetry, left to right"
     )
     carry: bpy.props.BoolProperty(  # type: ignore[valid-type]
         name="Carry Selected",

@@ -1,4 +1,4 @@
-"""Adding, choosing, resetting, randomizing and removing sliders, and Weld Seams."""
+"""Adding, choosing, resetting, randomizing, splitting and removing sliders, and Weld Seams."""
 
 from typing import TYPE_CHECKING
 
@@ -7,6 +7,7 @@ import bpy
 from ...edit import seams
 from ...edit import shape_keys as keys
 from ...edit.mesh_edit import Edit
+from ...edit.splitting import split_slider
 from ...ui.job_operator import Outcome
 from .pointing import active_object, can_reshape, reporting
 
@@ -96,6 +97,26 @@ class ELBOWROOM_OT_remove_slider(_OneSliderOperator):
 
     def change(self, obj: bpy.types.Object) -> Outcome:
         keys.remove_slider(obj, self.chosen(obj))
+        return {"FINISHED"}
+
+
+class ELBOWROOM_OT_split_slider(_OneSliderOperator):
+    """Make a left and a right slider that add up to the active one"""
+
+    bl_idname = "elbowroom.split_slider"
+    bl_label = "Split Slider"
+
+    blend: bpy.props.FloatProperty(  # type: ignore[valid-type]
+        name="Blend",
+        description="The share of the slider's width over which one side gives way to the other",
+        default=0.25,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+
+    def change(self, obj: bpy.types.Object) -> Outcome:
+        self.report({"INFO"}, split_slider(obj, self.chosen(obj), self.blend))
         return {"FINISHED"}
 
 

@@ -40,11 +40,17 @@ def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: floa
 
 
 def ease_further(
-    garment: Garment, earlier: Floats, bodies: Sequence[Body], gap: float, falloff: float = 0.0
+    garment: Garment,
+    earlier: Floats,
+    bodies: Sequence[Body],
+    gap: float,
+    falloff: float = 0.0,
+    briefly: bool = False,
 ) -> Job[Eased]:
     """The same for a moment of an animation, when the garment has the (n, 3) offsets of `earlier` moments.
 
     The result is what to add to those. It also parts the faces that they have made cross.
+    `briefly` leaves out the tactics that are tried when the first one fails.
     """
     contact = SelfContact(garment.offset_by(-earlier))
     start = yield from reporting(contact.parted(np.zeros_like(earlier.T), earlier.T), _PREPARING)
@@ -57,11 +63,13 @@ def ease_further(
     if not bodies:
         garment.show(parting)
         return Eased(parting, clips=False)
-    eased = yield from _ease(garment.offset_by(parting), bodies, gap, manner)
+    eased = yield from _ease(garment.offset_by(parting), bodies, gap, manner, briefly)
     return eased._replace(offsets=parting + eased.offsets)
 
 
-def _ease(garment: Garment, bodies: Sequence[Body], gap: float, manner: Manner) -> Job[Eased]:
+def _ease(
+    garment: Garment, bodies: Sequence[Body], gap: float, manner: Manner, briefly: bool = False
+) -> Job[Eased]:
     gap = checked_length(gap, "gap")
     cloth_mesh = yield from reporting(ClothMesh.of(garment.images, garment.triangles), _PREPARING)
     if gap > cloth_mesh.size:
@@ -84,7 +92,7 @@ def _ease(garment: Garment, bodies: Sequence[Body], gap: float, manner: Manner) 
         # What cannot be cleared is better left than dragged about.
         _Plan(Tactic.OUTWARD, directly, cautious=True),
     ]
-    for plan in plans:
+    for plan in (plans[0], plans[-1]) if briefly else plans:
         attempt = Attempt(garment, cloth_mesh, manner, plan.tactic, plan.cautious)
         for run in plan.runs:
             trial = yield from attempt.run(*run, "Easing out" if plan is plans[0] else "Trying another way")

@@ -4,6 +4,7 @@ import bmesh
 import bpy
 import numpy as np
 
+from support.arms import sleeve_on_an_arm
 from support.clash_scenes import add
 
 SKIN, CLOTH = (0.9, 0.55, 0.4, 1), (0.1, 0.3, 0.8, 1)
@@ -136,3 +137,62 @@ def scenario_jacket_over_a_shirt(ui):
     yield from fix(ui)
     ui.screenshot("roll_covered", ui.viewport)
     assert not skin_showing(ui, (0.2, 0, 0.12)) and not skin_showing(ui, (0.2, -0.4, 0.01))
+
+
+def keys_of(name):
+    owner = bpy.data.objects[name].data.shape_keys
+    return owner.key_blocks.keys() if owner else []
+
+
+def scenario_a_sleeve_over_frames_with_escape_and_undo(ui):
+    bpy.data.batch_remove(list(bpy.data.objects))
+    with ui.in_viewport():
+        sleeve, arm = sleeve_on_an_arm(((1, 0), (6, 80), (11, 0)), segments=12, rows=9)
+    scene = bpy.context.scene
+    scene.frame_end = 12
+    scene.frame_set(6)
+    dress(ui, arm, sleeve)
+    unfold_panel(ui)
+    yield from ui.look_at((0, 0.1, 0), 0.9, (1, 0.3, 0.1))
+    yield from ui.open_sidebar()
+    yield from ui.redraw()
+    clipping = skin_pixels(ui, "sleeve_before")
+    yield from ui.move((ui.viewport.x + 150, ui.center[1]))
+    yield from ui.search("Fix Clipping over Frames")
+    yield from ui.until(lambda: len(keys_of("Sleeve")) > 2)
+    ui.screenshot("sleeve_running")
+    yield from ui.key("ESC")
+    assert not ui.window.modal_operators and not keys_of("Sleeve") and scene.frame_current == 6
+
+    yield from ui.search("Fix Clipping over Frames")
+    yield from ui.until(lambda: not ui.window.modal_operators)
+    yield from ui.redraw()
+    assert "Fix Clipping 6" in keys_of("Sleeve") and skin_pixels(ui, "sleeve_after") < clipping - 500
+    yield from ui.key("Z", ctrl=True)
+    yield from ui.redraw()
+    assert not keys_of("Sleeve") and len(bpy.data.actions) == 1
+
+
+def skin_pixels(ui, name):
+    ui.screenshot(name)
+    pixels = ui.screenshot(region=ui.viewport).astype(int)
+    red, green, blue = pixels[..., 0], pixels[..., 1], pixels[..., 2]
+    return int(((red > green + 10) & (green > blue + 4) & (red < 1.6 * blue)).sum())
+
+
+def scenario_the_knights_cape(ui):
+    bpy.data.batch_remove(list(bpy.data.objects))
+    with ui.in_viewport():
+        bpy.ops.import_scene.gltf(filepath=str(ui.shared_file("models/anim_knight.glb")))
+        bpy.ops.object.select_all(action="DESELECT")
+    bpy.context.scene.frame_end = 26
+    bpy.context.scene.frame_set(11)
+    dress(ui, bpy.data.objects["Knight_LegLeft"], bpy.data.objects["Knight_Cape"])
+    ui.area.spaces.active.overlay.show_overlays = False
+    yield from ui.look_at((0, 0, 0.8), 4, (0.6, 1, 0.1))
+    yield from ui.move((ui.viewport.x + 150, ui.center[1]))
+    clipping = skin_pixels(ui, "cape_before")
+    yield from ui.search("Fix Clipping over Frames")
+    yield from ui.until(lambda: not ui.window.modal_operators)
+    yield from ui.redraw()
+    assert skin_pixels(ui, "cape_after") < clipping - 100

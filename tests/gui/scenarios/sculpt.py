@@ -370,3 +370,31 @@ def scenario_after_reset_the_highlighted_slider_takes_the_grab_and_no_button_mov
     with ui.in_viewport():
         bpy.ops.elbowroom.reset_sliders()
     assert (points() == rest).all()
+
+
+def scenario_a_scanned_head_is_mirrored_and_its_slider_split(ui):
+    with ui.in_viewport():
+        bpy.ops.object.delete()
+        bpy.ops.import_scene.gltf(filepath=str(ui.shared_file("models/head_lee_perry_smith.glb")))
+        bpy.ops.wm.tool_set_by_id(name=TOOL)
+        bpy.ops.elbowroom.add_slider(name="Smile")
+    rest = points()
+    nose = rest[rest[:, 1].argmin()]
+    settings().radius, settings().mirror = 0.7, True
+    yield from ui.open_sidebar()
+    yield from ui.look_at(nose + (0.9, 0, 0), 9, (0, -1, 0))
+    yield from ui.move((ui.sidebar.x + 8, ui.center[1]))
+    for _ in range(60):  # Scroll the sidebar to its end.
+        ui.send("WHEELDOWNMOUSE", "PRESS")
+    yield
+    corner = ui.pixel_of(rest[vertex_at(nose + (0.5, 0.4, -0.7))])
+    yield from ui.drag(corner, shifted(corner, 14, 22))
+    yield from ui.redraw()
+    ui.screenshot("smile")
+    rise = (points() - rest)[:, 2]
+    assert rise.max() > 0.1 and abs(rise @ rest[:, 0] / rise.sum() - nose[0]) < 0.03
+    yield from ui.search("Split Slider")
+    bpy.context.object.data.shape_keys.key_blocks["Smile.R"].value = 0
+    yield from ui.redraw()
+    ui.screenshot("half_a_smile")
+    assert not (points() - rest)[rest[:, 0] < nose[0] - 0.35].any() and (points() - rest)[:, 2].max() > 0.1
