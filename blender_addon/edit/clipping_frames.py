@@ -102,6 +102,7 @@ class _ShotFix:
         self._obj, self._options, self._scan = obj, options, scan
         self._frames = range(options.first, options.last + 1)
         self._failures = Counter[int]()  # By frame.
+        self._lacks_room = False
         self._crossed: set[int] = set()
         self._unproven: set[FindingKey] = set()
         self._skipped: set[Skipped] = set()
@@ -124,12 +125,13 @@ class _ShotFix:
         best = yield from self._improve(
             _Draft(nothing, faults), lambda some: worst_first(some, self._options.fade)
         )
-        if any(each.gap <= 0 for each in self._worth_trying(best.faults)):
+        if not self._lacks_room and any(each.gap <= 0 for each in self._worth_trying(best.faults)):
             again = yield from self._improve(
                 _Draft(nothing, faults), lambda some: in_small_steps(some, self._frames)
             )
             best = again if again.badness[:2] < best.badness[:2] else best
-        made = yield from self._key(best.correction, undo)
+        if made := (yield from self._key(best.correction, undo)):
+            correctives.list_with_clip(self._obj, undo)
         yield from self._tell(made, best.faults)
         if not any(each.gap <= 0 for each in best.faults):
             obstacles = yield from self._garment.obstacles_at(self._frames[0])
@@ -148,10 +150,8 @@ class _ShotFix:
         """No worse than `start`."""
         drafts, best, upsets = [start], 0, Counter[int]()
         while len(drafts) <= min(_PASSES, best + 1 + _PATIENCE):
-            correction, moments = (
-                drafts[-1].correction.copy(),
-                in_order(self._worth_trying(drafts[-1].faults)),
-            )
+            correction = drafts[-1].correction.copy()
+            moments = in_order(self._worth_trying(drafts[-1].faults))
             if not (changed := (yield from self._mend(correction, moments, upsets if best else None))):
                 break
             drafts.append((yield from self._rescanned(_Draft(correction, drafts[-1].faults), changed)))
@@ -166,7 +166,7 @@ class _ShotFix:
         for reach in _RETREATS:
             if not (moments := [each.moment for each in draft.faults if not each.other]):
                 break
-            self._failures.update(dict.fromkeys(self._frames, _TRIES))  # There is no room: nothing will help.
+            self._lacks_room = True
             correction, shares = draft.correction.copy(), dict[int, Floats]()
             with ExitStack() as undo:
                 yield from self._key(correction, undo)
@@ -223,7 +223,7 @@ class _ShotFix:
     def _mend(
         self, correction: Correction, moments: list[float], upsets: Counter[int] | None
     ) -> Job[tuple[Interval, ...]]:
-        """Returns the spans of frames that changed. `upsets` counts, by frame, the fixes that did not hold."""
+        """Returns the spans that changed. `upsets` counts, by frame, the fixes that did not hold."""
         changed = []
         with ExitStack() as undo:
             edit = self._scratch_key(undo)

@@ -14,7 +14,7 @@ import bpy
 
 from ...core.base import Steps
 from ...core.deform import Corrective
-from ..scene.animation.curves import curves_of
+from ..scene.animation.curves import curves_of, strips_in
 from ..scene.animation.frames import go_to
 from . import shape_keys as keys
 from .clipping import KEY_NAME
@@ -69,37 +69,67 @@ def join_clip(obj: bpy.types.Object, stem: str, undo: ExitStack) -> list[bpy.typ
     The fix of another clip is stashed in the NLA. Returns its keys, which are set to 0.
     """
     owner: Any = mesh_of(obj).shape_keys
-    clip = clip_of(obj)
+    clip = _clip_of(obj)
     if owner is None or clip is None:
         return []
     if owner.animation_data is None:
         owner.animation_data_create()
         undo.callback(owner.animation_data_clear)
-    animation, name = owner.animation_data, f"{clip.name[:45]} {KEY_NAME}"
-    shares = _HAS_SLOTS and not (clip.library or clip.override_library)
-    action = clip if shares else bpy.data.actions.get((name, None))
-    silenced = []
+    animation, silenced = owner.animation_data, []
     if animation.action:
-        silenced = _keys_of_a_fix(owner, stem)
-        if animation.action == action or not silenced:
+        if _goes_with(animation.action, clip) or not (silenced := _keys_of_a_fix(owner, stem)):
             return []
-        _stash(animation, undo)
+        _stash(animation, animation.action.name.removesuffix(f" {KEY_NAME}"), undo)
         for key in silenced:
             undo.callback(setattr, key, "value", key.value)
             key.value = 0.0
-    if action is None:
-        action = bpy.data.actions.new(name)
-        undo.callback(bpy.data.actions.remove, action)
-    slot = None
-    if _HAS_SLOTS and not (slot := action.slots.get(f"KE{owner.name}")):
-        slot = action.slots.new("KEY", owner.name)
-        undo.callback(action.slots.remove, slot)
+    stashed = (
+        each for each in strips_in(animation.nla_tracks) if each.action and _goes_with(each.action, clip)
+    )
+    if strip := next(stashed, None):
+        action, slot = strip.action, getattr(strip, "action_slot", None)
+    else:
+        action, slot = _new_channels(owner, clip, undo)
     undo.callback(_play, animation, *keys.playing(owner))
     _play(animation, action, slot)
     return silenced
 
 
-def clip_of(obj: bpy.types.Object) -> Any:
+def _new_channels(owner: Any, clip: Any, undo: ExitStack) -> tuple[Any, Any]:
+    """An action and its slot, with no curves that another garment or a removed fix has left."""
+    action, slot = clip, None
+    if not _HAS_SLOTS or clip.library or clip.override_library:
+        action = bpy.data.actions.new(_name_beside(clip))
+        undo.callback(bpy.data.actions.remove, action)
+    if _HAS_SLOTS:
+        slot = action.slots.new("KEY", owner.name)
+        undo.callback(action.slots.remove, slot)
+    return action, slot
+
+
+def _goes_with(action: bpy.types.Action, clip: bpy.types.Action) -> bool:
+    return action == clip or action.name.startswith(_name_beside(clip))
+
+
+def list_with_clip(obj: bpy.types.Object, undo: ExitStack) -> None:
+    """An imported clip is the NLA tracks of one name. Give the shape keys such a track too."""
+    owner: Any = mesh_of(obj).shape_keys
+    clip, animation = _clip_of(obj), owner.animation_data
+    if clip and _goes_with(animation.action, clip):
+        tracks = (
+            track for each in _movers(obj) if each.animation_data for track in each.animation_data.nla_tracks
+        )
+        if track := next(
+            (each for each in tracks if [strip.action for strip in each.strips] == [clip]), None
+        ):
+            _stash(animation, track.name, undo)
+
+
+def _name_beside(clip: bpy.types.Action) -> str:
+    return f"{clip.name.encode()[:44].decode(errors='ignore')} {KEY_NAME}"
+
+
+def _clip_of(obj: bpy.types.Object) -> Any:
     """The action that poses or carries the object, if there is one."""
     actions = (each.animation_data.action for each in _movers(obj) if each.animation_data)
     return next(filter(None, actions), None)
@@ -122,14 +152,14 @@ def _keys_of_a_fix(owner: Any, stem: str) -> list[bpy.types.ShapeKey]:
     return [ours[path] for path in paths] if ours.keys() >= set(paths) else []
 
 
-def _stash(animation: Any, undo: ExitStack) -> None:
+def _stash(animation: Any, name: str, undo: ExitStack) -> None:
     """Exporters look for clips in the NLA, and it keeps the action from being dropped on saving."""
     action = animation.action
     if any(strip.action == action for track in animation.nla_tracks for strip in track.strips):
         return
     track = animation.nla_tracks.new()
     undo.callback(animation.nla_tracks.remove, track)
-    track.name, track.mute = action.name.removesuffix(f" {KEY_NAME}"), True
+    track.name, track.mute = name, True
     strip = track.strips.new(action.name, int(action.frame_range[0]), action)
     if _HAS_SLOTS:
         strip.action_slot = animation.action_slot

@@ -281,3 +281,19 @@ def test_each_clip_keeps_its_own_fix():
     assert [curve.data_path for curve in curves_of(track.strips[0])] == [
         'key_blocks["Fix Clipping 10"].value'
     ]
+
+
+def test_a_second_garment_and_a_fix_made_anew_take_over_no_old_keyframes():
+    sheet, ball = sheet_and_ball({1: -0.1})
+    rig = keyed(
+        mesh_object(*meshes.grid(0.1), "Rig"), "location", {9: (0, 0, 0), 10: (0, 0, -0.3), 11: (0, 0, 0)}
+    )
+    other = mesh_object(*shifted(meshes.grid(1.0, 8), (0, 0, 0.16)), "Other")
+    sheet.parent = other.parent = rig
+    sheet.location.z = 0.17
+    for garment, fade in (sheet, 2), (other, 2), (sheet, 5):
+        activate(garment, ball).shape_key_clear()
+        fix(9, 11, fade=fade)
+    for garment, fade in (sheet, 5), (other, 2):
+        (curve,) = curves_of(garment.data.shape_keys.animation_data)
+        assert [point.co[:] for point in curve.keyframe_points] == [(10 - fade, 0), (10, 1), (10 + fade, 0)]
