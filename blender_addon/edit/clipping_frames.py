@@ -72,6 +72,10 @@ class _Draft(NamedTuple):
     def badness(self) -> tuple[int, int, int]:
         return badness(self.faults)
 
+    @property
+    def clipping_frames(self) -> int:
+        return sum(each.gap <= 0 and not each.moment % 1 for each in self.faults)
+
 
 def fix_clipping_over(
     obj: bpy.types.Object, others: list[bpy.types.Object], options: ShotOptions, scan: Scan
@@ -158,6 +162,8 @@ class _ShotFix:
             if not best or drafts[-1].badness < drafts[best].badness:
                 best = len(drafts) - 1
         draft = yield from self._uncrossed(drafts[best])
+        if self._lacks_room and draft.clipping_frames >= max(start.clipping_frames, 1):
+            return start  # Cloth that was dragged about to no end.
         # A pair that still clips in one place may have been cleared in all the others.
         return draft if draft.badness[:2] <= start.badness[:2] else start
 
@@ -175,10 +181,8 @@ class _ShotFix:
                     if (share := (yield from reporting(crossed, _KEYING))) is not None:
                         for frame in math.floor(moment), math.ceil(moment):
                             shares[frame] = np.maximum(shares.get(frame, 0.0), share)
-            changed = [
-                correction.add(at, -share[:, None] * correction.at(at)) for at, share in shares.items()
-            ]
-            draft = yield from self._rescanned(_Draft(correction, draft.faults), united(changed))
+            changed = [correction.take_back(shares)] if shares else []
+            draft = yield from self._rescanned(_Draft(correction, draft.faults), changed)
         return draft
 
     def _rescanned(self, draft: _Draft, changed: Sequence[Interval]) -> Job[_Draft]:

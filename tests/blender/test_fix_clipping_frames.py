@@ -12,6 +12,7 @@ from elbowroom.blender_addon.edit.clipping_frames import ShotOptions, fix_clippi
 from elbowroom.blender_addon.findings.animated_scan import scan_scene
 from elbowroom.blender_addon.scene.animation.curves import curves_of
 from elbowroom.core.base import finish
+from elbowroom.core.deform import SelfContact
 from support import meshes
 from support.arms import sleeve_on_an_arm
 from support.garments import shifted
@@ -143,6 +144,19 @@ def test_a_lining_is_not_pushed_through_its_coat():
     fix(1, 20)
     assert not clipping_moments(sheet, [ball], eighths(5, 15))
     assert not any(go_to(moment) or self_crossings(sheet) for moment in eighths(5, 15))
+
+
+def test_where_layers_cannot_be_parted_the_fix_is_taken_back_and_the_rest_is_kept(monkeypatch):
+    monkeypatch.setattr(SelfContact, "parted", lambda self, safe, wanted: (yield from ()) or wanted)
+    lined = meshes.joined(meshes.grid(1.0, 8), shifted(meshes.grid(1.0, 1), (0, 0, 0.004)))
+    sheet, ball = sheet_and_ball({}, meshes.joined(lined, shifted(meshes.grid(1.0, 4), (9, 0, 0))))
+    keyed(ball, "location", {1: (0, 0, 0.04), 2: (0, 0, -0.5), 9: (9, 0, -0.5), 10: (9, 0, 0.04)})
+    told = finish(job(sheet, [ball], 1, 10))
+    assert not any(go_to(moment) or self_crossings(sheet) for moment in eighths(1, 10))
+    assert (
+        clipping_moments(sheet, [ball], [1, 10]) == [1]
+        and "still clips Ball in frames 1" in told.warnings[-1]
+    )
 
 
 def test_a_fix_stays_on_where_the_animation_ends_in_clipping_and_else_fades_past_the_range():

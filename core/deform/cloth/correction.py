@@ -9,14 +9,16 @@ Knots are at whole frames because exporters sample there, and so lose nothing.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from math import ceil, floor, inf
 from typing import NamedTuple
 
 import numpy as np
 
-from ...base import TINY, Floats, Steps
+from ...base import TINY, Bools, Floats, Steps
+
+_SETTLINGS = 50
 
 
 class Corrective(NamedTuple):
@@ -73,17 +75,47 @@ class Correction:
             self._longest = max(self._longest, float(_lengths(self._knots[frame]).max()))
         return self._draw_after(first, -1, min(frames)), self._draw_after(last, 1, max(frames))
 
+    def take_back(self, shares: Mapping[int, Floats]) -> tuple[int, int]:
+        """Remove these shares of each vertex's offset, by frame, and as much round them as a fade needs.
+
+        Returns the frames at which the change may start and end.
+        """
+        frames = range(min(*self._knots, *shares), max(*self._knots, *shares) + 1)
+        shapes = {
+            frame: self.at(frame) * (1 - shares[frame][:, None]) if frame in shares else self.at(frame)
+            for frame in frames
+        }
+        steps = [*pairwise(frames), *pairwise(reversed(frames))]
+        for _ in range(_SETTLINGS):  # Each lowers the longest offset, and with it the speed.
+            self._longest, settled = max(float(_lengths(each).max()) for each in shapes.values()), True
+            for leader, follower in steps:
+                held, is_fast = self._held(shapes[leader], shapes[follower])
+                if (
+                    is_fast := is_fast & (_lengths(shapes[follower]) >= _lengths(shapes[leader]))[:, None]
+                ).any():
+                    shapes[follower], settled = np.where(is_fast, held, shapes[follower]), False
+            if settled:
+                break
+        self._knots = shapes
+        return frames[0], frames[-1]
+
+    def _held(self, leader: Floats, follower: Floats) -> tuple[Floats, Bools]:
+        """The follower's offsets, kept within a frame's speed of the leader's, and (n, 1) which were not."""
+        most, lengths = self._longest / self._fade, _lengths(follower - leader)[:, None]
+        is_fast = lengths > 1.001 * most
+        return np.where(
+            is_fast, leader + (follower - leader) * (most / np.where(is_fast, lengths, 1)), follower
+        ), is_fast
+
     def _draw_after(self, frame: int, step: int, until: int) -> int:
         """Limit the speed from this frame on, at least `until` that one. Returns where it has to no more."""
-        most = self._longest / self._fade
         while self._low <= frame + step <= self._high:
-            leader, follower = self.at(frame), self.at(frame + step)
-            lengths = _lengths(follower - leader)[:, None]
-            if (is_fast := lengths > 1.001 * most).any():
+            leader = self.at(frame)
+            held, is_fast = self._held(leader, self.at(frame + step))
+            if is_fast.any():
                 if self._low <= frame + 2 * step <= self._high:
                     self._knots[frame + 2 * step] = self.at(frame + 2 * step)
-                held = leader + (follower - leader) * (most / np.maximum(lengths, most))
-                self._knots[frame], self._knots[frame + step] = leader, np.where(is_fast, held, follower)
+                self._knots[frame], self._knots[frame + step] = leader, held
                 until = max(until * step, frame * step + 2) * step
             elif (frame - until) * step >= 0:
                 break

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 
 from elbowroom.core.base import finish
-from elbowroom.core.deform import Correction, SelfContact, ease_further, ease_out
+from elbowroom.core.deform import (
+    Correction,
+    SelfContact,
+    ease_further,
+    ease_out,
+    faults_in,
+    in_small_steps,
+    worst_first,
+)
 from support import garments, meshes
 from support.garments import gap_between, shifted
 
@@ -44,11 +52,27 @@ def test_a_shape_that_stays_or_comes_back_smaller_is_one_key():
     assert only.weights == {6: 0, 10: 1, 18: 1, 22: 0, 36: 0, 40: 0.5, 44: 0}
 
 
+def test_what_is_left_after_taking_some_back_still_fades():
+    correction = Correction(2, 4)
+    for frame in 10, 14, 18, 22, 26:
+        correction.add(frame, np.array([[0, 0, 9.0 * (frame == 18)], [0, 0, 1]]))
+    correction.take_back({frame: np.array([1.0, frame == 18]) for frame in range(15, 22)})
+    left = np.array([correction.at(frame)[:, 2] for frame in range(12, 25)])
+    assert not left[:, 0].any() and left[:, 1] == pytest.approx(np.minimum(abs(np.arange(-6, 7)) / 4, 1))
+
+
 def test_no_key_lies_beyond_the_limits():
     correction = Correction(2, 4, 0, 10)
     correction.add(1, UP)
     correction.add(10, UP)
     assert finish(correction.correctives(1e-6))[0].weights == {0: 0.75, 1: 1, 5: 0, 6: 0, 10: 1}
+
+
+def test_faults_are_frames_that_lack_the_gap_and_dips_between_them_and_come_in_either_order():
+    curve = [(0, 4), (1.5, 0.5), (2, 4), (2.5, 1.5), (3, 4), (4, 0), (6, -3), (9, 0), (10, 4)]
+    faults = faults_in(curve, range(11), 2, "Arm")
+    assert worst_first(faults, 2) == [6, 8, 4, 1, 7, 5, 9, 1.5]
+    assert in_small_steps(faults[-1:], range(1, 11)) == [1, 1.25, 1.5, 1.75, 2, 2.25, 2.5, 2.75, 3]
 
 
 def layers(cloth, count):
