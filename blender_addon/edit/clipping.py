@@ -16,12 +16,13 @@ from ...core.scan import Scanner
 from ..scene.bodies import read_bodies
 from ..scene.fields import read
 from ..scene.geometry import geometry_of
-from ..scene.objects import HOLLOW_MARK, with_metaball_families
+from ..scene.objects import HOLLOW_MARK, MOVING, with_metaball_families
 from ..ui.units import format_length
 from . import mesh_data
 from . import shape_keys as keys
 from .cage import Cage
 from .mesh_edit import Edit
+from .proxy_object import evaluated_mesh, modifier_types
 
 KEY_NAME = "Fix Clipping"
 
@@ -44,7 +45,9 @@ def as_garment(edit: Edit) -> Garment:
 
 def posed_garment(cage: Cage, write: Callable[[Ints, Floats], object]) -> Garment:
     """`write` offsets some vertices of the mesh, in local space, in place of what it was given last."""
-    obj, mesh = cage.obj, mesh_data.mesh_of(cage.obj)
+    obj = cage.obj
+    # A pose can change the diagonal along which a quad is split.
+    mesh = evaluated_mesh(obj) if modifier_types(obj) <= MOVING else mesh_data.mesh_of(obj)
     triangles = read(mesh.loop_triangles, "vertices", np.int32, 3)
     images = np.array([cage.world_points(image) for image in range(len(cage.images))])
     if not len(triangles):
