@@ -16,6 +16,7 @@ from ..scene.objects import with_metaball_families
 from ..scene.reading import SceneBodies
 from .cage import Cage
 from .clipping import posed_garment
+from .mesh_data import faces_of, mesh_of
 from .mesh_edit import Edit
 
 
@@ -25,6 +26,8 @@ class MovingGarment:
     def __init__(self, obj: bpy.types.Object, others: list[bpy.types.Object], hollow: set[str]) -> None:
         self._obj, self._hollow = obj, hollow
         self._owners = {*with_metaball_families(others), obj.session_uid}
+        faces = faces_of(mesh_of(obj))
+        self._quads = faces.corners[faces.starts[faces.sizes == 4][:, None] + np.arange(4)]
         self.source = Source(self._read, self._sides, first_side_moves=True)
 
     def obstacles_at(self, moment: float) -> Job[list[Body] | None]:
@@ -73,7 +76,7 @@ class MovingGarment:
         """The garment as it stands, and the moves in the world that these offsets come to."""
         cage = Cage(self._obj)
         moves = np.einsum("nij,nj->ni", cage.to_world(np.arange(len(offsets))), offsets)
-        return posed_garment(cage, write), moves
+        return replace(posed_garment(cage, write), quads=self._quads), moves
 
     def _read(self, owners: Collection[int] | None) -> Job[SceneBodies]:
         wanted = self._owners if owners is None else self._owners.intersection(owners)

@@ -1,7 +1,7 @@
 """The mesh that is reshaped, and how points of its displayed surface hang on its vertices."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,16 +22,21 @@ class Garment:
     triangles: Ints  # (m, 3), of one image.
     follow: Floats  # (images, n, 3, 3): from a vertex's move in the first image to its move in each.
     show: Callable[[Floats], Mesh]  # The surface as displayed with the first image offset by (n, 3).
+    quads: Ints | None = None  # (k, 4): those that a pose may split along either diagonal.
 
     @property
     def faces(self) -> Ints:
-        """Of all the images, (corner, m)."""
-        return _in_every_image(self.images, self.triangles)
+        """Every triangle that may be shown, in all the images, (corner, m)."""
+        triangles = self.triangles
+        if self.quads is not None:
+            splits = self.quads[:, [0, 1, 2, 0, 2, 3, 0, 1, 3, 1, 2, 3]].reshape(-1, 3)
+            triangles = np.unique(np.sort(np.vstack([triangles, splits]), axis=1), axis=0)
+        return _in_every_image(self.images, triangles)
 
     def offset_by(self, offsets: Floats) -> "Garment":
         """The same garment, with these (n, 3) offsets as its new starting point."""
         images = self.images + np.einsum("knij,nj->kni", self.follow, offsets)
-        return Garment(images, self.triangles, self.follow, lambda more: self.show(offsets + more))
+        return replace(self, images=images, show=lambda more: self.show(offsets + more))
 
 
 def _in_every_image(images: Floats, triangles: Ints) -> Ints:

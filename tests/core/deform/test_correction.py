@@ -1,5 +1,7 @@
 """A correction through time, and keeping a garment from crossing itself."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -108,3 +110,12 @@ def test_split_seams_and_crossings_that_the_garment_came_with_do_not_count():
     )
     moves = 0.03 * np.sin(5 * crossed[0][:, [1, 2, 0]])
     assert not finish(SelfContact(garments.as_displayed(crossed)).crossing(moves.T)).size
+
+
+def test_a_quad_is_tested_along_both_of_its_diagonals():
+    quad = np.array([(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0.0)]), np.array([(0, 1, 2), (0, 2, 3)])
+    garment = garments.as_displayed(meshes.joined(quad, shifted(meshes.grid(0.2, 1), (0.5, 0.5, 0.2))))
+    moves = np.zeros((3, 8))
+    moves[2, [1, 3]] = 0.21  # A ridge along the other diagonal would reach the patch.
+    assert not finish(SelfContact(garment).crossing(moves)).size
+    assert finish(SelfContact(replace(garment, quads=np.array([[0, 1, 2, 3]]))).crossing(moves)).size
