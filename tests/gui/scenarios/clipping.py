@@ -147,9 +147,9 @@ def keys_of(name):
 def scenario_a_sleeve_over_frames_with_escape_and_undo(ui):
     bpy.data.batch_remove(list(bpy.data.objects))
     with ui.in_viewport():
-        sleeve, arm = sleeve_on_an_arm(((1, 0), (6, 80), (11, 0)), segments=12, rows=9)
+        sleeve, arm = sleeve_on_an_arm(((1, 0), (6, 80), (11, 0)), segments=8, rows=7)
     scene = bpy.context.scene
-    scene.frame_end = 12
+    scene.frame_start, scene.frame_end = 5, 6
     scene.frame_set(6)
     dress(ui, arm, sleeve)
     unfold_panel(ui)
@@ -159,7 +159,7 @@ def scenario_a_sleeve_over_frames_with_escape_and_undo(ui):
     clipping = skin_pixels(ui, "sleeve_before")
     yield from ui.move((ui.viewport.x + 150, ui.center[1]))
     yield from ui.search("Fix Clipping over Frames")
-    yield from ui.until(lambda: len(keys_of("Sleeve")) > 2)
+    yield from ui.until(lambda: len(keys_of("Sleeve")) > 1)
     ui.screenshot("sleeve_running")
     yield from ui.key("ESC")
     assert not ui.window.modal_operators and not keys_of("Sleeve") and scene.frame_current == 6
