@@ -12,6 +12,7 @@ from ...core.scan import Scanner
 from ..scene.animation.animated_scene import Source
 from ..scene.animation.clip_tracker import ClipTracker
 from ..scene.animation.clips import choose_clips
+from ..scene.animation.frames import stop_playback
 from ..scene.animation.playback import ClipPlayer
 from ..scene.animation.shown_clip import leave_clip, leave_while_saving
 from ..scene.animation.tracker import AnimationTracker
@@ -70,8 +71,7 @@ def _fill_in_pushes(current: StillScan) -> Job[None]:
 def scan_animation(request: Request, first: int, last: int) -> Job[AnimatedScan]:
     """Scan these frames, or the request's clips. An error or a cancel leaves the last result in place."""
     assert bpy.context.scene
-    if bpy.context.screen and bpy.context.screen.is_animation_playing:
-        bpy.ops.screen.animation_cancel(restore_frame=False)
+    stop_playback()
     leave_clip()
     tracker, moved = (ClipTracker if request.clips else AnimationTracker)(request), set[int]()
     with tracker.starting(), ExitStack() as undo:

@@ -10,6 +10,7 @@ from ...findings import session, store
 from ...findings.kept import AnimatedScan
 from ...findings.operators import NeedsAnimated, RowOperator, ScanOperator, announce, forget
 from ...findings.settings import AGAINST_REST, CLIPS, settings_of
+from ...scene.animation.frames import played_frames
 from ...scene.animation.shown_clip import leave_clip, shown_clip
 from ...ui.job_operator import Outcome
 
@@ -49,17 +50,11 @@ class ELBOWROOM_OT_scan_animation(ScanOperator):
         ]
         first, last = (
             usual if frame is None else frame
-            for frame, usual in zip(asked, playback_range(context.scene), strict=True)
+            for frame, usual in zip(asked, played_frames(context.scene), strict=True)
         )
         of_clips = {"clips": self.clips, "clip_frames": tuple(asked)} if self.clips else {}
         request = self.request(context, against_rest=self.against_rest, **of_clips)
         announce(self, context, (yield from session.scan_animation(request, first, last)))
-
-
-def playback_range(scene: bpy.types.Scene) -> tuple[int, int]:
-    if scene.use_preview_range:
-        return scene.frame_preview_start, scene.frame_preview_end
-    return scene.frame_start, scene.frame_end
 
 
 class ELBOWROOM_OT_show_moment(NeedsAnimated, RowOperator):
