@@ -4,7 +4,8 @@ It is quasi-static: there is no momentum, so nothing bounces and nothing is thro
 
 1. Overlaps are undone (`untangling.py`).
 2. All move down in small steps, until they stop (`descent.py`).
-3. What has fallen off the world is put back. If anything then clashes, go back to 1.
+3. What has fallen off the world is put back. Short strides can stop too soon, so go back to 1 until a round
+   moves nothing.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,7 +26,8 @@ from .untangling import lift, shrink
 
 FRICTION = 0.2  # Just under what Blender's rigid bodies have by default, so that they find a heap at rest.
 
-_MOST_STEPS, _ROUNDS = 2000, 4
+_MOST_STEPS, _ROUNDS = 2000, 6
+_AT_REST = 0.005  # Of its radius: the most that a mover goes in the last round.
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ def settle_movers(
     steps, is_restless = 0, np.zeros(count, dtype=bool)
     for _ in range(_ROUNDS):
         settling = Settling(scene, features, is_free, friction)
+        start = scene.bodies.position.copy(), scene.bodies.rotation.copy()
         for _ in range(_MOST_STEPS):
             if not (is_restless := settling.are_moving).any():
                 break
@@ -91,7 +94,8 @@ def settle_movers(
         scene.bodies.go_home(np.flatnonzero(~scene.is_present))
         scene.is_present[:] = True
         yield from reporting(shrink(scene, is_free), Progress("Checking", 1.0))
-        if (scene.bodies.scale == 1).all():
+        has_moved = scene.bodies.travel(start) > _AT_REST * scene.bodies.radius
+        if (scene.bodies.scale == 1).all() and (is_restless.any() or not has_moved.any()):
             break
     # What has only closed a gap that counts as contact is left exactly as it was.
     scene.bodies.go_home(np.flatnonzero(scene.bodies.travel() < SKIN * settling.strides.least))

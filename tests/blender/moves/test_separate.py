@@ -302,7 +302,7 @@ def test_a_cancel_at_any_step_leaves_the_scene_as_it_was(pair):
 
 
 def test_an_error_after_the_move_puts_it_back(pair, monkeypatch):
-    monkeypatch.setattr(moves, "_meetings", lambda *_: 1 / 0)
+    monkeypatch.setattr(moves, "meetings", lambda *_: 1 / 0)
     with pytest.raises(RuntimeError, match="Separate failed"):
         separate(pair[1])
     assert where(pair[1]) == near(1.7, 0.5, 0.8)

@@ -117,7 +117,7 @@ def test_convex_meshes_against_linear_programs(seed):
             depth,
             ConvexHull(HalfspaceIntersection(both, middle[:3]).intersections).volume,
         )
-    found = {each.key: each for each in core.scan(bodies, push=True)}
+    found = {each.key.names: each for each in core.scan(bodies, push=True)}
     for key, (depth, volume) in expected.items():
         assert 0.9 * depth <= found[key].intrusion <= depth * (1 + 1e-6)
         assert found[key].volume == pytest.approx(volume, rel=0.02)
@@ -138,7 +138,7 @@ def test_a_clash_is_provisional_until_it_is_measured():
 
 def figures(bodies):
     return {
-        found.key: np.hstack(
+        found.key.names: np.hstack(
             [
                 found.gap,
                 found.intrusion,
