@@ -1,7 +1,7 @@
 """A quadratic program over many bodies, each of whose constraints joins at most two of them.
 
 It is Mehrotra's predictor-corrector method (1992). Departures: each constraint has its own scale for the
-barrier, so that light bodies converge as heavy ones do, and gives a little, so that an answer exists.
+barrier, so that short steps converge as long ones do, and gives a little, so that an answer exists.
 """
 
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 from ...base import Floats, Ints, Steps, group_sums, ranks_in_runs, starts_of
 from ...mesh import components
 
-_ROUNDS, _ACCURACY, _INSIDE = 30, 1e-7, 0.995
+_ROUNDS, _INSIDE = 40, 0.995
 
 
 class Inequalities(NamedTuple):
@@ -23,10 +23,13 @@ class Inequalities(NamedTuple):
     give: Floats  # (groups, 1)
 
 
-def minimise(stiffness: Floats, pull: Floats, scale: Floats, limits: Inequalities) -> Steps[Floats]:
+def minimise(
+    stiffness: Floats, pull: Floats, scale: Floats, limits: Inequalities, accuracy: float
+) -> Steps[Floats]:
     """The `x`, between -1 and 1, with the least sum of `stiffness * x**2 / 2 - pull * x`.
 
-    All three are (bodies, unknowns). `scale`, (bodies,), is about how much that sum can change for each body.
+    All three are (bodies, unknowns). `scale`, (bodies,), is about the most work that constraints can do
+    on each body, and `accuracy` is a share of that.
     """
     system, rows = _System(limits, *pull.shape), limits.rows
     place = (limits.bodies[..., None] * pull.shape[1] + np.arange(pull.shape[1])).reshape(rows[:, 0].shape)
@@ -48,7 +51,7 @@ def minimise(stiffness: Floats, pull: Floats, scale: Floats, limits: Inequalitie
     force = weight / slack
     for _ in range(_ROUNDS):
         barrier = float((slack * force / weight).mean())
-        if barrier < _ACCURACY and undone < _ACCURACY:
+        if barrier < accuracy and undone < accuracy:
             break
         firmness = 1 / (slack / force + give)
         system.set(
@@ -68,7 +71,7 @@ def minimise(stiffness: Floats, pull: Floats, scale: Floats, limits: Inequalitie
             share = _INSIDE / max(_INSIDE, -(more_force / force).min(), -(more_slack / slack).min())
             if is_predicting:
                 reached = ((slack + share * more_slack) * (force + share * more_force) / weight).mean()
-                aim = (reached / barrier) ** 3 * barrier * weight - share * more_slack * more_force
+                aim = (reached / barrier) ** 3 * barrier * weight - share**2 * more_slack * more_force
         x, slack, force = x + share * step, slack + share * more_slack, force + share * more_force
         undone *= 1 - share
         yield

@@ -16,6 +16,7 @@ from .rigid_bodies import RigidBodies
 SKIN = 0.3  # Of the tolerance: bodies land this far apart, and are left alone while they are any closer.
 NOISE = 0.03  # Of the tolerance: an overlap that is left alone, so that an exact fit does not jam.
 _MOST_TURN = 0.1  # Radians about each axis. The contacts are linear.
+_ACCURACY = 3e-7
 _GIVE = 1e-5  # Of the tolerance, under all the bodies' weight.
 _GROWTH, _GROWING_FORCE = 0.5, 20.0  # Of a stride, and of all the bodies' weight.
 
@@ -77,7 +78,9 @@ def step(
         room / length,
         _GIVE * tolerance[:, None] / (mass.sum() * length**2),
     )
-    found = yield from minimise(stiffness[:, :width], pull[:, :width], mass * stride, limits)
+    # The lightest body may have to carry the heaviest.
+    work, accuracy = mass.max() * stride, _ACCURACY * mass.min() / mass.max()
+    found = yield from minimise(stiffness[:, :width], pull[:, :width], work, limits, accuracy)
     bodies.advance(mover, found[:, :3] * stride[:, None], found[:, 3:6] * turning[:, None])
     grown = scale + growth * (1 + found[:, -1])
     bodies.scale[mover] = np.where((1 - grown) * radius < 1e-3 * stride, 1, grown)
