@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from typing import NoReturn
 
 from .commands import worker
+from .commands.option_files import with_option_files
 from .commands.terminal import silence
 
 # Modules of `commands`, each with `SUMMARY`, `add_arguments(parser)` and `run(options) -> status`.
@@ -63,6 +64,7 @@ def _supervise(arguments: Sequence[str]) -> int:
 def _run(arguments: Sequence[str]) -> int:
     with silence():  # Importing bpy can print.
         parser = _parser()
+    arguments = with_option_files(arguments)
     options = parser.parse_args(arguments)
     options.arguments = list(arguments)  # For --jobs to pass on.
     status: int = options.run(options)

@@ -22,10 +22,13 @@ from ..findings.gather import gather
 from ..findings.pictures import draw_pictures, draw_worst_moments
 from ..scene.bodies import read_bodies
 from ..scene.census import ReportSites
+from ..scene.floating import floating_among
 from ..scene.reading import SceneBodies
+from ..scene.rule_sides import RuleSides
 from ..ui.units import parse_length
 from ..ui.wording import first_skipped, unproven_text
 from . import check_output
+from .allowing import add_allow_argument, read_rule
 from .baseline import add_baseline_argument, read_baseline
 from .frames import add_frame_arguments, scan_range, source_of
 from .model import add_model_arguments, add_report_argument, checked_by, open_model
@@ -66,6 +69,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also find where each mesh passes through itself",
     )
     parser.add_argument(
+        "--floating",
+        action="store_true",
+        help="also fail objects with no chain of contacts to the ground or the main body",
+    )
+    parser.add_argument(
         "--hollow",
         action="append",
         default=[],
@@ -76,12 +84,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--no-push", action="store_true", help="save time by not finding how to part each clash"
     )
     add_selection_arguments(parser)
+    add_allow_argument(parser)
     add_frame_arguments(parser)
     add_baseline_argument(parser)
     add_report_argument(parser, "also write a report", FORMATS)
     parser.epilog = (
-        "A length L is a number of model units, or has a unit, as in 2mm. Exit status: 0 clear, "
-        "1 a clash or a pair closer than the clearance, 2 could not check."
+        "A length L is a number of model units, or has a unit, as in 2mm. @FILE reads options from a "
+        "file. Exit status: 0 clear, 1 a clash, a floating object or a pair closer than the clearance, "
+        "2 could not check."
     )
 
 
@@ -93,13 +103,16 @@ def run(options: argparse.Namespace) -> int:
         raise ValueError("--jobs splits the frames of an animation, so it needs --frames or --clip")
     if options.against_rest and not is_animated:
         raise ValueError("--against-rest is for an animation, so it needs --frames or --clip")
+    if options.floating and is_animated:
+        raise ValueError("--floating is for a still model, so it cannot go with --frames or --clip")
     if options.self_check and options.shape != "mesh":
         raise ValueError("--self needs --shape mesh, since no hull passes through itself")
     model = open_model(options, is_animated, options.fps, bool(options.clip))
     imported_as = name_prims(model.prim_paths)
     tolerance = None if options.tolerance is None else model.parse_length(options.tolerance)
     clearance = model.parse_length(options.clearance)
-    selection = Selection(model.scene, options.collection, options.exclude)
+    rules = [read_rule(words, model.parse_length) for words in options.allow]
+    selection = Selection(model.scene, options.collection, options.exclude, rules)
     with silence():
         reading = finish(
             read_bodies(
@@ -108,13 +121,20 @@ def run(options: argparse.Namespace) -> int:
         )
     reading.skipped += selection.among(model.missing)
     notices = model.notices + selection.notices() + check_output.notices_on(reading.skipped)
+    notices += RuleSides(selection.rules, reading).notices()
     if len(reading.bodies) < 2 - options.self_check and not is_animated:  # In one, more may come into view.
         raise ValueError(_why_no_pair(reading, options, selection))
 
     if reading.bodies:
         say(*check_output.opening(model, reading.bodies, options.shape, tolerance, clearance))
     settings = ScanSettings(
-        model.name, model.metres_per_unit, tolerance, clearance, options.shape, options.self_check
+        model.name,
+        model.metres_per_unit,
+        tolerance,
+        clearance,
+        options.shape,
+        options.self_check,
+        floating=options.floating,
     )
     earlier, sites, scanner = read_baseline(options, settings), ReportSites(reading), Scanner()
     rough: list[Finding] = []
@@ -124,7 +144,10 @@ def run(options: argparse.Namespace) -> int:
         draw = partial(draw_worst_moments, source.read, neutral=model.neutral)
     else:
         scan = reading.scan(scanner, tolerance, clearance, self_check=options.self_check)
-        rough = selection.checked(with_progress_bar(scan))
+        every = with_progress_bar(scan)
+        rough = selection.checked(every)
+        if options.floating:
+            rough += with_progress_bar(silenced(_floating(options, selection, reading, every, tolerance)))
         found, draw = ScanResult(settings, rough, reading.skipped), partial(draw_pictures, reading)
     review = selection.review_of(found, reading)
     baseline = Baseline.of(earlier, found.findings, sites, imported_as) if earlier else None
@@ -172,6 +195,22 @@ def conclude(options: argparse.Namespace, result: ScanResult, draw: DrawPictures
     if pairs := result.in_doubt():
         raise ValueError(f"{unproven_text(pairs)} Raise the tolerance, or accept or ignore the pair")
     return CLEAR
+
+
+def _floating(
+    options: argparse.Namespace,
+    selection: Selection,
+    reading: SceneBodies,
+    found: list[Finding],
+    tolerance: float | None,
+) -> Job[list[Finding]]:
+    settings = tolerance, {body.name for body in reading.bodies}, ()
+    if not (options.collection or selection.stored_review.objects):
+        return (yield from floating_among(reading, found, *settings))
+    everything = yield from read_bodies(
+        options.shape.upper(), parts=options.parts, hollow=options.hollow, admits=selection.is_there
+    )
+    return (yield from floating_among(everything, None, *settings))
 
 
 def _with_pushes(scanner: Scanner, findings: list[Finding], wanted: list[Finding]) -> Job[list[Finding]]:

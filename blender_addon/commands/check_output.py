@@ -43,13 +43,14 @@ def opening(
 
 
 def results(result: ScanResult) -> list[str]:
-    """What does not fail the check is only counted: accepted and known pairs, and mere contact."""
+    """What does not fail the check is only counted: accepted, allowed and known pairs, and mere contact."""
     failures = result.failures()
     lines = [*_findings_table(result, failures), ""] if failures else []
     resolved = result.resolved()
     lines += [f"Resolved: {key.text}" for key in resolved[:_MOST_RESOLVED]]
     tally = result.tally()
     tally = tally and f": {tally}"
+    lines += [f"Rule: {text}" for text in result.rule_texts()]
     lines += skipped_lines(result.skipped)
     lines += [f"Note: {note}" for note in (*result.notices, *_cautions(result))]
     if not (timeline := result.timeline):
@@ -84,7 +85,7 @@ def _findings_table(result: ScanResult, findings: list[Finding]) -> list[str]:
     def row(finding: Finding) -> dict[str, str]:
         cells = {
             "Verdict": verdict_text(finding),
-            "A": finding.a,
+            "A": finding.a_text,
             "B": finding.b_text,
             "Clip": finding.clip,
         }

@@ -4,17 +4,17 @@ import argparse
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from typing import Any
 
 import bpy
 
 from ...core import Finding
-from ...core.results import Review, ScanResult
+from ...core.results import Review, Rule, ScanResult
 from ..scene.census import BodyKey, SceneCensus
 from ..scene.instances import Instance
-from ..scene.objects import known_names, with_metaball_families
+from ..scene.objects import known_names, matches, with_metaball_families
 from ..scene.reading import SceneBodies, Skipped
+from ..scene.rule_sides import RuleSides
 from ..scene.stored_review import read_review
 
 _PART = re.compile(r" \(part \d+\)'*$")
@@ -40,11 +40,18 @@ def add_selection_arguments(parser: argparse.ArgumentParser) -> None:
 class Selection:
     """Pass `admits` to whatever reads the scene. It remembers what it was asked about."""
 
-    def __init__(self, scene: bpy.types.Scene, collections: Sequence[str], excluded: Sequence[str]) -> None:
+    def __init__(
+        self,
+        scene: bpy.types.Scene,
+        collections: Sequence[str],
+        excluded: Sequence[str],
+        rules: Sequence[Rule] = (),
+    ) -> None:
         self.stored_review = read_review(scene)
+        self.rules = tuple(dict.fromkeys((*self.stored_review.rules, *rules)))
         self._collections, self._patterns = collections, excluded
         self._only = _members(_named_collections(scene, collections)) if collections else None
-        self._left_out = set(self.stored_review.objects)
+        self._left_out: set[int] = set()
         self._matched: set[str] = set()
         self._seen: dict[str, Instance] = {}
         self._refused: set[str] = set()
@@ -61,11 +68,16 @@ class Selection:
     def admits(self, instance: Instance) -> bool:
         objects = instance.owner, instance.source
         self._seen[instance.name] = instance
-        is_out = self._is_excluded(instance.name) or not self._left_out.isdisjoint(objects)
+        is_out = not (self.is_there(instance) and self.stored_review.objects.isdisjoint(objects))
         if is_out or (self._only is not None and self._only.isdisjoint(objects)):
             self._refused.add(instance.name)
             return False
         return True
+
+    def is_there(self, instance: Instance) -> bool:
+        """What is not excluded can hold an object up, though it may take no other part."""
+        objects = instance.owner, instance.source
+        return not self._is_excluded(instance.name) and self._left_out.isdisjoint(objects)
 
     def among(self, missing: Iterable[Skipped]) -> list[Skipped]:
         return [each for each in missing if not self._is_excluded(each.name)]
@@ -94,11 +106,15 @@ class Selection:
         return replace(found, findings=self.checked(found.findings), timeline=timeline)
 
     def review_of(self, found: ScanResult, reading: SceneBodies) -> Review:
-        """What the .blend accepts of a result, and of the frame after it, which a merge may take in."""
+        """What the .blend accepts and rules cover, also in the next frame, which a merge may take in."""
         parts = [found, found.timeline.onward] if found.timeline and found.timeline.onward else [found]
         findings = [each for part in reversed(parts) for each in part.findings]
         unproven = [key for part in parts if part.timeline for key in part.timeline.unproven]
-        return self.stored_review.review_of(findings, SceneCensus(reading), unproven)
+        review = self.stored_review.review_of(findings, SceneCensus(reading), unproven)
+        judged = [each for each in findings if each.is_clash or each.undecided or found.settings.clearance]
+        keys = *(each.key for each in judged), *unproven
+        covering = RuleSides(self.rules, reading).covering(key.names for key in keys)
+        return replace(review, rules=self.rules, covering=covering)
 
     def notices(self) -> list[str]:
         """Call it once the scene has been read. A plain name that matches nothing is a ValueError."""
@@ -112,15 +128,9 @@ class Selection:
         return texts + self.stored_review.notices()
 
     def _is_excluded(self, *names: str) -> bool:
-        # Brackets are common in names, so they are not wildcards.
-        matches = {
-            pattern
-            for pattern in self._patterns
-            for name in names
-            if fnmatchcase(name, pattern.replace("[", "[[]"))
-        }
-        self._matched |= matches
-        return bool(matches)
+        found = {pattern for pattern in self._patterns for name in names if matches(name, pattern)}
+        self._matched |= found
+        return bool(found)
 
 
 def _named_collections(scene: Any, names: Sequence[str]) -> list[Any]:

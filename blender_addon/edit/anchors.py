@@ -51,7 +51,7 @@ class Groups:
                 self._anchors.append(_Anchor(group, bodies, push, each.finding.tolerance))
                 for mover in np.flatnonzero(self.of_mover == group).tolist():
                     self.reasons[move_group.mover_names[mover]] = (
-                        f"is held by an accepted pair with {bodies[0].name}"
+                        f"is held by an {each.word} pair with {bodies[0].name}"
                     )
 
     @property

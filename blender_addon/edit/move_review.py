@@ -1,4 +1,7 @@
-"""What the review asks of a move: ignored pairs are no obstacle, and accepted ones stay as they are."""
+"""What the review asks of a move: ignored pairs are no obstacle, and accepted ones stay as they are.
+
+A clash that a rule allows counts as accepted.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -10,7 +13,7 @@ import numpy as np
 
 from ...core import Body, Finding
 from ...core.base import Bools, Ints, Job, Progress
-from ...core.results import Acceptance
+from ...core.results import Acceptance, Review
 from ...core.scan import Scanner
 from ...core.solve import faces_inward
 from ...core.world import all_but, both_rules
@@ -18,18 +21,23 @@ from ..scene.census import BodyKey, SceneCensus
 from ..scene.instances import Instance
 from ..scene.reading import PairRule, SceneBodies
 from ..scene.request import Request, Scope
+from ..scene.rule_sides import RuleSides
 from ..scene.stored_review import AcceptedPair, StoredReview, read_review, write_review
 from .move_group import MoveGroup
 
 
 @dataclass(frozen=True)
 class Accepted:
-    """A pair that is now no worse than when it was accepted."""
+    """A pair that is now no worse than when it was accepted, or a clash that a rule allows."""
 
     finding: Finding
     instances: tuple[Instance, Instance]
     bodies: tuple[Body, Body]
-    row: int  # In the stored review.
+    row: int | None  # In the stored review. None if it is only allowed.
+
+    @property
+    def word(self) -> str:
+        return "allowed" if self.row is None else "accepted"
 
     @property
     def is_in_a_room(self) -> bool:
@@ -51,14 +59,18 @@ class MoveReview:
 
     @classmethod
     def of(cls, move_group: MoveGroup, request: Request) -> Job["MoveReview"]:
-        """With the accepted pairs that moving the group could change, in the request's view or not."""
-        return cls.of_movers(move_group.movers_of, request)
+        """With the accepted and allowed pairs that moving the group could change, in view or not."""
+        review = yield from cls.of_movers(move_group.movers_of, request)
+        taken = {each.finding.key for each in review.accepted}
+        allowed = yield from _allowed(move_group, review.stored_review, request)
+        more = [each for each in allowed if each.finding.key not in taken and not each.is_in_a_room]
+        return replace(review, accepted=review.accepted + more)
 
     @classmethod
     def of_movers(
         cls, movers_of: Callable[[set[int]], dict[int, int]], request: Request
     ) -> Job["MoveReview"]:
-        """The same, given the mover that each of some objects goes with."""
+        """With the accepted pairs alone, given the mover that each of some objects goes with."""
         assert bpy.context.scene
         stored_review = read_review(bpy.context.scene)
         mover_of = movers_of({key.owner for pair in stored_review.accepted for key in pair.keys})
@@ -90,17 +102,17 @@ class MoveReview:
         assert bpy.context.scene
         pairs = list(self.stored_review.accepted)
         moved = {
-            each.finding.key: each
+            each.finding.key: (each.row, each.bodies)
             for each in (self.accepted if not bpy.context.scene.library else ())
-            if each.finding.is_clash
+            if each.finding.is_clash and each.row is not None
         }
-        listed = {each.row: pairs[each.row] for each in moved.values()}
+        listed = {row: pairs[row] for row, _ in moved.values()}
         for part, reading in (yield from _readings(listed, self.request)):
             now = {body.name: body.matrix for body in reading.bodies}
             keys = {
                 key
-                for key, each in moved.items()
-                if not all(np.array_equal(body.matrix, now.get(body.name, ())) for body in each.bodies)
+                for key, (_, bodies) in moved.items()
+                if not all(np.array_equal(body.matrix, now.get(body.name, ())) for body in bodies)
             }
             scanner, findings = yield from _scanned(reading, part.values() if keys else (), self.request)
             found, census = (
@@ -108,7 +120,7 @@ class MoveReview:
                 SceneCensus(reading),
             )
             for finding, sighting in zip(found, census.lone_sightings(found, findings), strict=True):
-                row = moved[finding.key].row
+                row, _ = moved[finding.key]
                 level, note = pairs[row].acceptance
                 if census.key(finding.a)[:2] == pairs[row].keys[0][:2]:
                     acceptance = Acceptance(level._replace(places=level.places and finding.places), note)
@@ -134,6 +146,35 @@ class MoveReview:
             for name, uid in zip(move_group.mover_names, move_group.mover_uids, strict=True)
             if uid in self.stored_review.objects
         }
+
+
+def in_the_way_of_a_turn(stored_review: StoredReview, reading: SceneBodies) -> PairRule | None:
+    """Picks the pairs that stop a turn: not the ignored ones, nor those that may overlap with no limit."""
+    rule = both_rules(reading.can_collide, stored_review.not_ignored(reading.instances))
+    if not (unlimited := [each for each in stored_review.rules if not each.has_limit]):
+        return rule
+    is_covered = RuleSides(unlimited, reading).picks()
+    return both_rules(rule, lambda first, second: ~is_covered(first, second))
+
+
+def _allowed(move_group: MoveGroup, stored_review: StoredReview, request: Request) -> Job[list[Accepted]]:
+    if not stored_review.rules:
+        return []
+    reading = yield from replace(request, scope=Scope("VISIBLE")).read()
+    mover_of = move_group.movers_of({each.owner for each in reading.instances})
+    mover = np.array([mover_of[each.owner] for each in reading.instances], np.intp)
+    sides, scanner = RuleSides(stored_review.rules, reading), Scanner()
+    covered = both_rules(sides.picks(), stored_review.not_ignored(reading.instances))
+    wanted = both_rules(lambda first, second: mover[first] != mover[second], covered)
+    found = yield from reading.scan(scanner, request.tolerance, 0.0, wanted)
+    clashes = yield from _refined(scanner, [each for each in found if each.is_clash])
+    review = Review(covering=sides.covering(each.key.names for each in clashes))
+    bodies = {body.name: body for body in reading.bodies}
+    instances = dict(zip(bodies, reading.instances, strict=True))
+    return [
+        Accepted(each, (instances[each.a], instances[each.b]), (bodies[each.a], bodies[each.b]), None)
+        for each in filter(review.allows, clashes)
+    ]
 
 
 def _names_a_part(pair: Collection[BodyKey]) -> bool:

@@ -119,8 +119,13 @@ def _plan(groups: Groups, review: MoveReview, request: Request, reading: SceneBo
     return moves
 
 
-def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: float) -> Job[Summary]:
-    """`direction` is a unit vector. An object with locks takes the part of it that they allow."""
+def drop(
+    chosen: Collection[Any], request: Request, direction: Floats, offset: float, together: bool = False
+) -> Job[Summary]:
+    """`direction` is a unit vector. An object with locks takes the part of it that they allow.
+
+    With `together`, they all fall as one.
+    """
     starts = Starts(chosen)
     reading = yield from request.read()
     move_group = group_to_move(chosen, reading, lambda freedom: line_nearest(freedom, direction))
@@ -129,7 +134,7 @@ def drop(chosen: Collection[Any], request: Request, direction: Floats, offset: f
         summary.add_reasons(move_group.held | move_group.unread)
         return summary
     review = yield from MoveReview.of(move_group, request)
-    groups = Groups(move_group, review)
+    groups = Groups(move_group, review, together)
     directions = groups.freedom(groups.anchored) @ direction
     moves = yield from drop_movers(
         reading.bodies, groups.of_body, directions, request.tolerance, offset, review.obstacles(reading)

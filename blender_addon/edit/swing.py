@@ -14,14 +14,13 @@ import numpy as np
 from ...core import Body, FreeTurn, Mesh
 from ...core.base import ROUNDING, Bools, Floats, Ints, Job, finish, norm
 from ...core.solve import TurnStop, free_turn_job
-from ...core.world import both_rules
 from ..scene.reading import SceneBodies
 from ..scene.request import Request
 from ..scene.stored_review import read_review
 from ..ui.summary import Summary
 from ..ui.wording import angle_text
 from .hinge import Hinge
-from .move_review import MoveReview
+from .move_review import MoveReview, in_the_way_of_a_turn
 from .moves import ROOMS
 
 _TRIALS = (0.3, -0.3, 0.03, -0.03)  # In radians. A constraint may allow only some.
@@ -60,7 +59,7 @@ class Swing:
             reasons = "".join(f". {name} {why}" for name, why, _ in reading.skipped if name == hinge.name)
             raise ValueError(f"Nothing that turns rigidly with {hinge.name} has a shape to check{reasons}")
         review = read_review(bpy.context.scene)
-        rule = both_rules(reading.can_collide, review.not_ignored(reading.instances))
+        rule = in_the_way_of_a_turn(review, reading)
 
         def wanted(first: Ints, second: Ints) -> Bools:
             return rule(source[first], source[second]) if rule else np.ones(len(first), dtype=bool)

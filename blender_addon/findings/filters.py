@@ -36,12 +36,14 @@ class Filters:
     only_new: bool = False
     show_accepted: bool = False
     show_known: bool = False
+    show_allowed: bool = False
     show_plot: bool = True
     show_penetrating: bool = True
     show_contained: bool = True
     show_duplicate: bool = True
     show_touching: bool = True
     show_near: bool = True
+    show_floating: bool = True
 
     def reset(self, show_touching: bool) -> None:
         """An old filter must not hide what a new scan finds."""
@@ -51,7 +53,7 @@ class Filters:
 
     def apply(self, found: Iterable[Finding], status: ReviewStatus) -> list[Finding]:
         verdicts = {verdict for verdict in VERDICTS if getattr(self, f"show_{verdict}")}
-        findings = status.listed(found, self.show_accepted, self.show_known)
+        findings = status.listed(found, self.show_accepted, self.show_known, self.show_allowed)
         findings = [finding for finding in findings if finding.verdict in verdicts]
         if self.clip:
             findings = [finding for finding in findings if finding.clip == self.clip]

@@ -23,6 +23,8 @@ def gather(
     found: ScanResult, scene: bpy.types.Scene, model: str, shape: str, review: Review, texts: Iterable[str]
 ) -> ScanResult:
     """What a scan found, with what a reader needs besides: the file's name and units, review and notices."""
+    groups = filter(None, (each.floating for each in found.findings))
+    names = {name for group in groups for name in (*group.objects, group.nearest)}
     return replace(
         found,
         settings=found.settings._replace(model=model, metres_per_unit=metres_per_unit(scene), shape=shape),
@@ -30,7 +32,7 @@ def gather(
         notices=list(dict.fromkeys(texts)),
         review=replace(review, against_rest=found.settings.against_rest),
         units=display_units(scene),
-        ifc=read_ifc_link(scene, {name for each in found.findings for name in (each.a, each.b)}),
+        ifc=read_ifc_link(scene, names | {name for each in found.findings for name in (each.a, each.b)}),
     )
 
 
@@ -47,7 +49,9 @@ def export(current: KeptScan, scene: bpy.types.Scene, path: Path) -> Job[None]:
         draw = partial(draw_pictures, SceneBodies(real))
     elif not current.is_outdated:  # These are drawn from the scene, which must be as it was scanned.
         draw = partial(draw_worst_moments, current.request.read)
-    findings = status.listed(current.findings.values(), with_accepted=True, with_known=True)
+    findings = status.listed(
+        current.findings.values(), with_accepted=True, with_known=True, with_allowed=True
+    )
     collections = {each.key: current.collections_of(each) for each in findings}
     result = gather(
         replace(
@@ -57,6 +61,6 @@ def export(current: KeptScan, scene: bpy.types.Scene, path: Path) -> Job[None]:
         Path(bpy.data.filepath).name or "untitled",
         current.request.shape.lower(),
         status.review,
-        texts + status.stored_review.notices(),
+        [*texts, *status.stored_review.notices(), *status.rule_notices],
     )
     yield from write_report(result, path, draw)

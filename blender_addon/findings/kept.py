@@ -69,7 +69,9 @@ class KeptScan:
 
     def is_stale(self, pair: Pair) -> bool:
         """Whether one of the two has changed, or may have."""
-        return any(map(self.tracker.is_stale, pair[:2]))
+        group = finding.floating if (finding := self.findings.get(pair)) else None
+        names = filter(self.has_body, (*group.objects, group.nearest)) if group else pair[:2]
+        return any(map(self.tracker.is_stale, names))
 
     def is_in_view(self, pair: Pair) -> bool:
         """Whether the scene shows the pair as its finding describes it, so that it can be drawn."""
@@ -129,10 +131,12 @@ class KeptScan:
 
     def owners(self, pair: Pair) -> list[int]:
         """The objects to select. An instance is selected through its instancer."""
-        return [self.instance(name).owner for name in pair[:2]]
+        group = finding.floating if (finding := self.findings.get(pair)) else None
+        names = filter(self.has_body, group.objects[::-1]) if group else pair[:2]
+        return [self.instance(name).owner for name in names]
 
     def collections_of(self, finding: Finding) -> tuple[str, ...]:
-        return self.request.scope.collections_of(self.instance, finding)
+        return () if finding.floating else self.request.scope.collections_of(self.instance, finding)
 
     def sentence(self, finding: Finding) -> str:
         return sentence(finding, self.body, self.collections_of(finding))
@@ -164,6 +168,7 @@ class StillScan(KeptScan):
             tolerance=self.request.tolerance,
             clearance=self.request.clearance,
             self_check=self.request.self_check,
+            floating=self.request.floating,
         )
         self._hold(
             ScanResult(settings, findings, reading.skipped, has_a_pair=not self.nothing_to_check), reading

@@ -63,7 +63,12 @@ def _update_status(current: KeptScan) -> None:
     is_here = scene and scene.session_uid == current.scene
     stored_review = read_review(scene) if scene and is_here else current.status.stored_review
     current.status = ReviewStatus.of(
-        findings, current.reading, current.request.clearance, stored_review, current.earlier
+        findings,
+        current.reading,
+        current.request.clearance,
+        stored_review,
+        current.earlier,
+        current.request.scope.kind == "SELECTED_VS_REST",
     )
     current.counts = Counter(finding.verdict for finding in current.status.listed(findings))
 
@@ -221,6 +226,9 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
         description="The rest pose has these too, and they get no worse",
         **_filter("show_known"),
     )
+    show_allowed: BoolProperty(  # type: ignore[valid-type]
+        name="List Allowed Pairs", description="Within what a rule allows", **_filter("show_allowed")
+    )
     show_plot: BoolProperty(  # type: ignore[valid-type]
         name="Show Gap Plot",
         description="Plot the chosen pair's gap over time in the viewport",
@@ -231,3 +239,4 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
     show_duplicate: _toggle("duplicate")  # type: ignore[valid-type]
     show_touching: _toggle("touching")  # type: ignore[valid-type]
     show_near: _toggle("near")  # type: ignore[valid-type]
+    show_floating: _toggle("floating")  # type: ignore[valid-type]

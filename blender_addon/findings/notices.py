@@ -19,10 +19,12 @@ def headline(current: KeptScan) -> str:
         "certain "
         if status.listed(current.undecided)
         else "open "
-        if status.accepted or status.ignored or status.known
+        if status.accepted or status.ignored or status.known or status.allowed
         else ""
     )
     found = counted(count, f"{kind}clash", f"{kind}clashes") if count else f"No {kind}clashes"
+    if request.floating:
+        found += f" and {current.counts['floating'] or 'nothing'} floating"
     if current.timeline:
         return f"{found} in {current.timeline.text}"
     things = {"MESH": "parts" if request.parts else "objects", "HULL": "hulls", "PHYSICS": "collision shapes"}

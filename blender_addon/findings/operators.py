@@ -130,8 +130,8 @@ class ScanOperator(JobOperator):
             self.self_check = settings.self_check and self.shape == "MESH"
         return super().invoke(context, event)
 
-    def request(self, context: bpy.types.Context, **over_time: Any) -> Request:
-        """`over_time` are the fields that only a scan of an animation has."""
+    def request(self, context: bpy.types.Context, **own: Any) -> Request:
+        """`own` are the fields that only one kind of scan has."""
         collections = (self._collection(context, side) for side in ("collection_a", "collection_b"))
         request = Request(
             resolve_scope(context, self.scope, collections),
@@ -140,7 +140,7 @@ class ScanOperator(JobOperator):
             as_typed(self.clearance),
             self.parts,
             self.self_check,
-            **over_time,
+            **own,
         )
         meant = not_narrowed(request, context, self.options.is_invoke)
         if meant.scope != request.scope:

@@ -133,7 +133,7 @@ def _draw(
     for verdict, look in LOOKS.items():
         color = colors.faded(look.color, opacity)
         pairs = [pair for pair in detailed if current.findings[pair].verdict == verdict]
-        if verdict == "near":
+        if verdict in ("near", "floating"):
             ends = np.array([_gap_ends(current.findings[pair]) for pair in pairs]).reshape(-1, 2, 3)
             items += [Lines(ends, color, width, dashed=True), Points(ends[:, 0], color, 4 + 2 * width)]
         elif pairs:
@@ -157,7 +157,7 @@ def _labels(current: KeptScan, pairs: list[Pair], scene: bpy.types.Scene) -> lis
         look = LOOKS[finding.verdict]
         if finding.push is not None:
             labels.append(Labels(start + finding.push, [f"push {push_text(finding, scene)}"], PUSH_COLOR))
-        elif finding.verdict == "near":
+        elif finding.verdict in ("near", "floating"):
             middle = _gap_ends(finding).mean(axis=0)
             labels.append(Labels(middle, [f"gap {format_length(finding.gap, scene)}"], look.color))
         elif finding.verdict in ("penetrating", "contained"):

@@ -26,7 +26,7 @@ def draw_pictures(reading: SceneBodies, findings: Sequence[Finding]) -> Job[dict
     pictures, bodies = {}, {body.name: body for body in reading.bodies}
     for done, finding in enumerate(findings):
         yield (progress := _drawing(done / len(findings)))
-        if (a := bodies.get(finding.a)) and (b := bodies.get(finding.b)):
+        if (a := bodies.get(finding.a_text)) and (b := bodies.get(finding.b)):
             (outline,) = yield from reporting(contact.outlines([finding], bodies.__getitem__), progress)
             centre, radius = contact.ball_round(finding, bodies.__getitem__, outline)
             if not len(outline):  # Where faces are flush they do not cross, so a star marks the place.

@@ -16,6 +16,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import cache
+from itertools import zip_longest
 from typing import Any, get_args
 
 import numpy as np
@@ -107,7 +108,9 @@ def _result_part(scan: KeptScan, places: dict[int, int]) -> Job[bytes]:
     findings = report.pop("findings")
     # What a report does not say.
     report["skipped"], report["has_a_pair"] = result.skipped, result.has_a_pair
-    for fields, finding in zip(findings, result.findings, strict=True):
+    for fields, finding in zip(
+        findings, (each for each in result.findings if not each.floating), strict=True
+    ):
         fields["lesser_depths"] = finding.lesser_depths
 
     def body_fields(body: Body, instance: Instance) -> list[object]:
@@ -196,8 +199,8 @@ def _result(report: Any, findings: list[Any]) -> ScanResult:
     return replace(
         result,
         findings=[
-            replace(finding, lesser_depths=tuple(map(float, fields["lesser_depths"])))
-            for finding, fields in zip(result.findings, findings, strict=True)
+            replace(finding, lesser_depths=tuple(map(float, fields["lesser_depths"]))) if fields else finding
+            for finding, fields in zip_longest(result.findings, findings)  # Floating groups come last.
         ],
         skipped=[
             Skipped(str(name), str(reason), bool(is_broken)) for name, reason, is_broken in report["skipped"]
@@ -218,7 +221,14 @@ def _request(result: ScanResult, state: Any, uids: list[int]) -> Request:
     )
     shapes: dict[str, View] = {shape.lower(): shape for shape in get_args(View)}
     checks = bool(state["parts"]), settings.self_check, settings.against_rest
-    request = Request(scope, shapes[settings.shape], settings.tolerance, settings.clearance, *checks)
+    request = Request(
+        scope,
+        shapes[settings.shape],
+        settings.tolerance,
+        settings.clearance,
+        *checks,
+        floating=settings.floating,
+    )
     if clips := state.get("clips"):
         first, last = (None if frame is None else int(frame) for frame in clips["frames"])
         return replace(request, clips=str(clips["pattern"]), clip_frames=(first, last))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ...core.results import FindingKey, ScanResult
+from ...core.results import Finding, FindingKey, Floating, ScanResult
 
 
 def renamed(result: ScanResult, names: Mapping[str, str]) -> ScanResult:
@@ -22,8 +22,11 @@ def renamed(result: ScanResult, names: Mapping[str, str]) -> ScanResult:
             unproven=list(map(key, timeline.unproven)),
             onward=timeline.onward and renamed(timeline.onward, names),
         )
-    findings = [
-        replace(each, a=name(each.a), b=name(each.b)) if each.a in names or each.b in names else each
-        for each in result.findings
-    ]
+
+    def finding(old: Finding) -> Finding:
+        group = old.floating and Floating(tuple(map(name, old.floating.objects)), name(old.floating.nearest))
+        is_same = old.a not in names and old.b not in names and group == old.floating
+        return old if is_same else replace(old, a=name(old.a), b=name(old.b), floating=group)
+
+    findings = list(map(finding, result.findings))
     return replace(result, findings=findings, timeline=timeline)

@@ -1,11 +1,12 @@
 """The parts of the findings panel that concern the review. Its operators are in `review`."""
 
+from functools import partial
 from typing import Any
 
 import bpy
 
 from ...core import Finding
-from ...core.results import AnimatedFinding
+from ...core.results import AnimatedFinding, limit_text
 from ..scene.animation.shown_clip import shown_clip
 from ..ui.sidebar import draw_wrapped
 from ..ui.units import format_length
@@ -20,6 +21,10 @@ def draw_filters(layout: Any, status: ReviewStatus, shown: Any) -> None:
         row = layout.split(factor=0.88, align=True)
         row.prop(shown, "show_accepted", text=f"{len(status.accepted):,} Accepted", translate=False)
         row.label(icon="CHECKMARK")
+    if status.allowed:
+        row = layout.split(factor=0.88, align=True)
+        row.prop(shown, "show_allowed", text=f"{len(status.allowed):,} Allowed", translate=False)
+        row.label(icon="PRESET")
     if status.known:
         row = layout.split(factor=0.88, align=True)
         row.prop(shown, "show_known", text=f"{len(status.known):,} Known from Rest Pose", translate=False)
@@ -52,6 +57,15 @@ def draw_acceptance(layout: Any, context: bpy.types.Context, status: ReviewStatu
         text = "Accepted" if is_accepted else f"Worse than when it was accepted ({level.verdict}, {length})"
         note = f": {acceptance.note}" if acceptance.note else ""
         draw_wrapped(layout, context, text + note, "CHECKMARK" if is_accepted else "ERROR")
+    if finding.floating:
+        layout.operator("elbowroom.drop_floating", text="Drop", icon="TRIA_DOWN_BAR")
+    elif finding.key in status.allowed:
+        draw_wrapped(layout, context, "Allowed by a rule", "PRESET")
+    elif finding.is_clash:
+        for rule in status.review.rules_for(finding.key) if not finding.provisional else ():
+            limit = limit_text(rule, partial(format_length, scene=context.scene))
+            draw_wrapped(layout, context, f"A rule allows it only {limit}", "PRESET")
+        layout.operator("elbowroom.allow_like_finding", text="Allow All Like This", icon="PRESET")
     row = layout.row(align=True)
     is_animated = isinstance(finding, AnimatedFinding)
     label, icon = ("Note…", "TEXT") if is_accepted else ("Accept…", "CHECKMARK")

@@ -50,13 +50,13 @@ class ELBOWROOM_UL_clashes(_List):
         else:
             texts = _columns(current, pair, order, context)
             texts[-1] = word if word in ("new", "worse") and order not in ("VOLUME", "BURIED") else texts[-1]
-        if word in ("accepted", "known") and not is_stale:
-            icon = "CHECKMARK" if word == "accepted" else "ARMATURE_DATA"
+        if word in ("accepted", "allowed", "known") and not is_stale:
+            icon = "CHECKMARK" if word != "known" else "ARMATURE_DATA"
         names = layout.row()
-        names.active = not is_stale and word not in ("accepted", "known")
+        names.active = not is_stale and word not in ("accepted", "allowed", "known")
         figure = "   ".join(texts)
         is_mixed = current.timeline and len(current.timeline.clips) > 1 and not store.filters_of(current).clip
-        words = finding.b, "itself" if finding.region else finding.a, finding.clip if is_mixed else ""
+        words = finding.b, "itself" if finding.region else finding.a_text, finding.clip if is_mixed else ""
         names.label(text=fit_names(context, *words, beside=figure), icon=icon, translate=False)
         _on_the_right(layout, figure)
 

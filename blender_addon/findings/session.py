@@ -42,6 +42,7 @@ def scan(
         reading = yield from tracker.read()
         on_scene_read()
         findings = yield from request.scan(reading, scanner)
+        findings += yield from request.find_floating(reading, findings)
         current = StillScan(request, reading, scanner, findings, tracker)
         _show(current, store.still())
     yield from _fill_in_pushes(current)
@@ -206,7 +207,7 @@ def _on_change(changes: Changes) -> None:
     if changes.relisted and (scene := bpy.context.scene) and (scans := store.every_in(bpy.context)):
         stored_review = read_review(scene)  # Undo, or a move between collections, can change it.
         for current in scans:
-            if current.status.stored_review != stored_review:
+            if current.status.stored_review != stored_review or stored_review.rules:
                 listing.refresh(current)
 
 

@@ -46,6 +46,10 @@ SELF_CHECK: dict[str, Any] = {
     "name": "Self-Check",
     "description": "Also find where each mesh passes through itself",
 }
+FLOATING: dict[str, Any] = {
+    "name": "Floating Objects",
+    "description": "Also find objects with no chain of contacts to the ground or the main body",
+}
 AGAINST_REST: dict[str, Any] = {
     "name": "Against Rest Pose",
     "description": "Set aside what overlaps in the rest pose too and gets no worse, as a limb's socket",
@@ -73,6 +77,7 @@ class ELBOWROOM_PG_clash_settings(bpy.types.PropertyGroup):
     clearance: FloatProperty(**CLEARANCE)  # type: ignore[valid-type]
     parts: BoolProperty(**PARTS)  # type: ignore[valid-type]
     self_check: BoolProperty(**SELF_CHECK)  # type: ignore[valid-type]
+    floating: BoolProperty(**FLOATING)  # type: ignore[valid-type]
     against_rest: BoolProperty(**AGAINST_REST)  # type: ignore[valid-type]
     use_clips: BoolProperty(  # type: ignore[valid-type]
         name="Every Clip", description="Scan each action or imported clip, in place of the playback range"

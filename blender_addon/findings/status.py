@@ -1,16 +1,29 @@
-"""How a scan's findings stand: accepted, ignored, or changed since the scan before."""
+"""How a scan's findings stand: accepted, allowed, ignored, or changed since the scan before."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import bpy
 
 from ...core import Finding
-from ...core.results import FindingKey, Level, Review, Sighting, Status, faults, match_findings
+from ...core.results import (
+    FindingKey,
+    Level,
+    Review,
+    Rule,
+    RuleCount,
+    Sighting,
+    Status,
+    faults,
+    match_findings,
+)
 from ..scene.census import BodyKey, SceneCensus
 from ..scene.reading import SceneBodies
+from ..scene.rule_sides import RuleSides
 from ..scene.stored_review import StoredReview, upgrade_review
+from .contact import diagonal
 
 
 class _EarlierFinding(NamedTuple):
@@ -20,7 +33,7 @@ class _EarlierFinding(NamedTuple):
     level: Level
 
 
-_REVIEWED: tuple[Status, ...] = "accepted", "worse", "known"
+_REVIEWED: tuple[Status, ...] = "accepted", "worse", "known", "allowed"
 
 Earlier = Sequence[_EarlierFinding]
 
@@ -51,6 +64,10 @@ class ReviewStatus(NamedTuple):
     accepted: frozenset[FindingKey] = frozenset()
     outgrown: frozenset[FindingKey] = frozenset()  # Worse than when it was accepted, or than at rest.
     known: frozenset[FindingKey] = frozenset()  # The rest pose has it too.
+    allowed: frozenset[FindingKey] = frozenset()
+    rule_counts: Mapping[Rule, RuleCount] = {}
+    rule_notices: Sequence[str] = ()
+    larger_b: frozenset[FindingKey] = frozenset()  # There `buried` is not the share that rules limit.
     # Since the scan before. Only faults that are still open count.
     has_earlier: bool = False
     new: frozenset[FindingKey] = frozenset()
@@ -65,17 +82,28 @@ class ReviewStatus(NamedTuple):
         clearance: float,
         stored_review: StoredReview,
         earlier: Earlier | None = None,
+        selection_is_b: bool = False,
     ) -> "ReviewStatus":
         census, ignored = SceneCensus(reading), frozenset[FindingKey]()
         if stored_review.objects or stored_review.collections:  # Live comes here at each move.
             ignored = frozenset(
-                each.key for each in findings if stored_review.ignores(*map(census.key, each.key.names))
+                each.key
+                for each in findings
+                if stored_review.ignores(census.key(each.a), None if each.floating else census.key(each.b))
             )
         kept = [each for each in findings if not ignored or each.key not in ignored]
         review = stored_review.review_of(findings, census)
-        reviewed = _by_status(review, kept if review.accepted else filter(Level.at_rest, kept))
-        accepted, outgrown, known = (frozenset(reviewed[word]) for word in _REVIEWED)
-        status = cls(stored_review, review, ignored, accepted, outgrown, known)
+        sides = RuleSides(stored_review.rules, reading)
+        larger_b = _with_larger_b(kept, reading) if selection_is_b else frozenset()
+        judged = faults(kept, clearance) + [each for each in kept if each.undecided]
+        covering = sides.covering(each.key.names for each in judged)
+        for names in covering.keys() & {key.names for key in larger_b}:
+            covering[names] = tuple(rule for rule in covering[names] if rule.max_buried is None)
+        review = replace(review, rules=stored_review.rules, covering=covering)
+        reviewed = _by_status(review, kept if review.accepted or covering else filter(Level.at_rest, kept))
+        accepted, outgrown, known, allowed = (frozenset(reviewed[word]) for word in _REVIEWED)
+        of_rules = allowed, review.rule_counts(kept, clearance), sides.notices(), larger_b
+        status = cls(stored_review, review, ignored, accepted, outgrown, known, *of_rules)
         if earlier is None:
             return status
         since = _since([each for each in earlier if not stored_review.ignores(*each.keys)], kept, census)
@@ -88,9 +116,14 @@ class ReviewStatus(NamedTuple):
         )
 
     def listed(
-        self, findings: Iterable[Finding], with_accepted: bool = False, with_known: bool = False
+        self,
+        findings: Iterable[Finding],
+        with_accepted: bool = False,
+        with_known: bool = False,
+        with_allowed: bool = False,
     ) -> list[Finding]:
         hidden = self.ignored.union(() if with_accepted else self.accepted, () if with_known else self.known)
+        hidden |= frozenset() if with_allowed else self.allowed
         return [each for each in findings if not hidden or each.key not in hidden]
 
     def word(self, finding: Finding) -> str:
@@ -98,11 +131,20 @@ class ReviewStatus(NamedTuple):
         names = finding.key
         if names in self.accepted:
             return "accepted"
+        if names in self.allowed:
+            return "allowed"
         if names in self.known:
             return "known"
         return (
             "worse" if names in self.outgrown or names in self.worse else "new" if names in self.new else ""
         )
+
+
+def _with_larger_b(findings: Sequence[Finding], reading: SceneBodies) -> frozenset[FindingKey]:
+    clashes = [each for each in findings if each.is_clash]
+    names = {name for each in clashes for name in (each.a, each.b)}
+    sizes = {body.name: diagonal(body) for body in reading.bodies if body.name in names}
+    return frozenset(each.key for each in clashes if sizes[each.b] > 1.001 * sizes[each.a])
 
 
 def _since(earlier: Earlier, findings: Iterable[Finding], census: SceneCensus) -> Review:

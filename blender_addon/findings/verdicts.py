@@ -35,6 +35,7 @@ LOOKS = {
     ),
     "touching": Look("Touching", "In contact, within the tolerance", "SNAP_ON", colors.GREEN, "DOT"),
     "near": Look("Near", "Apart, but closer than the clearance", "ARROW_LEFTRIGHT", colors.BLUE, "DOT"),
+    "floating": Look("Floating", "Nothing holds it up", "TRIA_UP_BAR", colors.WHITE, "TRIANGLE"),
 }
 
 
@@ -88,6 +89,9 @@ def figures(finding: Finding, scene: bpy.types.Scene) -> dict[str, str]:
 def sentence(finding: Finding, body: BodyByName, collections: tuple[str, ...]) -> str:
     names = {name: name for name in (finding.a, finding.b)}
     names |= {name: f"{name} (in {collection})" for name, collection in zip(names, collections, strict=False)}
+    if finding.floating:
+        verb = "floats" if len(finding.floating.objects) == 1 else "float"
+        return f"{finding.b_text} {verb}, nearest to {finding.a_text}"
     if finding.region:
         return f"{finding.a} passes through itself"
     if finding.undecided:

@@ -12,7 +12,17 @@ import numpy as np
 
 from ... import core
 from ...core.base import Floats
-from ...core.results import Finding, Label, Sighting, Site, have_twins, leeways, outline_of, without_repeats
+from ...core.results import (
+    Finding,
+    Label,
+    Sighting,
+    Site,
+    have_twins,
+    leeways,
+    outline_of,
+    travel_of,
+    without_repeats,
+)
 from .instances import Instance
 from .objects import unique_name
 from .reading import SceneBodies, Shape
@@ -67,7 +77,7 @@ class SceneCensus:
     def sighting(self, finding: Finding) -> Sighting:
         a, b = finding.a, finding.b
         labels, sites = (self.label(a), self.label(b)), (self.site_of(a), self.site_of(b))
-        return Sighting(labels, sites, region=finding.region, clip=finding.clip)
+        return Sighting(labels, sites, None, travel_of(finding), finding.region, finding.clip)
 
     def lone_sightings(self, chosen: Sequence[Finding], every: Iterable[Finding]) -> list[Sighting]:
         """For findings that are recorded without the rest of their scan, and must not be taken for those."""

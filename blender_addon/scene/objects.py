@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from fnmatch import fnmatchcase
 
 import bpy
 
@@ -36,6 +37,11 @@ def unique_name(obj: bpy.types.Object) -> str:
 def known_names(obj: bpy.types.Object) -> set[str]:
     """What a user may call it: a USD's object also by the name that Blender gave it."""
     return {unique_name(obj), obj.name} if obj.get(PRIM_MARK) else {unique_name(obj)}
+
+
+def matches(name: str, pattern: str) -> bool:
+    """With * and ? as wildcards. Brackets are common in names, so they are not."""
+    return fnmatchcase(name, pattern.replace("[", "[[]"))
 
 
 def with_metaball_families(objects: Iterable[bpy.types.Object]) -> frozenset[int]:

@@ -1,7 +1,8 @@
 """What to scan. The scope is resolved to objects once, so a rescan survives a change of selection."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 import bpy
@@ -12,9 +13,11 @@ from ...core.base import Bools, Job
 from ...core.scan import Scanner
 from .bodies import View, read_bodies
 from .bounds.records import source_of
+from .floating import floating_among
 from .instances import Instance
 from .objects import BOUNDS_MARK, with_metaball_families
 from .reading import SceneBodies, has_something_to_check
+from .stored_review import read_review
 
 
 @dataclass(frozen=True)
@@ -96,6 +99,7 @@ class Request:
     against_rest: bool = False
     clips: str = ""  # A pattern. With none, the scene's own animation is scanned.
     clip_frames: tuple[int | None, int | None] = (None, None)  # In place of each clip's own first and last.
+    floating: bool = False  # Only for a still scan.
 
     def __post_init__(self) -> None:
         if self.self_check and self.shape != "MESH":
@@ -113,9 +117,22 @@ class Request:
             scanner, self.tolerance, self.clearance, sides, first_side_moves, self.self_check
         )
 
+    def find_floating(self, reading: SceneBodies, found: Sequence[Finding]) -> Job[list[Finding]]:
+        """If that is asked for. `found` is this request's scan of the reading."""
+        if not self.floating:
+            return []
+        assert bpy.context.scene
+        checked = {body.name for body in compress(reading.bodies, self.scope.sides(reading)[0])}
+        settings = self.tolerance, checked, read_review(bpy.context.scene).objects
+        if self.scope == Scope("VISIBLE"):
+            return (yield from floating_among(reading, found, *settings))
+        everything = yield from read_bodies(self.shape, parts=self.parts, chosen=self.scope.chosen)
+        return (yield from floating_among(everything, None, *settings))
+
     def why_nothing_to_check(self, reading: SceneBodies) -> str:
         """Empty if there is a pair. Otherwise the result must not be taken for "no clashes"."""
-        if has_something_to_check(*self.scope.sides(reading), self.self_check):
+        is_lone_check = self.self_check or (self.floating and self.scope.kind == "SELECTED")
+        if has_something_to_check(*self.scope.sides(reading), is_lone_check):
             return ""
         things = "visible rigid bodies" if self.shape == "PHYSICS" else "visible objects with faces"
         if len(reading.bodies) > 1:

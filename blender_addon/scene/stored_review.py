@@ -1,4 +1,4 @@
-"""What a user has accepted or ignored, as docs/review.md says that it is stored in the .blend.
+"""What a user has accepted, allowed or ignored, as docs/review.md says that it is stored in the .blend.
 
 It is a plain custom property of the scene, so it is read with the add-on off, and undone with the scene.
 It knows objects and collections through `references`, so their names do not matter.
@@ -6,7 +6,7 @@ It knows objects and collections through `references`, so their names do not mat
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from ...core.formats import (
     acceptance_fields,
     read_acceptance,
     read_region,
+    read_rule,
     read_site,
     region_fields,
     site_fields,
@@ -29,6 +30,7 @@ from ...core.results import (
     Match,
     Region,
     Review,
+    Rule,
     Sighting,
     Site,
     Travel,
@@ -71,6 +73,7 @@ class StoredReview:
     members: tuple[tuple[frozenset[int], frozenset[int]], ...] = ()  # Their objects, when this was read.
     away: Mapping[int, Reference] = field(default_factory=dict)  # Linked, and for now not in the file.
     problem: str = ""  # Why what is stored cannot be read. Nothing is then accepted or ignored.
+    rules: tuple[Rule, ...] = ()
 
     def matches(
         self, pairs: Mapping[FindingKey, Finding | None], census: SceneCensus
@@ -92,8 +95,9 @@ class StoredReview:
             accepted[key] = Acceptance(match.carry(level, pairs[key]), note)
         return Review(accepted)
 
-    def ignores(self, one: BodyKey, other: BodyKey) -> bool:
-        mine, theirs = one[:2], other[:2]
+    def ignores(self, one: BodyKey, other: BodyKey | None) -> bool:
+        """`other` is None for a floating group, which is no pair of any two collections."""
+        mine, theirs = one[:2], other[:2] if other else ()
         return not self.objects.isdisjoint(mine + theirs) or any(
             not (first.isdisjoint(mine) or second.isdisjoint(theirs)) for first, second in self._both_ways
         )
@@ -192,6 +196,7 @@ def _parsed(scene: bpy.types.Scene, stored: Any) -> StoredReview:
             (with_metaball_families(a.all_objects), with_metaball_families(b.all_objects)) for a, b in present
         ),
         away,
+        rules=tuple(map(read_rule, stored.get("rules", ()))),
     )
 
 
@@ -250,8 +255,9 @@ def write_review(scene: bpy.types.Scene, stored_review: StoredReview) -> None:
         ],
         "ignored_collections": [{"a": number(a), "b": number(b)} for a, b in stored_review.collections],
     }
-    if references := store_references(scene, [targets[uid] for uid in numbers]):
-        scene[PROPERTY] = {"format": FORMAT, "references": references, **entries}
+    rules = [{k: v for k, v in asdict(rule).items() if v is not None} for rule in stored_review.rules]
+    if (references := store_references(scene, [targets[uid] for uid in numbers])) or rules:
+        scene[PROPERTY] = {"format": FORMAT, "references": references, **entries, "rules": rules}
     elif scene.get(PROPERTY) is not None:
         del scene[PROPERTY]
 

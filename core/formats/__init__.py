@@ -10,6 +10,7 @@ from .level_fields import (
     acceptance_fields,
     read_acceptance,
     read_region,
+    read_rule,
     read_site,
     region_fields,
     site_fields,

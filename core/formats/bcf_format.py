@@ -89,10 +89,12 @@ def _doubts(result: ScanResult) -> list[str]:
 def _files(result: ScanResult, index: int, finding: Finding, guid: uuid.UUID, now: str) -> dict[str, bytes]:
     picture, view_guid = result.pictures.get(finding.key), str(uuid.uuid5(guid, "viewpoint"))
     title = f"{finding.verdict.capitalize()}: {finding.a} and {_other(finding)}"
+    title = f"Floating: {finding.b_text}" if finding.floating else title
     title += finding.clip and f" in {finding.clip}"
     labels: list[str] = [finding.verdict, *{result.review.status(finding)} - {"open"}]
+    kind = "Issue" if finding.floating else "Clash"
     markup = _element(
-        "Markup", _header(result), _topic(guid, "Clash", title, index, labels, now, _facts(result, finding))
+        "Markup", _header(result), _topic(guid, kind, title, index, labels, now, _facts(result, finding))
     )
     if note := result.review.note(finding):
         fields = _fields(Date=now, Author=_AUTHOR, Comment=note)
@@ -129,10 +131,12 @@ def _topic(
 
 def _facts(result: ScanResult, finding: Finding) -> list[str]:
     facts = {"A": finding.a, "B": _other(finding)}
+    if finding.floating:
+        facts = {"Objects": ", ".join(finding.floating.objects), "Nearest": finding.floating.nearest}
     facts |= zip(("A is in", "B is in"), result.collections.get(finding.key, ()), strict=False)
     facts["Verdict"] = verdict_text(finding)
     facts |= {heading: shown for heading, (_, shown) in result.figures(finding).items()}
-    if not finding.is_clash:
+    if not (finding.is_clash or finding.floating):
         facts["Clearance"] = result.format_length(result.settings.clearance)
     if isinstance(finding, AnimatedFinding):
         facts["Worst at frame"] = frame_text(finding.worst_frame)
@@ -141,7 +145,9 @@ def _facts(result: ScanResult, finding: Finding) -> list[str]:
 
 def _components(result: ScanResult, finding: Finding) -> Element:
     """The two are coloured as in the picture. They are shown alone only if a reader can find them both."""
-    colors = {finding.a: COLOR_A, finding.b: COLOR_B}
+    colors = {finding.a_text: COLOR_A} | dict.fromkeys(
+        finding.floating.objects if finding.floating else [finding.b], COLOR_B
+    )
     guids = {name: guid for name in colors if (guid := result.ifc.guid_of(name))}
 
     def component(name: str) -> Element:

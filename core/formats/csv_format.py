@@ -15,7 +15,7 @@ COLUMNS = (
     *(f"{vector}_{axis}" for vector in ("push", "point_a", "point_b") for axis in "xyz"),
     *("assumed", "tolerance", "metres_per_unit", "worst_frame", "frames", "note", "undecided"),
     *(*COLLECTION_FIELDS, "provisional", "volume", "buried"),
-    *("clip", "region", "curve_length"),
+    *("clip", "region", "curve_length", "objects"),
 )
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -40,7 +40,7 @@ def write_csv(result: ScanResult) -> Job[bytes]:
 
 def _row(result: ScanResult, finding: Finding) -> dict[str, object]:
     row: dict[str, object] = {
-        "a": finding.a,
+        "a": finding.a_text,
         "b": finding.b,
         "verdict": finding.verdict,
         "status": result.review.status(finding),
@@ -57,6 +57,8 @@ def _row(result: ScanResult, finding: Finding) -> dict[str, object]:
         **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
     }
     row["clip"] = finding.clip
+    if finding.floating:
+        row["objects"] = "; ".join(finding.floating.objects)
     if finding.region:
         row |= {"region": finding.region.number, "curve_length": finding.region.length}
     for name, vector in ("push", finding.push), ("point_a", finding.point_a), ("point_b", finding.point_b):

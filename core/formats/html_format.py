@@ -37,6 +37,7 @@ def write_html(result: ScanResult) -> Job[bytes]:
         _outcome(result),
         _settings(result),
         _list("Notes", [text(notice) for notice in _notices(result)]),
+        _list("Rules", list(map(text, result.rule_texts()))),
         *_figures(result),
         f"<h2>Findings</h2>{table}<script>{SCRIPT}</script>" if result.findings else "",
         _list("Resolved since the baseline", list(map(_subject, resolved))),
@@ -58,6 +59,8 @@ def _outcome(result: ScanResult) -> str:
     clashes = sum(finding.is_clash for finding in result.findings)
     counts = Counter(finding.verdict for finding in result.findings)
     headline = f"{clashes:,} {'clash' if clashes == 1 else 'clashes'}" if clashes else "No clashes found"
+    if counts["floating"]:
+        headline += f", {counts.pop('floating'):,} floating"
     details = [
         ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items()),
         result.tally(),
@@ -79,6 +82,8 @@ def _settings(result: ScanResult) -> str:
     }
     if result.settings.self_check:
         settings["Self-check"] = "on"
+    if result.settings.floating:
+        settings["Floating objects"] = "checked"
     if result.settings.against_rest:
         settings["Compared with"] = "the rest pose"
     if result.timeline and result.timeline.clips:
@@ -166,5 +171,6 @@ def _caption(result: ScanResult, number: int, finding: Finding) -> str:
         facts.append(f"<strong>{status}</strong>")
     return (
         f'<figcaption><a href="#finding-{number}">#{number}</a> {", ".join(facts)}'
-        f'<span class="a">{text(finding.a)}</span><span class="b">{text(finding.b_text)}</span></figcaption>'
+        f'<span class="a">{text(finding.a_text)}</span>'
+        f'<span class="b">{text(finding.b_text)}</span></figcaption>'
     )

@@ -56,17 +56,18 @@ def _choice(name: str, values: Iterable[str]) -> str:
 
 
 def _cells(result: ScanResult, number: int, finding: Finding) -> dict[str, str]:
+    b = ", ".join(finding.floating.objects) if finding.floating else finding.b_text
     cells = {
         "#": _number(number, str(number)),
         "Verdict": f"<td>{verdict_text(finding)}</td>",
-        "A": f'<td class="text">{text(finding.a)}</td>',
-        "B": f'<td class="text">{text(finding.b_text)}</td>',
+        "A": f'<td class="text">{text(finding.a_text)}</td>',
+        "B": f'<td class="text">{text(b)}</td>',
     }
     if finding.clip:
         cells["Clip"] = f'<td class="text">{text(finding.clip)}</td>'
     for column, name in zip(("A is in", "B is in"), result.collections.get(finding.key, ()), strict=False):
         cells[column] = f'<td class="text">{text(name)}</td>'
-    if result.review.accepted or result.review.is_a_comparison:
+    if result.review.accepted or result.review.rules or result.review.is_a_comparison:
         cells["Status"] = f"<td>{result.review.status(finding)}</td>"
     if note := result.review.note(finding):
         cells["Note"] = f'<td class="text">{text(note)}</td>'

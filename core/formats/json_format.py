@@ -1,10 +1,11 @@
 """The JSON report, as docs/command-line.md describes it. Fields may be added, but never changed."""
 
 import json
+from dataclasses import asdict
 from functools import partial
 
 from ..base import Floats, Job
-from ..results import HORIZON, AnimatedFinding, Finding, Level, ScanResult, Timeline
+from ..results import HORIZON, AnimatedFinding, Finding, Level, Rule, ScanResult, Timeline
 from .level_fields import acceptance_fields, measure_fields, region_fields, site_fields
 from .text import encoded, for_each
 
@@ -17,13 +18,22 @@ def write_json(result: ScanResult) -> Job[bytes]:
 
 
 def report_fields(result: ScanResult) -> Job[dict[str, object]]:
+    pairs = [each for each in result.findings if not each.floating]
     document: dict[str, object] = {
         "format": FORMAT,
-        **result.settings._asdict(),
-        "findings": (yield from for_each(partial(_finding, result), result.findings)),
+        **{name: value for name, value in result.settings._asdict().items() if name != "floating"},
+        "findings": (yield from for_each(partial(_finding, result), pairs)),
         "skipped": [{"name": each.name, "reason": each.reason} for each in result.skipped],
         "notices": list(result.notices),
     }
+    if result.settings.floating:
+        groups = [each for each in result.findings if each.floating]
+        document["floating"] = yield from for_each(partial(_group, result), groups)
+    if counts := result.review.rule_counts(result.findings, result.settings.clearance):
+        document["rules"] = [
+            asdict(rule) | count._asdict() | {"covers": _covered(result, rule)}
+            for rule, count in counts.items()
+        ]
     if result.review.baseline is not None:
         document["resolved"] = [
             {"a": key.a, "b": key.b} | ({"clip": key.clip} if key.clip else {}) for key in result.resolved()
@@ -84,6 +94,17 @@ def _finding(result: ScanResult, finding: Finding) -> dict[str, object]:
         **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
         **_over_time(finding),
     }
+
+
+def _group(result: ScanResult, finding: Finding) -> dict[str, object]:
+    assert finding.floating
+    fields = _finding(result, finding)
+    kept = {name: fields[name] for name in ("gap", "point_a", "point_b", "tolerance", "status", "accepted")}
+    return {"objects": list(finding.floating.objects), "nearest": finding.floating.nearest, **kept}
+
+
+def _covered(result: ScanResult, rule: Rule) -> list[tuple[str, str]]:
+    return sorted(names for names, rules in result.review.covering.items() if rule in rules)
 
 
 def _over_time(finding: Finding) -> dict[str, object]:

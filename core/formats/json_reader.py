@@ -14,14 +14,16 @@ from ..results import (
     AtRest,
     Finding,
     FindingKey,
+    Floating,
     Review,
+    Rule,
     ScanResult,
     ScanSettings,
     Skipped,
     Timeline,
 )
 from .json_format import FORMAT
-from .level_fields import read_acceptance, read_level, read_region, read_site
+from .level_fields import read_acceptance, read_level, read_region, read_rule, read_site
 
 
 def read_report(path: Path) -> ScanResult:
@@ -58,7 +60,7 @@ def result_of(document: Any) -> ScanResult:
     """The inverse of `report_fields`."""
     tolerance, listed, animation = (
         document["tolerance"],
-        list(document["findings"]),
+        [*document["findings"], *map(_as_finding, document.get("floating", ()))],
         document.get("animation"),
     )
     settings = ScanSettings(
@@ -69,6 +71,7 @@ def result_of(document: Any) -> ScanResult:
         str(document.get("shape", "mesh")),
         bool(document.get("self_check")),
         bool(document.get("against_rest")),
+        "floating" in document,
     )
     broken: set[str] = set()
     if animation:
@@ -80,6 +83,11 @@ def result_of(document: Any) -> ScanResult:
     else:
         result = ScanResult(settings, [Finding(**_still_fields(each)) for each in listed])
     skipped = [(str(each["name"]), str(each["reason"])) for each in document["skipped"]]
+    rules = {read_rule(each): each["covers"] for each in document.get("rules", ())}
+    covering: dict[tuple[str, str], tuple[Rule, ...]] = {}
+    for rule, pairs in rules.items():
+        for a, b in pairs:
+            covering[a, b] = (*covering.get((a, b), ()), rule)
     return replace(
         result,
         skipped=[Skipped(name, reason, name in broken) for name, reason in skipped],
@@ -92,8 +100,15 @@ def result_of(document: Any) -> ScanResult:
                 if each.get("accepted")
             },
             against_rest=settings.against_rest,
+            rules=tuple(rules),
+            covering=covering,
         ),
     )
+
+
+def _as_finding(group: Any) -> Any:
+    name = group["objects"][0]
+    return {"a": name, "b": name, "verdict": "floating", "intrusion": 0.0, "push": None, **group}
 
 
 def _animated(
@@ -137,6 +152,9 @@ def _still_fields(fields: Any) -> dict[str, Any]:
         "precision_limited": bool(fields.get("precision_limited")),
         "undecided": bool(fields.get("undecided")),
         "region": read_region(fields.get("region")),
+        "floating": Floating(tuple(map(str, fields["objects"])), str(fields["nearest"]))
+        if level.verdict == "floating"
+        else None,
     }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..base import Floats, Ints, checked_array, checked_length
-from ..results import VERDICTS, Acceptance, Level, Places, Region, Site, Spells
+from ..results import VERDICTS, Acceptance, Level, Places, Region, Rule, Site, Spells
 
 
 def measure_fields(level: Level) -> dict[str, object]:
@@ -56,6 +56,11 @@ def read_level(fields: Any) -> Level:
         places = Places(axes, anchors, checked_array(stored["boxes"], "boxes").reshape(-1, 7))
     level = Level(fields["verdict"], gap, intrusion, bool(fields.get("provisional")))
     return level._replace(places=places, **optional)
+
+
+def read_rule(fields: Any) -> Rule:
+    """The inverse of `dataclasses.asdict`. Raises ValueError for a field that makes no sense."""
+    return Rule(fields["a"], fields["b"], fields.get("max_intrusion"), fields.get("max_buried"))
 
 
 def _text(numbers: Floats | Ints) -> str:

@@ -2,8 +2,8 @@
 
 from .baseline import Baseline, against_baseline, check_comparable, needing_depths
 from .finding import AnimatedFinding, AtRest, CLASHES, Curve, Finding, FindingKey, HORIZON, Interval
-from .finding import VERDICTS, worst_first
-from .identity import Match, Sighting, Travel, have_twins, leeways
+from .finding import Floating, VERDICTS, worst_first
+from .identity import Match, Sighting, Travel, have_twins, leeways, travel_of
 from .ifc import IfcLink, ifc_guid, object_names
 from .level import Level, Spells
 from .merge import PASSING_REASONS, as_curve, in_clip, merge_results, renumbered, united, with_onward
@@ -13,6 +13,7 @@ from .recognition import match_findings
 from .region import Region, match_regions
 from .rest import against_rest
 from .review import Acceptance, Review, Status, faults, group_by_object, undecided_text
+from .rules import Rule, RuleCount, limit_text
 from .scan_result import ScanResult, ScanSettings, Skipped, Timeline
 from .site import Label, Site, outline_of, without_repeats
 from .units import Unit, format_measure, format_share

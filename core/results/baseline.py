@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from .finding import Finding, FindingKey
-from .identity import Match, Sighting
+from .identity import Match, Sighting, travel_of
 from .level import Level
 from .recognition import match_findings
 from .review import Review
@@ -51,11 +51,17 @@ class Baseline:
         for each in earlier.findings:
             one, other = earlier.sites.get(each.a), earlier.sites.get(each.b)
             labels, seen_at = (_label(each.a), _label(each.b)), (one, other) if one and other else None
-            sightings.append(Sighting(labels, seen_at, each, region=each.region, clip=each.clip))
+            sightings.append(Sighting(labels, seen_at, each, travel_of(each), each.region, each.clip))
         matches = match_findings(sightings, _by_key(findings), census, without_repeats, renamed=True)
         known = {key: (earlier.findings[row], match) for key, (row, match) in matches.items()}
         matched = {row for row, _ in matches.values()}
-        return cls(known, [old for row, old in enumerate(earlier.findings) if row not in matched])
+        gone = [old for row, old in enumerate(earlier.findings) if row not in matched]
+        # What a rule allowed was no fault, so it excuses nothing that has crept past the rule since.
+        allows = earlier.review.allows
+        return cls(
+            {key: each for key, each in known.items() if not allows(each[0])},
+            [old for old in gone if not allows(old)],
+        )
 
 
 def against_baseline(
@@ -86,9 +92,15 @@ def against_baseline(
 
 
 def needing_depths(findings: Sequence[Finding], review: Review, baseline: Baseline | None) -> list[Finding]:
-    """Those to be compared with a refined depth. Left rough, they could grow worse unseen."""
+    """Those to be compared with a refined depth or a limit. Left rough, they could grow worse unseen."""
     refined = {key for key, (old, _) in baseline.known.items() if not old.provisional} if baseline else set()
-    return [each for each in findings if each.key in refined or each.key in review.accepted]
+    return [
+        each
+        for each in findings
+        if each.key in refined
+        or each.key in review.accepted
+        or (review.rules_for(each.key) and not review.allows(each))
+    ]
 
 
 def _is_as(old: Finding, match: Match, new: Finding | None) -> bool:

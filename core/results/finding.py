@@ -13,7 +13,7 @@ Curve = tuple[tuple[float, float], ...]  # (frame, gap) from the first frame to 
 HORIZON = 2.0  # Of the clearance. A curve goes no higher, so there its value means "or more".
 
 
-Verdict = Literal["duplicate", "contained", "penetrating", "touching", "near"]
+Verdict = Literal["duplicate", "contained", "penetrating", "touching", "near", "floating"]
 
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -38,9 +38,23 @@ class FindingKey(NamedTuple):
         return self.a, self.b
 
     @property
+    def is_of_a_group(self) -> bool:
+        """Whether it is a floating group's, which goes by one of its bodies."""
+        return self.a == self.b and not self.region
+
+    @property
     def text(self) -> str:
         """Such as "Cape and Leg in Walk"."""
+        if self.is_of_a_group:
+            return f"{self.a} (floating)"
         return f"{self.a} and {'itself' if self.region else self.b}{self.clip and f' in {self.clip}'}"
+
+
+class Floating(NamedTuple):
+    """Bodies that touch each other, and nothing that holds them up."""
+
+    objects: tuple[str, ...]  # The one that the group goes by comes first.
+    nearest: str
 
 
 class AtRest(NamedTuple):
@@ -58,7 +72,8 @@ class AtRest(NamedTuple):
 class Finding:
     """A pair that clashes, touches or is near. `b` is the body that a user would move.
 
-    Where a mesh passes through itself, `a` and `b` are the same and there is a `region`.
+    Where a mesh passes through itself, `a` and `b` are the same and there is a `region`. For a
+    `floating` group they are the same too, since what is nearest may change while the group stays as it is.
     """
 
     a: str
@@ -80,6 +95,7 @@ class Finding:
     lesser_depths: tuple[float, ...] = ()  # Of each body in the other, or of single pairs of crossing faces.
     region: Region | None = None
     clip: str = ""  # The animation clip that it was found in, in a scan of clips.
+    floating: Floating | None = None  # Then `point_a` is on what is nearest, and `point_b` on the group.
 
     @property
     def is_clash(self) -> bool:
@@ -90,8 +106,15 @@ class Finding:
         return FindingKey.of(self.a, self.b, self.region.number if self.region else 0, self.clip)
 
     @property
+    def a_text(self) -> str:
+        """What a table has for `a`."""
+        return self.floating.nearest if self.floating else self.a
+
+    @property
     def b_text(self) -> str:
         """What a table has for `b`."""
+        if self.floating and len(self.floating.objects) > 1:
+            return f"{self.b} and {len(self.floating.objects) - 1:,} more"
         return f"itself (region {self.region.number})" if self.region else self.b
 
     @property
@@ -102,7 +125,7 @@ class Finding:
 
 def worst_first(finding: Finding) -> tuple[bool, bool, float, str, str, str]:
     """The sort key of a list of findings. What starts to clash comes before what always does."""
-    measure = -finding.intrusion if finding.is_clash else finding.gap
+    measure = -finding.intrusion if finding.is_clash else -finding.gap if finding.floating else finding.gap
     return not finding.is_clash, finding.is_constant, measure, finding.a, finding.b, finding.clip
 
 

@@ -41,6 +41,11 @@ Names = tuple[str, str]
 Travel = Literal["freely", "by name", "never"]
 
 
+def travel_of(finding: Finding) -> Travel:
+    """In the record of a whole scan. A floating group has no partner, so all its kin look like it."""
+    return "by name" if finding.floating else "freely"
+
+
 class Census(Protocol):
     """The bodies that there are now."""
 

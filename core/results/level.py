@@ -82,12 +82,14 @@ class Level(NamedTuple):
 
     def is_fault(self, clearance: float) -> bool:
         """Whether it fails a check that asks for this clearance."""
-        if self.verdict in CLASHES:
+        if self.verdict in (*CLASHES, "floating"):
             return True
         return clearance > 0 and (self.verdict == "touching" or self.gap < clearance)
 
     def is_exceeded_by(self, finding: Finding) -> bool:
         """Whether the pair is known to be worse. No provisional figure is used, but as a lower bound."""
+        if finding.floating:
+            return _has_grown(self.gap, finding.gap, finding.tolerance)
         if finding.is_clash != (self.verdict in CLASHES):
             return finding.is_clash
         if not finding.is_clash:

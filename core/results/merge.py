@@ -27,6 +27,8 @@ def merge_results(results: Sequence[ScanResult]) -> ScanResult:
     for setting in ScanSettings._fields:
         if len(values := list(dict.fromkeys(getattr(each.settings, setting) for each in results))) > 1:
             raise ValueError(f"the reports differ in {setting}: {values[0]!r} and {values[1]!r}")
+    if len({frozenset(each.review.rules) for each in results}) > 1:
+        raise ValueError("the reports differ in their rules")
     timelines = list(map(_timeline, results))
     if any(each.clips for each in timelines):
         findings, timeline = _side_by_side(results)
@@ -42,7 +44,12 @@ def merge_results(results: Sequence[ScanResult]) -> ScanResult:
         notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
         timeline=timeline,
         has_a_pair=any(result.has_a_pair for result in results),
-        review=Review(_accepted(results, findings), against_rest=results[0].settings.against_rest),
+        review=Review(
+            _accepted(results, findings),
+            against_rest=results[0].settings.against_rest,
+            rules=results[0].review.rules,
+            covering={names: rules for each in results for names, rules in each.review.covering.items()},
+        ),
         sites={name: site for result in results for name, site in result.sites.items()},
     )
 

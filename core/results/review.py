@@ -7,8 +7,10 @@ from typing import Literal, NamedTuple
 
 from .finding import Finding, FindingKey
 from .level import Level
+from .rules import Rule, RuleCount
 
-Status = Literal["open", "new", "worse", "known", "accepted"]
+Status = Literal["open", "new", "worse", "known", "accepted", "allowed"]
+_PASSING = "known", "accepted", "allowed"
 
 
 class Acceptance(NamedTuple):
@@ -24,6 +26,20 @@ class Review:
     gone: Mapping[FindingKey, Level] = field(default_factory=dict)
     unsure: tuple[FindingKey, ...] = ()  # Changed since a baseline that did not measure them.
     against_rest: bool = False  # Whether the findings were set against the rest pose.
+    rules: tuple[Rule, ...] = ()
+    covering: Mapping[tuple[str, str], tuple[Rule, ...]] = field(default_factory=dict)  # By a key's names.
+
+    def rules_for(self, key: FindingKey) -> tuple[Rule, ...]:
+        return self.covering.get(key.names, ())
+
+    def allows(self, finding: Finding) -> bool:
+        return bool(self.covering) and any(rule.allows(finding) for rule in self.rules_for(finding.key))
+
+    def rule_counts(self, findings: Iterable[Finding], clearance: float) -> dict[Rule, RuleCount]:
+        """A finding counts for every rule that covers it."""
+        pairs = (each for each in faults(findings, clearance) if not each.floating) if self.rules else ()
+        counts = Counter((rule, rule.allows(each)) for each in pairs for rule in self.rules_for(each.key))
+        return {rule: RuleCount(counts[rule, True], counts[rule, False]) for rule in self.rules}
 
     def acceptance(self, finding: Finding) -> Acceptance | None:
         """It is there also if the pair has outgrown it."""
@@ -37,6 +53,8 @@ class Review:
         acceptance = self.acceptance(finding)
         if acceptance and not acceptance.level.is_exceeded_by(finding):
             return "accepted"
+        if self.allows(finding):
+            return "allowed"
         earlier = self.baseline.get(finding.key) if self.baseline else None
         levels = [level for level in (earlier, Level.at_rest(finding)) if level]
         if not all(level.is_exceeded_by(finding) for level in levels):
@@ -50,13 +68,13 @@ class Review:
         return self.baseline is not None or self.against_rest
 
     def failures(self, findings: Iterable[Finding], clearance: float) -> list[Finding]:
-        return [
-            each for each in faults(findings, clearance) if self.status(each) not in ("known", "accepted")
-        ]
+        return [each for each in faults(findings, clearance) if self.status(each) not in _PASSING]
 
     def undecided(self, findings: Iterable[Finding]) -> list[Finding]:
-        """The pairs that can be called neither clear nor a clash, unless a user has accepted them."""
-        return [each for each in findings if each.undecided and self.status(each) != "accepted"]
+        """The pairs that can be called neither clear nor a clash, unless accepted or allowed."""
+        return [
+            each for each in findings if each.undecided and self.status(each) not in ("accepted", "allowed")
+        ]
 
     def resolved(self, findings: Iterable[Finding], clearance: float) -> list[FindingKey]:
         """The baseline's faults that are faults no longer."""
@@ -69,15 +87,15 @@ class Review:
         listed = faults(findings, clearance)
         counts: dict[str, int] = dict(Counter(map(self.status, listed)))
         counts["resolved"] = len(self.resolved(listed, clearance))
-        if not self.is_a_comparison and not counts.keys() & {"accepted", "worse"}:
+        if not self.is_a_comparison and not counts.keys() & {"accepted", "allowed", "worse"}:
             return ""
-        order = "new", "worse", "open", "known", "accepted", "resolved"
+        order = "new", "worse", "open", "known", "accepted", "allowed", "resolved"
         return ", ".join(f"{counts[word]:,} {word}" for word in order if counts.get(word))
 
 
 def faults(findings: Iterable[Finding], clearance: float) -> list[Finding]:
     """Touching is a fault only where a clearance was asked for."""
-    return [finding for finding in findings if finding.is_clash or clearance > 0]
+    return [finding for finding in findings if finding.is_clash or finding.floating or clearance > 0]
 
 
 def undecided_text(undecided: Sequence[Finding]) -> str:

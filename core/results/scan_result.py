@@ -9,6 +9,7 @@ from .finding import Curve, Finding, FindingKey
 from .ifc import IfcLink
 from .picture import FindingPicture
 from .review import Review
+from .rules import limit_text
 from .site import Site
 from .units import Unit, format_measure, format_share
 
@@ -23,6 +24,7 @@ class ScanSettings(NamedTuple):
     shape: str = "mesh"  # How objects were seen: "mesh", "hull" or "physics".
     self_check: bool = False
     against_rest: bool = False
+    floating: bool = False
 
 
 class Skipped(NamedTuple):
@@ -91,8 +93,20 @@ class ScanResult:
 
     def looked_for(self, key: FindingKey) -> bool:
         """Whether this kind of scan could have made such a finding."""
+        if key.is_of_a_group:
+            return self.settings.floating
         clips = self.timeline.clips if self.timeline else {}
         return key.clip in (clips or [""]) and (self.settings.self_check or not key.region)
+
+    def rule_texts(self) -> list[str]:
+        """Each rule, with how many findings it allows."""
+        return [
+            f"{rule.a} may overlap {rule.b}, {limit_text(rule, self.format_length)}: {allowed:,} allowed"
+            + f", {beyond:,} not" * bool(beyond)
+            for rule, (allowed, beyond) in self.review.rule_counts(
+                self.findings, self.settings.clearance
+            ).items()
+        ]
 
     def broken(self) -> list[Skipped]:
         return [each for each in self.skipped if each.is_broken]
@@ -113,9 +127,14 @@ class ScanResult:
 
     def unsure(self) -> list[FindingKey]:
         """The clashes of which the baseline is too rough to say whether they are worse."""
-        return [key for key in self.review.unsure if key not in self.review.accepted]
+        allowed = {each.key for each in self.findings if self.review.allows(each)}
+        return [key for key in self.review.unsure if key not in self.review.accepted and key not in allowed]
 
     def in_doubt(self) -> list[FindingKey]:
-        """The unproven pairs that nothing else speaks for: they neither clash nor have been accepted."""
+        """The unproven pairs that nothing else speaks for: no clash, acceptance or rule without a limit."""
         settled = {each.key for each in self.findings if each.is_clash}.union(self.review.accepted)
-        return [key for key in self.timeline.unproven if key not in settled] if self.timeline else []
+        return [
+            key
+            for key in (self.timeline.unproven if self.timeline else ())
+            if key not in settled and all(rule.has_limit for rule in self.review.rules_for(key))
+        ]

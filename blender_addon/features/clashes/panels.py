@@ -31,6 +31,7 @@ class ELBOWROOM_PT_clashes(SidebarPanel):
             _field(column, "Check").prop(settings, "collection_a", text="")
             _field(column, "Against").prop(settings, "collection_b", text="")
         _field(column, "Clearance").prop(settings, "clearance", text="")
+        column.prop(settings, "floating")
         button = layout.row()
         button.scale_y = 1.4
         button.operator("elbowroom.scan", icon="VIEWZOOM")
@@ -183,7 +184,7 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
         if shown.clip and not shown.search:
             hint = "This clip has no listed pair."
         if not current.counts:
-            hint = "All that was found is accepted or ignored."
+            hint = "All that was found is accepted, allowed or ignored."
             hint = "The rest pose has all that is left." if current.status.known else hint
         elif shown.only_new and not shown.search:
             hint = "No listed pair is new or worse."

@@ -10,7 +10,7 @@ from ....core.base import Job
 from ...findings import session, store
 from ...findings.kept import StillScan
 from ...findings.operators import OnEitherScan, ScanOperator, announce, forget
-from ...findings.settings import settings_of
+from ...findings.settings import FLOATING, settings_of
 from ...scene.request import Request
 from ...ui.job_operator import JobOperator, Outcome
 
@@ -25,8 +25,15 @@ class ELBOWROOM_OT_scan(ScanOperator):
     bl_idname = "elbowroom.scan"
     bl_label = "Scan"
 
+    floating: BoolProperty(**FLOATING, options={"SKIP_SAVE"})  # type: ignore[valid-type]
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        if not self.properties.is_property_set("floating"):
+            self.floating = settings_of(context).floating
+        return super().invoke(context, event)
+
     def job(self, context: bpy.types.Context) -> Job[None]:
-        return _run(self, context, self.request(context))
+        return _run(self, context, self.request(context, floating=self.floating))
 
 
 class ELBOWROOM_OT_rescan(OnEitherScan, JobOperator):

@@ -56,17 +56,19 @@ class LiveScan(Follower):
         else:
             scanner, part = Scanner(), neighbourhood(reading, reach, changed)
         found = (yield from request.scan(part, scanner)) if part.bodies else []
-
-        # Nothing yields from here on, so the results change all at once.
         if part is not reading:
             gone = {body.name for body in set(current.reading.bodies).difference(reading.bodies)}
             kept = [each for each in current.findings.values() if each.a not in gone and each.b not in gone]
+            kept = [each for each in kept if not each.floating]
+        floating = yield from request.find_floating(reading, kept + found)
+
+        # Nothing yields from here on, so the results change all at once.
         if self._pushes is None:
             self._pushes = Pushes(current)
         bodies = {body.name: body for body in part.bodies}
         shown = [self._pushes.continued(each, (bodies[each.a], bodies[each.b])) for each in found]
         self._reach = reach
-        current.take(reading, kept + shown)
+        current.take(reading, kept + shown + floating)
         self._pushes.wait_for(found, scanner)
         self._count_pushes(current)
 

@@ -111,8 +111,10 @@ def _reviewed_push(
     current: StillScan, finding: Finding, review: MoveReview, move_group: MoveGroup, own: int
 ) -> Job[Floats]:
     """A push that leaves every accepted pair as it is."""
-    if any({each.finding.a, each.finding.b} == {finding.a, finding.b} for each in review.accepted):
-        raise ValueError(f"{finding.b} and {finding.a} are accepted as they are. Reopen the pair first")
+    for each in review.accepted:
+        if each.finding.key == finding.key:
+            advice = "Change the rule" if each.row is None else "Reopen the pair"
+            raise ValueError(f"{finding.b} and {finding.a} are {each.word} as they are. {advice} first")
     groups = Groups(move_group, review)
     group, name = groups.of_mover[own], move_group.mover_names[own]
     if (groups.of_mover == group).sum() > 1:

@@ -1,13 +1,15 @@
-"""Review: accept findings, ignore objects and pairs of collections, and look at one pair alone."""
+"""Review: accept findings, make rules, ignore objects and collections, and look at one pair alone."""
 
 from ...ui.registration import Feature
-from . import accepting, ignoring, isolating, panel
+from . import accepting, ignoring, isolating, panel, rules, rules_panel
 
 FEATURE = Feature(
-    modules=[accepting, ignoring, isolating, panel],
+    modules=[accepting, ignoring, isolating, rules, rules_panel, panel],
     menu=[
         "accept_finding",
         "reopen_finding",
+        "allow_like_finding",
+        "add_rule",
         "isolate_pair",
         "ignore_objects",
         "ignore_collections",

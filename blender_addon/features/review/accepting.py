@@ -31,13 +31,19 @@ class _OnFindings(OnEitherScan, ReviewOperator):
         current = self.scan_meant(context)
         current.tracker.catch_up()
         if self.a or self.b:
-            names = FindingKey.of(self.a, self.b).names
-            if named := [finding for finding in current.findings.values() if finding.key.names == names]:
+            if named := [finding for finding in current.findings.values() if self._names(finding)]:
                 return current, named
             raise ValueError(f"The last scan has no finding of {self.a!r} and {self.b!r}")
         if pairs := current.rows if self.all_listed else [current.chosen] if current.chosen else []:
             return current, [current.findings[pair] for pair in pairs]
         raise ValueError("Choose a finding in the list first" if current.rows else "The list is empty")
+
+    def _names(self, finding: Finding) -> bool:
+        """Any one of a floating group's objects names it, alone or with what is nearest."""
+        if finding.floating:
+            names = {self.a, self.b} - {"", finding.floating.nearest}
+            return len(names) == 1 and names <= set(finding.floating.objects)
+        return finding.key.names == FindingKey.of(self.a, self.b).names
 
 
 class ELBOWROOM_OT_accept_finding(_OnFindings):
@@ -75,7 +81,7 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
         census, every = SceneCensus(current.reading), {each.key: each for each in current.findings.values()}
         matches, accepted = stored_review.matches(every, census), dict(enumerate(stored_review.accepted))
         assert context.scene
-        findings, frame = _measured(current, findings), context.scene.frame_float
+        findings, frame = measured(current, findings), context.scene.frame_float
         for finding, sighting in zip(findings, census.lone_sightings(findings, every.values()), strict=True):
             row, match = matches.get(finding.key) or (len(accepted), None)
             keys, level = (census.key(finding.a), census.key(finding.b)), Level.of(finding, frame)
@@ -108,7 +114,7 @@ class ELBOWROOM_OT_reopen_finding(_OnFindings):
         return replace(stored_review, accepted=tuple(kept))
 
 
-def _measured(current: KeptScan, findings: list[Finding]) -> list[Finding]:
+def measured(current: KeptScan, findings: list[Finding]) -> list[Finding]:
     """Accepted with provisional figures, a pair could grow worse unseen."""
     if not isinstance(current, StillScan):
         return findings

@@ -80,7 +80,7 @@ def _collection(name: str) -> int:
 
 
 class ELBOWROOM_OT_clear_review(ReviewOperator):
-    """Forget all that is accepted or ignored in this scene, with the notes"""
+    """Forget all that is accepted or ignored in this scene, with the notes and the rules"""
 
     bl_idname = "elbowroom.clear_review"
     bl_label = "Clear Review"

@@ -43,7 +43,7 @@ class ELBOWROOM_PT_review(SidebarPanel):
             layout.label(
                 text=counted(len(stored_review.accepted), "accepted pair", "accepted pairs"), icon="CHECKMARK"
             )
-        if stored_review.accepted or names or stored_review.collections:
+        if stored_review.accepted or names or stored_review.collections or stored_review.rules:
             layout.operator("elbowroom.clear_review", icon="TRASH")
 
 

@@ -1,0 +1,50 @@
+"""Drop, for the floating group that is chosen in the list."""
+
+import bpy
+import numpy as np
+
+from ....core.base import Job
+from ...edit import moves
+from ...findings import store
+from ...scene.objects import find_objects
+from ...scene.request import Request, Scope
+from ...scene.tracker import Follower
+from ...ui.job_operator import JobOperator
+
+
+class ELBOWROOM_OT_drop_floating(JobOperator):
+    """Let the chosen floating group fall, as one, to its first contact, and scan again"""
+
+    bl_idname = "elbowroom.drop_floating"
+    bl_label = "Drop Floating Group"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: bpy.types.Context) -> bool:
+        current, in_object_mode = store.still_in(context), context.mode == "OBJECT"
+        cls.poll_message_set("Choose a floating row first" if in_object_mode else "Switch to Object Mode")
+        return bool(
+            in_object_mode and current and current.chosen and current.findings[current.chosen].floating
+        )
+
+    def job(self, context: bpy.types.Context) -> Job[None]:
+        current = store.still()
+        assert current
+        current.tracker.catch_up()
+        finding = current.findings.get(current.chosen or ())
+        if not (finding and finding.floating):
+            raise ValueError("It no longer floats")
+        current.require_unchanged([finding])
+        scanned, names = current.request, set(finding.floating.objects)
+        request = Request(Scope("VISIBLE"), scanned.shape, scanned.tolerance, parts=scanned.parts)
+        reading = yield from request.read()
+        owner_of = {b.name: each.owner for b, each in zip(reading.bodies, reading.instances, strict=True)}
+        owners = {owner for name, owner in owner_of.items() if name in names}
+        if other := next((n for n, owner in owner_of.items() if owner in owners and n not in names), None):
+            raise ValueError(f"It is in one object with {other}, so it cannot be dropped by itself")
+        chosen, down = list(find_objects(owners).values()), np.array([0.0, 0.0, -1.0])
+        summary = yield from moves.drop(chosen, request, down, 0.0, together=True)
+        if not isinstance(current.tracker, Follower):
+            how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
+            bpy.ops.elbowroom.rescan(how, animated=False)  # type: ignore[attr-defined]
+        summary.report(self)
