@@ -112,7 +112,7 @@ class Selection:
         unproven = [key for part in parts if part.timeline for key in part.timeline.unproven]
         review = self.stored_review.review_of(findings, SceneCensus(reading), unproven)
         judged = [each for each in findings if each.is_clash or each.undecided or found.settings.clearance]
-        keys = *(each.key for each in judged), *unproven
+        keys = *(each.key for each in judged if not each.floating), *unproven
         covering = RuleSides(self.rules, reading).covering(key.names for key in keys)
         return replace(review, rules=self.rules, covering=covering)
 

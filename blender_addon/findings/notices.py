@@ -23,8 +23,8 @@ def headline(current: KeptScan) -> str:
         else ""
     )
     found = counted(count, f"{kind}clash", f"{kind}clashes") if count else f"No {kind}clashes"
-    if request.floating:
-        found += f" and {current.counts['floating'] or 'nothing'} floating"
+    if floating := current.counts["floating"]:
+        found += f" and {floating:,} floating"
     if current.timeline:
         return f"{found} in {current.timeline.text}"
     things = {"MESH": "parts" if request.parts else "objects", "HULL": "hulls", "PHYSICS": "collision shapes"}

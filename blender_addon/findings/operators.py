@@ -12,7 +12,7 @@ from ..ui.wording import counted
 from . import focus, isolation, notices, session, store
 from .kept import KeptScan
 from .narrowing import not_narrowed
-from .settings import CLEARANCE, PARTS, SCOPE, SELF_CHECK, SHAPE, TOLERANCE, settings_of
+from .settings import CLEARANCE, FLOATING, PARTS, SCOPE, SELF_CHECK, SHAPE, TOLERANCE, settings_of
 
 _NOT_REMEMBERED: Any = {"SKIP_SAVE"}
 
@@ -157,3 +157,15 @@ class ScanOperator(JobOperator):
                 f"No collection is named {name!r}" if name else "Choose the two collections to check"
             )
         return collection
+
+
+class StillScanOperator(ScanOperator):
+    floating: BoolProperty(**FLOATING, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
+        if not self.properties.is_property_set("floating"):
+            self.floating = settings_of(context).floating
+        return super().invoke(context, event)
+
+    def request(self, context: bpy.types.Context, **own: Any) -> Request:
+        return super().request(context, floating=self.floating, **own)

@@ -96,7 +96,7 @@ class ReviewStatus(NamedTuple):
         sides = RuleSides(stored_review.rules, reading)
         larger_b = _with_larger_b(kept, reading) if selection_is_b else frozenset()
         judged = faults(kept, clearance) + [each for each in kept if each.undecided]
-        covering = sides.covering(each.key.names for each in judged)
+        covering = sides.covering(each.key.names for each in judged if not each.floating)
         for names in covering.keys() & {key.names for key in larger_b}:
             covering[names] = tuple(rule for rule in covering[names] if rule.max_buried is None)
         review = replace(review, rules=stored_review.rules, covering=covering)

@@ -9,8 +9,8 @@ from bpy.props import BoolProperty
 from ....core.base import Job
 from ...findings import session, store
 from ...findings.kept import StillScan
-from ...findings.operators import OnEitherScan, ScanOperator, announce, forget
-from ...findings.settings import FLOATING, settings_of
+from ...findings.operators import OnEitherScan, StillScanOperator, announce, forget
+from ...findings.settings import settings_of
 from ...scene.request import Request
 from ...ui.job_operator import JobOperator, Outcome
 
@@ -19,21 +19,14 @@ def _run(operator: JobOperator, context: bpy.types.Context, request: Request) ->
     announce(operator, context, (yield from session.scan(request, operator.unlock_scene)))
 
 
-class ELBOWROOM_OT_scan(ScanOperator):
+class ELBOWROOM_OT_scan(StillScanOperator):
     """Find the objects that overlap, how deep, and the push that parts them"""
 
     bl_idname = "elbowroom.scan"
     bl_label = "Scan"
 
-    floating: BoolProperty(**FLOATING, options={"SKIP_SAVE"})  # type: ignore[valid-type]
-
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        if not self.properties.is_property_set("floating"):
-            self.floating = settings_of(context).floating
-        return super().invoke(context, event)
-
     def job(self, context: bpy.types.Context) -> Job[None]:
-        return _run(self, context, self.request(context, floating=self.floating))
+        return _run(self, context, self.request(context))
 
 
 class ELBOWROOM_OT_rescan(OnEitherScan, JobOperator):

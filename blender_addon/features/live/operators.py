@@ -7,7 +7,7 @@ from bpy.props import BoolProperty
 
 from ....core.base import Job
 from ...findings import notices, session, store
-from ...findings.operators import ScanOperator
+from ...findings.operators import ScanOperator, StillScanOperator
 from ...findings.settings import settings_of
 from ...scene.tracker import SceneTracker
 from ...ui.job_operator import JobOperator, Outcome
@@ -15,7 +15,7 @@ from . import ruler
 from .follower import LiveScan, follower_of
 
 
-class ELBOWROOM_OT_live(ScanOperator):
+class ELBOWROOM_OT_live(StillScanOperator):
     """Scan, then keep the findings current while objects are moved or edited"""
 
     bl_idname = "elbowroom.live"
@@ -32,7 +32,9 @@ class ELBOWROOM_OT_live(ScanOperator):
     def job(self, context: bpy.types.Context) -> Job[None]:
         current, follower = store.still_in(context), follower_of(context)
         if self.enable if self.properties.is_property_set("enable") else not follower:
-            has_settings = any(map(self.properties.is_property_set, ScanOperator.__annotations__))
+            has_settings = any(
+                map(self.properties.is_property_set, [*ScanOperator.__annotations__, "floating"])
+            )
             request = current.request if current and not has_settings else self.request(context)
             current = yield from session.scan(request, self.unlock_scene, LiveScan)
             self.report({"INFO"}, current.nothing_to_check or notices.headline(current))

@@ -16,11 +16,12 @@ from ...scene.objects import find_objects, unique_name
 from ...scene.rule_sides import COLLECTION, MATERIAL
 from ...scene.stored_review import StoredReview, read_review
 from ...ui.job_operator import Outcome
-from ...ui.units import as_typed
+from ...ui.units import as_typed, metres_per_unit
 from .accepting import measured
 from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
 
 _SHARE_STEPS = 20  # A share that is taken from a row is rounded up to one of these.
+_USUAL_DEPTH = 0.002  # In metres.
 _LIMITS = ("use_intrusion", "max_intrusion"), ("use_buried", "max_buried")
 
 
@@ -49,7 +50,7 @@ class _RuleOperator(ReviewOperator):
         description="A deeper clash still fails",
         subtype="DISTANCE",
         min=0.0,
-        default=0.002,
+        default=_USUAL_DEPTH,
         precision=4,
         options=NOT_REMEMBERED,
     )
@@ -108,7 +109,7 @@ class ELBOWROOM_OT_add_rule(_RuleOperator):
     def invoke(self, context: Any, event: bpy.types.Event) -> Outcome:
         if self.a and self.b:
             return self.execute(context)
-        return self.ask(context, Rule("*", "*", max_intrusion=as_typed(self.max_intrusion)))
+        return self.ask(context, Rule("*", "*", max_intrusion=_USUAL_DEPTH / metres_per_unit(context.scene)))
 
     def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
         rule = self.rule(Rule(self.a, self.b))

@@ -7,6 +7,7 @@ from functools import partial
 import bpy
 import pytest
 
+from elbowroom.blender_addon.features.live.follower import follower_of
 from elbowroom.blender_addon.findings import store
 from support.bcf_topics import read_topics
 from support.clash_scenes import collection_of, cube, report, scan, select
@@ -114,3 +115,14 @@ def test_drop_takes_the_chosen_group_down_as_one():
     ops.drop_floating()
     assert where(*bpy.context.selected_objects)[:, 2] == pytest.approx([1, 2.25, 1.75], abs=0.002)
     assert rows() == ["Lamp+Lamp"] and len(store.still().status.resolved) == 1
+
+
+def test_live_follows_a_group_that_lands_and_one_that_loses_its_footing():
+    ops.live(floating=True)
+    bpy.data.objects["Lamp"].location.z = 0.5
+    bpy.data.objects["Crate"].location.y = 5
+    follower_of(bpy.context).catch_up()
+    assert [(names, gap) for names, _, gap in groups(report())] == [
+        (["Box"], 2.0),
+        (["Tray", "Cup <&>"], 0.25),
+    ]
