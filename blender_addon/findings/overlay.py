@@ -133,7 +133,7 @@ def _draw(
     for verdict, look in LOOKS.items():
         color = colors.faded(look.color, opacity)
         pairs = [pair for pair in detailed if current.findings[pair].verdict == verdict]
-        if verdict in ("near", "floating"):
+        if pairs and verdict in ("near", "floating"):
             ends = np.array([_gap_ends(current.findings[pair]) for pair in pairs]).reshape(-1, 2, 3)
             items += [Lines(ends, color, width, dashed=True), Points(ends[:, 0], color, 4 + 2 * width)]
         elif pairs:
