@@ -8,8 +8,9 @@
 | `narrowing`, `renaming` | What a new scan is of after a look at one pair, and a result under new names |
 | `status` | Which findings are accepted, ignored, new or worse |
 | `listing`, `filters`, `rows`, `review_rows` | The list, and the review's part of the panel |
+| `copies`, `names` | Copies in one place as one row, and names that are short but distinct |
 | `overlay`, `plot` | The listed findings in the viewport, and the chosen pair's gap over time |
-| `focus`, `isolation` | Showing the user one pair |
+| `focus`, `vantage`, `isolation` | Showing the user one pair |
 | `gather`, `pictures` | The `ScanResult` that a report is written from, and its pictures |
 | `operators`, `settings` | The bases of operators, and the settings that a scene saves |
 | `contact`, `notices`, `verdicts` | The geometry and the words that all of these share |

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from ... import core
-from ...core.base import Floats, Job, finish
+from ...core.base import Floats, Job
 from ...core.convex import tessellate
 from ...core.query import crossing_curve as outline
 
@@ -54,10 +54,6 @@ def shape_edges(body: core.Body) -> Floats:
     vertices, triangles = tessellate(body.shape, 0.02 * size)
     edges = np.unique(np.sort(triangles[:, [(0, 1), (1, 2), (2, 0)]].reshape(-1, 2)), axis=0)
     return _placed(vertices[edges], body)
-
-
-def place_to_look(finding: core.Finding, body: BodyByName) -> tuple[Floats, float]:
-    return ball_round(finding, body, *finish(outlines([finding], body)))
 
 
 def ball_round(finding: core.Finding, body: BodyByName, segments: Floats) -> tuple[Floats, float]:

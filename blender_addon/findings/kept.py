@@ -17,9 +17,13 @@ from ..scene.reading import SceneBodies
 from ..scene.request import Request
 from ..scene.tracker import SceneTracker
 from ..ui.drawing import redraw_viewports
+from ..ui.wording import listed
+from .names import ShortNames
 from .renaming import renamed
 from .status import Earlier, ReviewStatus
 from .verdicts import sentence
+
+_MOST_NAMED = 6
 
 Pair = tuple[str, ...]  # A finding's `a` and `b`, and then its clip and its region if it has either.
 
@@ -42,13 +46,20 @@ class KeptScan:
         self.chosen: Pair | None = None
         self.chosen_group: str | None = None
         self.selected: frozenset[int] = frozenset()  # The objects that the last click on a row selected.
+        self.keeps_order = False  # The user began on the list before its figures were final.
         # `listing.refresh` works these out.
         self.rows: list[Pair] = []
+        self.ranks: dict[Pair, int] = {}  # The rows' places, with no object chosen.
+        self.is_sorted = True
+        self.unfiltered_count = 0  # How many rows there would be with no search, limit or chosen object.
+        self.length_heading = ""
+        self.stacks: dict[Pair, list[Pair]] = {}  # As `copies.stacks` gives them.
         self.groups: list[tuple[str, list[Finding]]] = []  # While the list is by object.
         self.status = ReviewStatus()
         self.counts: Counter[str] = Counter()  # Of the open findings, by verdict.
 
     def _hold(self, found: ScanResult, reading: SceneBodies) -> None:
+        self.stacks = {}
         self._found, self.reading, self.timeline = found, reading, found.timeline
         self.findings = {pair_of(finding): finding for finding in found.findings}
         self.has_a_pair = found.has_a_pair
@@ -56,6 +67,28 @@ class KeptScan:
         self.broken = found.broken()
         self.skipped = sorted(found.skipped, key=lambda skipped: not skipped.is_broken)
         self._index = {body.name: index for index, body in enumerate(reading.bodies)}
+        self._short_names: ShortNames | None = None
+
+    @property
+    def short_names(self) -> ShortNames:
+        if not self._short_names:
+            names = {name for each in self.findings.values() for name in (each.a_text, each.b)}
+            self._short_names = ShortNames(names)
+        return self._short_names
+
+    @property
+    def is_filling_in(self) -> bool:
+        """Whether figures are still being measured."""
+        return self.is_refining and any(finding.provisional for finding in self.findings.values())
+
+    def pairs_of(self, row: Pair) -> list[Pair]:
+        """All that a row stands for."""
+        return self.stacks.get(row, [row])
+
+    def names_of(self, row: Pair) -> list[str]:
+        """The row's own two come last."""
+        others = {name for pair in self.pairs_of(row) for name in pair[:2]}.difference(row[:2])
+        return [*sorted(others), *row[:2]]
 
     @property
     def result(self) -> ScanResult:
@@ -132,13 +165,15 @@ class KeptScan:
     def owners(self, pair: Pair) -> list[int]:
         """The objects to select. An instance is selected through its instancer."""
         group = finding.floating if (finding := self.findings.get(pair)) else None
-        names = filter(self.has_body, group.objects[::-1]) if group else pair[:2]
+        names = filter(self.has_body, group.objects[::-1]) if group else self.names_of(pair)
         return [self.instance(name).owner for name in names]
 
     def collections_of(self, finding: Finding) -> tuple[str, ...]:
         return () if finding.floating else self.request.scope.collections_of(self.instance, finding)
 
     def sentence(self, finding: Finding) -> str:
+        if len(names := self.names_of(pair_of(finding))) > 2:
+            return f"{len(names):,} copies in one place: {listed(sorted(names), _MOST_NAMED)}"
         return sentence(finding, self.body, self.collections_of(finding))
 
     def redraw(self) -> None:

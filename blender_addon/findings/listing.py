@@ -5,16 +5,25 @@ done here, once for each change and not at each redraw, so thousands of rows cos
 """
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    StringProperty,
+)
 
+from ...core import Finding
 from ...core.results import group_by_object
 from ..scene.stored_review import read_review
 from ..ui.wording import counted
-from . import saving, store
-from .filters import ORDERS, Filters
+from . import copies, focus, saving, store
+from .filters import LIMITS, ORDERS, Filters
 from .kept import AnimatedScan, KeptScan, pair_of
 from .status import ReviewStatus
 from .verdicts import LOOKS, figures
@@ -31,10 +40,23 @@ def state(current: KeptScan) -> Any:
 def refresh(current: KeptScan) -> None:
     """Work out the rows again. The chosen pair stays chosen if it is still among them."""
     _update_status(current)
+    current.stacks = copies.stacks(current.findings.values(), current.status)
+    _relist(current, keep_order=current.keeps_order or current.is_filling_in)
+
+
+def _relist(current: KeptScan, keep_order: bool) -> None:
     shown = store.filters_of(current)
-    findings = shown.apply(current.findings.values(), current.status)
+    findings = _entries(current, shown)
+    unfiltered = replace(shown, search="", clip="", only_new=False, **dict.fromkeys(LIMITS, Filters.max_gap))  # type: ignore[arg-type]
+    current.unfiltered_count = len(findings if unfiltered == shown else _entries(current, unfiltered))
     if current.timeline and shown.order == "WORST":
         findings.sort(key=lambda finding: finding.verdict == "touching")  # Mostly things at rest.
+    in_order, current.is_sorted = findings, True
+    if keep_order:
+        findings = sorted(findings, key=lambda each: current.ranks.get(pair_of(each), len(current.ranks)))
+        current.is_sorted = findings == in_order
+    current.keeps_order &= current.is_filling_in or not current.is_sorted
+    current.ranks = {pair_of(each): rank for rank, each in enumerate(findings)}
     by_object = group_by_object(findings) if shown.by_object else {}
     current.groups = list(by_object.items())[:MOST_ROWS]
     if current.chosen_group in by_object:
@@ -42,6 +64,10 @@ def refresh(current: KeptScan) -> None:
     else:
         current.chosen_group = None
     current.rows = list(map(pair_of, findings))
+    kinds = {"Depth" if each.is_clash else "Gap" for each in findings}
+    current.length_heading = "/".join(sorted(kinds))
+    if current.chosen in current.stacks:
+        current.chosen = next(filter(set(current.stacks[current.chosen]).__contains__, current.rows), None)
     if current.chosen not in current.rows[:MOST_ROWS]:
         current.chosen = None
     alike = [current, *(each for each in store.every() if type(each) is type(current))]
@@ -49,6 +75,19 @@ def refresh(current: KeptScan) -> None:
     _resize(state(current).groups, max(len(each.groups) for each in alike))
     current.redraw()
     saving.write_soon()
+
+
+def _entries(current: KeptScan, shown: Filters) -> list[Finding]:
+    return copies.one_of_each(shown.apply(current.findings.values(), current.status), current.stacks)
+
+
+def sort_again(current: KeptScan) -> None:
+    _relist(current, keep_order=False)
+
+
+def clear_limits(current: KeptScan) -> None:
+    vars(store.filters_of(current)).update(dict.fromkeys(LIMITS, 0.0))
+    sort_again(current)
 
 
 def _resize(rows: Any, count: int) -> None:
@@ -88,7 +127,7 @@ def _filters(shown: object) -> Filters:
 def _set_filter(shown: object, name: str, value: object) -> None:
     setattr(_filters(shown), name, value)
     if current := _scan_of(shown):
-        refresh(current)
+        sort_again(current)
 
 
 def _filter(name: str) -> Any:
@@ -121,7 +160,9 @@ def _active_group(shown: object) -> int:
 def _click_group(shown: object, index: int) -> None:
     if (current := _scan_of(shown)) and 0 <= index < len(current.groups):
         current.chosen_group = current.groups[index][0]
-        refresh(current)
+        current.chosen, current.keeps_order = None, current.keeps_order or current.is_filling_in
+        _relist(current, keep_order=True)
+        focus.show_object(bpy.context, current, *current.groups[index])
 
 
 def _listed_kind(_state: object) -> int:
@@ -153,6 +194,14 @@ def _clips_found(shown: object, _context: object, _typed: str) -> list[tuple[str
     counts = Counter(finding.clip for finding in findings if finding.is_clash)
     clips = current.timeline.clips if current and current.timeline else {}
     return [(name, counted(counts[name], "open clash", "open clashes")) for name in clips]
+
+
+def _limit(field: str, name: str, description: str, **options: Any) -> Any:
+    description += ". At 0 there is no limit"
+    return FloatProperty(name=name, description=description, min=0, **options, **_filter(field))
+
+
+_LENGTH: dict[str, Any] = {"subtype": "DISTANCE", "precision": 4, "step": 0.1}
 
 
 def _toggle(verdict: str) -> Any:
@@ -196,15 +245,33 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
             ("WORST", "Depth", "The deepest clashes, then the smallest gaps", "SORTSIZE", 0),
             ("VOLUME", "Volume", "The clashes that share the most volume first", "MESH_CUBE", 3),
             ("BURIED", "Buried Share", "The objects that are buried the most first", "IMPORT", 4),
+            ("PUSH", "Push", "The clashes that take the longest move first", "FORWARD", 5),
+            ("GAP", "Gap", "What floats first, then the pairs with the smallest gap", "ARROW_LEFTRIGHT", 6),
             ("VERDICT", "Verdict", "Pairs with the same verdict together", "SELECT_INTERSECT", 1),
             ("NAME", "Name", "By the names of the objects", "SORTALPHA", 2),
         ],
         get=lambda shown: list(ORDERS).index(_filters(shown).order),
         set=lambda shown, number: _set_filter(shown, "order", list(ORDERS)[number]),
     )
+    min_depth: _limit("min_depth", "Depth", "List only clashes at least this deep", **_LENGTH)  # type: ignore[valid-type]
+    min_volume: _limit(  # type: ignore[valid-type]
+        "min_volume",
+        "Volume",
+        "List only clashes that share at least this volume",
+        unit="VOLUME",
+        precision=6,
+    )
+    min_buried: _limit(  # type: ignore[valid-type]
+        "min_buried", "Buried", "List only objects buried at least this far", subtype="PERCENTAGE", max=100
+    )
+    min_push: _limit("min_push", "Push", "List only clashes that take at least this move", **_LENGTH)  # type: ignore[valid-type]
+    max_gap: _limit("max_gap", "Gap", "Of the pairs that are apart, list only those this close", **_LENGTH)  # type: ignore[valid-type]
     groups: CollectionProperty(type=ELBOWROOM_PG_clash_row)  # type: ignore[valid-type]
     active_group: IntProperty(  # type: ignore[valid-type]
-        name="Object", description="Click to list its pairs", get=_active_group, set=_click_group
+        name="Object",
+        description="Click to select it, look at it and list its pairs",
+        get=_active_group,
+        set=_click_group,
     )
     by_object: BoolProperty(  # type: ignore[valid-type]
         name="Group by Object",

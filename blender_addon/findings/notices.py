@@ -3,7 +3,7 @@
 import bpy
 
 from ...core.results import CLASHES, undecided_text
-from ..ui.units import format_length
+from ..ui.units import format_distance
 from ..ui.wording import counted, first_skipped, unproven_text
 from .kept import KeptScan, StillScan
 
@@ -40,7 +40,7 @@ def warnings(current: KeptScan, scene: bpy.types.Scene) -> list[str]:
         broken = counted(len(current.broken), "object is", "objects are")
         precision = (
             "Precision this far from the origin limits the tolerance to "
-            f"{format_length(current.coarsest_tolerance, scene)}. Smaller overlaps count as touching."
+            f"{format_distance(current.coarsest_tolerance, scene)}. Smaller overlaps count as touching."
         )
         texts = [
             current.nothing_to_check,

@@ -1,7 +1,6 @@
 """The listed findings in the viewport. What is drawn is bounded, and built once for each change."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import bpy
 import numpy as np
@@ -11,16 +10,20 @@ from ...core.base import Floats
 from ..scene.animation.shown_clip import shown_clip
 from ..ui.background import BackgroundTask
 from ..ui.drawing import Arrows, Item, Labels, Lines, Overlay, Points, colors
-from ..ui.units import format_length
+from ..ui.units import format_distance
 from . import contact, isolation, plot, store
 from .kept import KeptScan, Pair
 from .settings import settings_of
 from .verdicts import LOOKS, measure, push_text
 
 MOST_MARKED = 1000  # Rows from the top of the list that get a marker.
-MOST_DETAILED = 50  # And those that also get their outline, arrow and length.
+MOST_DETAILED = (
+    20  # In a longer list, only the rows that are scrolled into sight get an outline and a length.
+)
+LIST_ROWS = 8  # How many are in sight, until the user drags the list longer.
 PUSH_COLOR = colors.ORANGE
 
+_SPACING = 48  # Pixels between the markers of rows that are out of sight.
 _TRACED_TOGETHER = 10
 _BACKGROUND_OPACITY = 0.4  # Of the other pairs, while one is chosen.
 
@@ -33,11 +36,32 @@ class _Picture:
         self.outlines: dict[Pair, Floats] = {}
         self.traced: dict[Pair, list[Body]] = {}  # Live replaces bodies, and their outlines follow.
         self.items: list[Item] = []
+        self.in_sight = range(LIST_ROWS)
         self.built_for: object = None
         self.chosen_shapes: tuple[list[Body], list[Item]] = ([], [])
 
 
 _picture = _Picture()
+_drawn_rows: dict[int, set[int]] = {}  # By sidebar: those of the present redraw.
+_last_drawn: dict[int, range] = {}
+
+
+def note_drawn_row(context: bpy.types.Context, index: int) -> None:
+    """Blender does not say how far a list is scrolled, but it draws only the rows that are in sight."""
+    assert context.region
+    _drawn_rows.setdefault(context.region.as_pointer(), set()).add(index)
+    if not _following.is_running:
+        _following.start()
+
+
+def _follow_the_list() -> Iterator[object]:
+    while _drawn_rows:
+        sidebar, rows = _drawn_rows.popitem()
+        # Two sidebars that are scrolled differently must not take turns for ever.
+        if _last_drawn.get(sidebar) != (in_sight := range(min(rows), max(rows) + 1)) and _picture.scan:
+            _picture.in_sight = _last_drawn[sidebar] = in_sight
+            _picture.scan.redraw()
+    yield from ()
 
 
 def show() -> None:
@@ -50,6 +74,9 @@ def _start_afresh(scan: KeptScan | None) -> None:
     global _picture
     _picture = _Picture(scan)
     _tracing.stop()
+    _following.stop()
+    _drawn_rows.clear()
+    _last_drawn.clear()
 
 
 def hide() -> None:
@@ -69,7 +96,7 @@ def compose(context: bpy.types.Context) -> list[Item]:
         current.tracker.revision,
         current.timeline and (context.scene.frame_float, shown_clip(context.scene)),
     )
-    key = current.revision, in_view, format_length(1.0, context.scene), isolation.is_on()
+    key = current.revision, in_view, format_distance(1.0, context.scene), isolation.is_on()
     if _picture.built_for != key:
         _picture.built_for, _picture.items = key, _build(current, context.scene)
         if not _tracing.is_running and _untraced(current):
@@ -77,17 +104,22 @@ def compose(context: bpy.types.Context) -> list[Item]:
     return _picture.items
 
 
-def _rows_in_view(current: KeptScan, most: int) -> list[Pair]:
-    """The chosen row, then those at the top of the list."""
+def _rows_in_view(current: KeptScan, rows: list[Pair]) -> list[Pair]:
+    """The chosen row, then these."""
     chosen = [current.chosen] if current.chosen else []
-    most = 0 if isolation.is_on() else most
-    others = (pair for pair in islice(current.rows, most) if pair != current.chosen)
+    others = () if isolation.is_on() else (pair for pair in rows if pair != current.chosen)
     return [pair for pair in (*chosen, *others) if current.is_in_view(pair)]
 
 
+def _detailed(current: KeptScan) -> list[Pair]:
+    rows, in_sight = current.rows, _picture.in_sight
+    if len(rows) > MOST_DETAILED and not current.timeline:  # Few of an animation's are of this moment.
+        rows = rows[in_sight.start : in_sight.stop] or rows[:LIST_ROWS]
+    return _rows_in_view(current, rows[:MOST_MARKED])[:MOST_DETAILED]
+
+
 def _untraced(current: KeptScan) -> list[Pair]:
-    rows = _rows_in_view(current, MOST_DETAILED)
-    return [pair for pair in rows if _picture.traced.get(pair) != _bodies(current, pair)]
+    return [pair for pair in _detailed(current) if _picture.traced.get(pair) != _bodies(current, pair)]
 
 
 def _bodies(current: KeptScan, pair: Pair) -> list[Body]:
@@ -105,13 +137,18 @@ def _trace() -> Iterator[object]:
 
 
 def _build(current: KeptScan, scene: bpy.types.Scene) -> list[Item]:
-    marked, detailed = _rows_in_view(current, MOST_MARKED), _rows_in_view(current, MOST_DETAILED)
+    detailed = _detailed(current)
+    others = [pair for pair in _rows_in_view(current, current.rows[:MOST_MARKED]) if pair not in detailed]
     for pair in [pair for pair in _picture.traced if pair not in current.findings]:
         del _picture.traced[pair]
         _picture.outlines.pop(pair, None)
-    if current.chosen not in marked:
-        return _draw(current, marked, detailed, 1.0, width=2) + _labels(current, detailed, scene)
-    chosen = marked[:1]
+    if current.chosen not in detailed:
+        return [
+            *_faint(current, others),
+            *_draw(current, detailed, 1.0, width=2),
+            *_labels(current, detailed, scene),
+        ]
+    chosen = detailed[:1]
     if _picture.chosen_shapes[0] != (bodies := _bodies(current, chosen[0])):
         edges = [contact.shape_edges(body) for body in bodies]
         _picture.chosen_shapes = (
@@ -119,16 +156,25 @@ def _build(current: KeptScan, scene: bpy.types.Scene) -> list[Item]:
             [Lines(np.concatenate(edges), colors.faded(colors.WHITE, 0.5), 1)],
         )
     return [
-        *_draw(current, marked[1:], detailed[1:], _BACKGROUND_OPACITY, width=1),
+        *_draw(current, detailed[1:], _BACKGROUND_OPACITY, width=1),
         *_picture.chosen_shapes[1],
-        *_draw(current, chosen, chosen, 1.0, width=3),
+        *_draw(current, chosen, 1.0, width=3),
         *_labels(current, chosen, scene),
     ]
 
 
-def _draw(
-    current: KeptScan, marked: list[Pair], detailed: list[Pair], opacity: float, width: int
-) -> list[Item]:
+def _faint(current: KeptScan, pairs: list[Pair]) -> Iterator[Item]:
+    """Enough markers to show where the rest of the list is."""
+    for verdict, look in LOOKS.items():
+        if anchors := [
+            each.point_b for each in map(current.findings.__getitem__, pairs) if each.verdict == verdict
+        ]:
+            yield Points(
+                np.array(anchors), colors.faded(look.color, _BACKGROUND_OPACITY), 5, look.marker, _SPACING
+            )
+
+
+def _draw(current: KeptScan, detailed: list[Pair], opacity: float, width: int) -> list[Item]:
     items: list[Item] = []
     for verdict, look in LOOKS.items():
         color = colors.faded(look.color, opacity)
@@ -139,9 +185,7 @@ def _draw(
         elif pairs:
             segments = np.concatenate([_picture.outlines.get(pair, contact.NO_SEGMENTS) for pair in pairs])
             items.append(Lines(segments, color, width, dashed=verdict != "penetrating"))
-        anchors = [
-            current.findings[pair].point_b for pair in marked if current.findings[pair].verdict == verdict
-        ]
+        anchors = [current.findings[pair].point_b for pair in pairs]
         items.append(Points(np.array(anchors), color, 4 + 2 * width, look.marker))
     if opacity == 1:
         pushed = [(pair, push) for pair in detailed if (push := current.findings[pair].push) is not None]
@@ -159,7 +203,7 @@ def _labels(current: KeptScan, pairs: list[Pair], scene: bpy.types.Scene) -> lis
             labels.append(Labels(start + finding.push, [f"push {push_text(finding, scene)}"], PUSH_COLOR))
         elif finding.verdict in ("near", "floating"):
             middle = _gap_ends(finding).mean(axis=0)
-            labels.append(Labels(middle, [f"gap {format_length(finding.gap, scene)}"], look.color))
+            labels.append(Labels(middle, [f"gap {format_distance(finding.gap, scene)}"], look.color))
         elif finding.verdict in ("penetrating", "contained"):
             labels.append(Labels(start, [f"depth {measure(finding, scene)}"], look.color))
         elif pair == current.chosen:
@@ -173,3 +217,4 @@ def _gap_ends(finding: Finding) -> Floats:
 
 _overlay = Overlay(compose)
 _tracing = BackgroundTask(_trace)
+_following = BackgroundTask(_follow_the_list)

@@ -11,7 +11,7 @@ from ...core.base import TINY, Floats
 from ...core.results import HORIZON, AnimatedFinding
 from ..ui.drawing import colors, markers
 from ..ui.drawing.view import ui_scale
-from ..ui.units import format_length
+from ..ui.units import format_distance
 from . import store
 from .verdicts import LOOKS
 
@@ -67,11 +67,11 @@ class _Plot:
             self._box((self._x(start) - 0.5, 0), (self._x(end) + 0.5, _HEIGHT), colors.faded(colors.RED, 0.3))
         self._level(0.0, "0", _GREY)
         if self._clearance:
-            self._level(self._clearance, format_length(self._clearance, scene), CLEARANCE_COLOR)
+            self._level(self._clearance, format_distance(self._clearance, scene), CLEARANCE_COLOR)
             self._text("or more", (-6, _HEIGHT - 16), _GREY, align=1)
-            self._text(format_length(HORIZON * self._clearance, scene), (-6, _HEIGHT - 4), _GREY, align=1)
+            self._text(format_distance(HORIZON * self._clearance, scene), (-6, _HEIGHT - 4), _GREY, align=1)
         if self._zero:
-            self._text(f"-{format_length(finding.intrusion, scene)}", (-6, -2), colors.RED, align=1)
+            self._text(f"-{format_distance(finding.intrusion, scene)}", (-6, -2), colors.RED, align=1)
         if first <= (now := scene.frame_current + scene.frame_subframe) <= last:
             self._box((self._x(now) - 0.5, 0), (self._x(now) + 0.5, _HEIGHT), colors.BLUE)
         self._line(np.stack([self._x(self._curve[:, 0]), self._y(self._curve[:, 1])], axis=1))

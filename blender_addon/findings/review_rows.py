@@ -9,7 +9,7 @@ from ...core import Finding
 from ...core.results import AnimatedFinding, limit_text
 from ..scene.animation.shown_clip import shown_clip
 from ..ui.sidebar import draw_wrapped
-from ..ui.units import format_length
+from ..ui.units import format_distance
 from . import isolation
 from .status import ReviewStatus
 
@@ -53,7 +53,7 @@ def draw_acceptance(layout: Any, context: bpy.types.Context, status: ReviewStatu
     acceptance, is_accepted = status.review.acceptance(finding), status.word(finding) == "accepted"
     if acceptance:
         level = acceptance.level
-        length = format_length(level.intrusion or level.gap, context.scene)
+        length = format_distance(level.intrusion or level.gap, context.scene)
         text = "Accepted" if is_accepted else f"Worse than when it was accepted ({level.verdict}, {length})"
         note = f": {acceptance.note}" if acceptance.note else ""
         draw_wrapped(layout, context, text + note, "CHECKMARK" if is_accepted else "ERROR")
@@ -63,7 +63,7 @@ def draw_acceptance(layout: Any, context: bpy.types.Context, status: ReviewStatu
         draw_wrapped(layout, context, "Allowed by a rule", "PRESET")
     elif finding.is_clash:
         for rule in status.review.rules_for(finding.key) if not finding.provisional else ():
-            limit = limit_text(rule, partial(format_length, scene=context.scene))
+            limit = limit_text(rule, partial(format_distance, scene=context.scene))
             draw_wrapped(layout, context, f"A rule allows it only {limit}", "PRESET")
         layout.operator("elbowroom.allow_like_finding", text="Allow All Like This", icon="PRESET")
     row = layout.row(align=True)

@@ -1,23 +1,66 @@
-"""How the rows of the list are drawn: one for each pair, or one for each object."""
+"""How the list is drawn: its headings, two lines for each pair, and one for each object."""
 
 from collections.abc import Callable
 from typing import Any
 
-import blf
 import bpy
 
+from ...core import Finding
 from ..ui.drawing.view import ui_scale
-from ..ui.wording import frame_text
-from . import store
+from ..ui.sidebar import text_width
+from ..ui.wording import counted, frame_text
+from . import overlay, store
 from .kept import AnimatedScan, KeptScan, Pair
-from .verdicts import LOOKS, buried_text, measure, volume_text
+from .names import cut_middle
+from .verdicts import LOOKS, UNMEASURED, buried_text, measure, push_text, volume_text
 
-_LEGIBLE = 9  # Characters of a name.
-_MARGINS = 128  # At a UI scale of 1: the tabs, the list's edges, its scroll bar and the icon.
-_NARROWEST, _COLUMN = (
-    280,
-    70,
-)  # A sidebar of this width has room for one figure, and for one more with each column.
+ROW_HEIGHT = 1.6  # Of a pair's two lines, in Blender's rows.
+
+# In pixels at a UI scale of 1.
+_MARGINS = 126  # The tabs, the list's edges, its scroll bar and the icon.
+_NARROWEST, _COLUMN = 280, 76  # That width has room for one figure, and each column more for another.
+_PADDING, _UNIT = 8, 20
+
+_SET_ASIDE = {
+    "accepted": "CHECKMARK",
+    "allowed": "PRESET",
+    "known": "ARMATURE_DATA",
+}  # The icons of rows that need no work.
+
+
+def _push(finding: Finding, scene: bpy.types.Scene) -> str:
+    return UNMEASURED * finding.provisional if finding.push is None else push_text(finding, scene)
+
+
+# By the order that sorts by them.
+_MEASURES: dict[str, tuple[str, Callable[[Finding, bpy.types.Scene], str]]] = {
+    "PUSH": ("Push", _push),
+    "VOLUME": ("Volume", volume_text),
+    "BURIED": ("Buried", lambda finding, _scene: buried_text(finding)),
+    "WORST": ("Depth", measure),
+}
+
+
+def _columns(current: KeptScan, context: Any) -> list[str]:
+    """As many measures as the sidebar has room for. The one that the list is sorted by is among them."""
+    count = 1 + max(int((context.region.width / ui_scale() - _NARROWEST) // _COLUMN), 0)
+    columns, order = list(_MEASURES)[-count:], store.filters_of(current).order
+    return [order, *columns[1:]] if order in _MEASURES and order not in columns else columns
+
+
+def draw_headings(layout: Any, context: Any, current: KeptScan, shown: Any) -> None:
+    """A click on a measure's heading sorts by it."""
+    row = layout.row(align=True)
+    row.scale_y = 0.8
+    count, total = len(current.rows), current.unfiltered_count
+    row.label(text=counted(count, "row", "rows") if count >= total else f"{count:,} of {total:,} rows")
+    for order in _columns(current, context):
+        cell = row.row(align=True)
+        text = current.length_heading if order == "WORST" else _MEASURES[order][0]
+        cell.alignment, cell.emboss = "RIGHT", "NONE"
+        cell.ui_units_x = max(_COLUMN, text_width(text) / ui_scale() + 2 * _UNIT) / _UNIT
+        cell.prop_enum(shown, "order", order, text=text, icon="BLANK1")
+    row.separator(factor=2.5)
 
 
 class _List(bpy.types.UIList):
@@ -37,42 +80,50 @@ class ELBOWROOM_UL_clashes(_List):
     ) -> None:
         current = store.listed_in(context)
         assert current
+        overlay.note_drawn_row(context, row.index)
         pair = current.rows[row.index]
         finding = current.findings[pair]
-        word, is_stale, icon = (
-            current.status.word(finding),
-            current.is_stale(pair),
-            LOOKS[finding.verdict].icon,
-        )
-        order = store.filters_of(current).order
+        word, is_stale = current.status.word(finding), any(map(current.is_stale, current.pairs_of(pair)))
         if is_stale:
-            texts, icon = ["checking" if current.tracker.is_checking else "changed"], "FILE_REFRESH"
+            figures, icon = ["checking" if current.tracker.is_checking else "changed"], "FILE_REFRESH"
         else:
-            texts = _columns(current, pair, order, context)
-            texts[-1] = word if word in ("new", "worse") and order not in ("VOLUME", "BURIED") else texts[-1]
-        if word in ("accepted", "allowed", "known") and not is_stale:
-            icon = "CHECKMARK" if word != "known" else "ARMATURE_DATA"
-        names = layout.row()
-        names.active = not is_stale and word not in ("accepted", "allowed", "known")
-        figure = "   ".join(texts)
-        is_mixed = current.timeline and len(current.timeline.clips) > 1 and not store.filters_of(current).clip
-        words = finding.b, "itself" if finding.region else finding.a_text, finding.clip if is_mixed else ""
-        names.label(text=fit_names(context, *words, beside=figure), icon=icon, translate=False)
-        _on_the_right(layout, figure)
+            figures = [
+                _MEASURES[order][1](finding, context.scene) if finding.is_clash or order == "WORST" else ""
+                for order in _columns(current, context)
+            ]
+            icon = _SET_ASIDE.get(word, LOOKS[finding.verdict].icon)
+        notes = [word] if word in ("new", "worse") else []
+        if finding.floating:
+            others = len(finding.floating.objects) - 1
+            notes.append(f"+{others:,} float" if others else "floats")
+        if isinstance(current, AnimatedScan):
+            notes.append(f"frame {frame_text(round(current.worst_frame(pair), 1))}")
+        lines = layout.column(align=True)
+        lines.scale_y, lines.active = 0.45, not is_stale and word not in _SET_ASIDE
+        _draw_line(lines, context, _shortener(current, finding.b), icon, [", ".join(notes)])
+        _draw_line(lines, context, _partner(current, pair), "BLANK1", figures)
 
 
-def _columns(current: KeptScan, pair: Pair, order: str, context: Any) -> list[str]:
-    """As many figures as the sidebar has room for. The last is the one that the list is sorted by."""
-    finding = current.findings[pair]
-    texts = {"WORST": measure(finding, context.scene)}
-    if finding.is_clash:
-        texts = {"VOLUME": volume_text(finding, context.scene), "BURIED": buried_text(finding)} | texts
-    if isinstance(current, AnimatedScan):
-        texts["FRAME"] = frame_text(round(current.worst_frame(pair), 1))
-    if order in ("VOLUME", "BURIED") and order in texts:
-        texts[order] = texts.pop(order)
-    more = int((context.region.width / ui_scale() - _NARROWEST) // _COLUMN)
-    return list(texts.values())[-1 - max(more, 0) :]
+Shorten = Callable[[Callable[[str], bool]], str]
+
+
+def _shortener(current: KeptScan, name: str) -> Shorten:
+    return lambda fits: current.short_names.fit(name, fits)
+
+
+def _partner(current: KeptScan, pair: Pair) -> Shorten:
+    """A row's second line: what the first object meets, and in which clip."""
+    finding, copies = current.findings[pair], len(current.names_of(pair))
+    words = "itself" if finding.region else f"and {copies - 1:,} copies" if copies > 2 else ""
+    shorten: Shorten = (lambda fits: words) if words else _shortener(current, finding.a_text)
+    if not current.timeline or len(current.timeline.clips) < 2 or store.filters_of(current).clip:
+        return shorten
+
+    def with_clip(fits: Callable[[str], bool]) -> str:
+        name = shorten(lambda text: fits(f"{text}, {finding.clip}") or fits(f"{text}, {text}"))
+        return f"{name}, {cut_middle(finding.clip, lambda text: fits(f'{name}, {text}'))}"
+
+    return with_clip
 
 
 class ELBOWROOM_UL_clash_groups(_List):
@@ -84,38 +135,19 @@ class ELBOWROOM_UL_clash_groups(_List):
         current = store.listed_in(context)
         assert current
         name, findings = current.groups[row.index]
-        layout.label(text=name, icon=LOOKS[findings[0].verdict].icon, translate=False)
-        _on_the_right(layout, f"{len(findings):,}")
+        icon = LOOKS[findings[0].verdict].icon
+        _draw_line(layout, context, _shortener(current, name), icon, [f"{len(findings):,}"])
 
 
-def _on_the_right(layout: Any, text: str) -> None:
-    right = layout.row()
-    right.alignment = "RIGHT"
-    right.label(text=text, translate=False)
-
-
-def fit_names(context: bpy.types.Context, first: str, second: str, clip: str, beside: str) -> str:
-    """The names, as far as they fit. Blender would cut off the last, and names often differ only there."""
-    assert context.region and context.preferences
-    blf.size(0, context.preferences.ui_styles[0].widget.points * ui_scale())
-    room = context.region.width - _MARGINS * ui_scale() - blf.dimensions(0, beside)[0]
-    return shortened_pair(first, second, lambda text: blf.dimensions(0, text)[0] <= room, clip)
-
-
-def shortened_pair(first: str, second: str, fits: Callable[[str], bool], clip: str = "") -> str:
-    """The longer name gives way first, from its middle. The clip is left out before they get too short."""
-    for length in range(max(len(first), len(second), len(clip), _LEGIBLE), 2, -1):
-        text = f"{_shortened(first, length)}, {_shortened(second, length)}"
-        if clip and length < _LEGIBLE:
-            return shortened_pair(first, second, fits)
-        text += clip and f" in {_shortened(clip, length)}"
-        if fits(text):
-            break
-    return text
-
-
-def _shortened(name: str, length: int) -> str:
-    if len(name) <= length:
-        return name
-    tail = length // 2
-    return f"{name[: length - tail - 1]}…{name[-tail:]}"
+def _draw_line(layout: Any, context: Any, shorten: Shorten, icon: str, figures: list[str]) -> None:
+    """The first figure takes only the room that it needs, which leaves the rest of its column to the name."""
+    first, *others = figures
+    widths = [text_width(first) / ui_scale() + _PADDING if first else 0, *[_COLUMN] * len(others)]
+    room = context.region.width - (_MARGINS + sum(widths)) * ui_scale()
+    line = layout.row(align=True)
+    line.label(text=shorten(lambda text: text_width(text) <= room), icon=icon, translate=False)
+    for text, width in zip(figures, widths, strict=True):
+        if width:
+            cell = line.row(align=True)
+            cell.alignment, cell.ui_units_x = "RIGHT", width / _UNIT
+            cell.label(text=text, translate=False)

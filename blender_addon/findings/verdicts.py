@@ -8,7 +8,7 @@ import numpy as np
 from ...core import Finding
 from ...core.results import format_share
 from ..ui.drawing import colors
-from ..ui.units import format_length, format_volume
+from ..ui.units import format_distance, format_volume
 from .contact import BodyByName, inner_and_outer
 
 if TYPE_CHECKING:
@@ -45,17 +45,17 @@ def measure(finding: Finding, scene: bpy.types.Scene) -> str:
         return "same"
     if finding.verdict == "touching":
         return "unsure" if finding.undecided else "touch"
-    return depth_text(finding, scene) if finding.is_clash else format_length(finding.gap, scene)
+    return depth_text(finding, scene) if finding.is_clash else format_distance(finding.gap, scene)
 
 
 def depth_text(finding: Finding, scene: bpy.types.Scene) -> str:
-    return "≥ " * finding.provisional + format_length(finding.intrusion, scene)
+    return "≥ " * finding.provisional + format_distance(finding.intrusion, scene)
 
 
 def push_text(finding: Finding, scene: bpy.types.Scene) -> str:
     """A provisional push is one that Live has carried over from before a move, so a shorter may exist."""
     assert finding.push is not None
-    return "≤ " * finding.provisional + format_length(float(np.linalg.norm(finding.push)), scene)
+    return "≤ " * finding.provisional + format_distance(float(np.linalg.norm(finding.push)), scene)
 
 
 def volume_text(finding: Finding, scene: bpy.types.Scene) -> str:
@@ -75,9 +75,9 @@ def buried_text(finding: Finding) -> str:
 def figures(finding: Finding, scene: bpy.types.Scene) -> dict[str, str]:
     """All that is measured of a pair, by label."""
     if not finding.is_clash:
-        return {"Gap": format_length(finding.gap, scene)}
+        return {"Gap": format_distance(finding.gap, scene)}
     if finding.region:
-        return {"Depth": depth_text(finding, scene), "Curve": format_length(finding.region.length, scene)}
+        return {"Depth": depth_text(finding, scene), "Curve": format_distance(finding.region.length, scene)}
     texts = {
         "Depth": depth_text(finding, scene),
         "Volume": volume_text(finding, scene),

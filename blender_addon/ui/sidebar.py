@@ -25,17 +25,23 @@ class SidebarPanel(bpy.types.Panel):
     bl_category = "Elbow Room"
 
 
+def text_width(text: str) -> float:
+    """In pixels, as a label shows it."""
+    assert bpy.context.preferences
+    blf.size(0, bpy.context.preferences.ui_styles[0].widget.points * ui_scale())
+    return blf.dimensions(0, text)[0]
+
+
 def draw_wrapped(
     layout: bpy.types.UILayout, context: bpy.types.Context, text: str, icon: "IconItems" = "NONE"
 ) -> None:
     """Show text on as many lines as the sidebar's width calls for, where a label would cut it off."""
-    assert context.region and context.preferences
+    assert context.region
     scale = ui_scale()
     room = context.region.width - (_MARGINS + (0 if icon == "NONE" else _ICON)) * scale
-    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for line in wrap(text, lambda line: blf.dimensions(0, line)[0] <= room):
+    for line in wrap(text, lambda line: text_width(line) <= room):
         column.label(text=line, icon=icon, translate=False)
         if icon != "NONE":
             icon = "BLANK1"

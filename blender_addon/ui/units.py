@@ -26,6 +26,7 @@ _ADAPTIVE = {
     "METRIC": ("KILOMETERS", "METERS", "MILLIMETERS", "MICROMETERS"),
     "IMPERIAL": ("MILES", "FEET", "INCHES", "THOU"),
 }
+_SMALL = {"METRIC": ("METERS", "MILLIMETERS"), "IMPERIAL": ("FEET", "INCHES")}
 _CUBED = {"METRIC": ("METERS", "CENTIMETERS", "MILLIMETERS"), "IMPERIAL": ("FEET", "INCHES")}
 
 _LENGTH = re.compile(r"""((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)\s*([a-zµ]+|["'])?""", re.IGNORECASE)
@@ -60,14 +61,27 @@ def format_length(length: float, scene: bpy.types.Scene) -> str:
     return format_measure(length, metres_per_unit(scene), display_units(scene))
 
 
+def format_distance(length: float, scene: bpy.types.Scene) -> str:
+    """A depth, a gap or a move. Under a tenth of the scene's unit, it is in a smaller one: `0.098 mm`."""
+    metres, units = metres_per_unit(scene), display_units(scene)
+    if units and 0 < abs(length) * metres < 0.099995 * units[-1][1]:
+        units += _smaller(_SMALL, units[-1], scene)
+        if (share := abs(length) * metres / units[-1][1]) < 1:  # Three decimals, but at least two digits.
+            share = round(share, max(3, 1 - math.floor(math.log10(share))))
+            length = math.copysign(share * units[-1][1] / metres, length)
+    return format_measure(length, metres, units)
+
+
+def _smaller(names: dict[str, Any], unit: Unit, scene: bpy.types.Scene) -> list[Unit]:
+    assert scene.unit_settings
+    return [_UNITS[name] for name in names[scene.unit_settings.system] if _UNITS[name][1] < unit[1]]
+
+
 def format_volume(volume: float, scene: bpy.types.Scene) -> str:
     """Under a thousandth of the scene's unit, it is in a smaller one: `140 mm³`, not `1.4e-07 m³`."""
     metres, units = metres_per_unit(scene), display_units(scene)
     if units and 0 < volume * metres**3 < 1e-3 * units[-1][1] ** 3:
-        assert scene.unit_settings
-        units += [
-            _UNITS[name] for name in _CUBED[scene.unit_settings.system] if _UNITS[name][1] < units[-1][1]
-        ]
+        units += _smaller(_CUBED, units[-1], scene)
     return format_measure(volume, metres, units, power=3)
 
 

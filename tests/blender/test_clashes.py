@@ -6,7 +6,6 @@ import pytest
 
 import elbowroom
 from elbowroom.blender_addon.findings import overlay, session, store
-from elbowroom.blender_addon.findings.rows import shortened_pair
 from elbowroom.blender_addon.scene.request import Request, Scope
 from elbowroom.blender_addon.ui.drawing import Arrows, Labels, Lines, Points
 from support.clash_scenes import (
@@ -189,13 +188,6 @@ def test_the_list_sorts_and_filters(row):
     assert len(report()["findings"]) == 5
 
 
-def test_long_names_keep_their_ends_in_a_row():
-    def within(length):
-        return shortened_pair("Field > Rock #12", "Wall", lambda text: len(text) <= length)
-
-    assert (within(22), within(14), within(1)) == ("Field > Rock #12, Wall", "Fie… #12, Wall", "F…2, W…l")
-
-
 def test_a_new_scan_never_hides_its_clashes_behind_an_old_filter(row):
     scan()
     bpy.context.window_manager.elbowroom_list.show_penetrating = False
@@ -356,6 +348,7 @@ def test_what_is_drawn_is_bounded_and_kept_between_redraws(monkeypatch):
     monkeypatch.setattr(overlay, "MOST_DETAILED", 5)
     scatter(add(bpy.ops.mesh.primitive_grid_add, "Field", x_subdivisions=4, y_subdivisions=4, size=3.6))
     assert len(scan()["findings"]) > 40
+    assert sum(len(points.positions) for points in drawn(Points) if points.spacing) == 15
     assert sum(len(points.positions) for points in drawn(Points)) == 20
     assert len(drawn(Labels)) == 5
     assert overlay.compose(bpy.context) is overlay.compose(bpy.context)

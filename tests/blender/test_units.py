@@ -29,6 +29,28 @@ def test_lengths_read_in_the_scene_units(scene, system, unit, scale, length, tex
     assert units.format_length(length, scene) == text
 
 
+@pytest.mark.parametrize(
+    ("system", "unit", "length", "text"),
+    [
+        ("METRIC", "METERS", 0.00009838, "0.098 mm"),
+        ("METRIC", "METERS", 0.05398, "53.98 mm"),
+        ("METRIC", "METERS", 0.0999999, "0.1 m"),
+        ("METRIC", "METERS", 0.5474, "0.5474 m"),
+        ("METRIC", "METERS", 1.23e-7, "0.00012 mm"),
+        ("METRIC", "METERS", 0, "0 m"),
+        ("METRIC", "KILOMETERS", 12, "12 m"),
+        ("METRIC", "MILLIMETERS", 0.00009838, "0.098 mm"),
+        ("IMPERIAL", "FEET", 0.0127, "0.5 in"),
+        ("NONE", None, 0.0025, "0.0025"),
+    ],
+)
+def test_a_small_distance_is_given_in_a_smaller_unit(scene, system, unit, length, text):
+    scene.unit_settings.system = system
+    if unit:
+        scene.unit_settings.length_unit = unit
+    assert units.format_distance(length, scene) == text
+
+
 def test_volume_takes_the_cube_of_the_scale(scene):
     scene.unit_settings.scale_length = 0.1
     scene.unit_settings.length_unit = "CENTIMETERS"

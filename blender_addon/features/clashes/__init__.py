@@ -15,6 +15,8 @@ FEATURE = Feature(
         "scan",
         "rescan",
         "show_finding",
+        "sort_findings",
+        "clear_limits",
         "select_crossing_faces",
         "treat_as_hollow",
         "export_report",

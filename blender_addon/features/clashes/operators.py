@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, StringProperty
 
-from ...findings import store
-from ...findings.operators import NeedsStill, RowOperator
+from ...findings import listing, store
+from ...findings.operators import NeedsEither, NeedsStill, RowOperator
 from ...scene.objects import HOLLOW_MARK, find_objects
 from ...ui.job_operator import Outcome
 
@@ -19,6 +19,30 @@ class ELBOWROOM_OT_show_finding(NeedsStill, RowOperator):
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         return self.show_row(context, store.still())
+
+
+class ELBOWROOM_OT_sort_findings(NeedsEither):
+    """Sort the list by its final figures. The rows have stayed in place while those were measured"""
+
+    bl_idname = "elbowroom.sort_findings"
+    bl_label = "Sort Findings Again"
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        if current := store.listed_in(context):
+            listing.sort_again(current)
+        return {"FINISHED"}
+
+
+class ELBOWROOM_OT_clear_limits(NeedsEither):
+    """List findings whatever their depth, volume, buried share, push or gap"""
+
+    bl_idname = "elbowroom.clear_limits"
+    bl_label = "Clear List Limits"
+
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        if current := store.listed_in(context):
+            listing.clear_limits(current)
+        return {"FINISHED"}
 
 
 class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):

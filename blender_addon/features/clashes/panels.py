@@ -1,26 +1,28 @@
-"""The Clashes panel."""
+"""The Check and Review panels."""
 
 from typing import Any
 
 import bpy
 
 from ....core.results import CLASHES, AnimatedFinding
-from ...findings import contact, listing, notices, review_rows, store
+from ...findings import contact, listing, notices, overlay, review_rows, rows, store
 from ...findings.kept import KeptScan, Pair, StillScan
 from ...findings.settings import settings_of
 from ...findings.verdicts import LOOKS, figures
 from ...scene.animation.shown_clip import shown_clip
 from ...scene.objects import HOLLOW_MARK
-from ...ui.sidebar import SidebarPanel, draw_wrapped
-from ...ui.units import format_length
+from ...ui.drawing.view import ui_scale
+from ...ui.sidebar import SidebarPanel, draw_wrapped, text_width
+from ...ui.units import format_distance
 from ...ui.wording import frame_text, intervals_text
 
 _MOST_INTERVALS = 6
 _MOST_SKIPPED = 20
+_BUTTON, _EDGES = 34, 46  # Pixels: a button less its text, and the sidebar less its buttons.
 
 
 class ELBOWROOM_PT_clashes(SidebarPanel):
-    bl_label = "Clashes"
+    bl_label = "Check"
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, settings_of(context)
@@ -33,14 +35,8 @@ class ELBOWROOM_PT_clashes(SidebarPanel):
         _field(column, "Clearance").prop(settings, "clearance", text="")
         column.prop(settings, "floating")
         button = layout.row()
-        button.scale_y = 1.4
+        button.scale_y = 1.2
         button.operator("elbowroom.scan", icon="VIEWZOOM")
-        if problem := store.of_scene(context.scene).problem:
-            box = layout.box()
-            draw_wrapped(box, context, problem, "ERROR")
-            box.operator("elbowroom.clear_findings", icon="X")
-        if not store.listed_in(context) and shown_clip(context.scene):
-            review_rows.draw_way_back(layout, context)
 
 
 class ELBOWROOM_PT_clash_options(SidebarPanel):
@@ -80,20 +76,12 @@ class ELBOWROOM_PT_clash_options(SidebarPanel):
 
 
 class ELBOWROOM_PT_findings(SidebarPanel):
-    bl_label = ""  # The header names the scan that is listed.
-    bl_parent_id = "ELBOWROOM_PT_clashes"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return store.listed_in(context) is not None
-
-    def draw_header(self, context: bpy.types.Context) -> None:
-        assert self.layout
-        self.layout.label(text="Findings" if isinstance(store.listed_in(context), StillScan) else "Over Time")
+    bl_label = "Review"
 
     def draw_header_preset(self, context: bpy.types.Context) -> None:
-        current = store.listed_in(context)
-        assert self.layout and current
+        assert self.layout
+        if not (current := store.listed_in(context)):
+            return
         row: Any = self.layout.row(align=True)
         row.prop(settings_of(context), "show_overlay", text="", icon="OVERLAY")
         if current.timeline:
@@ -106,7 +94,16 @@ class ELBOWROOM_PT_findings(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, current = self.layout, store.listed_in(context)
-        assert layout and current and context.scene
+        assert layout and context.scene
+        if problem := store.of_scene(context.scene).problem:
+            box = layout.box()
+            draw_wrapped(box, context, problem, "ERROR")
+            box.operator("elbowroom.clear_findings", icon="X")
+        if not current:
+            draw_wrapped(layout, context, "What a scan finds is listed here.")
+            if shown_clip(context.scene):
+                review_rows.draw_way_back(layout, context)
+            return
         shown = listing.state(current)
         if len(store.every_in(context)) > 1:
             layout.row().prop(shown, "kind", expand=True)
@@ -124,6 +121,8 @@ class ELBOWROOM_PT_findings(SidebarPanel):
             row.operator("elbowroom.add_clash_markers", text="Add Markers", icon="MARKER_HLT")
             row.operator("elbowroom.remove_clash_markers", text="", icon="TRASH")
         # These come and go, so they are below the list, which must not move under the mouse.
+        if not current.is_sorted and not current.is_filling_in:
+            layout.operator("elbowroom.sort_findings", text="Sort Again", icon="SORTSIZE")
         if current.is_outdated and not current.tracker.is_checking:
             box = layout.box()
             draw_wrapped(box, context, notices.OUTDATED)
@@ -131,16 +130,36 @@ class ELBOWROOM_PT_findings(SidebarPanel):
         review_rows.draw_way_back(layout, context)
         if current.chosen:
             box = layout.box()
-            _draw_details(box, context, current, current.chosen)
             review_rows.draw_acceptance(box, context, current.status, current.findings[current.chosen])
+            _draw_details(box, context, current, current.chosen)
         review_rows.draw_changes(layout, context, current.status, shown)
         if isinstance(current, StillScan) and current.pushes_left:
             draw_wrapped(layout, context, notices.missing_pushes(current), "TIME")
 
 
+class ELBOWROOM_PT_list_limits(bpy.types.Panel):
+    """List only the findings whose measures are within limits"""
+
+    bl_label = "Limits"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "HEADER"  # It is only ever a popover.
+
+    def draw(self, context: bpy.types.Context) -> None:
+        assert self.layout
+        if not (current := store.listed_in(context)):
+            return
+        shown, column = listing.state(current), self.layout.column(align=True)
+        column.label(text="Clashes with at Least")
+        for name in "min_depth", "min_volume", "min_buried", "min_push":
+            column.prop(shown, name)
+        column.label(text="Pairs Apart by at Most")
+        column.prop(shown, "max_gap")
+        self.layout.operator("elbowroom.clear_limits", text="Clear", icon="X")
+
+
 class ELBOWROOM_PT_skipped(SidebarPanel):
     bl_label = "Skipped"
-    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_parent_id = "ELBOWROOM_PT_findings"
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -162,19 +181,41 @@ def _field(layout: bpy.types.UILayout, label: str) -> bpy.types.UILayout:
     return split.row(align=True)
 
 
+def _draw_verdicts(layout: Any, context: Any, current: KeptScan) -> None:
+    """A button for each verdict that was found, two to a line where they fit."""
+    texts = {
+        name: f"{current.counts[name]:,} {look.label}" for name, look in LOOKS.items() if current.counts[name]
+    }
+    widths = {name: text_width(text) / ui_scale() + _BUTTON for name, text in texts.items()}
+    left = list(texts)
+    while left:
+        both = sum(widths[name] for name in left[:2])
+        count = 2 if len(left) > 1 and both <= context.region.width / ui_scale() - _EDGES else 1
+        line = layout.split(factor=widths[left[0]] / both, align=True) if count == 2 else layout
+        for name in left[:count]:
+            line.prop(
+                listing.state(current),
+                f"show_{name}",
+                text=texts[name],
+                icon=LOOKS[name].icon,
+                translate=False,
+            )
+        del left[:count]
+
+
 def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: KeptScan) -> None:
     shown = listing.state(current)
     counts = layout.column(align=True)
-    for verdict, look in LOOKS.items():
-        if count := current.counts[verdict]:
-            row = counts.split(factor=0.88, align=True)
-            row.prop(shown, f"show_{verdict}", text=f"{count:,} {look.label}", translate=False)
-            row.label(icon=look.icon)
+    _draw_verdicts(counts, context, current)
     review_rows.draw_filters(counts, current.status, shown)
     if current.timeline and len(current.timeline.clips) > 1:
         layout.prop(shown, "clip", text="", icon="ACTION", placeholder="All Clips")
     row = layout.row(align=True)
     row.prop(shown, "search", text="", icon="VIEWZOOM")
+    has_limits = store.filters_of(current).has_limits
+    row.popover("ELBOWROOM_PT_list_limits", text="", icon="FILTER")
+    if has_limits:
+        row.operator("elbowroom.clear_limits", text="", icon="X", depress=True)
     row.prop(shown, "order", text="", icon_only=True)
     row.prop(shown, "by_object", text="", icon="OUTLINER")
     if not current.rows:
@@ -188,18 +229,29 @@ def _draw_list(layout: bpy.types.UILayout, context: bpy.types.Context, current: 
             hint = "The rest pose has all that is left." if current.status.known else hint
         elif shown.only_new and not shown.search:
             hint = "No listed pair is new or worse."
+        elif has_limits and not shown.search:
+            hint = "No listed pair is within the limits."
         draw_wrapped(layout, context, hint, "INFO")
         return
     if shown.by_object:
-        layout.template_list("ELBOWROOM_UL_clash_groups", "", shown, "groups", shown, "active_group", rows=4)
+        most = 6
+        height: Any = {"rows": min(most, len(current.groups)), "maxrows": most}
+        layout.template_list(
+            "ELBOWROOM_UL_clash_groups", "", shown, "groups", shown, "active_group", **height
+        )
         if current.chosen_group is None:
             return
         button: Any = layout.operator(
             "elbowroom.accept_finding", text=f"Accept All {len(current.rows):,}…", icon="CHECKMARK"
         )
         button.all_listed, button.animated = True, bool(current.timeline)
-    layout.template_list(
-        "ELBOWROOM_UL_clashes", "", shown, "rows", shown, "active", item_dyntip_propname="tooltip", rows=6
+    table = layout.column(align=True)
+    rows.draw_headings(table, context, current, shown)
+    table = table.column()
+    table.scale_y = rows.ROW_HEIGHT
+    height = {"rows": min(overlay.LIST_ROWS, max(len(current.rows), 2)), "maxrows": overlay.LIST_ROWS}
+    table.template_list(
+        "ELBOWROOM_UL_clashes", "", shown, "rows", shown, "active", item_dyntip_propname="tooltip", **height
     )
     if len(current.rows) > listing.MOST_ROWS:
         draw_wrapped(
@@ -222,10 +274,10 @@ def _draw_details(
     if isinstance(finding, AnimatedFinding):
         _draw_moments(layout, context, finding)
         if rest := finding.at_rest:
-            depth = format_length(rest.intrusion, context.scene)
+            depth = format_distance(rest.intrusion, context.scene)
             texts["At Rest"] = f"{depth} deep" if rest.verdict in CLASHES else rest.verdict
     else:
-        texts["Tolerance"] = format_length(finding.tolerance, context.scene)
+        texts["Tolerance"] = format_distance(finding.tolerance, context.scene)
     column = layout.column(align=True)
     column.scale_y = 0.8
     for label, text in texts.items():

@@ -1,4 +1,4 @@
-"""Fix Clipping's part of the Clashes panel."""
+"""Fix Clipping's part of the Fix panel."""
 
 import bpy
 
@@ -9,7 +9,7 @@ from .operator import garment_of, obstacles_of, refusal, settings_of
 
 class ELBOWROOM_PT_clipping(SidebarPanel):
     bl_label = "Fix Clipping"
-    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_parent_id = "ELBOWROOM_PT_moves"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:

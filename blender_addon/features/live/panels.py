@@ -1,4 +1,4 @@
-"""What Live and Measure Gap add to the Clashes panel, below Scan."""
+"""What Live and Measure Gap add to the Check panel, below Scan."""
 
 import bpy
 

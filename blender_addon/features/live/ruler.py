@@ -11,7 +11,7 @@ from ...scene.reading import SceneBodies
 from ...scene.request import Request, Scope
 from ...scene.tracker import Follower
 from ...ui.drawing import Item, Labels, Lines, Overlay, Points
-from ...ui.units import format_length
+from ...ui.units import format_distance
 from .nearest import closest_pair
 
 
@@ -44,7 +44,7 @@ class Measurement(Follower):
     def describe(self, scene: bpy.types.Scene) -> str:
         assert self.finding
         if self.finding.verdict == "near":
-            return f"gap {format_length(self.finding.gap, scene)}"
+            return f"gap {format_distance(self.finding.gap, scene)}"
         if self.finding.verdict in ("touching", "duplicate"):
             return self.finding.verdict
         return f"{self.finding.verdict}, {depth_text(self.finding, scene)} deep"

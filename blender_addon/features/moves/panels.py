@@ -10,7 +10,6 @@ from . import range_display
 
 class ELBOWROOM_PT_moves(SidebarPanel):
     bl_label = "Fix"
-    bl_parent_id = "ELBOWROOM_PT_clashes"
 
     def draw(self, context: bpy.types.Context) -> None:
         assert self.layout
@@ -28,7 +27,7 @@ class ELBOWROOM_PT_moves(SidebarPanel):
 
 class ELBOWROOM_PT_turn(SidebarPanel):
     bl_label = "Turn"
-    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_parent_id = "ELBOWROOM_PT_moves"
 
     def draw(self, context: bpy.types.Context) -> None:
         assert self.layout

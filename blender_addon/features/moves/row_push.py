@@ -20,7 +20,7 @@ from ...scene.objects import find_objects, unique_name
 from ...scene.tracker import Follower
 from ...ui.job_operator import JobOperator
 from ...ui.summary import Summary
-from ...ui.units import format_length
+from ...ui.units import format_distance
 from ...ui.wording import counted
 
 
@@ -57,7 +57,7 @@ class ELBOWROOM_OT_apply_push(JobOperator):
         starts = Starts(find_objects(move_group.mover_uids).values())
         move_group.shift(np.outer(np.arange(len(move_group)) == own, push))
         finish(review.carry())
-        length = format_length(float(np.linalg.norm(push)), context.scene)
+        length = format_distance(float(np.linalg.norm(push)), context.scene)
         summary = Summary(f"Moved {move_group.mover_names[own]} by {length}")
         summary.add_unkeyed(starts.key())
         if not isinstance(current.tracker, Follower):

@@ -20,7 +20,7 @@ from ...scene.request import Request
 from ...ui.drag import Steering
 from ...ui.job_operator import Outcome, is_navigation
 from ...ui.summary import Summary
-from ...ui.units import format_length
+from ...ui.units import format_distance
 from ...ui.viewport import Viewport
 from . import display
 from .operators import MoveOperator, selection
@@ -238,7 +238,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
             return {"RUNNING_MODAL"}
         target = steering.target(context.scene, viewport)
         sliding.towards(target, steering.limit)
-        length = format_length(float(np.linalg.norm(sliding.shift)), context.scene)
+        length = format_distance(float(np.linalg.norm(sliding.shift)), context.scene)
         display.show(
             sliding.centre + sliding.shift,
             sliding.centre + target,

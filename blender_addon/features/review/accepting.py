@@ -8,7 +8,7 @@ import numpy as np
 from bpy.props import BoolProperty, StringProperty
 
 from ....core import Finding
-from ....core.base import finish
+from ....core.base import Job, Progress
 from ....core.results import Acceptance, FindingKey, Level
 from ....core.scan import Scanner
 from ....core.world import all_but
@@ -17,7 +17,7 @@ from ...findings.operators import OnEitherScan
 from ...scene.census import SceneCensus
 from ...scene.reading import SceneBodies
 from ...scene.stored_review import AcceptedPair, StoredReview
-from ...ui.job_operator import Outcome
+from ...ui.job_operator import JobOperator, Outcome
 from ...ui.wording import counted
 from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
 
@@ -35,7 +35,7 @@ class _OnFindings(OnEitherScan, ReviewOperator):
                 return current, named
             raise ValueError(f"The last scan has no finding of {self.a!r} and {self.b!r}")
         if pairs := current.rows if self.all_listed else [current.chosen] if current.chosen else []:
-            return current, [current.findings[pair] for pair in pairs]
+            return current, [current.findings[pair] for row in pairs for pair in current.pairs_of(row)]
         raise ValueError("Choose a finding in the list first" if current.rows else "The list is empty")
 
     def _names(self, finding: Finding) -> bool:
@@ -46,7 +46,7 @@ class _OnFindings(OnEitherScan, ReviewOperator):
         return finding.key.names == FindingKey.of(self.a, self.b).names
 
 
-class ELBOWROOM_OT_accept_finding(_OnFindings):
+class ELBOWROOM_OT_accept_finding(_OnFindings, JobOperator):
     """Mark this as intended. It leaves the list, and fails no check unless it gets worse"""
 
     bl_idname = "elbowroom.accept_finding"
@@ -65,6 +65,7 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
             earlier = current.status.review.acceptance(findings[0])
             if earlier and not self.properties.is_property_set("note"):
                 self.note = earlier.note
+        self._is_from_dialog = True
         outcome: Outcome = context.window_manager.invoke_props_dialog(
             self, width=360, title=title, confirm_text="Accept", translate=False
         )
@@ -75,13 +76,25 @@ class ELBOWROOM_OT_accept_finding(_OnFindings):
         self.layout.activate_init = True
         self.layout.prop(self, "note", text="", placeholder="Why is it intended?")
 
-    def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
+    def execute(self, context: bpy.types.Context) -> Outcome:
+        if getattr(self, "_is_from_dialog", False) and context.window:
+            return self.run_in_slices(context)
+        return JobOperator.execute(self, context)
+
+    def job(self, context: bpy.types.Context) -> Job[Outcome]:
+        """Only clashes that the scan has not yet measured take any time."""
         current, findings = self.pick(context)
+        current.require_unchanged(findings)
+        self._chosen = current, (yield from measured(current, findings))
+        return ReviewOperator.execute(self, context)
+
+    def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
+        current, findings = self._chosen
         current.require_unchanged(findings)
         census, every = SceneCensus(current.reading), {each.key: each for each in current.findings.values()}
         matches, accepted = stored_review.matches(every, census), dict(enumerate(stored_review.accepted))
         assert context.scene
-        findings, frame = measured(current, findings), context.scene.frame_float
+        frame = context.scene.frame_float
         for finding, sighting in zip(findings, census.lone_sightings(findings, every.values()), strict=True):
             row, match = matches.get(finding.key) or (len(accepted), None)
             keys, level = (census.key(finding.a), census.key(finding.b)), Level.of(finding, frame)
@@ -114,7 +127,7 @@ class ELBOWROOM_OT_reopen_finding(_OnFindings):
         return replace(stored_review, accepted=tuple(kept))
 
 
-def measured(current: KeptScan, findings: list[Finding]) -> list[Finding]:
+def measured(current: KeptScan, findings: list[Finding]) -> Job[list[Finding]]:
     """Accepted with provisional figures, a pair could grow worse unseen."""
     if not isinstance(current, StillScan):
         return findings
@@ -128,6 +141,9 @@ def measured(current: KeptScan, findings: list[Finding]) -> list[Finding]:
     assert others
     part.can_collide = lambda first, second: ~others(first, second)
     scanner = Scanner()
-    again = finish(replace(current.request, self_check=False).scan(part, scanner))
-    measured = {each.key: each for step in scanner.refine(again) for each in step}
-    return [measured.get(each.key, each) for each in findings]
+    again = yield from replace(current.request, self_check=False).scan(part, scanner)
+    final: dict[FindingKey, Finding] = {}
+    for step in scanner.refine(again, push=False):
+        final |= {each.key: each for each in step}
+        yield Progress("Measuring", len(final) / len(rough))
+    return [final.get(each.key, each) for each in findings]

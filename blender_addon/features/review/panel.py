@@ -1,4 +1,4 @@
-"""The Review panel: what is stored with the scene. It is there with or without a scan."""
+"""Accepted and Ignored: what is stored with the scene. It is there with or without a scan."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ _MOST_OBJECTS = 20
 
 class ELBOWROOM_PT_review(SidebarPanel):
     bl_label = "Accepted and Ignored"
-    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_parent_id = "ELBOWROOM_PT_findings"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:

@@ -9,6 +9,7 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
 from ....core import Finding
+from ....core.base import finish
 from ....core.results import Rule, without_repeats
 from ...findings import store
 from ...findings.kept import KeptScan
@@ -131,7 +132,7 @@ class ELBOWROOM_OT_allow_like_finding(_RuleOperator):
             if not (current and current.chosen and (finding := current.findings[current.chosen]).is_clash):
                 raise ValueError("Choose a clash in the list first")
             current.require_unchanged([finding])
-            rule = self.rule(_like(current, *measured(current, [finding])))
+            rule = self.rule(_like(current, *finish(measured(current, [finding]))))
             self.show(rule)
         self.report({"INFO"}, f"{rule.a} may now overlap {rule.b}")
         others = (each for each in stored_review.rules if not _takes_in(rule, each))

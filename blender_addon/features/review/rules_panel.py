@@ -9,12 +9,12 @@ from ....core.results import limit_text
 from ...findings import store
 from ...scene.stored_review import read_review
 from ...ui.sidebar import SidebarPanel, draw_wrapped
-from ...ui.units import format_length
+from ...ui.units import format_distance
 
 
 class ELBOWROOM_PT_rules(SidebarPanel):
     bl_label = "Rules"
-    bl_parent_id = "ELBOWROOM_PT_clashes"
+    bl_parent_id = "ELBOWROOM_PT_findings"
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: bpy.types.Context) -> None:
@@ -26,7 +26,7 @@ class ELBOWROOM_PT_rules(SidebarPanel):
             return
         for index, rule in enumerate(stored_review.rules):
             box = layout.box().column(align=True)
-            limit = limit_text(rule, partial(format_length, scene=context.scene))
+            limit = limit_text(rule, partial(format_distance, scene=context.scene))
             draw_wrapped(box, context, f"{rule.a} may overlap {rule.b}, {limit}")
             row, counts = box.row(align=True), current and current.status.rule_counts.get(rule)
             text = (

@@ -51,7 +51,10 @@ _END_ON_PIXELS = 0.01
 
 
 class Points:
-    """Markers `size` across at positions, shape (n, 3). Shapes tell kinds apart where colour cannot."""
+    """Markers `size` across at positions, shape (n, 3). Shapes tell kinds apart where colour cannot.
+
+    With a `spacing`, only the first in each square of that side on the screen is drawn.
+    """
 
     def __init__(
         self,
@@ -59,14 +62,18 @@ class Points:
         color: Color,
         size: float = 8.0,
         shape: Literal["DOT", "SQUARE", "DIAMOND", "TRIANGLE"] = "DOT",
+        spacing: float = 0.0,
     ) -> None:
         self.positions = np.asarray(positions, dtype=np.float64).reshape(-1, 3)
-        self.color, self.size, self.shape = color, size, shape
+        self.color, self.size, self.shape, self.spacing = color, size, shape, spacing
 
     def draw(self, view: Projection) -> None:
         pixels, in_view = view.project(self.positions)
+        pixels = pixels[in_view]
+        if self.spacing and len(pixels):
+            pixels = pixels[np.unique(pixels // (self.spacing * view.scale), axis=0, return_index=True)[1]]
         for radius, color in (self.size / 2 + 1.5, colors.edge_of(self.color)), (self.size / 2, self.color):
-            markers.fill(pixels[in_view, None] + _OUTLINES[self.shape] * radius * view.scale, color)
+            markers.fill(pixels[:, None] + _OUTLINES[self.shape] * radius * view.scale, color)
 
 
 class Arrows:

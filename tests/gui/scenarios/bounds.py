@@ -97,7 +97,7 @@ def scenario_panel(ui):
     with ui.in_viewport():
         bpy.ops.screen.screen_full_area()
     yield from ui.open_sidebar()
-    # Fold the Clashes panel, which is the first.
+    # Fold the Check panel, which is the first.
     yield from ui.click((ui.sidebar.x + 60, ui.sidebar.y + ui.sidebar.height - 16))
     yield from ui.move((ui.viewport.x + 20, ui.viewport.y + 20))
     yield from ui.look_at((0, 0, 1.2), 5.6, (0.3, -1, 0.5))

@@ -76,7 +76,7 @@ def first_row(ui):
 
 def click_row(ui, top, *names):
     (index,) = (index for index, pair in enumerate(latest(ui).rows) if set(pair) == set(names))
-    yield from ui.click(top - (0, 21 * index))
+    yield from ui.click(top - (0, 32 * index))
     yield from settle(ui)
 
 
@@ -116,6 +116,35 @@ def scenario_scan_click_and_see(ui):
     check("light")
     yield from ui.use_scale(2)
     check("high_dpi")
+
+
+def scenario_a_click_looks_past_the_wall_in_front(ui):
+    bpy.data.batch_remove(list(bpy.data.objects))
+    cube("Tank", size=1), cube("Peg", (0, 0, 0.6), size=0.4)
+    block("Screen", (0, -0.8, 0), (9, 0.05, 9))
+    yield from ui.open_sidebar()
+    yield from ui.look_at((0, 0, 0), 9, (0, -1, 0.3))
+    yield from scan_from_search(ui)
+    yield from ui.search("Show Next Finding")
+    yield from settle(ui)
+    ui.screenshot("past_the_wall")
+    view = ui.area.spaces.active.region_3d
+    assert view.view_matrix.inverted().translation.y > -0.75
+
+    yield from ui.look_at((0, 0, 0), 9, (0.3, 1, 0.7))
+    rotation = view.view_rotation.copy()
+    yield from ui.search("Show Next Finding")
+    assert view.view_rotation == rotation and view.view_distance < 3, "a clear view is not turned"
+
+    state = bpy.context.window_manager.elbowroom_list
+    state.min_depth = 0.05
+    with ui.in_viewport():
+        state.by_object, state.active_group = True, 0
+        bpy.ops.wm.call_panel(name="ELBOWROOM_PT_list_limits")
+    yield from ui.redraw()
+    ui.screenshot("limits")
+    assert np.allclose(view.view_location, (0, 0, 0.6), atol=1e-5)
+    yield from ui.key("ESC")
 
 
 def scenario_nothing_stale_is_drawn(ui):
@@ -219,4 +248,15 @@ def scenario_thousands_of_findings_and_escape(ui):
     assert not ui.window.modal_operators and latest(ui).pushes_left
     yield from settle(ui)
     ui.screenshot("thousands")
-    assert pixels(ui, "RED") > 1000
+    overlay = ui.addon("blender_addon.findings.overlay")
+    assert pixels(ui, "RED") > 100 and overlay._detailed(latest(ui)) == latest(ui).rows[:8]
+    yield from ui.move((yield from first_row(ui)))
+    for _ in range(3):
+        yield from ui.key("WHEELDOWNMOUSE")
+    yield from settle(ui)
+    ui.screenshot("scrolled")
+    first = latest(ui).rows.index(overlay._detailed(latest(ui))[0])
+    assert first > 0 and overlay._detailed(latest(ui)) == latest(ui).rows[first : first + 8], (
+        overlay._picture.in_sight,
+        overlay._last_drawn,
+    )

@@ -79,6 +79,30 @@ def scenario_accept_group_and_rescan(ui):
     assert [key.text for key in (*status.new, *status.resolved)] == ["Pipe and Valve", "Pipe and Stud 0"]
 
 
+def scenario_accepting_what_is_not_yet_measured_goes_in_slices(ui):
+    stud_wall()
+    yield from ui.open_sidebar()
+    request = ui.addon("blender_addon.scene.request")
+    job = ui.addon("blender_addon.findings.session").scan(
+        request.Request(request.Scope("VISIBLE")), lambda: None
+    )
+    while not latest(ui):
+        next(job)
+    job.close()
+    ui.addon("blender_addon.ui.job_operator").SLICE_SECONDS = 0
+    yield from ui.move(ui.center)
+    with ui.in_viewport():
+        bpy.ops.elbowroom.accept_finding("INVOKE_DEFAULT", all_listed=True)
+    yield
+    yield from ui.key("RET")
+    ui.send("RET", "PRESS")
+    yield
+    assert ui.window.modal_operators and len(latest(ui).rows) == 9
+    ui.addon("blender_addon.ui.job_operator").SLICE_SECONDS = 1
+    yield from ui.until(lambda: not ui.window.modal_operators)
+    assert len(latest(ui).status.accepted) == 9 and not latest(ui).rows
+
+
 def scenario_isolate_and_come_back(ui):
     yield from start(ui)
     space, everything = ui.area.spaces.active, shown(ui)
