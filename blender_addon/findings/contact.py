@@ -34,12 +34,12 @@ def outlines(findings: Sequence[core.Finding], body: BodyByName) -> Job[list[Flo
     curves = yield from outline.outlines([(body(finding.a), body(finding.b)) for finding in crossing])
     curve_of = dict(zip(crossing, curves, strict=True))
     curve_of |= {finding: finding.region.curve for finding in findings if finding.region}
-    return [curve_of[finding] if finding in curve_of else _inner_box(finding, body) for finding in findings]
+    curve_of |= {each: inner_box(each, body) for each in findings if each.is_clash and each not in curve_of}
+    return [curve_of.get(finding, NO_SEGMENTS) for finding in findings]
 
 
-def _inner_box(finding: core.Finding, body: BodyByName) -> Floats:
-    if not finding.is_clash:
-        return NO_SEGMENTS
+def inner_box(finding: core.Finding, body: BodyByName) -> Floats:
+    """The edges of a box round the smaller body."""
     inner, _ = inner_and_outer(body(finding.a), body(finding.b))
     box = core.world_bounds(inner.shape, np.eye(4))
     corners = np.where(_BOX_CORNERS, box.maximum, box.minimum)

@@ -69,6 +69,8 @@ def frame_pair(context: bpy.types.Context, current: KeptScan, pair: Pair) -> Non
     if current.is_in_view(pair):  # Or else it is where they met when they were scanned.
         (segments,) = finish(contact.outlines([finding], current.body))
     points = segments.mean(axis=1) if len(segments) else np.array([finding.point_a, finding.point_b])
+    if not len(segments) and (finding.is_clash or finding.floating) and current.is_in_view(pair):
+        segments = contact.inner_box(finding, current.body)  # With no line to look at, show the whole object.
     _look(context, contact.ball_round(finding, current.body, segments), points, current.owners(pair))
 
 

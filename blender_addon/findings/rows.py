@@ -60,7 +60,7 @@ def draw_headings(layout: Any, context: Any, current: KeptScan, shown: Any) -> N
         cell.alignment, cell.emboss = "RIGHT", "NONE"
         cell.ui_units_x = max(_COLUMN, text_width(text) / ui_scale() + 2 * _UNIT) / _UNIT
         cell.prop_enum(shown, "order", order, text=text, icon="BLANK1")
-    row.separator(factor=2.5)
+    row.separator(factor=2.5 if count > overlay.LIST_ROWS else 0.3)  # The scroll bar.
 
 
 class _List(bpy.types.UIList):

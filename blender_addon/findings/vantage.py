@@ -17,6 +17,7 @@ _MOST_POINTS = 8
 _CLEAR = 0.62  # A score that ends the search. A ring round a pipe is only ever half in sight.
 _OWN = 0.5  # The score of a point that only the pair itself hides.
 _FRAME, _OUT_OF_FRAME = 1.6, 0.4  # The radii in view from the first distance, and the score beyond those.
+_END_ON = 0.6  # The most for a view along a gap, which then has no length.
 _INSIDE_OWN, _INSIDE_OTHER = 0.8, 0.3  # Factors. From inside a wall, the view makes no sense.
 _FEELERS = ((0.6, 0.48, 0.64), (-0.6, -0.48, -0.64), (0.64, -0.6, 0.48))
 _AT_THE_POINT = 0.05  # Of the radius.
@@ -45,7 +46,7 @@ def clear_view(
     `points`, (n, 3), are what should be seen, and `own` the `session_uid` of their objects.
     """
     (centre, radius), view, deadline = ball, space.region_3d, time.process_time() + _SECONDS
-    points = points[:: -(-len(points) // _MOST_POINTS)]
+    points = _spread(points)
     depsgraph = context.evaluated_depsgraph_get()
 
     def seen(start: Any, point: Any) -> float:
@@ -76,12 +77,15 @@ def clear_view(
         return _INSIDE_OWN if around.issubset(own) else _INSIDE_OTHER
 
     def score(direction: Floats, away: float, to_beat: float) -> float:
-        eye, best_case = Vector((centre + away * direction).tolist()), 1.0
+        eye, most = Vector((centre + away * direction).tolist()), 1.0
+        if len(points) == 2 and abs((line := points[1] - points[0]) @ direction) > 0.7 * np.linalg.norm(line):
+            most = _END_ON
+        best_case = most
         for point in points:
             ahead = away - (point - centre) @ direction
             aside = np.linalg.norm(np.cross(point - centre, direction))
             worth = 1.0 if aside * distances[0] <= _FRAME * radius * ahead else _OUT_OF_FRAME
-            best_case -= (1 - worth * seen(eye, Vector(point))) / len(points)
+            best_case -= most * (1 - worth * seen(eye, Vector(point))) / len(points)
             if best_case <= to_beat:
                 return best_case
         return best_case * openness(eye)
@@ -106,6 +110,15 @@ def clear_view(
             if (value := score(direction, away, to_beat)) > to_beat:
                 best, found = value, (direction, away)
     return found
+
+
+def _spread(points: Floats) -> Floats:
+    """A few, each as far as can be from those before it."""
+    chosen, distances = [0], np.full(len(points), np.inf)
+    while len(chosen) < min(len(points), _MOST_POINTS):
+        distances = np.minimum(distances, np.linalg.norm(points - points[chosen[-1]], axis=1))
+        chosen.append(int(distances.argmax()))
+    return points[chosen]
 
 
 def _hides(obj: Any, space: Any, view_layer: Any) -> bool:

@@ -76,7 +76,7 @@ def first_row(ui):
 
 def click_row(ui, top, *names):
     (index,) = (index for index, pair in enumerate(latest(ui).rows) if set(pair) == set(names))
-    yield from ui.click(top - (0, 32 * index))
+    yield from ui.click(top - (0, 33 * index))
     yield from settle(ui)
 
 
@@ -121,7 +121,7 @@ def scenario_scan_click_and_see(ui):
 def scenario_a_click_looks_past_the_wall_in_front(ui):
     bpy.data.batch_remove(list(bpy.data.objects))
     cube("Tank", size=1), cube("Peg", (0, 0, 0.6), size=0.4)
-    block("Screen", (0, -0.8, 0), (9, 0.05, 9))
+    block("Screen", (0, -0.55, 0), (9, 0.01, 9))
     yield from ui.open_sidebar()
     yield from ui.look_at((0, 0, 0), 9, (0, -1, 0.3))
     yield from scan_from_search(ui)
@@ -129,12 +129,14 @@ def scenario_a_click_looks_past_the_wall_in_front(ui):
     yield from settle(ui)
     ui.screenshot("past_the_wall")
     view = ui.area.spaces.active.region_3d
-    assert view.view_matrix.inverted().translation.y > -0.75
+    assert view.view_matrix.inverted().translation.y > -0.54
 
     yield from ui.look_at((0, 0, 0), 9, (0.3, 1, 0.7))
     rotation = view.view_rotation.copy()
     yield from ui.search("Show Next Finding")
-    assert view.view_rotation == rotation and view.view_distance < 3, "a clear view is not turned"
+    yield from settle(ui)
+    assert view.view_distance < 3
+    assert np.allclose(view.view_rotation, rotation, atol=1e-5), "a clear view is not turned"
 
     state = bpy.context.window_manager.elbowroom_list
     state.min_depth = 0.05
@@ -256,7 +258,4 @@ def scenario_thousands_of_findings_and_escape(ui):
     yield from settle(ui)
     ui.screenshot("scrolled")
     first = latest(ui).rows.index(overlay._detailed(latest(ui))[0])
-    assert first > 0 and overlay._detailed(latest(ui)) == latest(ui).rows[first : first + 8], (
-        overlay._picture.in_sight,
-        overlay._last_drawn,
-    )
+    assert first > 0 and overlay._detailed(latest(ui)) == latest(ui).rows[first : first + 8]
