@@ -120,7 +120,9 @@ def scenario_search_group_isolate_and_switch(ui):
 
     shown.search, shown.by_object = "arm", True
     shown.active_group = 0
-    yield from run("Show Next Animated Finding")
+    assert visible() == {"Arm"} and not current.chosen
+    for _ in range(2):
+        yield from run("Show Next Animated Finding")
     assert current.chosen_group == "Arm" and visible() == {"Arm", "Post"}
     ui.screenshot("grouped")
     yield from run("Isolate Pair")

@@ -1,6 +1,7 @@
 """The bounds overlay, its panel and Add Bounds in the real window."""
 
 import math
+import time
 
 import bpy
 import numpy as np
@@ -97,8 +98,10 @@ def scenario_panel(ui):
     with ui.in_viewport():
         bpy.ops.screen.screen_full_area()
     yield from ui.open_sidebar()
-    # Fold the Check panel, which is the first.
-    yield from ui.click((ui.sidebar.x + 60, ui.sidebar.y + ui.sidebar.height - 16))
+    for place in range(3):  # Fold Check, Review and Fix.
+        yield from ui.click((ui.sidebar.x + 60, ui.sidebar.y + ui.sidebar.height - 16 - 27 * place))
+        folded = time.monotonic() + 0.5  # The panels below slide up.
+        yield from ui.until(lambda: time.monotonic() > folded)  # noqa: B023
     yield from ui.move((ui.viewport.x + 20, ui.viewport.y + 20))
     yield from ui.look_at((0, 0, 1.2), 5.6, (0.3, -1, 0.5))
     before = ui.screenshot("panel_off", ui.sidebar)
