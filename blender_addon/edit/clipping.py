@@ -17,7 +17,7 @@ from ..scene.bodies import read_bodies
 from ..scene.fields import read
 from ..scene.geometry import geometry_of
 from ..scene.objects import HOLLOW_MARK, MOVING, with_metaball_families
-from ..ui.units import format_distance
+from ..ui.units import format_length
 from . import mesh_data
 from . import shape_keys as keys
 from .cage import Cage
@@ -95,7 +95,7 @@ def fix_clipping(
         if moves.any() or (edit.changed_display and not short):
             account.summary = (
                 f"Moved {np.count_nonzero(moves):,} vertices of {obj.name} by up to "
-                f"{format_distance(moves.max(), scene)}, in the shape key {edit.key_name}"
+                f"{format_length(moves.max(), scene)}, in the shape key {edit.key_name}"
             )
             account.remarks += edit.remarks
             account.warnings += edit.warnings
@@ -198,7 +198,7 @@ def _shortfall(found: Finding, scene: bpy.types.Scene) -> str:
     place = ", ".join(f"{coordinate:.3g}" for coordinate in found.point_b)
     if found.is_clash:
         return f"still clips {found.a} at ({place})"
-    return f"is only {format_distance(found.gap, scene)} from {found.a} at ({place})"
+    return f"is only {format_length(found.gap, scene)} from {found.a} at ({place})"
 
 
 def _listed(items: list[str]) -> str:
