@@ -138,12 +138,13 @@ def follow(key: bpy.types.ShapeKey, leader: bpy.types.ShapeKey) -> None:
         return
     key.slider_min = min(key.slider_min, leader.slider_min)
     key.slider_max = max(key.slider_max, leader.slider_max)
+    source = owner_of(leader), leader.path_from_id("value")
     key.driver_remove("value")  # A muted one.
     driver = cast(bpy.types.FCurve, key.driver_add("value")).driver
     assert driver
     driver.type = "AVERAGE"
     target = driver.variables.new().targets[0]
-    target.id_type, target.id, target.data_path = "KEY", owner_of(leader), leader.path_from_id("value")
+    target.id_type, target.id, target.data_path = "KEY", *source
 
 
 def _free_sliders(obj: bpy.types.Object) -> list[bpy.types.ShapeKey]:
