@@ -217,7 +217,7 @@ def scenario_the_marker_leaves_with_the_tool(ui):
 
 def scenario_opening_a_file_or_disabling_during_a_drag(ui):
     yield from ball(ui)
-    before, pixel = points(), ui.pixel_of(FRONT)
+    before, pixel, on_save = points(), ui.pixel_of(FRONT), len(bpy.app.handlers.save_pre)
     yield from ui.drag(pixel, shifted(pixel, -90, 30), release=False)
     package = ui.addon("blender_addon").__name__.rpartition(".")[0]
     with ui.in_viewport():
@@ -233,7 +233,7 @@ def scenario_opening_a_file_or_disabling_during_a_drag(ui):
     bpy.ops.wm.read_homefile()
     yield from ui.redraw()
     yield from ui.move(ui.center)
-    assert not ui.window.modal_operators and not bpy.app.handlers.save_pre
+    assert not ui.window.modal_operators and len(bpy.app.handlers.save_pre) == on_save
 
 
 def scenario_poke_wobbles_and_leaves_the_mesh_as_it_was(ui):
