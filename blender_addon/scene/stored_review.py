@@ -260,6 +260,9 @@ def write_review(scene: bpy.types.Scene, stored_review: StoredReview) -> None:
         scene[PROPERTY] = {"format": FORMAT, "references": references, **entries, "rules": rules}
     elif scene.get(PROPERTY) is not None:
         del scene[PROPERTY]
+    # Blender 5 gives an older file a hidden copy of each custom property, and format 1's has pointers.
+    if bpy.app.version >= (5, 0) and (hidden := scene.bl_system_properties_get()):
+        hidden.pop(PROPERTY, None)
 
 
 def upgrade_review(scene: bpy.types.Scene, findings: Collection[Finding], census: SceneCensus) -> None:
