@@ -54,7 +54,8 @@ def ray_cast(
         return tree.enter(ray, family, (enter if both_ways else np.maximum(enter, 0)) <= leave)
 
     for ray, face in tree.search(mesh, step):
-        corners = vertices.take(faces.take(face, axis=0), axis=0).T - take_last(origins, ray)[:, None]
+        corners = np.ascontiguousarray(vertices.take(faces.take(face, axis=0), axis=0).T)
+        corners = corners - take_last(origins, ray)[:, None]
         hit, facing, ahead = ray_hits(corners, frames if frames.shape[2] == 1 else take_last(frames, ray))
         kept = slice(None) if both_ways else ahead > 0
         yield Hits(ray[hit][kept], face[hit][kept], facing[kept], ahead[kept])
@@ -71,8 +72,9 @@ def ray_hits(corners: Floats, frames: Floats) -> tuple[Ints, Floats, Floats]:
 
     `corners`, (axis, corner, n), are measured from the ray's origin. `frames` are from `ray_frames`.
     """
-    x, y, z = dot(frames[:, :, None], corners[:, None])
-    weights = x[[1, 2, 0]] * y[[2, 0, 1]] - y[[1, 2, 0]] * x[[2, 0, 1]]
-    hit = np.flatnonzero((weights >= 0).all(axis=0) != (weights <= 0).all(axis=0))
-    total = weights[:, hit].sum(axis=0)
-    return hit, np.sign(total), (weights[:, hit] * z[:, hit]).sum(axis=0) / total
+    x, y, along = dot(frames[:, 0], corners), dot(frames[:, 1], corners), frames[:, 2]
+    weights = np.array([x[k - 2] * y[k - 1] - y[k - 2] * x[k - 1] for k in range(3)])
+    hit = np.flatnonzero((weights.min(axis=0) >= 0) != (weights.max(axis=0) <= 0))
+    weights, z = take_last(weights, hit), dot(along if along.shape[1] == 1 else take_last(along, hit), take_last(corners, hit))
+    total = weights.sum(axis=0)
+    return hit, np.sign(total), dot(weights, z) / total

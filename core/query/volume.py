@@ -10,7 +10,7 @@ oblique to the first body, so that they run along none of its faces. Unlike a Bo
 no consistent topology, so shells may overlap each other or lie flush.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from ..base import (
     Ints,
     Steps,
     cells_between,
-    chunks,
+    chunks_by_weight,
     dot,
     expand_ranges,
     group_limits,
@@ -28,13 +28,13 @@ from ..base import (
     norm,
     packed,
     ranks_in_runs,
-    unit,
+    take_last,
 )
-from ..mesh import CHUNK, area_vectors
+from ..mesh import CHUNK
 from ..transforms import compose
 from ..world import REAL, MeshPairs
 from .overlap import Overlap
-from .point import cast_rays
+from .scanlines import ScanlineHits, Scanlines, scanline_hits
 
 _OBLIQUE = compose(rotation=(0.83, 0.37, -0.29, 0.31))[:3, :3]
 _GAUSS = 0.5 + np.array([-1, 1]) / np.sqrt(12)
@@ -84,15 +84,16 @@ def shared_chords(overlap: Overlap) -> Steps[Chords]:
     cut, where = _cuts(packed(slice_pair, at), at, pair, across, along)
     yield
     row, start, breadth = cells_between(cut, where, len(at), _FEWEST, _MOST_RAYS)
-    pair = slice_pair[row]
-    place = low[:, pair] + size[:, pair] * [at[row], start + breadth / 2]
-    origins = origin[:, pair] + axes[:, 0, pair] * place[0] + axes[:, 1, pair] * place[1]
-    area = width[row // 2] / 2 * breadth * size[:, pair].prod(axis=0)
-    parts = []
-    for part in list(chunks(len(pair), 2 * CHUNK)) or [slice(0, 0)]:
-        parts.append(
-            (yield from _cast(pairs, pair[part], origins[:, part], axes[:, 2, pair[part]], area[part]))
-        )
+    origin = origin + axes[:, 0] * low[0] + axes[:, 1] * low[1]
+    area = width[row // 2] / 2 * breadth * size.prod(axis=0)[slice_pair[row]]
+    counts = np.bincount(slice_pair[row], minlength=len(pairs))
+    parts = [Chords(np.zeros(0, np.intp), np.zeros((3, 2, 0)), np.zeros(0), np.zeros((2, 2, 0)))]
+    for some in chunks_by_weight(counts, 2 * CHUNK):
+        rays = slice(counts[: some.start].sum(), counts[: some.stop].sum())
+        if len(chosen := some.start + np.flatnonzero(counts[some])):
+            lines = Scanlines(origin, axes, size, slice_pair, at, row[rays], start[rays] + breadth[rays] / 2)
+            hits = yield from _sorted_hits(pairs, chosen, lines)
+            parts.append(_chords(pairs, hits, lines, area[rays]))
     return Chords.joined(parts)
 
 
@@ -104,29 +105,46 @@ def _cuts(slices: Ints, at: Floats, pair: Ints, across: Floats, along: Floats) -
     return cut, along[0, edge] + share * (along[1] - along[0])[edge]
 
 
-def _cast(pairs: MeshPairs, pair: Ints, origins: Floats, directions: Floats, area: Floats) -> Steps[Chords]:
-    placed, count = pairs.placed, len(pair)
-    body = pairs.bodies[:, pair].ravel()
-    hits = yield from cast_rays(placed, body, np.tile(origins, 2), np.tile(directions, 2), both_ways=True)
-    hits = hits.keep(placed.is_of(REAL | placed.solid[body[hits.ray]], hits.face))
-    hits = hits.keep(np.lexsort((hits.face, hits.ray, hits.ahead, hits.ray % max(count, 1))))
-    side, ray = np.divmod(hits.ray, max(count, 1))
-    is_solid, is_of = placed.bounds_inside(body[hits.ray], hits.face), side == np.arange(2)[:, None]
-    steps = -hits.facing * is_solid * is_of
-    winding = np.cumsum(steps, axis=1)
-    first = np.arange(len(ray)) - ranks_in_runs(ray)
-    within = winding - (winding - steps)[:, first] > 0  # (body, hits): from each hit to the next.
-    spans = np.flatnonzero(within.all(axis=0)[:-1] & (np.diff(ray) == 0))
-    sheets = np.flatnonzero(~is_solid & (within & ~is_of).any(axis=0))
-    ends = np.hstack([[spans, spans + 1], [sheets, sheets]])
-    ends = ends[:, np.argsort(ends[0], kind="stable")]
+def _sorted_hits(pairs: MeshPairs, chosen: Ints, lines: Scanlines) -> Steps[ScanlineHits]:
+    """On both bodies of these pairs, by ray and then along it. Their `which` is 0 for a pair's first body."""
+    placed, body = pairs.placed, pairs.bodies[:, chosen].T.ravel()
+    kinds, first_face = REAL | placed.solid[body], placed.mesh_set.face_starts[placed.mesh[body]]
+    span = 4 * placed.diagonal(body).reshape(-1, 2).sum(axis=1).repeat(2)
+    parts, keys = [], []
+    for hits in scanline_hits(placed, body, chosen.repeat(2), lines):
+        if not (counted := placed.is_of(kinds.take(hits.which), hits.face)).all():
+            hits = hits.keep(counted)
+        # Flush faces tie. Their body and their number then decide, since the order that they come in may not.
+        side, number = hits.which & 1, (hits.face - first_face.take(hits.which)) & 0x7FF
+        keys.append(packed(hits.ray, 0.5 + hits.ahead / span.take(hits.which)) << 12 | side << 11 | number)
+        parts.append(replace(hits, which=side))
+        yield
+    return ScanlineHits.joined(parts).keep(np.argsort(np.concatenate(keys), kind="stable"))
 
+
+def _chords(pairs: MeshPairs, hits: ScanlineHits, lines: Scanlines, area: Floats) -> Chords:
+    ray, pair = hits.ray, lines.group.take(lines.slice)
+    is_solid = pairs.placed.bounds_inside(pairs.bodies.T.take(2 * pair.take(ray) + hits.which), hits.face)
+    is_of = np.array([hits.which == 0, hits.which == 1])
     walls, order = is_solid & is_of, np.arange(len(ray))
-    before = np.maximum.accumulate(np.where(walls, order, 0), axis=1)[:, ends[0]]
-    after = np.minimum.accumulate(np.where(walls, order, len(ray) - 1)[:, ::-1], axis=1)[:, ::-1][:, ends[1]]
-    slope = np.abs(dot(unit(area_vectors(placed.triangles(body[hits.ray], hits.face))), directions[:, ray]))
-    ahead, ray = hits.ahead[ends], ray[ends[0]]
-    back, on = (ahead - hits.ahead[before][:, None]), (hits.ahead[after][:, None] - ahead)
-    room = np.minimum(back * slope[before][:, None], on * slope[after][:, None])
-    points = origins[:, None, ray] + directions[:, None, ray] * ahead
-    return Chords(pair[ray], points, area[ray], room * within[:, None, ends[0]])
+    steps = (1 - 2 * (hits.slope > 0).view(np.int8)) * walls
+    winding = np.cumsum(steps, axis=1, dtype=np.int32)
+    # (body, hits): from each hit to the next.
+    within = winding > take_last(winding - steps, order - ranks_in_runs(ray))
+    is_span = within[0] & within[1] & (np.diff(ray, append=-1) == 0)
+    spans, sheets = np.flatnonzero(is_span), np.flatnonzero(~is_solid & (within & ~is_of).any(axis=0))
+    ends = np.hstack([[spans, spans + 1], [sheets, sheets]])
+    first = ends[0]
+
+    before = take_last(np.maximum.accumulate(walls * order, axis=1), ends[0])
+    after = len(ray) - 1 - take_last(np.maximum.accumulate(walls[:, ::-1] * order, axis=1), ~ends[1])
+    ahead, ray = hits.ahead.take(ends), ray.take(first)
+    back, on = (
+        np.abs((ahead - hits.ahead.take(wall)[:, None]) * hits.slope.take(wall)[:, None])
+        for wall in (before, after)
+    )
+    room = np.minimum(back, on) * take_last(within, first)[:, None]
+    pair, x, y = pair.take(ray), lines.x.take(lines.slice.take(ray)), lines.y.take(ray)
+    axes, size = take_last(lines.axes, pair), take_last(lines.size, pair)
+    origins = take_last(lines.origin, pair) + axes[:, 0] * (x * size[0]) + axes[:, 1] * (y * size[1])
+    return Chords(pair, origins[:, None] + axes[:, 2:] * ahead, area.take(ray), room)
