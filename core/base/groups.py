@@ -55,11 +55,16 @@ def scatter_min(lowest: Floats, group: Ints, values: Floats) -> Ints:
     return better[tied[np.unique(group[tied], return_index=True)[1]]]
 
 
-def group_ranks(group: Ints, priority: Floats) -> Ints:
-    """Each item's place within its group, from 0 for the highest priority."""
+def group_order(group: Ints, priority: Floats) -> Ints:
+    """The items sorted by group, and then from the highest priority down."""
     # One sort of packed keys. A float's bits, with the sign dealt with, sort as the float does.
     bits = (-priority).astype(np.float32).view(np.int32).astype(np.int64)
-    order = np.argsort((group.astype(np.int64) << 32) + (bits ^ (bits >> 31 & 0x7FFFFFFF)), kind="stable")
+    return np.argsort((group.astype(np.int64) << 32) + (bits ^ (bits >> 31 & 0x7FFFFFFF)), kind="stable")
+
+
+def group_ranks(group: Ints, priority: Floats) -> Ints:
+    """Each item's place within its group, from 0 for the highest priority."""
+    order = group_order(group, priority)
     rank = np.empty_like(order)
     rank[order] = ranks_in_runs(group.take(order))
     return rank

@@ -37,7 +37,9 @@ class BVH:
 
     def search(self, mesh: Ints, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[Ints]:
         """`descend` for one query in each of these meshes. The front is (query, family)."""
-        front = np.array([np.arange(len(mesh)), self.roots(mesh) // WIDTH])
+        roots = self.roots(mesh)
+        below = self.family.take(roots)  # A root's own box says nothing that its children's do not.
+        front = np.array([np.arange(len(mesh)), np.where(below < 0, roots // WIDTH, below)])
         return descend(front, lambda front: step(self._widened(front)))
 
     def _widened(self, front: Ints) -> Ints:
@@ -62,7 +64,11 @@ class BVH:
 
 def children(family: Ints, passed: Bools) -> tuple[Ints, Ints]:
     """For each child that passed a (WIDTH, n) test: its place in the front, in order, and its node."""
-    (slots,) = passed.T.ravel().nonzero()
+    by_item = np.empty(passed.shape[::-1], dtype=bool)
+    by_item[:, 0], by_item[:, 1], by_item[:, 2], by_item[:, 3] = (
+        passed  # Thrice as fast as a transposed copy.
+    )
+    (slots,) = by_item.ravel().nonzero()
     item = slots >> 2
     return item, family.take(item) * WIDTH + (slots & 3)
 

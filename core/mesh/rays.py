@@ -5,13 +5,13 @@ Corners are projected along the ray and tested in two dimensions, as in Woop, Be
 opposite signs, so no ray leaks between them. One exactly on an edge hits both, so `ray_cast` nudges them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Batch, Floats, Ints, cross, dot, take_last, unit
-from .bvh import BVH
+from ..base import Batch, Floats, Ints, chunks, cross, dot, take_last, unit
+from .bvh import BVH, CHUNK
 
 # A share of the mesh's size, so that no ray runs exactly along an edge or a face.
 _NUDGE = np.array([[0.7548776662], [0.5698402910], [0.4301597090]]) * 1e-9
@@ -39,31 +39,60 @@ def ray_cast(
 
     `origins` are (3, n), and the unit `directions` (3, n) or (3, 1). Vertices and faces are rows.
     """
-    root_boxes = tree.boxes.take(tree.roots(mesh), axis=0).T
-    size = (np.abs(root_boxes[:3]) + root_boxes[3:]).sum(axis=0)
-    origins = origins + _NUDGE * size
-    frames = ray_frames(directions)
-    slowness = np.broadcast_to(1 / np.where(np.abs(directions) > 1e-12, directions, 1e-12), origins.shape)
-    rough = np.vstack([origins, slowness, 1e-6 * (size + np.abs(origins).sum(axis=0))]).astype(np.float32)
+    for part in chunks(len(mesh), 2 * CHUNK):
+        ways = directions if directions.shape[1] == 1 else np.ascontiguousarray(directions[:, part])
+        root_boxes = tree.boxes.take(tree.roots(mesh[part]), axis=0).T
+        size = sum(np.abs(root_boxes[k]) + root_boxes[3 + k] for k in range(3))
+        starts = np.ascontiguousarray(origins[:, part]) + _NUDGE * size
+        slack = 1e-6 * (size + np.abs(starts).sum(axis=0))
+        frames = ray_frames(ways)
+        for ray, face in tree.search(mesh[part], _box_test(tree, starts, ways, slack, both_ways)):
+            corners = np.ascontiguousarray(vertices.take(faces.take(face, axis=0), axis=0).T)
+            corners = corners - take_last(starts, ray)[:, None]
+            hit, facing, ahead = ray_hits(corners, frames if frames.shape[2] == 1 else take_last(frames, ray))
+            kept = slice(None) if both_ways else ahead > 0
+            yield Hits(part.start + ray[hit][kept], face[hit][kept], facing[kept], ahead[kept])
 
-    def step(front: Ints) -> tuple[Ints, Ints]:
+
+def _box_test(
+    tree: BVH, origins: Floats, directions: Floats, slack: Floats, both_ways: bool
+) -> Callable[[Ints], tuple[Ints, Ints]]:
+    """The step of a search, which enters the boxes that each ray passes within `slack` of."""
+    rough = np.vstack([origins, slack]).astype(np.float32)
+
+    def along_z(front: Ints) -> tuple[Ints, Ints]:
         ray, family = front
         boxes, row = tree.child_boxes(family), take_last(rough, ray)[:, None]
-        middle, spread = (boxes[:3] - row[:3]) * row[3:6], (boxes[3:] + row[6]) * np.abs(row[3:6])
-        enter, leave = (middle - spread).max(axis=0), (middle + spread).min(axis=0)
-        return tree.enter(ray, family, (enter if both_ways else np.maximum(enter, 0)) <= leave)
+        offset = np.subtract(row[:3], boxes[:3], out=boxes[:3])
+        np.abs(offset[:2], out=offset[:2])
+        offset -= boxes[3:]
+        near = offset <= row[3]
+        return tree.enter(ray, family, near[0] & near[1] & near[2])
 
-    for ray, face in tree.search(mesh, step):
-        corners = np.ascontiguousarray(vertices.take(faces.take(face, axis=0), axis=0).T)
-        corners = corners - take_last(origins, ray)[:, None]
-        hit, facing, ahead = ray_hits(corners, frames if frames.shape[2] == 1 else take_last(frames, ray))
-        kept = slice(None) if both_ways else ahead > 0
-        yield Hits(ray[hit][kept], face[hit][kept], facing[kept], ahead[kept])
+    if not both_ways and np.array_equal(directions, AXES[2]):
+        return along_z
+    slowness = (1 / np.where(np.abs(directions) > 1e-12, directions, 1e-12)).astype(np.float32)
+    rough = np.vstack([rough, np.broadcast_to(slowness, origins.shape)])
+
+    def oblique(front: Ints) -> tuple[Ints, Ints]:
+        ray, family = front
+        boxes, row = tree.child_boxes(family), take_last(rough, ray)[:, None]
+        middle, spread = boxes[:3], boxes[3:]
+        middle -= row[:3]
+        middle *= row[4:]
+        spread += row[3]
+        spread *= np.abs(row[4:])
+        enter, leave = (middle - spread).max(axis=0), (middle + spread).min(axis=0)
+        return tree.enter(ray, family, enter <= leave if both_ways else (enter <= leave) & (leave >= 0))
+
+    return oblique
 
 
 def ray_frames(directions: Floats) -> Floats:
     """Shape (coordinate, axis, n): two axes across each unit direction, and then that itself."""
-    across = unit(cross(directions, np.eye(3)[:, np.abs(directions).argmin(axis=0)]))
+    x, y, z = np.abs(directions)
+    is_x, is_z = (x <= y) & (x <= z), (z < x) & (z < y)  # The axis that it is furthest from.
+    across = unit(cross(directions, np.array([is_x, ~(is_x | is_z), is_z], dtype=float)))
     return np.stack([across, cross(directions, across), directions], axis=1)
 
 
@@ -75,6 +104,9 @@ def ray_hits(corners: Floats, frames: Floats) -> tuple[Ints, Floats, Floats]:
     x, y, along = dot(frames[:, 0], corners), dot(frames[:, 1], corners), frames[:, 2]
     weights = np.array([x[k - 2] * y[k - 1] - y[k - 2] * x[k - 1] for k in range(3)])
     hit = np.flatnonzero((weights.min(axis=0) >= 0) != (weights.max(axis=0) <= 0))
-    weights, z = take_last(weights, hit), dot(along if along.shape[1] == 1 else take_last(along, hit), take_last(corners, hit))
+    weights, z = (
+        take_last(weights, hit),
+        dot(along if along.shape[1] == 1 else take_last(along, hit), take_last(corners, hit)),
+    )
     total = weights.sum(axis=0)
     return hit, np.sign(total), dot(weights, z) / total

@@ -17,21 +17,24 @@ from ..base import (
     Ints,
     Steps,
     cells_between,
+    chunks,
     cross,
     dot,
     expand_ranges,
     golden,
     group_any,
     group_argmax,
+    group_order,
     group_sums,
     norm,
     packed,
     ranks_in_runs,
     starts_of,
+    take_last,
     unit,
 )
-from ..mesh import area_vectors
-from ..world import REAL
+from ..mesh import CHUNK, area_vectors
+from ..world import REAL, MeshPairs
 from .overlap import Crossings, Overlap, find_crossings, surface_fronts, surface_normals
 from .point import cast_rays, inside
 
@@ -48,8 +51,9 @@ def buried_shares(overlap: Overlap, is_rough: bool = False) -> Steps[Floats]:
     face, pair = placed.faces_of(pairs.bodies[1])
     face, pair = (each[placed.is_of(REAL, face)] for each in (face, pair))
     triangles = placed.triangles(pairs.bodies[1, pair], face)
-    order = np.lexsort((norm(triangles.mean(axis=1) - middle[:, pair]), pair))
-    face, pair, triangles = face[order], pair[order], triangles.take(order, axis=2)
+    distance = norm(triangles.mean(axis=1) - take_last(middle, pair))
+    order = group_order(pair, -distance)
+    face, triangles = face[order], take_last(triangles, order)
     yield
 
     # Each face takes its share of the range from 0 to 1, from its first corner to its far edge.
@@ -96,14 +100,17 @@ def buried_shares(overlap: Overlap, is_rough: bool = False) -> Steps[Floats]:
     step, finer = expand_ranges(np.zeros_like(extra), extra)
     cuts = np.append(cuts, (step + golden(ranks_in_runs(line_pair))[finer]) / extra[finer])
     line, first, length = cells_between(np.append(line, finer), cuts, len(lines), 1, _MOST)
-    pair, face, triangles = line_pair[line], face[line_row[line]], triangles.take(line_row[line], axis=2)
+    face, triangles, body = face[line_row], take_last(triangles, line_row), pairs.bodies[1, line_pair]
     a, b, c = triangles.swapaxes(0, 1)
-    points = a + level[line] * (b - a + (first + length / 2) * (c - b))
     # Seen from just under it, a face that is flush with the other body is buried, unless it rests on it.
-    under = placed.bounds_inside(pairs.bodies[1, pair], face) * NO_CLASH * pairs.tolerance[pair]
-    points -= unit(area_vectors(triangles)) * under
-    is_buried = yield from inside(placed, pairs.bodies[0, pair], points)
-    is_buried |= yield from _behind_surfaces(overlap, pair, points)
+    under = placed.bounds_inside(body, face) * NO_CLASH * pairs.tolerance[line_pair]
+    starts, ways = a + level * (b - a) - unit(area_vectors(triangles)) * under, level * (c - b)
+    pair, is_buried = line_pair[line], np.zeros(len(line), dtype=bool)
+    front, along = _viewing_directions(overlap), first + length / 2
+    for part in chunks(len(line), 4 * CHUNK):
+        points = take_last(starts, line[part]) + take_last(ways, line[part]) * along[part]
+        is_buried[part] = yield from inside(placed, pairs.bodies[0].take(pair[part]), points)
+        is_buried[part] |= yield from _behind_surfaces(pairs, front, pair[part], points)
     return np.minimum(group_sums(pair, np.where(is_buried, weight[line] * length, 0.0), len(pairs)), 1.0)
 
 
@@ -118,17 +125,22 @@ def _in_triangle(triangles: Floats, points: Floats) -> tuple[Floats, Floats]:
     return np.clip(out, 0, 1), aside
 
 
-def _behind_surfaces(overlap: Overlap, pair: Ints, points: Floats) -> Steps[Bools]:
-    """A point is behind if a ray towards the surface's front first meets its back. Past its rim, none is."""
+def _viewing_directions(overlap: Overlap) -> Floats:
+    """Towards the front of each pair's first body, (3, n). Zero where that is no surface."""
     pairs, placed, crossed = overlap.pairs, overlap.pairs.placed, overlap.crossings
     normals = surface_normals(pairs, crossed.pair, crossed.faces[0])
     longest = group_argmax(crossed.pair, crossed.length * norm(normals), len(pairs))
     front = surface_fronts(pairs, crossed)
     front = np.where(front.any(axis=0), front, np.hstack([normals, np.zeros((3, 1))])[:, longest])
     front[2, ~front.any(axis=0) & (placed.solid[pairs.bodies[0]] == 0)] = 1  # It is under a cover.
-    asked = np.flatnonzero(front.any(axis=0)[pair])
+    return front
+
+
+def _behind_surfaces(pairs: MeshPairs, front: Floats, pair: Ints, points: Floats) -> Steps[Bools]:
+    """A point is behind if a ray towards the surface's front first meets its back. Past its rim, none is."""
+    placed, asked = pairs.placed, np.flatnonzero(front.any(axis=0)[pair])
     body = pairs.bodies[0, pair[asked]]
-    hits = yield from cast_rays(placed, body, points[:, asked], front[:, pair[asked]])
+    hits = yield from cast_rays(placed, body, take_last(points, asked), take_last(front, pair[asked]))
     hits = hits.keep(placed.is_of(REAL & ~placed.solid[body[hits.ray]], hits.face))
     hits = hits.keep(np.lexsort((hits.face, hits.ahead, hits.ray)))
     hits = hits.keep(ranks_in_runs(hits.ray) == 0)

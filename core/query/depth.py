@@ -4,23 +4,32 @@ The climb is a pattern search (Hooke and Jeeves, 1961). It tries one step straig
 nearest face and a few round that, since at a ridge of the depth the straight step loses.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from ..base import Floats, Steps, norm, spread_directions, unit
+from ..base import Batch, Floats, Ints, Steps, norm, spread_directions, take_last, unit
+from ..mesh import closest_points
 from ..world import REAL, OrderedPairs
 from .point import Nearest, inside, nearest
 from .proximity import Proximity
 
 _TRIALS = 6  # Round each climber, each round.
+_GAIN = 1.001  # A step is taken if it makes a point this much deeper.
+
+
+@dataclass(frozen=True)
+class _Depths(Batch):
+    depth: Floats  # 0 outside the target.
+    points: Floats
+    exits: Floats  # The target's nearest points.
+    face: Ints  # The one that each exit is on.
 
 
 def measure(ordered: OrderedPairs, deepest: Proximity, points: Floats) -> Steps[tuple[Floats, Floats]]:
     """Depths in the target of (3, n) points of the probe, 0 outside it, and its nearest points."""
-    held = np.flatnonzero((yield from inside(ordered.pairs.placed, ordered.target, points)))
-    found = yield from measure_inside(ordered.keep(held), deepest, points[:, held])
-    depth, exits = np.zeros(len(ordered)), points.copy()
-    depth[held], exits[:, held] = found.distance, found.points
-    return depth, exits
+    found = yield from _deeper_than(ordered, deepest, points, np.arange(len(ordered)), None)
+    return found.depth, found.exits
 
 
 def measure_inside(ordered: OrderedPairs, deepest: Proximity, points: Floats) -> Steps[Nearest]:
@@ -47,22 +56,41 @@ def climb(
     ordered: OrderedPairs, deepest: Proximity, points: Floats, stride: Floats, enough: Floats, rounds: int
 ) -> Steps[None]:
     """Move each point within its probe to where it is deeper, until its pair is `enough` deep."""
-    depth, exits = yield from measure(ordered, deepest, points)
+    at = yield from _deeper_than(ordered, deepest, points, np.arange(len(ordered)), None)
     around = spread_directions(_TRIALS * rounds).reshape(3, _TRIALS, rounds)
     for turn in range(rounds):
-        shortest = 0.03 * depth + 0.5 * ordered.tolerance * (depth < ordered.tolerance)
+        shortest = 0.03 * at.depth + 0.5 * ordered.tolerance * (at.depth < ordered.tolerance)
         going = np.flatnonzero((deepest.length <= enough)[ordered.pair] & (stride > shortest))
         if not len(going):
             return
-        ordered = ordered.keep(going)
-        depth, stride, points, exits = (each[..., going] for each in (depth, stride, points, exits))
-        away = unit(points - exits)[:, None]
+        ordered, at, stride = ordered.keep(going), at.keep(going), stride[going]
+        away = unit(at.points - at.exits)[:, None]
         moves = np.concatenate([away, unit(0.7 * away + around[..., turn, None])], axis=1) * stride
-        tried = ordered.tiled(_TRIALS + 1)
-        trials = yield from onto_probe(tried, (points[:, None] + moves).reshape(3, -1))
-        reached, trial_exits = yield from measure(tried, deepest, trials)
-        best = reached.reshape(-1, len(ordered)).argmax(axis=0) * len(ordered) + np.arange(len(ordered))
-        gained = reached[best] > 1.001 * depth
-        stride = np.where(gained, np.maximum(2 * norm(trials[:, best] - points), 0.7 * stride), stride / 3)
-        points, exits = np.where(gained, [trials[:, best], trial_exits[:, best]], [points, exits])
-        depth = np.where(gained, reached[best], depth)
+        tried, to_beat = ordered.tiled(_TRIALS + 1), np.tile(_GAIN * at.depth, _TRIALS + 1)
+        trials = yield from onto_probe(tried, (at.points[:, None] + moves).reshape(3, -1))
+        # Most steps get no further from the face that was nearest, and need no search.
+        faces = ordered.pairs.placed.triangles(ordered.target, np.maximum(at.face, 0))
+        room = norm(closest_points(np.tile(faces, _TRIALS + 1), trials) - trials)
+        hopeful = np.flatnonzero((room > to_beat) | (to_beat == 0))
+        reached = yield from _deeper_than(tried, deepest, trials, hopeful, to_beat[hopeful])
+        best = reached.depth.reshape(-1, len(ordered)).argmax(axis=0) * len(ordered) + np.arange(len(ordered))
+        reached = reached.keep(best)
+        gained = reached.depth > _GAIN * at.depth
+        stride = np.where(gained, np.maximum(2 * norm(reached.points - at.points), 0.7 * stride), stride / 3)
+        at.put(np.flatnonzero(gained), reached.keep(gained))
+
+
+def _deeper_than(
+    ordered: OrderedPairs, deepest: Proximity, points: Floats, asked: Ints, least: Floats | None
+) -> Steps[_Depths]:
+    """The depths of the `asked` points. The others get none, nor do those that are no deeper than `least`."""
+    placed, target, count = ordered.pairs.placed, ordered.target[asked], len(ordered)
+    held = yield from inside(placed, target, take_last(points, asked))
+    asked, target, least = asked[held], target[held], None if least is None else least[held]
+    found = yield from nearest(placed, target, take_last(points, asked), placed.solid[target], beyond=least)
+    deep = np.isfinite(found.distance)
+    measured = _Depths(found.distance, take_last(points, asked), found.points, found.face).keep(deep)
+    deepest.deepen(ordered.keep(asked[deep]), measured.depth, measured.points, measured.exits)
+    depths = _Depths(np.zeros(count), points.copy(), points.copy(), np.full(count, -1))
+    depths.put(asked[deep], measured)
+    return depths

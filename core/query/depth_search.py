@@ -5,6 +5,9 @@
 2. Every other inner vertex is tried, since one spike among thousands may be the deepest.
 3. The best few seeds that are well apart climb to where they are deepest (`depth.py`).
 
+The bodies' boxes bound the depth from above. Where the first seeds reach that bound, as they mostly do in a
+building, nothing more is sought.
+
 The result is the depth of a point that was measured, so it is never too large. It depends on the pair alone.
 """
 
@@ -14,6 +17,7 @@ import numpy as np
 
 from ..base import (
     TINY,
+    Bools,
     Floats,
     Ints,
     Steps,
@@ -45,6 +49,7 @@ class Effort(NamedTuple):
 
 
 _MOST_LESSER = 128
+_SETTLED = 1.01  # The search ends when the boxes allow no more than this times the depth that was found.
 QUICK, THOROUGH = Effort(256, 4, 1, 1), Effort(0, 12, 4, 9)
 
 
@@ -61,7 +66,7 @@ def quick_depths(pairs: MeshPairs, effort: Effort = QUICK) -> Steps[Proximity]:
 
 
 def find_depths(overlap: Overlap, chords: Chords | None, effort: Effort = THOROUGH) -> Steps[Depths]:
-    pairs, inner = overlap.pairs, overlap.inner
+    pairs, placed, inner = overlap.pairs, overlap.pairs.placed, overlap.inner
     deepest = Proximity.none(len(pairs))
     places, of_segment, of_vertex = find_places(overlap)
     deepest.points[..., places.pair[::-1]] = places.centre[:, ::-1]
@@ -76,19 +81,32 @@ def find_depths(overlap: Overlap, chords: Chords | None, effort: Effort = THOROU
     place = np.concatenate([*[of_segment[segment]] * (len(seeds) - 1), of_vertex[vertex]])
     middles = OrderedPairs.joined([pairs.ordered(places.pair, k) for k in (0, 1)])
     seeds.append((middles, (yield from onto_probe(middles, np.tile(places.centre, 2)))))
-    seeds += _along_chords(pairs, chords, 4 * effort.seeds) if chords else []
     ordered, points = OrderedPairs.joined([each for each, _ in seeds]), np.hstack([each for _, each in seeds])
     depth, _ = yield from measure(ordered, deepest, points)
     place = np.append(place, np.tile(np.arange(len(places)), 2))
     place_depth = group_limits(place, depth[None, : len(place)], len(places))[1][0]
 
+    both = pairs.both_ways()
+    enough = placed.depth_limit(both.probe, both.target) * (placed.solid[both.target] != 0) / _SETTLED
+    if chords:
+        is_open = _each_way(ordered, depth) < enough
+        seeds = _along_chords(pairs, chords, is_open.reshape(-1, 2).T, 4 * effort.seeds)
+        more, at = OrderedPairs.joined([each for each, _ in seeds]), np.hstack([each for _, each in seeds])
+        depth = np.append(depth, (yield from measure(more, deepest, at))[0])
+        ordered, points = OrderedPairs.joined([ordered, more]), np.hstack([points, at])
     if not effort.samples:
         yield from probe_shells(pairs, deepest, np.ones(len(pairs), dtype=bool))
         yield from _try_every_vertex(overlap, deepest)
-    yield from _climb_from_the_best(ordered, deepest, points, depth, effort)
+    yield from _climb_from_the_best(ordered, deepest, points, depth, enough, effort)
     lesser = yield from _part_surfaces(overlap, deepest, of_segment, place_depth)
-    each_way = group_limits(ordered.index, depth[None], 2 * len(pairs))[1].reshape(-1, 2).T
-    return Depths(deepest, places, place_depth, np.vstack([each_way, lesser]))
+    return Depths(
+        deepest, places, place_depth, np.vstack([_each_way(ordered, depth).reshape(-1, 2).T, lesser])
+    )
+
+
+def _each_way(ordered: OrderedPairs, depth: Floats) -> Floats:
+    """The greatest of the depths for each ordered pair."""
+    return group_limits(ordered.index, depth[None], 2 * len(ordered.pairs))[1][0]
 
 
 def _spread(group: Ints, most: int, weight: Floats, power: float) -> Ints:
@@ -114,17 +132,21 @@ def _below_crossings(pairs: MeshPairs, crossed: Crossings, rank: Ints) -> list[t
     return seeds
 
 
-def _along_chords(pairs: MeshPairs, chords: Chords, most: int) -> list[tuple[OrderedPairs, Floats]]:
+def _along_chords(
+    pairs: MeshPairs, chords: Chords, wanted: Bools, most: int
+) -> list[tuple[OrderedPairs, Floats]]:
     """The ends and middles of the chords that promise most. In a thin overlap an end's room is its depth."""
+    chords = chords.keep(wanted.any(axis=0)[chords.pair])
     length = norm(chords.ends[:, 1] - chords.ends[:, 0])
     middle = _spread(chords.pair, most // 2, length, 2)
     seeds = []
     for probe in 0, 1:
-        room = chords.room[1 - probe].ravel()
+        room = (chords.room[1 - probe] * wanted[probe].take(chords.pair)).ravel()
         ordered, has_room = pairs.ordered(chords.pair, probe).tiled(2), np.flatnonzero(room > 0)
         chosen = has_room[_spread(ordered.pair[has_room], most, room[has_room], 8)]
         seeds.append((ordered.keep(chosen), chords.ends.reshape(3, -1)[:, chosen]))
-        seeds.append((pairs.ordered(chords.pair[middle], probe), chords.ends[..., middle].mean(axis=1)))
+        chosen = middle[wanted[probe, chords.pair[middle]]]
+        seeds.append((pairs.ordered(chords.pair[chosen], probe), chords.ends[..., chosen].mean(axis=1)))
     return seeds
 
 
@@ -143,22 +165,24 @@ def _try_every_vertex(overlap: Overlap, deepest: Proximity) -> Steps[None]:
 
 
 def _climb_from_the_best(
-    ordered: OrderedPairs, deepest: Proximity, points: Floats, depth: Floats, effort: Effort
+    ordered: OrderedPairs, deepest: Proximity, points: Floats, depth: Floats, enough: Floats, effort: Effort
 ) -> Steps[None]:
-    pairs = ordered.pairs
-    stride, no_limit = np.maximum(deepest.length, 2 * pairs.tolerance), np.full(len(pairs), np.inf)
-    depth, starts = depth * (depth > 0.25 * deepest.length[ordered.pair]), []
+    """An ordered pair is left alone once its pair is `enough` deep."""
+    pairs, is_open = ordered.pairs, deepest.length.repeat(2) < enough
+    stride, most = np.maximum(deepest.length, 2 * pairs.tolerance), enough.reshape(-1, 2).max(axis=1)
+    depth, starts = depth * ((depth > 0.25 * deepest.length[ordered.pair]) & is_open[ordered.index]), []
     for _ in range(effort.climbers):
         best = group_argmax(ordered.index, depth, 2 * len(pairs))
         starts.append(best[best >= 0][depth[best[best >= 0]] > 0])
         depth[norm(points - points[:, best[ordered.index]]) <= 1.5 * stride[ordered.pair]] = 0
     start = np.concatenate(starts)
     ordered = ordered.keep(start)
-    yield from climb(ordered, deepest, points[:, start], stride[ordered.pair], no_limit, effort.rounds)
+    yield from climb(ordered, deepest, points[:, start], stride[ordered.pair], most, effort.rounds)
     if not effort.samples:  # The deepest point is in both bodies, and may lead deeper into the other one.
-        both = pairs.both_ways(deepest.length > 0).into_solids()
+        both = pairs.both_ways(deepest.length > 0)
+        both = both.keep(deepest.length[both.pair] < enough[both.index])
         points = yield from onto_probe(both, deepest.points[both.probe_is_b, :, both.pair].T)
-        yield from climb(both, deepest, points, deepest.length[both.pair] / 2, no_limit, effort.rounds // 2)
+        yield from climb(both, deepest, points, deepest.length[both.pair] / 2, most, effort.rounds // 2)
 
 
 def _part_surfaces(overlap: Overlap, deepest: Proximity, place: Ints, place_depth: Floats) -> Steps[Floats]:

@@ -10,6 +10,7 @@ from ..base import (
     Floats,
     Ints,
     cross,
+    dot,
     expand_ranges,
     inverted,
     low_discrepancy,
@@ -112,7 +113,7 @@ class PlacedMeshes(Batch):
         return self.world(body, self.mesh_set.outermost[self.mesh[body]].T)
 
     def half_size(self, body: Ints) -> Floats:
-        return self.mesh_set.half_size.T[:, self.mesh.take(body)]
+        return np.moveaxis(self.mesh_set.half_size.take(self.mesh.take(body), axis=0), -1, 0).copy()
 
     def boxes(self, body: Ints) -> tuple[Floats, Floats]:
         """The centre and half size, each (3, n), of a world box round each body."""
@@ -142,6 +143,15 @@ class PlacedMeshes(Batch):
         """A lower bound on each point's distance from the body."""
         outside = np.maximum(np.abs(self.local(body, points)) - self.half_size(body), 0)
         return norm(outside * take_last(self.scale, body))
+
+    def depth_limit(self, probe: Ints, target: Ints) -> Floats:
+        """An upper bound on the depth of any point of each probe in its target, from their boxes."""
+        to_local = take_last(self.to_local, target)[:, :3].swapaxes(0, 1)
+        sides = dot(
+            to_local[:, None], (take_last(self.to_world, probe)[:, :3] * self.half_size(probe))[:, :, None]
+        )
+        off_centre = np.abs(self.local(target, self.to_world[:, 3, probe])) - np.abs(sides).sum(axis=0)
+        return ((self.half_size(target) - np.maximum(off_centre, 0)) / norm(to_local)).min(axis=0)
 
     def is_of(self, kinds: Ints | int, face: Ints) -> Bools:
         return (kinds >> self.mesh_set.face_kind.take(face) & 1).astype(bool)
