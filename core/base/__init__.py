@@ -11,5 +11,5 @@ from .jobs import Job, Progress, Steps, T, finish, paced, reporting
 from .sampling import fill_ball, golden, low_discrepancy, spread_directions
 from .strata import cells_between, packed, runs_of_intervals
 from .tolerance import CLASH_DEPTH, CORNER, FACE_REACH, FIT_ERROR, FLUSH, GAP_ACCURACY, GRAZE, NO_CLASH
-from .tolerance import OF_DIAGONAL, OF_THICKNESS, PROOF_GIVE, PROXY_ERROR, PUSH_SKIN, RECHECK, ROUNDING
-from .tolerance import SEAM, SURFACE_MOVE, SURFACE_SLAB, UNDECIDED, VERDICT_SKIN
+from .tolerance import OF_DIAGONAL, OF_THICKNESS, POSE_GRID, PROOF_GIVE, PROXY_ERROR, PUSH_SKIN, RECHECK
+from .tolerance import ROUNDING, SEAM, SURFACE_MOVE, SURFACE_SLAB, UNDECIDED, VERDICT_SKIN

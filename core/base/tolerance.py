@@ -11,6 +11,7 @@ UNDECIDED = 0.02  # Of the thickness. Rounding that is coarser than this could h
 
 # The rest are shares of a pair's tolerance.
 GAP_ACCURACY = 0.01  # Of a touching pair's gap. Flush faces tie by the thousand, but for rounding.
+POSE_GRID = 0.0625  # For a quick estimate of a depth, a pose is rounded to steps of no more than this.
 FLUSH = 0.1  # A face that keeps this close to another's plane lies in it.
 FIT_ERROR = 0.1  # A motion that a polynomial predicts this well is taken from the polynomial.
 PROXY_ERROR = 0.25  # A mesh that stands for a curved shape keeps this close to it.
@@ -28,7 +29,7 @@ FACE_REACH = 2.0  # Faces that are further apart play no part in a verdict.
 CORNER = 1.75  # When faces move by 1, no corner moves further than this. A cube's needs the root of 3.
 
 # Verdicts may go either way only between NO_CLASH and FACE_REACH, as docs/verdicts.md says.
-assert GAP_ACCURACY < FLUSH < NO_CLASH < CLASH_DEPTH < 1 < VERDICT_SKIN < PROOF_GIVE < FACE_REACH
+assert GAP_ACCURACY < POSE_GRID < FLUSH < NO_CLASH < CLASH_DEPTH < 1 < VERDICT_SKIN < PROOF_GIVE < FACE_REACH
 assert CORNER * VERDICT_SKIN < FACE_REACH  # Every face that a shrunken solid can meet is listed.
 assert 2 * SURFACE_SLAB < 1 < SURFACE_MOVE < FACE_REACH
 assert 2 * PROXY_ERROR <= NO_CLASH  # Two proxies cannot make a clash of a contact.

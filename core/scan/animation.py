@@ -63,7 +63,7 @@ def scan_frames(
         weight = yield from reporting(_scan_block(sampler, broad_phase, log, start, end), progress)
         if end == retimed.end:
             break
-        start, count = end, min(max(_BLOCK // weight, 1), 4 * count, _MOST_FRAMES)
+        start, count = end, min(max(_BLOCK // weight, 1), 16 * count, _MOST_FRAMES)
 
     findings = yield from reporting(
         worst_findings(list(sampler.worst.values())), Progress("Measuring depths", 1.0)
@@ -132,4 +132,4 @@ def _scan_block(
         yield from log.add(close.moving, np.concatenate(cells), np.concatenate(frames), found)
         log.unproven.update(map(log.names_of, close.moving[:, search.unproven].T.tolist()))
     sampler.samples.keep_only(np.array([float(end)]))
-    return 1 + close.deforming + _PAIR_WEIGHT * (movers + len(close.frame))
+    return 1 + close.deforming + _PAIR_WEIGHT * (movers + len(close.frame) // max(end - start, 1))

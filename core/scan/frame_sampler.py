@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Batch, Bools, Floats, Ints, Steps, chunks, group_limits, paced, reporting
-from ..query import APART, NEAR, QUICK, TOUCHING, Overlap, Verdicts, buried_shares, find_depths, narrow_phase
+from ..base import Batch, Bools, Floats, Ints, Steps, group_limits, paced, reporting
+from ..query import APART, NEAR, TOUCHING, narrow_phase
 from ..results import HORIZON, Finding, FindingKey
 from ..world import Body, Pairs, Samples, World, pose_key
+from .estimates import estimates
 from .refinement import refined
 from .scanner import as_findings
-
-_TOGETHER = 512  # Clashes whose depths are found at once.
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class FrameSampler:
         self.samples, self.tolerance, self.clearance = samples, tolerance, clearance
         self.horizon = HORIZON * clearance
         self.worst: dict[FindingKey, Worst] = {}
-        self.most_buried: dict[tuple[str, str], float] = {}  # At any whole frame, by (a, b).
+        self.most_buried: dict[tuple[str, str], float] = {}  # At any frame or keyframe, by (a, b).
         self._remembered: dict[Hashable, tuple[int, float, float]] = {}
 
     def measure(
@@ -93,7 +92,11 @@ class FrameSampler:
         pairs = Pairs.of(world, world.as_a_and_b(poses, scene.movable(body_id)), self.tolerance)
         yield
         found = yield from reporting(narrow_phase(pairs, self.horizon), None)
-        depth, buried = yield from _estimates(pairs, found, ~guessed, frame % 1 == 0)
+        # A verdict's depth is only the first proof that it met.
+        margin, depth, buried = pairs.margins.sum(axis=0), found.intrusion.copy(), np.zeros(len(pairs))
+        if len(rows := np.flatnonzero(~guessed & (found.verdict < TOUCHING) & (depth >= margin))):
+            bare, buried[rows] = yield from estimates(pairs.keep(rows), frame[rows] % 1 == 0)
+            depth[rows] = bare + margin[rows]
         self._keep_most_buried(body_id[pairs.bodies[:, buried > 0]], buried[buried > 0])
         gap = np.where(found.verdict == APART, np.inf, found.gap - depth * (found.verdict < TOUCHING))
         found.verdict[(found.verdict == NEAR) & (gap >= self.clearance)] = APART
@@ -145,22 +148,3 @@ def worst_findings(worst: list[Worst]) -> Steps[list[Finding]]:
         measured.update({(each.a, each.b): each for each in finished})
         yield
     return [measured.get((each.a, each.b), each) for each in findings]
-
-
-def _estimates(pairs: Pairs, found: Verdicts, wanted: Bools, is_whole: Bools) -> Steps[tuple[Floats, Floats]]:
-    """Depths that are good enough to tell a clash's worst moment, and buried shares at whole frames.
-
-    A verdict's depth is only the first proof that it met.
-    """
-    margin, depth, buried = pairs.margins.sum(axis=0), found.intrusion.copy(), np.zeros(len(pairs))
-    clash = wanted & (found.verdict < TOUCHING) & (depth >= margin)
-    for with_buried in False, True:
-        chosen = np.flatnonzero(clash & (is_whole == with_buried))
-        for rows in (chosen[part] for part in chunks(len(chosen), _TOGETHER)):
-            meshes, _ = yield from reporting(pairs.keep(rows).as_meshes(np.inf), None)
-            overlap = yield from Overlap.of(meshes, QUICK.samples)
-            deepest = (yield from find_depths(overlap, None, QUICK)).deepest
-            depth[rows] = np.maximum(deepest.length, meshes.tolerance) + margin[rows]
-            if with_buried:
-                buried[rows] = yield from buried_shares(overlap, is_rough=True)
-    return depth, buried

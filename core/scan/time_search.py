@@ -7,6 +7,7 @@ another, so a range can be cut at any whole frame.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,17 +29,31 @@ class Spans:
     cell: Ints
     start: Floats
     ends: Measures  # (2, n)
+    travel: Floats  # At most, and the size of the smaller body, as seen in this span or one that holds it.
+    size: Floats
 
     def __len__(self) -> int:
         return len(self.cell)
 
     def keep(self, kept: Ints | Bools) -> "Spans":
-        return Spans(self.cell[kept], self.start[kept], self.ends.keep(kept))
+        return Spans(
+            self.cell[kept], self.start[kept], self.ends.keep(kept), self.travel[kept], self.size[kept]
+        )
 
     def halves(self, middle: Measures, length: float) -> "Spans":
         columns = zip(vars(self.ends).values(), vars(middle).values(), strict=True)
         ends = Measures(*(np.block([[old[0], new], [new, old[1]]]) for old, new in columns))
-        return Spans(np.tile(self.cell, 2), np.concatenate([self.start, self.start + length / 2]), ends)
+        start = np.concatenate([self.start, self.start + length / 2])
+        return Spans(np.tile(self.cell, 2), start, ends, np.tile(self.travel, 2), np.tile(self.size, 2))
+
+
+class _Followed(NamedTuple):
+    """What the samples within each span show."""
+
+    unsure: Bools  # Its ends are clear, but it is not proven to be.
+    unmatched: Bools  # It has a body that cannot be followed.
+    travel: Floats
+    size: Floats
 
 
 class TimeSearch:
@@ -49,6 +64,8 @@ class TimeSearch:
         self._body_ids, self._frame, self._deforming = body_ids, frame, deforming
         self._closest, self._closest_at = np.full(len(frame), np.inf), frame.copy()
         self._fitted = np.zeros(len(frame), dtype=bool)
+        frames_at = self._samples.scene.frames_at
+        self._duration = frames_at(frame + 1) - frames_at(frame)  # In real frames. A keyframe shortens it.
         self.seen: list[tuple[Ints, Floats, Measures]] = []  # Cells, frames, and what was measured there.
         self.unproven = np.zeros(len(frame), dtype=bool)
 
@@ -56,7 +73,8 @@ class TimeSearch:
         """Find where clashes start and end to within `precision`, or just where the first one starts."""
         cell, length = np.arange(len(self._frame)), 1.0
         ends = yield from self._measure(np.tile(cell, 2), np.concatenate([self._frame, self._frame + 1]))
-        spans = Spans(cell, self._frame, Measures(*(column.reshape(2, -1) for column in vars(ends).values())))
+        ends = Measures(*(column.reshape(2, -1) for column in vars(ends).values()))
+        spans = Spans(cell, self._frame, ends, np.full(len(cell), np.inf), np.zeros(len(cell)))
         if self._samples.fits:
             error = sum(self._samples.fit_errors(body_id, self._frame) for body_id in self._body_ids)
             self._fitted = error < FIT_ERROR * np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
@@ -66,8 +84,13 @@ class TimeSearch:
             changes = np.not_equal(*spans.ends.clash)
             open_ = changes & (length > precision)
             unmatched = np.zeros(len(spans), dtype=bool)
-            for rows in self._batches(spans, np.flatnonzero(~changes)):
-                open_[rows], unmatched[rows] = yield from self._in_doubt(spans.keep(rows), length)
+            clash = spans.ends.clash.all(axis=0)
+            # Most clashes are settled by how little they move in the longer span, with no new sample.
+            followed = ~changes & (~clash | self._may_part(spans, length))
+            for rows in self._batches(spans, np.flatnonzero(followed)):
+                found = yield from self._follow(spans.keep(rows), length)
+                open_[rows], unmatched[rows], spans.travel[rows], spans.size[rows] = found
+            open_ |= clash & followed & self._may_part(spans, length)
             spans = self._within_budget(spans.keep(open_), unmatched[open_])
             middle = yield from self._measure(
                 spans.cell, spans.start + length / 2, self._guess(spans, length)
@@ -95,15 +118,14 @@ class TimeSearch:
         weights = _SPAN_WEIGHT + self._deforming * (np.diff(spans.start[rows], prepend=-np.inf) > 0)
         return [rows[part] for part in chunks_by_weight(weights, _BATCH)]
 
-    def _in_doubt(self, spans: Spans, length: float) -> Steps[tuple[Bools, Bools]]:
-        """Which spans may hide what their ends do not show, and which have a body that cannot be followed."""
+    def _follow(self, spans: Spans, length: float) -> Steps[_Followed]:
         frames, body_ids = sample_frames(spans.start, length), self._body_ids[:, spans.cell]
         fitted = self._fitted[spans.cell]
         yield from self._samples.read(frames, fitted)
         tracks, place = yield from Tracks.of(
             self._samples, body_ids.ravel(), np.tile(frames, 2), np.tile(fitted, 2)
         )
-        doubt, unmatched = np.zeros((2, len(spans)), dtype=bool)
+        found = _Followed(*np.zeros((2, len(spans)), dtype=bool), *np.zeros((2, len(spans))))
         there = np.flatnonzero((place.reshape(2, -1) >= 0).all(axis=0))
         spans = spans.keep(there)
         tolerance = np.nan_to_num(spans.ends.tolerance.min(axis=0), posinf=0.0)
@@ -116,9 +138,24 @@ class TimeSearch:
         unsure = ~clash & (pairs.box_gap() <= distance) & ((pairs.travel > tolerance / 2) | pairs.unmatched)
         if len(tried := np.flatnonzero(unsure & ~pairs.unmatched)):
             unsure[tried] = ~(yield from keep_apart(pairs.keep(tried), distance[tried]))
-        doubt[there] = unsure | clash & _may_part(pairs, -spans.ends.gap, length)
-        unmatched[there] = pairs.unmatched
-        return doubt, unmatched
+        found.unsure[there], found.unmatched[there] = unsure, pairs.unmatched
+        found.travel[there], found.size[there] = pairs.travel, pairs.size
+        return found
+
+    def _may_part(self, spans: Spans, length: float) -> Bools:
+        """Whether to look between two moments of a clash, for a clear spell or a deeper moment.
+
+        To miss one errs on the safe side, so a wheel that rolls sunk in the road is not followed for ever.
+        """
+        depth, travel, frames = -spans.ends.gap, spans.travel, length * self._duration[spans.cell]
+        both = depth.sum(axis=0)
+        is_steady = depth.min(axis=0) > 0.7 * depth.max(axis=0)
+        is_long = (frames > np.where(is_steady, 1 / 8, 1 / 64)) | (travel > spans.size / 4) | (length == 1)
+        return np.where(
+            frames > 1 / 2,  # So the deepest moment is within a quarter of a frame of one that is measured.
+            travel > np.maximum(both / 20, spans.ends.tolerance.min(axis=0)),
+            (travel > np.maximum(both, spans.size / 100)) & is_long,
+        )
 
     def _within_budget(self, spans: Spans, unmatched: Bools) -> Spans:
         """A search for a thin wall keeps few spans open. One that cannot succeed doubles them."""
@@ -129,16 +166,3 @@ class TimeSearch:
             dropped |= kind & (np.bincount(spans.cell[kind], minlength=len(self._frame)) >= most)[spans.cell]
         self.unproven[spans.cell[dropped & ~spans.ends.clash[0]]] = True
         return spans.keep(~dropped)
-
-
-def _may_part(pairs: TrackPairs, depth: Floats, length: float) -> Bools:
-    """Whether to look between two moments of a clash, for a clear spell or a deeper moment.
-
-    To miss one errs on the safe side, so a wheel that rolls sunk in the road is not followed for ever.
-    """
-    both = depth.sum(axis=0)
-    if length == 1:
-        return pairs.travel > np.maximum(both / 20, pairs.tolerance)
-    is_steady = depth.min(axis=0) > 0.7 * depth.max(axis=0)
-    could = pairs.travel > np.maximum(both, pairs.size / 100)
-    return could & ((length > np.where(is_steady, 1 / 8, 1 / 64)) | (pairs.travel > pairs.size / 4))

@@ -36,6 +36,9 @@ class RetimedScene(AnimatedScene):
         start, end = self._knots[int(whole) : int(whole) + 2]
         return start + share * (end - start)
 
+    def frames_at(self, times: Floats) -> Floats:
+        return np.interp(times, np.arange(len(self._knots)), self._knots)
+
     def at(self, frame: float) -> Steps[Moment]:
         time, frame = frame, self.frame_at(frame)
         step = self._scene.time_step(frame)

@@ -27,6 +27,7 @@ class Tracks:
     points: dict[int, Floats]  # (samples, vertices, 3) for each track whose mesh deforms.
     creep: Floats  # How far it deforms, in the world.
     surprise: Floats  # How far from smooth that is.
+    misfit: Floats  # How far a quartic is from that. Infinite if its polygons are cut in different ways.
     unmatched: Bools  # It comes, goes or changes its vertices, so no point of it can be followed.
 
     @classmethod
@@ -47,18 +48,22 @@ class Tracks:
         numbers: dict[Mesh | ConvexShape, int] = {}
         shape = np.array([numbers.setdefault(body.shape, len(numbers)) for body in poses], np.intp)[pose]
         shapes, middle = list(numbers), len(even(frames)) // 2
-        boxes = np.array((yield from paced(box_of, shapes, 256))).reshape(-1, 2, 3)[shape]
+        deforms, boxes = (shape != shape[0]).any(axis=0), np.zeros((len(shapes), 2, 3))
+        rigid = np.unique(shape[0, ~deforms])
+        found = yield from paced(box_of, map(shapes.__getitem__, rigid.tolist()), 256)
+        boxes[rigid] = np.reshape(found, (-1, 2, 3))
         yield
         tracks = cls(
             [poses[each] for each in pose[middle].tolist()],
             np.array([body.matrix for body in poses]).reshape(-1, 4, 4)[pose],
-            np.stack([limits(boxes[:, :, 0])[0], limits(boxes[:, :, 1])[1]], axis=1),
+            boxes[shape[0]],
             {},
+            np.zeros(len(flickers)),
             np.zeros(len(flickers)),
             np.zeros(len(flickers)),
             flickers.copy(),
         )
-        for track in np.flatnonzero((shape != shape[0]).any(axis=0)).tolist():
+        for track in np.flatnonzero(deforms).tolist():
             tracks._deform(track, [shapes[each] for each in shape[:, track]])
             yield
         tracks.surprise[flickers] += tracks.diagonal[flickers] / DISTRUST  # Part of its path was not seen.
@@ -71,9 +76,13 @@ class Tracks:
         if len(meshes) < len(shapes) or len({(len(m.vertices), len(m.triangles)) for m in meshes}) > 1:
             self.unmatched[track] = True
             points = np.array([box_of(shape) for shape in shapes])
+            self.boxes[track] = limits(points[:, 0])[0], limits(points[:, 1])[1]
             self.creep[track] = scale * np.linalg.norm(np.diff(self.boxes[track], axis=0)) / 10
         else:
-            points = np.array([mesh.vertices for mesh in meshes])
+            if len({mesh.triangles.tobytes() for mesh in meshes}) > 1:
+                self.misfit[track] = np.inf
+            # Each coordinate is kept in one run of memory, which makes sums over the vertices quick.
+            points = np.array([mesh.vertices.T for mesh in meshes]).swapaxes(1, 2)
             # Bones carry a character along with no change to its matrix. Moving that there keeps boxes tight.
             drift = points.mean(axis=1)
             points -= drift[:, None]
@@ -81,7 +90,9 @@ class Tracks:
             low, high = limits(points)
             self.boxes[track], self.points[track] = (low.min(axis=0), high.max(axis=0)), points
         self.creep[track] += scale * path_length(points[:, None])[0]
-        self.surprise[track] = scale * largest_surprise(points[:, None])[0]
+        off_quartic, off_cubic = scale * _longest(surprises(points))
+        self.surprise[track] = max(off_quartic, off_cubic)
+        self.misfit[track] += off_quartic
 
     @property
     def diagonal(self) -> Floats:
@@ -96,9 +107,12 @@ class Tracks:
 
     def fits(self) -> list[Fit]:
         """For tracks that each span a whole frame."""
-        error = np.linalg.norm(surprises(self.corners(slice(None), self.matrices))[0], axis=-1).max(axis=-1)
-        error[self.unmatched] = error[list(self.points)] = np.inf
-        return list(map(Fit, self.bodies, quartic(self.matrices).swapaxes(0, 1), error.tolist()))
+        error = _longest(surprises(self.corners(slice(None), self.matrices))[0])
+        error = np.where(self.unmatched, np.inf, error + self.misfit)
+        vertices = (
+            quartic(self.points[track]) if track in self.points else None for track in range(len(error))
+        )
+        return list(map(Fit, self.bodies, quartic(self.matrices).swapaxes(0, 1), vertices, error.tolist()))
 
     def swept_boxes(self, track: Ints | slice = slice(None)) -> tuple[Floats, Floats]:
         """World boxes that hold the tracks throughout, as centres and half sizes, (3, n)."""
@@ -111,11 +125,17 @@ class Tracks:
 
 def path_length(points: Floats) -> Floats:
     """At least the furthest that any point goes, for each of n sets: (samples, n, points, 3)."""
-    return np.linalg.norm(np.diff(even(points), axis=0), axis=-1).max(axis=-1).sum(axis=0)
+    return _longest(np.diff(even(points), axis=0)).sum(axis=0)
 
 
 def largest_surprise(points: Floats) -> Floats:
-    return np.linalg.norm(surprises(points), axis=-1).max(axis=(0, -1))
+    return _longest(surprises(points)).max(axis=0)
+
+
+def _longest(vectors: Floats) -> Floats:
+    """Of each set, (..., vectors, 3)."""
+    x, y, z = np.moveaxis(vectors, -1, 0)
+    return np.sqrt((x * x + y * y + z * z).max(axis=-1))
 
 
 def box_of(shape: Mesh | ConvexShape) -> Floats:
