@@ -1,15 +1,30 @@
-"""Make a small plant room with one of each kind of finding. Usage: plant_room.py OUT.blend"""
+"""Make a small plant room with one of each kind of finding. Usage: plant_room.py OUT.blend
+
+The tutorial's plant_room.blend is made by this, with bpy 4.2 so that every supported Blender opens it.
+"""
 
 import math
 import sys
 from pathlib import Path
 
 import bpy
+from mathutils import Vector
 
 Triple = tuple[float, float, float]
 
 ALONG_X = (0.0, math.pi / 2, 0.0)
 ALONG_Y = (math.pi / 2, 0.0, 0.0)
+
+
+COLORS = {
+    "Floor": (0.45, 0.42, 0.38),
+    "Wall": (0.75, 0.75, 0.72),
+    "Pipe": (0.3, 0.5, 0.75),
+    "Beam": (0.6, 0.4, 0.3),
+    "Tank": (0.4, 0.6, 0.5),
+    "Crate": (0.65, 0.55, 0.35),
+    "Crate.001": (0.65, 0.55, 0.35),
+}
 
 
 def name_it(name: str) -> None:
@@ -37,7 +52,7 @@ def build() -> None:
     box("Beam", (-1, -0.2, 2.46), (0.25, 3, 0.4))
     box("Cable Tray", (1.2, -0.2, 2.41), (0.4, 3, 0.1))
 
-    # The tank has sunk 30 mm into the floor, and a valve was left inside it.
+    # The tank has sunk 30 mm into the floor, and has a valve inside it.
     cylinder("Tank", (-1.9, -0.6, 0.72), 0.55, 1.5)
     cylinder("Valve", (-1.9, -0.6, 0.9), 0.08, 0.3, ALONG_Y)
 
@@ -52,10 +67,25 @@ def build() -> None:
     name_it("Hanger")
 
 
+def dress() -> None:
+    """The file opens with the room in view, in colour, and with nothing selected."""
+    for name, color in COLORS.items():
+        material = bpy.data.materials.new(name)
+        material.diffuse_color = (*color, 1)
+        bpy.data.objects[name].active_material = material
+    bpy.ops.object.select_all(action="DESELECT")
+    for area in bpy.data.screens["Layout"].areas:
+        if isinstance(space := area.spaces.active, bpy.types.SpaceView3D) and (view := space.region_3d):
+            view.view_location, view.view_distance = Vector((0.3, 0, 0.9)), 7
+            view.view_rotation = Vector((0.3, -1, 0.25)).to_track_quat("Z", "Y")
+            space.overlay.show_cursor = False
+
+
 if __name__ == "__main__":
     if len(sys.argv) < 2 or not sys.argv[-1].endswith(".blend"):
         sys.exit(__doc__)
     path = Path(sys.argv[-1]).absolute()
     path.parent.mkdir(parents=True, exist_ok=True)
     build()
-    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+    dress()
+    bpy.ops.wm.save_as_mainfile(filepath=str(path), compress=True)

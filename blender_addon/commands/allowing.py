@@ -13,8 +13,8 @@ def add_allow_argument(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         default=[],
         metavar=("A B", "LIMIT"),
-        help="let A and B overlap, up to a depth (2mm) or a buried share (40%%); each is a pattern of names, "
-        "collection:NAME or material:NAME; may be repeated",
+        help="let A and B overlap, up to an intrusion (2mm) or a buried share (40%%); each is a pattern "
+        "of names, collection:NAME or material:NAME; may be repeated",
     )
 
 
@@ -22,11 +22,11 @@ def read_rule(words: Sequence[str], parse_length: Callable[[str], float]) -> Rul
     """From the words after one `--allow`. Raises ValueError."""
     try:
         shares = [word for word in words[2:] if word.endswith("%")]
-        depths = [word for word in words[2:] if not word.endswith("%")]
-        if len(words) < 2 or len(shares) > 1 or len(depths) > 1:
-            raise ValueError("give two names, then at most a depth and a share; quote a name that has a *")
-        depth = parse_length(depths[0]) if depths else None
-        return Rule(words[0], words[1], depth, _share(shares[0]) if shares else None)
+        lengths = [word for word in words[2:] if not word.endswith("%")]
+        if len(words) < 2 or len(shares) > 1 or len(lengths) > 1:
+            raise ValueError("give two names, then at most a length and a share; quote a name that has a *")
+        intrusion = parse_length(lengths[0]) if lengths else None
+        return Rule(words[0], words[1], intrusion, _share(shares[0]) if shares else None)
     except ValueError as error:
         raise ValueError(f"--allow {' '.join(words[:5])}: {error}") from error
 

@@ -64,8 +64,8 @@ def _relist(current: KeptScan, keep_order: bool) -> None:
     else:
         current.chosen_group = None
     current.rows = list(map(pair_of, findings))
-    kinds = {"Depth" if each.is_clash else "Gap" for each in findings}
-    current.length_heading = "/".join(sorted(kinds))
+    kinds = {"Intrusion" if each.is_clash else "Gap" for each in findings}
+    current.length_heading = "/".join(sorted(kinds, reverse=True))
     if current.chosen in current.stacks:
         current.chosen = next(filter(set(current.stacks[current.chosen]).__contains__, current.rows), None)
     if current.chosen not in current.rows[:MOST_ROWS]:
@@ -242,7 +242,7 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
     order: EnumProperty(  # type: ignore[valid-type]
         name="Sort By",
         items=[
-            ("WORST", "Depth", "The deepest clashes, then the smallest gaps", "SORTSIZE", 0),
+            ("WORST", "Intrusion", "The greatest intrusions, then the smallest gaps", "SORTSIZE", 0),
             ("VOLUME", "Volume", "The clashes that share the most volume first", "MESH_CUBE", 3),
             ("BURIED", "Buried Share", "The objects that are buried the most first", "IMPORT", 4),
             ("PUSH", "Push", "The clashes that take the longest move first", "FORWARD", 5),
@@ -253,7 +253,9 @@ class ELBOWROOM_PG_clash_list(bpy.types.PropertyGroup):
         get=lambda shown: list(ORDERS).index(_filters(shown).order),
         set=lambda shown, number: _set_filter(shown, "order", list(ORDERS)[number]),
     )
-    min_depth: _limit("min_depth", "Depth", "List only clashes at least this deep", **_LENGTH)  # type: ignore[valid-type]
+    min_depth: _limit(  # type: ignore[valid-type]
+        "min_depth", "Intrusion", "List only clashes with at least this intrusion", **_LENGTH
+    )
     min_volume: _limit(  # type: ignore[valid-type]
         "min_volume",
         "Volume",

@@ -205,7 +205,7 @@ def _labels(current: KeptScan, pairs: list[Pair], scene: bpy.types.Scene) -> lis
             middle = _gap_ends(finding).mean(axis=0)
             labels.append(Labels(middle, [f"gap {format_distance(finding.gap, scene)}"], look.color))
         elif finding.verdict in ("penetrating", "contained"):
-            labels.append(Labels(start, [f"depth {measure(finding, scene)}"], look.color))
+            labels.append(Labels(start, [f"intrusion {measure(finding, scene)}"], look.color))
         elif pair == current.chosen:
             labels.append(Labels(start, [finding.verdict], look.color))
     return labels

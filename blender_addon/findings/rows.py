@@ -37,7 +37,7 @@ _MEASURES: dict[str, tuple[str, Callable[[Finding, bpy.types.Scene], str]]] = {
     "PUSH": ("Push", _push),
     "VOLUME": ("Volume", volume_text),
     "BURIED": ("Buried", lambda finding, _scene: buried_text(finding)),
-    "WORST": ("Depth", measure),
+    "WORST": ("Intrusion", measure),
 }
 
 
@@ -53,7 +53,7 @@ def draw_headings(layout: Any, context: Any, current: KeptScan, shown: Any) -> N
     row = layout.row(align=True)
     row.scale_y = 0.8
     count, total = len(current.rows), current.unfiltered_count
-    row.label(text=counted(count, "row", "rows") if count >= total else f"{count:,} of {total:,} rows")
+    row.label(text=counted(count, "row", "rows") if count >= total else f"{count:,} of {total:,}")
     for order in _columns(current, context):
         cell = row.row(align=True)
         text = current.length_heading if order == "WORST" else _MEASURES[order][0]

@@ -40,15 +40,15 @@ LOOKS = {
 
 
 def measure(finding: Finding, scene: bpy.types.Scene) -> str:
-    """The depth of a clash, or the gap."""
+    """The intrusion of a clash, or the gap."""
     if finding.verdict == "duplicate":
         return "same"
     if finding.verdict == "touching":
         return "unsure" if finding.undecided else "touch"
-    return depth_text(finding, scene) if finding.is_clash else format_distance(finding.gap, scene)
+    return intrusion_text(finding, scene) if finding.is_clash else format_distance(finding.gap, scene)
 
 
-def depth_text(finding: Finding, scene: bpy.types.Scene) -> str:
+def intrusion_text(finding: Finding, scene: bpy.types.Scene) -> str:
     return "≥ " * finding.provisional + format_distance(finding.intrusion, scene)
 
 
@@ -77,9 +77,12 @@ def figures(finding: Finding, scene: bpy.types.Scene) -> dict[str, str]:
     if not finding.is_clash:
         return {"Gap": format_distance(finding.gap, scene)}
     if finding.region:
-        return {"Depth": depth_text(finding, scene), "Curve": format_distance(finding.region.length, scene)}
+        return {
+            "Intrusion": intrusion_text(finding, scene),
+            "Curve": format_distance(finding.region.length, scene),
+        }
     texts = {
-        "Depth": depth_text(finding, scene),
+        "Intrusion": intrusion_text(finding, scene),
         "Volume": volume_text(finding, scene),
         "Buried": buried_text(finding),
     }

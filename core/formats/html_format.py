@@ -161,8 +161,9 @@ def _image(png: bytes) -> str:
 
 
 def _caption(result: ScanResult, number: int, finding: Finding) -> str:
-    _, length = result.figures(finding)["Intrusion" if finding.is_clash else "Gap"]
-    facts = [verdict_text(finding), escape(length) + (" deep" if finding.is_clash else " apart")]
+    measure = "Intrusion" if finding.is_clash else "Gap"
+    _, length = result.figures(finding)[measure]
+    facts = [verdict_text(finding), f"{measure.lower()} {escape(length)}"]
     if isinstance(finding, AnimatedFinding):
         facts.append(
             f"frame {frame_text(finding.worst_frame)}" + (finding.clip and f" of {text(finding.clip)}")

@@ -57,8 +57,8 @@ class RuleCount(NamedTuple):
 
 
 def limit_text(rule: Rule, format_length: Callable[[float], str]) -> str:
-    """Such as "up to 2 mm deep and 40% buried"."""
-    limits = [] if rule.max_intrusion is None else [f"{format_length(rule.max_intrusion)} deep"]
+    """Such as "up to 2 mm intrusion and 40% buried"."""
+    limits = [] if rule.max_intrusion is None else [f"{format_length(rule.max_intrusion)} intrusion"]
     limits += [] if rule.max_buried is None else [f"{format_share(rule.max_buried)} buried"]
     return f"up to {' and '.join(limits)}" if limits else "with no limit"
 

@@ -44,7 +44,7 @@ def test_a_row_gives_its_measures_in_the_scenes_units(shown, scene):
     scan()
     shown.order = "VOLUME"
     slab, *_, sheet = (row.tooltip.splitlines() for row in shown.rows)
-    assert slab[:4] == ["Slab penetrates Ground", "Depth: 0.25 cm", "Volume: 4 cm³", "Buried: 41.7%"]
+    assert slab[:4] == ["Slab penetrates Ground", "Intrusion: 0.25 cm", "Volume: 4 cm³", "Buried: 41.7%"]
     assert sheet[2:4] == ["Volume: surface", "Buried: 100%"]
 
 

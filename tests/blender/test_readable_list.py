@@ -48,7 +48,7 @@ def test_what_all_names_share_goes_first():
 
 @pytest.fixture
 def garden():
-    """Depths are 2, 0.25 and 0.18, volumes 0.02, 4 and 0.0072, and gaps 0.1 and 0.3."""
+    """Intrusions are 2, 0.25 and 0.18, volumes 0.02, 4 and 0.0072, and gaps 0.1 and 0.3."""
     block("Ground", (0, 0, -5), (40, 40, 10))
     block("Stake", (-5, 0, 1), (0.1, 0.1, 6))
     block("Slab", (5, 0, 0.25), (4, 4, 1))

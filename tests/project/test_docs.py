@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from elbowroom import core
 from support.shared import PROJECT
 
 BLOCK = re.compile(r"^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -20,8 +21,16 @@ MANUAL = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob(
 PAGES = [page for page in MANUAL if examples(page)]
 
 
-def test_examples_are_found():
-    assert {"bounds.md", "convex.md", "sculpt.md"} <= {page.name for page in PAGES}
+def test_the_library_page_has_every_public_name_and_an_example_of_each_function():
+    page = PROJECT / "docs" / "core.md"
+    text, code = page.read_text(encoding="utf-8"), "".join(examples(page))
+    assert [name for name in core.__all__ if not re.search(rf"`{name}\b", text)] == []
+    assert [name for name in core.__all__ if name.islower() and f"core.{name}" not in code] == []
+
+
+def test_every_picture_is_shown():
+    text = "".join(page.read_text(encoding="utf-8") for page in MANUAL)
+    assert [file.name for file in PROJECT.glob("docs/images/*") if f"images/{file.name})" not in text] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

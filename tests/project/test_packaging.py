@@ -65,6 +65,14 @@ def test_the_zip_installs_with_no_warning(checkout, tmp_path):
     run(sys.executable, "-c", INSTALL_ZIP, archive, env=os.environ | profile)
 
 
+def test_a_zip_of_the_whole_repository_installs_too(checkout, tmp_path):
+    """As the README tells a Blender user to do. Such a download has everything in one folder."""
+    shutil.copytree(checkout, tmp_path / "download" / "elbowroom-main")
+    archive = shutil.make_archive(tmp_path / "elbowroom-main", "zip", tmp_path / "download")
+    profile = {"BLENDER_USER_RESOURCES": str(tmp_path)}
+    run(sys.executable, "-c", INSTALL_ZIP, archive, env=os.environ | profile)
+
+
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_pip_installs_the_package_and_its_command(checkout, tmp_path, origin):
     pip = (sys.executable, "-m", "pip", "--quiet")

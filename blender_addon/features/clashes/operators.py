@@ -34,7 +34,7 @@ class ELBOWROOM_OT_sort_findings(NeedsEither):
 
 
 class ELBOWROOM_OT_clear_limits(NeedsEither):
-    """List findings whatever their depth, volume, buried share, push or gap"""
+    """List findings whatever their intrusion, volume, buried share, push or gap"""
 
     bl_idname = "elbowroom.clear_limits"
     bl_label = "Clear List Limits"

@@ -274,8 +274,8 @@ def _draw_details(
     if isinstance(finding, AnimatedFinding):
         _draw_moments(layout, context, finding)
         if rest := finding.at_rest:
-            depth = format_distance(rest.intrusion, context.scene)
-            texts["At Rest"] = f"{depth} deep" if rest.verdict in CLASHES else rest.verdict
+            intrusion = format_distance(rest.intrusion, context.scene)
+            texts["At Rest"] = f"intrusion {intrusion}" if rest.verdict in CLASHES else rest.verdict
     else:
         texts["Tolerance"] = format_distance(finding.tolerance, context.scene)
     column = layout.column(align=True)

@@ -24,7 +24,7 @@ GAP: dict[str, Any] = _LENGTH | {
 }
 FALLOFF: dict[str, Any] = _LENGTH | {
     "name": "Falloff",
-    "description": "How far from the clipping the mesh may move. At 0, it is chosen to suit the depth",
+    "description": "How far from the clipping the mesh may move. At 0, it is chosen to suit the intrusion",
 }
 FADE: dict[str, Any] = {
     "name": "Fade",

@@ -5,7 +5,7 @@ import numpy as np
 
 from ....core import Finding
 from ....core.base import Job
-from ...findings.verdicts import LOOKS, depth_text
+from ...findings.verdicts import LOOKS, intrusion_text
 from ...scene.objects import with_metaball_families
 from ...scene.reading import SceneBodies
 from ...scene.request import Request, Scope
@@ -47,7 +47,7 @@ class Measurement(Follower):
             return f"gap {format_distance(self.finding.gap, scene)}"
         if self.finding.verdict in ("touching", "duplicate"):
             return self.finding.verdict
-        return f"{self.finding.verdict}, {depth_text(self.finding, scene)} deep"
+        return f"{self.finding.verdict}, intrusion {intrusion_text(self.finding, scene)}"
 
 
 _latest: Measurement | None = None

@@ -22,7 +22,7 @@ from .accepting import measured
 from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
 
 _SHARE_STEPS = 20  # A share that is taken from a row is rounded up to one of these.
-_USUAL_DEPTH = 0.002  # In metres.
+_USUAL_LIMIT = 0.002  # In metres.
 _LIMITS = ("use_intrusion", "max_intrusion"), ("use_buried", "max_buried")
 
 
@@ -45,13 +45,15 @@ _SIDE: dict[str, Any] = {
 class _RuleOperator(ReviewOperator):
     a: StringProperty(name="Allow", **_SIDE)  # type: ignore[valid-type]
     b: StringProperty(name="To Overlap", **_SIDE)  # type: ignore[valid-type]
-    use_intrusion: BoolProperty(name="Limit Depth", description="Limit the depth", options=NOT_REMEMBERED)  # type: ignore[valid-type]
+    use_intrusion: BoolProperty(  # type: ignore[valid-type]
+        name="Limit Intrusion", description="Limit the intrusion", options=NOT_REMEMBERED
+    )
     max_intrusion: FloatProperty(  # type: ignore[valid-type]
-        name="Depth",
-        description="A deeper clash still fails",
+        name="Intrusion",
+        description="A clash with a greater intrusion still fails",
         subtype="DISTANCE",
         min=0.0,
-        default=_USUAL_DEPTH,
+        default=_USUAL_LIMIT,
         precision=4,
         options=NOT_REMEMBERED,
     )
@@ -70,7 +72,7 @@ class _RuleOperator(ReviewOperator):
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "a")
         layout.prop(self, "b")
-        for heading, (switch, limit) in zip(("Up to Depth", "Up to Buried"), _LIMITS, strict=True):
+        for heading, (switch, limit) in zip(("Up to Intrusion", "Up to Buried"), _LIMITS, strict=True):
             row = layout.row(heading=heading)
             row.prop(self, switch, text="")
             field = row.row()
@@ -110,7 +112,7 @@ class ELBOWROOM_OT_add_rule(_RuleOperator):
     def invoke(self, context: Any, event: bpy.types.Event) -> Outcome:
         if self.a and self.b:
             return self.execute(context)
-        return self.ask(context, Rule("*", "*", max_intrusion=_USUAL_DEPTH / metres_per_unit(context.scene)))
+        return self.ask(context, Rule("*", "*", max_intrusion=_USUAL_LIMIT / metres_per_unit(context.scene)))
 
     def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
         rule = self.rule(Rule(self.a, self.b))

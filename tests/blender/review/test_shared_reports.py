@@ -36,7 +36,7 @@ def test_export_report_draws_open_clashes_first_and_changes_nothing(row, scene, 
     before = state_of(scene)
     page, rows = export(tmp_path / "r.HTML"), list(csv.DictReader(export(tmp_path / "r.csv").splitlines()))
     assert state_of(scene) == before
-    assert re.findall('href="#finding-(.)', page) == ["2", "3", "4", "1"] and "300 mm deep" in page
+    assert re.findall('href="#finding-(.)', page) == ["2", "3", "4", "1"] and "intrusion 300 mm" in page
     assert len(pictures(page)) == 4
     assert all(f">{each}<" in page for each in ("Volume", "125000000 mm³", "B buried", "100%"))
     assert all(mask.sum() > 300 for picture in pictures(page) for mask in tints(picture))

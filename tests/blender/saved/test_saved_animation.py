@@ -134,7 +134,7 @@ def test_both_scans_come_back_and_a_row_goes_to_its_moment():
     for _ in range(2):
         assert changed_rows() == []
         (label,) = (text for item in overlay.compose(bpy.context) for text in getattr(item, "texts", ()))
-        assert label.startswith("depth 0.")
+        assert label.startswith("intrusion 0.")
         reopen()
     ops.clear_animation()
     reopen()

@@ -289,8 +289,8 @@ def test_a_scan_that_was_canceled_is_still_provisional_after_reopening():
     job.close()
     reopen()
     assert [each["provisional"] for each in report()["findings"]] == [True] * 3
-    assert all("Depth: ≥ " in row.tooltip and "Volume: …" in row.tooltip for row in shown().rows)
+    assert all("Intrusion: ≥ " in row.tooltip and "Volume: …" in row.tooltip for row in shown().rows)
     labels = [text for item in overlay.compose(bpy.context) for text in getattr(item, "texts", ())]
-    assert len(labels) == 3 and all(text.startswith("depth ≥ ") for text in labels)
+    assert len(labels) == 3 and all(text.startswith("intrusion ≥ ") for text in labels)
     ops.apply_push(index=0)
     assert list(verdicts(report()).values()).count("touching") == 1
