@@ -65,9 +65,7 @@ class BVH:
 def children(family: Ints, passed: Bools) -> tuple[Ints, Ints]:
     """For each child that passed a (WIDTH, n) test: its place in the front, in order, and its node."""
     by_item = np.empty(passed.shape[::-1], dtype=bool)
-    by_item[:, 0], by_item[:, 1], by_item[:, 2], by_item[:, 3] = (
-        passed  # Thrice as fast as a transposed copy.
-    )
+    by_item[:, 0], by_item[:, 1], by_item[:, 2], by_item[:, 3] = passed  # Faster than a transposed copy.
     (slots,) = by_item.ravel().nonzero()
     item = slots >> 2
     return item, family.take(item) * WIDTH + (slots & 3)

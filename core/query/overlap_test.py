@@ -21,8 +21,11 @@ from ..base import (
     Steps,
     chunks,
     dot,
+    golden,
     group_any,
+    group_ranks,
     norm,
+    ranks_in_runs,
     starts_of,
 )
 from ..mesh import CHUNK, closest_pairs, crossings, heights, plane_gap
@@ -63,6 +66,10 @@ class BlockingFaces(Batch):
     @classmethod
     def none(cls) -> "BlockingFaces":
         return cls(np.zeros(0, np.intp), np.zeros((2, 0), np.intp), np.zeros((2, 0), np.intp), np.zeros(0))
+
+    def turns(self) -> Ints:
+        """An order within each pose, whose first few are spread over all its faces."""
+        return group_ranks(self.pose, golden(ranks_in_runs(self.pose)))
 
 
 @dataclass(frozen=True)
@@ -130,15 +137,17 @@ class OverlapTest:
         return (yield from self.test(mover, shifts))[0]
 
     def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, BlockingFaces]]:
-        """Which poses are blocked. With `explain`, also some of the faces that block each, sorted by pose."""
+        """Which poses are blocked, and some of the faces that block each, sorted by pose.
+
+        With `explain` there are more of those, and which they are does not depend on the other poses.
+        """
         blocked, blocking = np.zeros(len(mover), dtype=bool), [BlockingFaces.none()]
         everything = self.candidates(mover, shifts)
         for part in chunks(len(everything.pose), CHUNK // 2):
             met = everything.keep(part)
             # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
             beams = _WIDE_BEAMS if explain or len(met.pose) < _FEW else _BEAMS
-            found = yield from self._cross(met, shifts, blocked, beams, explain)
-            blocking += found if explain else []
+            blocking += yield from self._cross(met, shifts, blocked, beams, explain)
             yield from self._swallow(met, shifts, blocked)
         faces = BlockingFaces.joined(blocking)
         return blocked, faces.keep(np.lexsort((*faces.faces, *faces.bodies, faces.pose)))

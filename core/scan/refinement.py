@@ -13,7 +13,7 @@ from ..results import Finding, Places
 from ..solve import find_pushes
 from ..world import Pairs
 
-_FIRST_BATCH, _LARGEST_BATCH = 8, 256  # Pairs. The worst few come back at once.
+_FIRST_BATCH, _LARGEST_BATCH = 16, 512  # Pairs. The worst few come back at once.
 
 
 def refined(pairs: Pairs, clashes: Sequence[Finding], push: bool) -> Iterator[list[Finding]]:
@@ -26,7 +26,7 @@ def refined(pairs: Pairs, clashes: Sequence[Finding], push: bool) -> Iterator[li
         served = np.flatnonzero((like >= done) & (like < done + size))
         for part in chunks(len(served), 4096):
             yield [replace(clashes[number], **rows[like[number] - done]) for number in served[part].tolist()]
-        size, done = min(4 * size, _LARGEST_BATCH), done + size
+        size, done = min(8 * size, _LARGEST_BATCH), done + size
 
 
 def deepest_of(pairs: Pairs, findings: Sequence[Finding], measured: Severity) -> Proximity:

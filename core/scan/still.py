@@ -75,4 +75,6 @@ def push_out(
         return np.zeros(3)
     pair = Pairs.of(finish(World.of(bodies)), np.array([[0], [1]]), tolerance)
     measured = finish(measure_clashes(pair))
-    return finish(find_pushes(pair, deepest_of(pair, findings, measured), measured.front, freedom, gap))[:, 0]
+    deepest = deepest_of(pair, findings, measured)
+    deepest = replace(deepest, length=deepest.length + gap * (measured.depth > pair.tolerance))
+    return finish(find_pushes(pair, deepest, measured.front, freedom, gap))[:, 0]

@@ -1,5 +1,7 @@
 """Taking movers to the nearest place that is clear of all their obstacles at once."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..base import Floats, Ints, Steps, group_argmax, group_sums, unit
@@ -8,7 +10,8 @@ from ..world import MeshPairs
 from .barriers import WithinBarriers, passes_through
 from .movers import Movers, in_conflict
 from .push import face_directions
-from .push_search import PushSearch, shortest_pushes
+from .push_problem import PushProblem
+from .push_search import shortest_pushes
 
 
 def nearest_clear_place(
@@ -44,22 +47,23 @@ def nearest_clear_place(
     np.minimum.at(tolerance, search, pairs.tolerance)
     np.maximum.at(reach, search, movers.world.diagonal[pairs.bodies].sum(axis=0) + 2 * gap)
     overlap_test = yield from movers.overlap_test(caught, gap)
-    searches = PushSearch(
-        overlap_test.blocked,
+    problem = PushProblem(
+        overlap_test,
         seed_directions,
         freedom[..., column],
         front,
         deepest.length[worst],
         reach,
         tolerance,
+        np.full(len(caught), bool(gap or movers.home.margins.any())),
     )
-    found = yield from shortest_pushes(searches, overlap_test)
+    found = yield from shortest_pushes(problem, np.arange(len(caught)))
 
     # The nearest free place may be beyond a floor or a wall. That is the last resort, and none from a room.
     beyond = yield from passes_through(movers, caught, np.nan_to_num(found) * minds_barriers)
     if len(again := np.flatnonzero(beyond)):
-        within = yield from WithinBarriers.round(movers, caught[again], gap)
-        other = yield from shortest_pushes(searches.keep(again, within.blocked), within)
+        within = yield from WithinBarriers.round(movers, caught, gap)
+        other = yield from shortest_pushes(replace(problem, overlap_test=within), again)
         leaves_room = yield from passes_through(movers, caught[again], found[:, again], only_rooms=True)
         found[:, again] = np.where(np.isfinite(other) | leaves_room, other, found[:, again])
     shifts[:, column] = found

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Floats, Ints, Steps, dot, golden, group_any, group_ranks, norm, ranks_in_runs, unit
+from ..base import Floats, Ints, Steps, dot, group_any, group_ranks, norm, unit
 from ..mesh import closest_pairs
 from ..query import BlockingFaces, OverlapTest
 from .qp import nearest_feasible
@@ -83,9 +83,7 @@ class ContactProjection:
             # A step that lands wholly inside something finds no faces to learn from.
             swallowed = (blocked & ~group_any(blocking.pose, len(owner))).reshape(free.shape).all(axis=0)
             stride[going] = np.where(swallowed, stride[going] / 10, 1.0)
-            blocking = blocking.keep(
-                group_ranks(blocking.pose, golden(ranks_in_runs(blocking.pose))) < _NEW_PLANES
-            )
+            blocking = blocking.keep(blocking.turns() < _NEW_PLANES)
             self.planes = BlockingFaces.joined([self.planes, replace(blocking, pose=owner[blocking.pose])])
         self.planes = BlockingFaces.joined([self.planes, *resting])
 

@@ -1,11 +1,7 @@
 """The push that ends a clash, checked before it is given out.
 
-Convex pairs get EPA's, which is the shortest. For others, EPA on the hulls would push twice too far, so:
-
-1. A few hundred translations are sampled for free space (`push_search.py`). For solids that interlock, voxels
-   suggest where a pocket is (`pockets.py`).
-2. The best are shortened by sliding along the faces in the way (`contact_projection.py`).
-3. Repeated moves of the deepest point find a snug socket (`depenetration.py`).
+Convex pairs get EPA's, which is the shortest. For others, EPA on the hulls would push twice too far, so their
+translations are searched (`push_search.py`).
 """
 
 from collections.abc import Generator
@@ -17,8 +13,8 @@ from ..base import FACE_REACH, NO_CLASH, PUSH_SKIN, RECHECK, Bools, Floats, Ints
 from ..query import INSET, OverlapTest, Proximity, duplicates, enclosed, find_clashes
 from ..transforms import compose
 from ..world import MeshPairs, Pairs, PlacedMeshes
-from .depenetration import shorten_by_depenetration
-from .push_search import PushSearch, shortest_pushes, straight_pushes
+from .push_problem import PushProblem
+from .push_search import shortest_pushes, straight_pushes
 
 _BATCH_FACES = 300_000
 _Work = Generator[object, None, Floats]
@@ -55,30 +51,40 @@ def _convex_pushes(pairs: Pairs, gap: Floats) -> _Work:
 
 
 def mesh_pushes(
-    pairs: MeshPairs, deepest: Proximity, front: Floats, freedom: Floats, gap: float, surveys: int = 2
+    pairs: MeshPairs, deepest: Proximity, front: Floats, freedom: Floats, gap: float, is_quick: bool = False
 ) -> Steps[Floats]:
-    """`freedom` is (3, 3, pairs). Fewer `surveys` make it quicker, and less sure to be the shortest."""
+    """`freedom` is (3, 3, pairs). A quick search is less sure to find the shortest."""
     placed, count = pairs.placed, len(pairs)
     overlap_test = yield from OverlapTest.within(pairs, gap)
     gaps = overlap_test.gaps(pairs.bodies)
     axes = face_directions(placed, pairs.bodies).reshape(3, -1, count)
     seed_directions = np.concatenate([np.subtract(*deepest.points)[:, None], front[:, None], axes], axis=1)
     clear_of_all = 3 * (placed.diagonal(pairs.bodies).sum(axis=0) + 2 * gaps + 4 * pairs.tolerance)
-    searches = PushSearch(
-        overlap_test.blocked, seed_directions, freedom, front, deepest.length, clear_of_all, pairs.tolerance
+    problem = PushProblem(
+        overlap_test,
+        seed_directions,
+        freedom,
+        front,
+        deepest.length,
+        clear_of_all,
+        pairs.tolerance,
+        gaps > 0,
+        pairs.bodies,
+        is_quick,
     )
-    pushes = yield from shortest_pushes(searches, overlap_test, surveys, pairs.bodies)
-    if not gap:
-        yield from shorten_by_depenetration(pushes, pairs, deepest, searches, overlap_test)
+    pushes = yield from shortest_pushes(problem, np.arange(count))
+
+    def by_verdict(mover: Ints, shifts: Floats) -> Steps[Bools]:
+        free = shifts.any(axis=0)
+        if free.any():
+            free[free] = ~(
+                yield from still_clash(pairs.keep(mover[np.nonzero(free)[1]]).pushed(shifts[:, free]))
+            )
+        return free
 
     # Copies of a surface, or a body under one, clash though no faces cross. Those are searched by verdicts.
-    failed = np.flatnonzero((yield from still_clash(pairs.pushed(np.nan_to_num(pushes)))))
-    if len(failed):
-
-        def by_verdict(mover: Ints, shifts: Floats) -> Steps[Bools]:
-            return (yield from still_clash(pairs.keep(failed[mover]).pushed(shifts)))
-
-        pushes[:, failed] = yield from straight_pushes(searches.keep(failed, by_verdict))
+    if len(failed := np.flatnonzero((yield from still_clash(pairs.pushed(np.nan_to_num(pushes)))))):
+        pushes[:, failed] = yield from straight_pushes(problem, by_verdict, failed)
     return pushes
 
 

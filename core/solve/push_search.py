@@ -1,19 +1,23 @@
-"""The shortest translation that frees a mover, by sampling and then local descent.
+"""The shortest translation that frees a mover. Each step settles some movers, and the rest go on.
 
-1. The reach is doubled until one of some thirty directions is free.
-2. Translations are sampled through the ball that this bounds, to find nearer free space.
-3. The cheapest few that are well apart are shortened by `ContactProjection`, and the best is finished
-   exactly.
+1. The deepest point's own way out is tried. No push is shorter, so it is the answer if it is free.
+2. Branch and bound (`branching.py`) settles coarse meshes, and finds snug sockets.
+3. The reach is doubled until one of some twenty directions is free, and translations are sampled through
+   the ball that this bounds. The cheapest few that are well apart are shortened by `ContactProjection`.
+4. Where the best is still long, dives along the bodies' axes look for a channel or a socket on the way.
+5. The best is finished exactly.
 
-The result is always free, but need not be the shortest. NaN means that no free place was found.
+The result is always free, but only the first two steps prove it the shortest. NaN means that none was found.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
 from ..base import (
+    FLUSH,
+    GAP_ACCURACY,
     PUSH_SKIN,
     Bools,
     Floats,
@@ -21,140 +25,157 @@ from ..base import (
     Steps,
     dot,
     fill_ball,
+    golden,
     group_argmax,
+    group_ranks,
     norm,
     spread_directions,
     unit,
 )
-from ..query import OverlapTest
-from ..world import PlacedMeshes
+from ..query import BlockingFaces
+from .branching import BranchAndBound
 from .contact_projection import ContactProjection
+from .obstacles import Obstacles
 from .pockets import are_hooked, guess_pockets
+from .push_problem import BACK_COST, CLOSE_ENOUGH, PushProblem
 
-BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as far.
-_SURVEYS = ((48, 1.0), (176, 1.12))  # Samples, and how far out they go as a share of the best so far.
+_SURVEYS = (48, 1.0), (176, 1.12)  # Samples, and how far out they go as a share of the best so far.
+_DIVES = np.array([[0.85], [0.55], [0.3], [0.0]])  # How far out they start, likewise.
+_HOOKED = 1.5  # Dives are made where the best push is this many times the least that it could be.
 _GROWTH = 2.0
-_BETWEEN = np.array([1.1, 1.22, 1.4, 1.65])  # The best direction is tried at these too, not to miss a socket.
 _SEEDS = 4
 _SECTIONS = 7
+_OBSTACLES, _NEW_OBSTACLES = 48, 16
+_FIRST_WAVE, _FEW = 6, 128  # Poses: of one mover, and of all.
+
+# For movers and (3, k, len(mover)) shifts, which are free. Those of no length are not.
+AreFree = Callable[[Ints, Floats], Steps[Bools]]
 
 
-@dataclass(frozen=True)
-class PushSearch:
-    """One search for each mover. Each array's last axis runs over the movers."""
-
-    blocked: Callable[[Ints, Floats], Steps[Bools]]  # From movers and their translations.
-    seed_directions: Floats  # (3, k, n): directions worth trying first, led by the best.
-    freedom: Floats  # (3, 3, n): projects onto the directions allowed.
-    front: Floats  # Of the surface in the way, or zero.
-    at_least: Floats  # No shorter translation can be free.
-    at_most: Floats  # Where to give up.
-    tolerance: Floats
-
-    def keep(self, mover: Ints, blocked: Callable[[Ints, Floats], Steps[Bools]]) -> "PushSearch":
-        _, *columns = vars(self).values()
-        return PushSearch(blocked, *(column[..., mover] for column in columns))
-
-    def cost(self, mover: Ints, shifts: Floats) -> Floats:
-        """For shifts of shape (3, k, len(mover))."""
-        length = norm(shifts)
-        return length * np.where(dot(shifts, self.front[:, None, mover]) < -1e-3 * length, BACK_COST, 1.0)
-
-    def allowed(self, mover: Ints, directions: Floats) -> Floats:
-        """The nearest allowed direction to each, scaled to cost 1."""
-        directions = np.einsum("ijn,jkn->ikn", self.freedom[..., mover], directions)
-        return np.where(
-            norm(directions) > 1e-6, directions / np.maximum(self.cost(mover, directions), 1e-6), 0.0
-        )
-
-    def free(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
-        """Which of the (3, k, len(mover)) shifts are free. Those of no length are not tried."""
-        sample, column = np.nonzero(shifts.any(axis=0))
-        if not len(sample):
-            return np.zeros(shifts.shape[1:], dtype=bool)
-        blocked = yield from self.blocked(mover[column], shifts[:, sample, column])
-        free = np.zeros(shifts.shape[1:], dtype=bool)
-        free[sample, column] = ~blocked
-        return free
-
-
-def shortest_pushes(
-    searches: PushSearch, overlap_test: OverlapTest, surveys: int = 2, pairs: Ints | None = None
-) -> Steps[Floats]:
-    """Shape (3, movers). NaN where no free place was found.
-
-    If each mover is the second body of one of the (2, n) `pairs`, pockets are sought too.
-    """
-    best = np.full((3, len(searches.tolerance)), np.nan)
-    mover, seeds, free = yield from _first_free(searches)
+def shortest_pushes(problem: PushProblem, mover: Ints) -> Steps[Floats]:
+    """Shape (3, len(mover))."""
+    are_free = _with_memory(problem)
+    direct = problem.allowed(mover, unit(problem.seed_directions[:, :1, mover]))
+    direct *= (problem.at_least + GAP_ACCURACY * problem.tolerance)[mover] * (norm(direct) > 0.999)
+    (is_direct,) = yield from are_free(mover, direct)
+    best, mover = direct[:, 0], mover[~is_direct]
     if not len(mover):
         return best
-    for count, extent in _SURVEYS[:surveys]:
-        cost = np.where(free, searches.cost(mover, seeds), np.inf).min(axis=0)
-        hopeful = cost > 1.03 * searches.at_least[mover] + 2 * searches.tolerance[mover]
-        samples = _survey(searches, mover, count) * (extent * cost * hopeful)
-        if pairs is not None and (count, extent) == _SURVEYS[-1] and not overlap_test.gap:
-            yield from _aim_at_pockets(searches, overlap_test.placed, pairs, mover, cost * hopeful, samples)
-        seeds, free = (
-            np.hstack([seeds, samples]),
-            np.vstack([free, (yield from searches.free(mover, samples))]),
-        )
-    projection = yield from _best_from(searches, overlap_test, mover, seeds, free)
-    best[:, mover] = yield from polished(searches, projection)
+
+    search = BranchAndBound(problem, mover)
+    at_least = np.maximum((yield from search.from_origin()), problem.at_least[mover])
+    contacts = BlockingFaces.none()
+    if len(rest := np.flatnonzero(search.cost > CLOSE_ENOUGH * at_least + 2 * problem.tolerance[mover])):
+        contacts = yield from _search_further(search, are_free, rest, at_least[rest])
+    shifts, found = search.best, np.flatnonzero(np.isfinite(search.cost))
+    contacts = BlockingFaces.joined([contacts, search.contacts(np.setdiff1d(found, contacts.pose))])
+    projection = ContactProjection.of(problem.overlap_test, mover, shifts, problem.freedom[..., mover])
+    shifts[:, found] = yield from _polished(
+        problem, are_free, replace(projection, planes=contacts).keep(found)
+    )
+    best[:, ~is_direct] = shifts
     return best
 
 
-def polished(searches: PushSearch, projection: ContactProjection) -> Steps[Floats]:
-    """Finish the projection of one translation for each of its movers, so that they end just touching."""
-    mover, tolerance = projection.mover, searches.tolerance[projection.mover]
-    yield from projection.run(PUSH_SKIN * tolerance, 16)
-    slack = yield from projection.settle(tolerance / 1000, tolerance)
-    shifts = yield from _straightened(searches, mover, projection.shifts)
-    loose = slack + norm(shifts - projection.shifts) > PUSH_SKIN * tolerance
-    shifts[:, loose] = yield from _until_touching(searches, mover[loose], shifts[:, loose])
-    return shifts
+def _search_further(
+    search: BranchAndBound, are_free: AreFree, rest: Ints, at_least: Floats
+) -> Steps[BlockingFaces]:
+    """Steps 3 and 4, for some of the searches. Returns the faces that samples were slid onto, where they won."""
+    problem = search.problem
+    found, seeds, free = yield from _first_free(
+        problem, are_free, search.mover[rest], at_least, search.best[:, rest]
+    )
+    rest, mover, at_least = rest[found], search.mover[rest[found]], at_least[found]
+    enough = 1.03 * at_least + 2 * problem.tolerance[mover]
+    for count, extent in _SURVEYS[: 1 if problem.is_quick else None]:
+        cost = np.where(free, problem.cost(mover, seeds), np.inf).min(axis=0)
+        samples = _survey(problem, mover, count) * (extent * cost * (cost > enough))
+        if problem.pairs is not None and (count, extent) == _SURVEYS[-1]:
+            yield from _aim_at_pockets(problem, problem.pairs, mover, cost * (cost > enough), samples)
+        seeds, free = np.hstack([seeds, samples]), np.vstack([free, (yield from are_free(mover, samples))])
+    projection = yield from _best_from(problem, mover, seeds, free)
+    cost = search.offer(rest, projection.shifts)
+
+    lengths = np.maximum(_DIVES * cost, at_least)
+    lengths *= (
+        (np.diff(lengths, axis=0, prepend=np.inf) < 0) & (cost > _HOOKED * enough) & (not problem.is_quick)
+    )
+    axes = problem.allowed_seeds(mover, shared_only=True)
+    direct = problem.allowed_seeds(mover)[:, :1] * (at_least * lengths.any(axis=0))
+    yield from search.dive(rest, np.hstack([direct, *(axes * each for each in lengths)]))
+    planes = projection.planes.keep((search.cost[rest] == cost)[projection.planes.pose])
+    return replace(planes, pose=rest[planes.pose])
 
 
-def straight_pushes(searches: PushSearch) -> Steps[Floats]:
+def straight_pushes(problem: PushProblem, are_free: AreFree, mover: Ints) -> Steps[Floats]:
     """The best of a few directions, for when there are no faces to slide along."""
-    best = np.full((3, len(searches.tolerance)), np.nan)
-    mover, seeds, free = yield from _first_free(searches)
-    seeds[:, free] = yield from _until_touching(searches, mover[np.nonzero(free)[1]], seeds[:, free])
-    best[:, mover] = seeds[
-        :, np.where(free, searches.cost(mover, seeds), np.inf).argmin(axis=0), np.arange(len(mover))
+    best = np.full((3, len(mover)), np.nan)
+    found, seeds, free = yield from _first_free(problem, are_free, mover, problem.at_least[mover], best)
+    mover = mover[found]
+    seeds[:, free] = yield from _until_touching(problem, are_free, mover[np.nonzero(free)[1]], seeds[:, free])
+    best[:, found] = seeds[
+        :, np.where(free, problem.cost(mover, seeds), np.inf).argmin(axis=0), np.arange(len(mover))
     ]
     return best
 
 
-def _first_free(searches: PushSearch) -> Steps[tuple[Ints, Floats, Bools]]:
-    """Grow the reach until a direction is free. Gives the movers, their last tries, and which are free."""
-    everyone = np.arange(len(searches.tolerance))
-    spread = np.broadcast_to(spread_directions(12)[..., None], (3, 12, len(everyone)))
-    directions = searches.allowed(everyone, np.concatenate([unit(searches.seed_directions), spread], axis=1))
-    directions = np.concatenate([directions, directions[:, :1] * _BETWEEN[:, None]], axis=1)
-    reach = 1.02 * searches.at_least + searches.tolerance
-    free, mover = np.zeros(directions.shape[1:], dtype=bool), everyone
-    while len(mover):
-        free[:, mover] = yield from searches.free(mover, directions[..., mover] * reach[mover])
-        mover = mover[~free[:, mover].any(axis=0) & (reach[mover] < BACK_COST * searches.at_most[mover])]
-        reach[mover] *= _GROWTH
-    mover = np.flatnonzero(free.any(axis=0))
-    return mover, (directions * reach)[..., mover], free[:, mover]
+def _with_memory(problem: PushProblem) -> AreFree:
+    """Shifts are tried in waves, whose obstacles rule out much of the next. That never changes an answer."""
+    obstacles = Obstacles(problem.overlap_test, len(problem), _OBSTACLES)
+
+    def are_free(mover: Ints, shifts: Floats) -> Steps[Bools]:
+        free, wave = np.zeros(shifts.shape[1:], dtype=bool), _FIRST_WAVE
+        column, sample = np.nonzero(shifts.any(axis=0).T)
+        while len(column):
+            owner, tried = mover[column], shifts[:, sample, column]
+            is_open = obstacles.depths(owner, tried).max(axis=1) < FLUSH * problem.tolerance[owner]
+            column, sample = column[is_open], sample[is_open]
+            due = (group_ranks(column, golden(sample)) < wave) | (len(column) <= _FEW)
+            owner, tried = mover[column[due]], shifts[:, sample[due], column[due]]
+            blocked, blocking = yield from problem.overlap_test.test(owner, tried)
+            free[sample[due], column[due]] = ~blocked
+            if len(free) > 1:
+                obstacles.learn(owner, blocking, blocking.turns(), _NEW_OBSTACLES)
+            column, sample, wave = column[~due], sample[~due], 4 * wave
+        return free
+
+    return are_free
 
 
-def _survey(searches: PushSearch, mover: Ints, count: int) -> Floats:
+def _first_free(
+    problem: PushProblem, are_free: AreFree, mover: Ints, at_least: Floats, known: Floats
+) -> Steps[tuple[Bools, Floats, Bools]]:
+    """Grow the reach until a direction is free, or it passes a `known` free shift, which may be NaN.
+
+    Returns which movers have a free shift, their last tries with the known one, and which of those are free.
+    """
+    spread = np.broadcast_to(spread_directions(12)[..., None], (3, 12, len(mover)))
+    directions = np.hstack([problem.allowed_seeds(mover), problem.allowed(mover, spread)])
+    reach = 1.02 * at_least + problem.tolerance[mover]
+    limit = np.fmin(problem.cost(mover, known[:, None])[0], _GROWTH * BACK_COST * problem.at_most[mover])
+    free, going = np.zeros(directions.shape[1:], dtype=bool), np.arange(len(mover))
+    while len(going := going[reach[going] < limit[going]]):
+        free[:, going] = yield from are_free(mover[going], directions[..., going] * reach[going])
+        going = going[~free[:, going].any(axis=0)]
+        reach[going] *= _GROWTH
+    seeds = np.hstack([directions * reach, np.nan_to_num(known)[:, None]])
+    free = np.vstack([free, np.isfinite(known[0])])
+    found = free.any(axis=0)
+    return found, seeds[..., found], free[:, found]
+
+
+def _survey(problem: PushProblem, mover: Ints, count: int) -> Floats:
     """Translations that fill the ball of cost 1, more densely near its rim, and the seed directions."""
     spread = np.broadcast_to(fill_ball(count, 0.2)[..., None], (3, count, len(mover)))
-    seed_directions = searches.allowed(mover, unit(searches.seed_directions[..., mover]))
-    return np.concatenate([searches.allowed(mover, spread) * norm(spread), seed_directions * 0.9], axis=1)
+    return np.hstack([problem.allowed(mover, spread) * norm(spread), 0.9 * problem.allowed_seeds(mover)])
 
 
 def _aim_at_pockets(
-    searches: PushSearch, placed: PlacedMeshes, pairs: Ints, mover: Ints, cost: Floats, samples: Floats
+    problem: PushProblem, pairs: Ints, mover: Ints, cost: Floats, samples: Floats
 ) -> Steps[None]:
     """For solids that are hooked together, put guesses in place of most of a survey's samples."""
-    is_unbound = np.trace(searches.freedom)[mover] > 2.5
-    hooked = is_unbound & are_hooked(placed, pairs[:, mover], cost, searches.at_least[mover])
+    placed, is_unbound = problem.overlap_test.placed, np.trace(problem.freedom)[mover] > 2.5
+    hooked = is_unbound & are_hooked(placed, pairs[:, mover], cost, problem.at_least[mover])
     if hooked.any():
         guesses = yield from guess_pockets(placed, pairs[:, mover[hooked]], 0.92 * cost[hooked])
         fewer = np.hstack([guesses, samples[:, ::5, hooked]])  # Those serve walls too thin for voxels.
@@ -162,12 +183,10 @@ def _aim_at_pockets(
         samples[:, : fewer.shape[1], hooked] = fewer
 
 
-def _best_from(
-    searches: PushSearch, overlap_test: OverlapTest, mover: Ints, seeds: Floats, free: Bools
-) -> Steps[ContactProjection]:
+def _best_from(problem: PushProblem, mover: Ints, seeds: Floats, free: Bools) -> Steps[ContactProjection]:
     """Project roughly from the cheapest few free seeds that are well apart, and keep each mover's best."""
     each = np.arange(len(mover))
-    cost = np.where(free, searches.cost(mover, seeds), np.inf)
+    cost = np.where(free, problem.cost(mover, seeds), np.inf)
     starts, valid = np.zeros((3, len(mover), _SEEDS)), np.zeros((len(mover), _SEEDS), dtype=bool)
     cost[cost > 1.5 * cost.min(axis=0)] = np.inf
     for turn in range(_SEEDS):
@@ -176,36 +195,47 @@ def _best_from(
         cost[norm(seeds - starts[:, None, :, turn]) <= 0.5 * norm(starts[..., turn])] = np.inf
     search = np.nonzero(valid)[0]
     projection = ContactProjection.of(
-        overlap_test, mover[search], starts[:, valid], searches.freedom[..., mover[search]]
+        problem.overlap_test, mover[search], starts[:, valid], problem.freedom[..., mover[search]]
     )
     yield from projection.run(0.004 * norm(projection.shifts), 6)
     return projection.keep(
-        group_argmax(search, -searches.cost(projection.mover, projection.shifts[:, None])[0], len(mover))
+        group_argmax(search, -problem.cost(projection.mover, projection.shifts[:, None])[0], len(mover))
     )
 
 
-def _straightened(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Floats]:
+def _polished(problem: PushProblem, are_free: AreFree, projection: ContactProjection) -> Steps[Floats]:
+    """Finish the projection of one translation for each of its movers, so that they end just touching."""
+    mover, tolerance = projection.mover, problem.tolerance[projection.mover]
+    yield from projection.run(PUSH_SKIN * tolerance, 16)
+    slack = yield from projection.settle(tolerance / 1000, tolerance)
+    shifts = yield from _straightened(problem, are_free, mover, projection.shifts)
+    loose = slack + norm(shifts - projection.shifts) > PUSH_SKIN * tolerance
+    shifts[:, loose] = yield from _until_touching(problem, are_free, mover[loose], shifts[:, loose])
+    return shifts
+
+
+def _straightened(problem: PushProblem, are_free: AreFree, mover: Ints, shifts: Floats) -> Steps[Floats]:
     """Projecting leaves a little drift, which costs almost no length. But a peg should come straight out."""
-    seed_directions = unit(searches.allowed(mover, unit(searches.seed_directions[..., mover])))
-    straight = seed_directions * dot(seed_directions, shifts[:, None])
+    directions = unit(problem.allowed_seeds(mover))
+    straight = directions * dot(directions, shifts[:, None])
     drift = norm(straight - shifts[:, None]) / np.maximum(norm(shifts), 1e-100)
-    free = yield from searches.free(mover, straight * ((drift > 1e-9) & (drift < 0.05)))
+    free = yield from are_free(mover, straight * ((drift > 1e-9) & (drift < 0.05)))
     return np.where(
         free.any(axis=0), straight[:, np.where(free, drift, 0).argmax(axis=0), np.arange(len(mover))], shifts
     )
 
 
-def _until_touching(searches: PushSearch, mover: Ints, shifts: Floats) -> Steps[Floats]:
+def _until_touching(problem: PushProblem, are_free: AreFree, mover: Ints, shifts: Floats) -> Steps[Floats]:
     """Where projecting stopped short, draw the translation back until a little less would be blocked."""
     direction, length = unit(shifts), norm(shifts)
-    enough = 2.5 * PUSH_SKIN * searches.tolerance[mover]
+    enough = 2.5 * PUSH_SKIN * problem.tolerance[mover]
     loose = np.flatnonzero(
-        (yield from searches.free(mover, (direction * np.maximum(length - enough, 0))[:, None]))[0]
+        (yield from are_free(mover, (direction * np.maximum(length - enough, 0))[:, None]))[0]
     )
     blocked_at = np.zeros(len(mover))
     while len(loose := loose[(length - blocked_at > enough / 2)[loose]]):
         cuts = np.linspace(blocked_at[loose], length[loose], _SECTIONS + 2)
-        free = yield from searches.free(mover[loose], direction[:, None, loose] * cuts[1:-1])
+        free = yield from are_free(mover[loose], direction[:, None, loose] * cuts[1:-1])
         first = np.where(free.any(axis=0), free.argmax(axis=0), _SECTIONS)
         blocked_at[loose], length[loose] = cuts[[first, first + 1], np.arange(len(loose))]
     return direction * length

@@ -6,7 +6,7 @@ hold the answer, so their subsets are simply all tried, in place of updating a f
 
 import numpy as np
 
-from ..base import Floats, cross, dot
+from ..base import Bools, Floats, cross, dot
 
 _ROUNDS = 12
 # Of the three planes that held the last answer, the ones that join the new plane; 3 stands for none.
@@ -18,29 +18,32 @@ def nearest_feasible(normals: Floats, levels: Floats, slack: Floats) -> Floats:
 
     The worst broken plane joins the three that hold the answer, and the best of their subsets is kept.
     """
-    count = levels.shape[1]
-    each = np.arange(count)
-    point = np.zeros((3, count))
-    held, held_levels = np.zeros((3, 4, count)), np.zeros((4, count))
+    each = np.arange(levels.shape[1])
+    point, held = np.zeros((3, len(each))), np.zeros((4, 3, len(each)))
     for _ in range(_ROUNDS):
         broken = levels - dot(normals, point[:, None])
         worst = broken.argmax(axis=0)
-        going = broken[worst, each] > slack
-        if not going.any():
+        if not len(going := np.flatnonzero(broken[worst, each] > slack)):
             break
-        new, level = normals[:, worst, each], levels[worst, each]
-        trials = _meeting_points(new[:, None], level, held[:, _COMPANY], held_levels[_COMPANY])
-        fits = (dot(held[:, :3, None], trials[:, None]) >= held_levels[:3, None] - slack).all(axis=0)
-        size = np.where(fits & (dot(new[:, None], trials) >= level - slack), dot(trials, trials), np.inf)
-        best = size.argmin(axis=0)
-        going &= np.isfinite(size[best, each])
-        point = np.where(going, trials[:, best, each], point)
-        kept = _COMPANY[:, best]
-        held[:, :3] = np.where(
-            going, np.concatenate([held[:, kept, each], new[:, None]], axis=1), held[:, :3]
-        )
-        held_levels[:3] = np.where(going, np.vstack([held_levels[kept, each], level]), held_levels[:3])
+        plane = np.vstack([normals[:, worst[going], going], levels[worst[going], going]])
+        moved, holding, fits = add_plane(held[..., going], plane, slack[going])
+        point[:, going[fits]], held[..., going[fits]] = moved[:, fits], holding[..., fits]
     return point
+
+
+def add_plane(held: Floats, plane: Floats, slack: Floats) -> tuple[Floats, Floats, Bools]:
+    """The least point within three held planes and on a new one, the planes that hold it, and if it exists.
+
+    A plane is a normal and then a level, so the shapes are (4, 3, n) and (4, n). An unused one is zero.
+    """
+    each = np.arange(len(slack))
+    company = np.concatenate([held, np.zeros_like(held[:, :1])], axis=1)[:, _COMPANY]
+    trials = _meeting_points(plane[:3, None], plane[3], company[:3], company[3])
+    fits = (dot(held[:3, :, None], trials[:, None]) >= held[3, :, None] - slack).all(axis=0)
+    size = np.where(fits & (dot(plane[:3, None], trials) >= plane[3] - slack), dot(trials, trials), np.inf)
+    best = size.argmin(axis=0)
+    holding = np.concatenate([company[:, :, best, each], plane[:, None]], axis=1)
+    return trials[:, best, each], holding, np.isfinite(size[best, each])
 
 
 def _meeting_points(first: Floats, level: Floats, others: Floats, other_levels: Floats) -> Floats:

@@ -43,7 +43,7 @@ def relax(movers: Movers, freedom: Floats, gap: float) -> Job[None]:
         either = (either @ np.linalg.pinv(either, 1e-6, hermitian=True)).transpose(1, 2, 0)
         front = unit((yield from reporting(fronts(movers, pairs), progress)))
         pushes = yield from reporting(
-            mesh_pushes(pairs, deepest.keep(chosen), front, either, gap, surveys=1), progress
+            mesh_pushes(pairs, deepest.keep(chosen), front, either, gap, is_quick=True), progress
         )
         found = np.isfinite(pushes[0])
         relative = np.subtract(*(movers.body_shifts(bodies) for bodies in pairs.bodies[::-1]))

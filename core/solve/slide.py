@@ -104,7 +104,7 @@ def _short_pushes(movers: Movers, pairs: MeshPairs, deepest: Proximity) -> Steps
         return np.zeros((3, 0))
     front = unit((yield from fronts(movers, pairs)))
     freedom = np.repeat(np.eye(3)[..., None], len(pairs), axis=2)
-    pushes = yield from mesh_pushes(pairs, deepest, front, freedom, 0.0, surveys=1)
+    pushes = yield from mesh_pushes(pairs, deepest, front, freedom, 0.0, is_quick=True)
     half = dot(movers.world.half[:, pairs.bodies[1]], np.abs(unit(pushes)))
     return np.where(norm(pushes) <= half, pushes, np.nan)
 

@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.base import finish, unit
-from elbowroom.core.solve import guess_pockets, nearest_feasible
-from elbowroom.core.world import Pairs, World
+from elbowroom.core.base import unit
+from elbowroom.core.solve import nearest_feasible
 from support import meshes
 from support.meshes import body, box, pose, pushed
 from support.shared import shared_file
@@ -72,15 +71,34 @@ def test_a_box_goes_back_into_its_snug_socket(seed, room):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_pocket_is_guessed_where_no_seed_direction_leads_to_it(seed):
+def test_a_ball_goes_into_a_cavity_that_no_axis_leads_to(seed):
     """The cavity leaves the ball 0.15 of play: a thousandth of the volume that is searched."""
-    random = np.random.default_rng(seed)
-    centre = 0.9 * unit(random.normal(size=3))
+    centre = 0.9 * unit(np.random.default_rng(seed).normal(size=3))
     cavity = meshes.moved(meshes.ball(0.65, 32), pose(centre))
-    world = finish(World.of([body("block", block_with(cavity)), body("ball", meshes.ball(0.5, 32))]))
-    pairs, _ = finish(Pairs.of(world, np.array([[0], [1]]), 1e-4).as_meshes())
-    guesses = finish(guess_pockets(pairs.placed, pairs.bodies, np.array([1.5])))[..., 0]
-    assert np.linalg.norm(guesses.T - centre, axis=1).min() < 0.14
+    push = core.push_out(body("block", block_with(cavity)), body("ball", meshes.ball(0.5, 32)))
+    assert np.linalg.norm(push) == pytest.approx(0.75, abs=0.01)
+    assert np.linalg.norm(push - centre) == pytest.approx(0.15, abs=0.01)
+
+
+@pytest.mark.parametrize("room", [0.021, 0.05])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_box_keeps_a_gap_within_its_socket(seed, room):
+    random = np.random.default_rng(seed)
+    offset, placement = random.uniform(-0.2, 0.2, 3), meshes.random_pose(random, 3)
+    block = body("block", block_with(box(1 + 2 * room)), placement)
+    push = core.push_out(block, body("b", box(1), placement @ pose(offset)), gap=0.02)
+    expected = np.clip(offset, 0.02 - room, room - 0.02) - offset
+    assert placement[:3, :3].T @ push == pytest.approx(expected, abs=2e-4)
+
+
+@pytest.mark.parametrize("gap", [0.0, 0.01])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_round_pin_is_centred_in_its_bore(seed, gap):
+    random = np.random.default_rng(seed)
+    offset, placement = 0.1 * unit(np.append(random.normal(size=2), 0)), meshes.random_pose(random, 3)
+    block = body("block", block_with(meshes.rod(0.502 + gap, 3.5, 48)), placement)
+    push = core.push_out(block, body("pin", meshes.rod(0.5, 3, 48), placement @ pose(offset)), gap=gap)
+    assert np.linalg.norm(push) == pytest.approx(0.098, rel=0.01)
 
 
 def test_the_nearest_point_of_half_spaces_meets_the_optimality_conditions():

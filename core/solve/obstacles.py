@@ -1,0 +1,109 @@
+"""What is known to be in a mover's way, as obstacles in the space of its translations.
+
+Two triangles cross for every translation in their Minkowski difference, which is the intersection of a slab
+on each of their separating axes. So a pair that blocked one translation rules out many more, at the cost of
+a small matrix product in place of a descent through two trees.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..base import Bools, Floats, Ints, chunks, cross, dot, group_ranks, ranks_in_runs, unit
+from ..mesh import area_vectors, edges, separating_axes
+from ..query import BlockingFaces, OverlapTest
+
+_IN_CACHE = 1 << 16  # Products that are taken at once.
+_FAR = 1e30
+
+
+class Obstacles:
+    """The last `most` pairs of triangles that blocked each of `count` movers.
+
+    `with_gaps` widens each slab by the gap to keep. That makes corners too large, so it proves nothing.
+    """
+
+    def __init__(self, overlap_test: OverlapTest, count: int, most: int, with_gaps: bool = False) -> None:
+        self.overlap_test, self.most, self.with_gaps = overlap_test, most, with_gaps
+        self.learned = np.zeros(count, dtype=np.int64)
+        shape = count, most, 17 if with_gaps else 11
+        # A translation t is in a slab where |row . (t, 1)| < half.
+        self._rows, self._half = np.zeros((*shape, 4)), np.full(shape, -_FAR)
+        self._is_side = np.zeros((count, most, 2 * shape[2]), dtype=bool)
+        self._faces = BlockingFaces(
+            np.arange(count).repeat(most), *np.zeros((2, 2, count * most), np.intp), np.zeros(count * most)
+        )
+
+    def learn(self, mover: Ints, blocking: BlockingFaces, turn: Ints, most_new: int) -> None:
+        """`mover` is each pose's. A mover's poses take turns to give their faces."""
+        rank = group_ranks(mover[blocking.pose], -turn)
+        blocking, rank = blocking.keep(rank < most_new), rank[rank < most_new]
+        owner = mover[blocking.pose]
+        slot = (self.learned[owner] + rank) % self.most
+        self.learned += np.bincount(owner, minlength=len(self.learned))
+        self._faces.put(owner * self.most + slot, replace(blocking, pose=owner))
+
+        still, moving = self.overlap_test.triangles(blocking, np.zeros((3, len(owner))))
+        axes, (low, high) = separating_axes(still, moving)
+        is_side, gap = _are_sides(axes, still, moving), np.zeros(len(owner))
+        if self.with_gaps:
+            axes, (low, high) = _with_axes_in_plane(
+                axes, still, moving, gap := self.overlap_test.gaps(blocking.bodies)
+            )
+            is_side = np.hstack([is_side | (gap > 0), np.ones((2, 6, len(owner)), dtype=bool)])
+        usable = axes.any(axis=0)
+        half = np.where(usable, (high - low) / 2 + gap, _FAR)
+        self._rows[owner, slot] = np.concatenate([axes, (low + high)[None] / 2]).T
+        self._half[owner, slot] = np.where(usable[9] & usable[10], half, -_FAR).T
+        self._is_side[owner, slot] = np.vstack(is_side & usable).T
+
+    def depths(self, mover: Ints, shifts: Floats) -> Floats:
+        """How far inside each of its mover's obstacles each of (3, n) shifts is: (n, obstacles).
+
+        The shifts must be sorted by mover. The last digits of a depth depend on the other shifts.
+        """
+        rank = ranks_in_runs(mover)
+        present, column = mover[rank == 0], np.cumsum(rank == 0) - 1
+        used = max(min(int(self.learned[present].max(initial=0)), self.most), 1)
+        points = np.ones((len(present), 4, rank.max(initial=0) + 1))
+        points[column, :3, rank] = shifts.T
+        depths = np.empty((len(present), used, points.shape[2]))
+        for part in chunks(len(present), max(_IN_CACHE // (self._half.shape[2] * used * points.shape[2]), 1)):
+            rows, half = (each[present[part], :used].swapaxes(1, 2) for each in (self._rows, self._half))
+            along = (rows.reshape(len(rows), -1, 4) @ points[part]).reshape(*half.shape, -1)
+            np.subtract(half[..., None], np.abs(along, out=along), out=along).min(axis=1, out=depths[part])
+        return depths[column, :, rank]
+
+    def sides(self, mover: Ints, obstacle: Ints) -> tuple[Floats, Ints]:
+        """The half-spaces outside these obstacles, as (4, n) normals and levels, and whose each is."""
+        owner, side = np.nonzero(self._is_side[mover, obstacle])
+        is_back, axis = np.divmod(side, self._half.shape[2])
+        slab = mover[owner], obstacle[owner], axis
+        planes = self._rows[slab].T * (1 - 2 * is_back)
+        planes[3] = self._half[slab] - planes[3]
+        return planes, owner
+
+    def touching(self, mover: Ints, shifts: Floats, reach: Floats) -> BlockingFaces:
+        """The faces whose obstacles are about within `reach` of one shift for each of these movers."""
+        pose, slot = np.nonzero(self.depths(mover, shifts) > -reach[:, None])
+        return replace(self._faces.keep(mover[pose] * self.most + slot), pose=pose)
+
+
+def _are_sides(axes: Floats, still: Floats, moving: Floats) -> Bools:
+    """(2, 11, n): whether the obstacle has a facet at each end of each axis.
+
+    Two edges make one only if their triangles lie on opposite sides of them.
+    """
+    across = axes[:, :9].reshape(3, 3, 3, -1)
+    ours = dot(across, edges(still)[:, [2, 0, 1], None]).reshape(9, -1)
+    theirs = dot(across, edges(moving)[:, None, [2, 0, 1]]).reshape(9, -1)
+    of_edges = [(ours >= 0) & (theirs <= 0), (ours <= 0) & (theirs >= 0)]
+    return np.hstack([of_edges, np.ones((2, 2, axes.shape[2]), dtype=bool)])
+
+
+def _with_axes_in_plane(axes: Floats, still: Floats, moving: Floats, gap: Floats) -> tuple[Floats, Floats]:
+    """Parallel triangles that are within the gap can also be parted sideways, across one of their edges."""
+    across = [unit(cross(edges(each), area_vectors(each)[:, None])) * (gap > 0) for each in (still, moving)]
+    axes = np.hstack([axes, *across])
+    ours, theirs = (dot(axes[:, None], (each - still[:, :1])[:, :, None]) for each in (still, moving))
+    return axes, np.array([theirs.min(axis=0) - ours.max(axis=0), theirs.max(axis=0) - ours.min(axis=0)])
