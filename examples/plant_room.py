@@ -71,7 +71,7 @@ def dress() -> None:
     """The file opens with the room in view, in colour, and with nothing selected."""
     for name, color in COLORS.items():
         material = bpy.data.materials.new(name)
-        material.diffuse_color = (*color, 1)
+        material.diffuse_color = (*color, 1)  # type: ignore[assignment]
         bpy.data.objects[name].active_material = material
     bpy.ops.object.select_all(action="DESELECT")
     for area in bpy.data.screens["Layout"].areas:

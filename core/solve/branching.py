@@ -130,7 +130,7 @@ class BranchAndBound:
         self._give_up(nodes)
 
     def _try_out(self, nodes: _Nodes, effort: _Effort) -> Steps[_Nodes]:
-        """Try the shortest that are in no known obstacle, a root at a time. Returns the nodes that are left."""
+        """Try the shortest that are in no known obstacle, a root at a time. Returns the nodes left."""
         # Leaving by the back of a surface costs more, so a longer way to the front may still be better.
         is_dear = (
             self.problem.cost(self.mover[nodes.search], nodes.shifts[:, None])[0] >= self.cost[nodes.search]

@@ -30,13 +30,12 @@ class Obstacles:
         # A translation t is in a slab where |row . (t, 1)| < half.
         self._rows, self._half = np.zeros((*shape, 4)), np.full(shape, -_FAR)
         self._is_side = np.zeros((count, most, 2 * shape[2]), dtype=bool)
-        self._faces = BlockingFaces(
-            np.arange(count).repeat(most), *np.zeros((2, 2, count * most), np.intp), np.zeros(count * most)
-        )
+        bodies, faces = np.zeros((2, 2, count * most), np.intp)
+        self._faces = BlockingFaces(np.arange(count).repeat(most), bodies, faces, np.zeros(count * most))
 
     def learn(self, mover: Ints, blocking: BlockingFaces, turn: Ints, most_new: int) -> None:
         """`mover` is each pose's. A mover's poses take turns to give their faces."""
-        rank = group_ranks(mover[blocking.pose], -turn)
+        rank = group_ranks(mover[blocking.pose], -turn.astype(float))
         blocking, rank = blocking.keep(rank < most_new), rank[rank < most_new]
         owner = mover[blocking.pose]
         slot = (self.learned[owner] + rank) % self.most

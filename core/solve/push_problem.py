@@ -39,7 +39,7 @@ class PushProblem(Batch):
         )
 
     def allowed_seeds(self, mover: Ints, shared_only: bool = False) -> Floats:
-        """Each direction once, and zero where it comes again. Parts that were made to fit share their axes."""
+        """Each direction once, and zero where it comes again. Parts that are made to fit share axes."""
         directions = self.allowed(mover, unit(self.seed_directions[..., mover]))
         apart = norm(directions[:, :, None] - directions[:, None])
         is_earlier = np.tri(len(apart), k=-1, dtype=bool)[..., None]

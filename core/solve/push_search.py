@@ -80,7 +80,7 @@ def shortest_pushes(problem: PushProblem, mover: Ints) -> Steps[Floats]:
 def _search_further(
     search: BranchAndBound, are_free: AreFree, rest: Ints, at_least: Floats
 ) -> Steps[BlockingFaces]:
-    """Steps 3 and 4, for some of the searches. Returns the faces that samples were slid onto, where they won."""
+    """Steps 3 and 4, for some of the searches. Returns the faces that a winning sample was slid onto."""
     problem = search.problem
     found, seeds, free = yield from _first_free(
         problem, are_free, search.mover[rest], at_least, search.best[:, rest]
