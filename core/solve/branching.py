@@ -45,7 +45,8 @@ class _Effort(NamedTuple):
     sides: int  # The nearest of an obstacle's.
 
 
-_BEAM, _DIVE = _Effort(10, 5, 32, 4, 2, 22), _Effort(8, 4, 3, 1, 24, 3)
+_BEAM, _QUICK_BEAM = _Effort(10, 5, 32, 4, 2, 22), _Effort(5, 3, 8, 2, 2, 4)
+_DIVE = _Effort(8, 4, 3, 1, 24, 3)
 _OBSTACLES, _NEW_OBSTACLES = 128, 24
 _CANDIDATES = 48  # Of a pose's blocking faces. The deepest become obstacles, since they rule out the most.
 _GREED = 4.0  # A node's depth counts this many times beside its length.
@@ -91,7 +92,7 @@ class BranchAndBound:
 
     def from_origin(self) -> Steps[Floats]:
         """Returns lengths under which no translation is free."""
-        yield from self._run(_Nodes.roots(np.arange(len(self.mover))), _BEAM)
+        yield from self._run(_Nodes.roots(np.arange(len(self.mover))), _QUICK_BEAM if self.problem.is_quick else _BEAM)
         return np.minimum(self._unexplored, self.cost) * ~self.problem.has_gap[self.mover]
 
     def dive(self, search: Ints, starts: Floats) -> Steps[None]:

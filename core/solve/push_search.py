@@ -42,6 +42,7 @@ from .push_problem import BACK_COST, CLOSE_ENOUGH, PushProblem
 _SURVEYS = (48, 1.0), (176, 1.12)  # Samples, and how far out they go as a share of the best so far.
 _DIVES = np.array([[0.85], [0.55], [0.3], [0.0]])  # How far out they start, likewise.
 _HOOKED = 1.5  # Dives are made where the best push is this many times the least that it could be.
+_ROUGHLY = 2.0  # A quick search takes what is within this factor of its lower bound.
 _GROWTH = 2.0
 _SEEDS = 4
 _SECTIONS = 7
@@ -65,7 +66,8 @@ def shortest_pushes(problem: PushProblem, mover: Ints) -> Steps[Floats]:
     search = BranchAndBound(problem, mover)
     at_least = np.maximum((yield from search.from_origin()), problem.at_least[mover])
     contacts = BlockingFaces.none()
-    if len(rest := np.flatnonzero(search.cost > CLOSE_ENOUGH * at_least + 2 * problem.tolerance[mover])):
+    slack = _ROUGHLY if problem.is_quick else CLOSE_ENOUGH
+    if len(rest := np.flatnonzero(search.cost > slack * at_least + 2 * problem.tolerance[mover])):
         contacts = yield from _search_further(search, are_free, rest, at_least[rest])
     shifts, found = search.best, np.flatnonzero(np.isfinite(search.cost))
     contacts = BlockingFaces.joined([contacts, search.contacts(np.setdiff1d(found, contacts.pose))])
