@@ -1,4 +1,4 @@
-"""A cold scan without pushes beside the `BVHTree` script, both given the same world-space arrays.
+"""The default check, and its verdicts alone, beside the `BVHTree` script. All start cold, from the same arrays.
 
 Needs bpy and ../shared/models. Run: python benchmarks/scan.py
 """
@@ -20,24 +20,23 @@ MODELS = {
 ODD_ANGLE = core.transforms.compose(rotation=(0.8, 0.31, -0.43, 0.27))
 
 
-def cold_scan(objects: list[Arrays]) -> list[core.Finding]:
-    return core.scan([core.Body(str(k), core.Mesh(*arrays), np.eye(4)) for k, arrays in enumerate(objects)])
+def cold_scan(objects: list[Arrays], push: bool = False) -> list[core.Finding]:
+    return core.scan([core.Body(str(k), core.Mesh(*arrays)) for k, arrays in enumerate(objects)], push=push)
 
 
 def main() -> None:
     models = {name: world_arrays(file) for name, file in MODELS.items()}
-    print(f"{'Model':14} {'objects':>7} {'triangles':>9} {'ours':>8} {'peer':>8} {'ratio':>6}")
-
-    def row(name: str, objects: list[Arrays], peer: partial[object]) -> None:
-        ours, theirs = best_times(partial(cold_scan, objects), peer)
-        triangles = sum(len(t) for _, t in objects)
-        print(f"{name:14} {len(objects):7} {triangles:9} {ours:7.3f}s {theirs:7.3f}s {ours / theirs:6.2f}")
-
+    print("Model  objects triangles     peer  verdicts  ratio  default  ratio")
     for name, objects in models.items():
-        row(name, objects, partial(bvh_script, objects))
+        works = partial(bvh_script, objects), partial(cold_scan, objects), partial(cold_scan, objects, True)
+        peer, verdicts, whole = best_times(*works, turns=3)
+        print(
+            f"{name:6} {len(objects):7} {sum(len(t) for _, t in objects):9} {peer:7.3f}s "
+            f"{verdicts:8.3f}s {verdicts / peer:6.1f} {whole:7.2f}s {whole / peer:6.1f}"
+        )
     turned = [placed(*arrays, ODD_ANGLE) for arrays in models["duplex"]]
-    print("Against our scan of the duplex as it is:")
-    row("duplex turned", turned, partial(cold_scan, models["duplex"]))
+    ratio = np.divide(*best_times(partial(cold_scan, turned), partial(cold_scan, models["duplex"])))
+    print(f"The duplex's verdicts at an odd angle take {ratio:.1f} times as long as upright")
 
 
 if __name__ == "__main__":

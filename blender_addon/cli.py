@@ -9,7 +9,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import NoReturn
 
-from .commands import worker
+from .commands import pushes, worker
 from .commands.option_files import with_option_files
 from .commands.terminal import silence
 
@@ -51,7 +51,8 @@ def blender_command(arguments: Sequence[str]) -> NoReturn:
 def _as_program(arguments: Sequence[str]) -> int:
     if worker.is_worker():
         worker.stop_on_signals()
-        worker.leave(_reporting_errors(_run, arguments))
+        run = pushes.run_share if list(arguments) == [pushes.SHARE] else _run
+        worker.leave(_reporting_errors(run, arguments))
     return _reporting_errors(_supervise, arguments)
 
 

@@ -5,12 +5,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ...core.base import Job, Progress, finish
+from ...core.base import Job, finish
 from ...core.formats import FORMATS, DrawPictures, check_destination, write_report
 from ...core.results import (
     Baseline,
     Finding,
-    FindingKey,
     ScanResult,
     ScanSettings,
     against_baseline,
@@ -33,6 +32,7 @@ from .baseline import add_baseline_argument, read_baseline
 from .frames import add_frame_arguments, scan_range, source_of
 from .model import add_model_arguments, add_report_argument, checked_by, open_model
 from .models.usd import name_prims
+from .pushes import with_pushes
 from .selection import Selection, add_selection_arguments
 from .terminal import say, silence, silenced, with_progress_bar
 
@@ -99,8 +99,6 @@ def run(options: argparse.Namespace) -> int:
     for path in options.report:
         check_destination(path)
     is_animated = bool(options.frames or options.clip)
-    if options.jobs > 1 and not is_animated:
-        raise ValueError("--jobs splits the frames of an animation, so it needs --frames or --clip")
     if options.against_rest and not is_animated:
         raise ValueError("--against-rest is for an animation, so it needs --frames or --clip")
     if options.floating and is_animated:
@@ -153,7 +151,8 @@ def run(options: argparse.Namespace) -> int:
     baseline = Baseline.of(earlier, found.findings, sites, imported_as) if earlier else None
     if rough:
         wanted = needing_depths(rough, review, baseline) if options.no_push else rough
-        found = replace(found, findings=with_progress_bar(_with_pushes(scanner, rough, wanted)))
+        work = with_pushes(scanner, reading.bodies, rough, wanted, options.jobs)
+        found = replace(found, findings=with_progress_bar(work))
     result = gather(replace(found, sites=sites), model.scene, model.name, options.shape, review, notices)
     if options.part:
         finish(write_report(result, Path(options.part)))
@@ -211,17 +210,6 @@ def _floating(
         options.shape.upper(), parts=options.parts, hollow=options.hollow, admits=selection.is_there
     )
     return (yield from floating_among(everything, None, *settings))
-
-
-def _with_pushes(scanner: Scanner, findings: list[Finding], wanted: list[Finding]) -> Job[list[Finding]]:
-    clashes = sum(finding.provisional for finding in wanted)
-    if not clashes:
-        return findings
-    refined: dict[FindingKey, Finding] = {}
-    for finished in scanner.refine(wanted):
-        refined.update((finding.key, finding) for finding in finished)
-        yield Progress("Finding pushes", len(refined) / clashes)
-    return [refined.get(finding.key, finding) for finding in findings]
 
 
 def _why_no_pair(reading: SceneBodies, options: argparse.Namespace, selection: Selection) -> str:

@@ -1,18 +1,14 @@
 """`elbowroom check --frames` and `--clip`: the scan of an animation, in this process or in several."""
 
 import argparse
-import contextlib
 import re
-import subprocess
-import tempfile
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import bpy
 
-from ...core.base import Job, Progress
+from ...core.base import Job
 from ...core.formats import read_animated_report
 from ...core.results import ScanResult, ScanSettings, merge_results, with_onward
 from ..findings.animated_scan import compare_with_rest, scan_clips, scan_scene
@@ -23,8 +19,8 @@ from ..scene.bodies import read_bodies
 from ..scene.objects import known_names
 from ..scene.reading import SceneBodies
 from ..ui.wording import listed
-from . import worker
 from .model import Model
+from .processes import Processes
 from .selection import Selection
 
 
@@ -50,7 +46,7 @@ def add_frame_arguments(parser: argparse.ArgumentParser) -> None:
         type=_count,
         default=1,
         metavar="N",
-        help="split --frames, or the clips, over this many processes",
+        help="share the pushes, the frames or the clips among this many processes",
     )
     parser.add_argument(
         "--fps", type=_count, metavar="N", help="frames a second, for a glTF or Alembic file (default: 24)"
@@ -137,9 +133,6 @@ def source_of(options: argparse.Namespace, selection: Selection) -> Source:
     return Source(read, self_check=options.self_check)
 
 
-_POLL_SECONDS = 0.1
-
-
 def split_range(first: int, last: int, count: int) -> list[tuple[int, int]]:
     frames = last - first + 1
     count = min(count, frames)
@@ -158,39 +151,11 @@ def split_clips(clips: Sequence[Clip], count: int) -> list[list[Clip]]:
 
 def scan_in_processes(arguments: Sequence[str], work: Mapping[str, Sequence[str]]) -> Job[list[ScanResult]]:
     """`work` has each one's further options, by what it checks. If one fails, the others are ended."""
-    with contextlib.ExitStack() as cleanup:
-        folder = Path(
-            cleanup.enter_context(
-                tempfile.TemporaryDirectory(prefix="elbowroom-", ignore_cleanup_errors=True)
-            )
-        )
-        paths = [folder / f"{number}.json" for number in range(len(work))]
-        running = {}
+    # Of an option that is given twice, the last counts. After "--" there are no options.
+    cut = arguments.index("--") if "--" in arguments else len(arguments)
+    with Processes() as processes:
+        paths = [processes.folder / f"{number}.json" for number in range(len(work))]
         for (name, options), path in zip(work.items(), paths, strict=True):
-            # Of an option that is given twice, the last counts. After "--" there are no options.
-            cut = arguments.index("--") if "--" in arguments else len(arguments)
-            share = [*options, f"--part={path}"]
-            with path.with_suffix(".log").open("wb") as log:
-                process = subprocess.Popen(
-                    [*worker.program(), *arguments[:cut], *share, *arguments[cut:]],
-                    stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
-                    stderr=log,
-                    env=worker.environment(str(folder)),
-                )
-            cleanup.enter_context(process)
-            cleanup.callback(process.kill)
-            running[process] = name, path
-        while running:
-            yield Progress(f"{len(running)} processes running", 1 - len(running) / len(work))
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                next(iter(running)).wait(_POLL_SECONDS)
-            for process in [each for each in running if each.poll() is not None]:
-                name, path = running.pop(process)
-                if not path.exists():
-                    said = path.with_suffix(".log").read_text(errors="replace").strip().splitlines()
-                    cause = worker.crash_text(process.returncode)
-                    if said and worker.status_of(process.returncode) is not None:
-                        cause = said[-1].removeprefix("elbowroom: error: ")
-                    raise ValueError(f"{name} could not be checked: {cause}")
+            processes.start(name, [*arguments[:cut], *options, f"--part={path}", *arguments[cut:]], path)
+        yield from processes.wait()
         return list(map(read_animated_report, paths))

@@ -16,6 +16,7 @@ else:
     Outcome = set
 
 SLICE_SECONDS = 0.04
+_LONGEST_SLICE = 5  # Times that, where Blender is slow to redraw.
 
 _BEFORE_UNDO: list[Any] = [bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre]
 _VIEW_EVENTS = ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD")
@@ -87,7 +88,9 @@ class JobOperator(bpy.types.Operator):
 
     def _advance(self, context: bpy.types.Context) -> Outcome:
         run = self._run
-        deadline = time.perf_counter() + SLICE_SECONDS
+        now = time.perf_counter()
+        # Three times what Blender took since the last slice, so that most of the time goes to the job.
+        deadline = now + min(max(3 * (now - run.paused_at), SLICE_SECONDS), _LONGEST_SLICE * SLICE_SECONDS)
         try:
             job = run.job = run.job or self.job(context)
             progress = next(job)
@@ -100,6 +103,7 @@ class JobOperator(bpy.types.Operator):
             run.stop()
             return self._fail(error)
         run.show(progress)
+        run.paused_at = time.perf_counter()
         return {"RUNNING_MODAL"}
 
     def _fail(self, error: Exception) -> Outcome:
@@ -119,6 +123,7 @@ class _Run:
         self.job: Job[Outcome | None] | None = None
         self.locks_scene = True
         self.abandoned = False
+        self.paused_at = time.perf_counter()
         self._idname, self._label = idname, label
         self._timer = context.window_manager.event_timer_add(0.001, window=context.window)
         if not _runs:

@@ -11,7 +11,7 @@ from ..query import APART, NEAR, TOUCHING, narrow_phase
 from ..results import HORIZON, Finding, FindingKey
 from ..world import Body, Pairs, Samples, World, pose_key
 from .estimates import estimates
-from .refinement import refined
+from .refinement import refined_pairs
 from .scanner import as_findings
 
 
@@ -135,16 +135,8 @@ class FrameSampler:
 
 def worst_findings(worst: list[Worst]) -> Steps[list[Finding]]:
     """Each pair at its worst moment, measured as a still scan of that moment would."""
-    findings = [each.finding for each in worst]
-    if not (rows := [row for row, each in enumerate(findings) if each.is_clash]):
-        return findings
-    world = yield from reporting(World.of([body for row in rows for body in worst[row].bodies]), None)
-    clashes = [findings[row] for row in rows]
-    pairs = Pairs(
-        world, np.arange(len(world)).reshape(-1, 2).T, np.array([each.tolerance for each in clashes])
-    )
-    measured = {}
-    for finished in refined(pairs, clashes, push=False):
-        measured.update({(each.a, each.b): each for each in finished})
-        yield
-    return [measured.get((each.a, each.b), each) for each in findings]
+    if not (clashes := [each for each in worst if each.finding.is_clash]):
+        return [each.finding for each in worst]
+    bodies, findings = [each.bodies for each in clashes], [each.finding for each in clashes]
+    measured = iter((yield from refined_pairs(bodies, findings, push=False)))
+    return [next(measured) if each.finding.is_clash else each.finding for each in worst]

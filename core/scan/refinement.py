@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..base import NO_CLASH, chunks, read_only, reporting
+from ..base import NO_CLASH, Steps, chunks, read_only, reporting
 from ..query import Proximity, Severity, measure_clashes
 from ..results import Finding, Places
 from ..solve import find_pushes
-from ..world import Pairs
+from ..world import Body, Pairs, World
 
 _FIRST_BATCH, _LARGEST_BATCH = 16, 512  # Pairs. The worst few come back at once.
 
@@ -27,6 +27,19 @@ def refined(pairs: Pairs, clashes: Sequence[Finding], push: bool) -> Iterator[li
         for part in chunks(len(served), 4096):
             yield [replace(clashes[number], **rows[like[number] - done]) for number in served[part].tolist()]
         size, done = min(8 * size, _LARGEST_BATCH), done + size
+
+
+def refined_pairs(
+    bodies: Sequence[tuple[Body, Body]], clashes: Sequence[Finding], push: bool
+) -> Steps[list[Finding]]:
+    """The same for clashes that each come with their own two bodies, `a` and then `b`."""
+    world = yield from reporting(World.of([body for pair in bodies for body in pair]), None)
+    tolerance = np.array([each.tolerance for each in clashes])
+    measured = {}
+    for finished in refined(Pairs(world, np.arange(len(world)).reshape(-1, 2).T, tolerance), clashes, push):
+        measured.update({(each.a, each.b): each for each in finished})
+        yield
+    return [measured[each.a, each.b] for each in clashes]
 
 
 def deepest_of(pairs: Pairs, findings: Sequence[Finding], measured: Severity) -> Proximity:

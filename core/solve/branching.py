@@ -92,7 +92,9 @@ class BranchAndBound:
 
     def from_origin(self) -> Steps[Floats]:
         """Returns lengths under which no translation is free."""
-        yield from self._run(_Nodes.roots(np.arange(len(self.mover))), _QUICK_BEAM if self.problem.is_quick else _BEAM)
+        yield from self._run(
+            _Nodes.roots(np.arange(len(self.mover))), _QUICK_BEAM if self.problem.is_quick else _BEAM
+        )
         return np.minimum(self._unexplored, self.cost) * ~self.problem.has_gap[self.mover]
 
     def dive(self, search: Ints, starts: Floats) -> Steps[None]:

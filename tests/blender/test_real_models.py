@@ -65,6 +65,22 @@ def test_every_judged_pair_matches(name):
     assert len(disagreements(case, core.scan(loose, *settings))) <= judged / 100
 
 
+@pytest.mark.geometry
+@pytest.mark.parametrize("seed", [None, 0, 1, 2])
+def test_the_snug_parts_of_the_arm_get_the_best_known_pushes_however_it_is_turned(seed):
+    case = json.loads(shared_file("cases/snug.json").read_text())
+    turn = np.eye(4) if seed is None else meshes.random_pose(np.random.default_rng(seed), 0)
+    bodies = [
+        applied(body, turn) if seed == 2 else core.Body(body.name, body.shape, turn @ body.matrix)
+        for body in bodies_of(case["model"])
+    ]
+    pushes = {frozenset((each.a, each.b)): each.push for each in core.scan(bodies, push=True)}
+    ratios = [
+        np.linalg.norm(pushes[frozenset((row["a"], row["b"]))]) / row["best_known"] for row in case["pairs"]
+    ]
+    assert len(ratios) == 12 and max(ratios) <= 1.1
+
+
 @pytest.mark.parametrize(
     ("model", "count"), [("asm_cycloidal_drive_mm.glb", 72), ("asm_jungle_level.glb", 730)]
 )

@@ -82,7 +82,6 @@ def test_what_cannot_be_checked_is_never_clear(check, merge, blend):
         (["--frames", "1.5-2"], "whole frames"),
         (["--frames", "1-99999999"], "Blender's frames run"),
         (["--frames", "1-2", "--jobs", "0"], "1 or more"),
-        (["--jobs", "2"], "needs --frames"),
     ],
 )
 def test_bad_options(check, blend, arguments, cause):

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 
+import bpy
 import pytest
 
 from support.animations import shot_through_wall
@@ -57,6 +58,15 @@ def test_other_models_under_such_a_path(check, tmp_path, suffix):
     folder.mkdir()
     model = save(tmp_path / f"plain.{suffix}").rename(folder / f"집.{suffix}")
     assert check(model, "--parts").verdicts == ["penetrating"]
+
+
+@pytest.mark.parametrize("jobs", [2, 5])
+def test_jobs_share_the_pushes_of_a_still_check_and_change_no_figure(check, blend, jobs):
+    for number in range(4):
+        bpy.ops.mesh.primitive_torus_add(location=(2.1 * number, 0, 0.1 * number), rotation=(0, 0, number))
+    single = check(save(blend))
+    assert [each["push"] is not None for each in single.report["findings"]] == [True] * 3
+    assert check(blend, "--jobs", jobs) == single
 
 
 def test_jobs_and_wildcards_in_merge(check, capfd, blend, tmp_path):
