@@ -1,4 +1,4 @@
-"""The default check, and its verdicts alone, beside the `BVHTree` script. All start cold, from the same arrays.
+"""The default check, and its verdicts alone, beside the `BVHTree` script. All start from bare arrays.
 
 Needs bpy and ../shared/models. Run: python benchmarks/scan.py
 """

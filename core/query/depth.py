@@ -19,7 +19,7 @@ _GAIN = 1.001  # A step is taken if it makes a point this much deeper.
 
 
 @dataclass(frozen=True)
-class _Depths(Batch):
+class _Probes(Batch):
     depth: Floats  # 0 outside the target.
     points: Floats
     exits: Floats  # The target's nearest points.
@@ -82,15 +82,15 @@ def climb(
 
 def _deeper_than(
     ordered: OrderedPairs, deepest: Proximity, points: Floats, asked: Ints, least: Floats | None
-) -> Steps[_Depths]:
+) -> Steps[_Probes]:
     """The depths of the `asked` points. The others get none, nor do those that are no deeper than `least`."""
     placed, target, count = ordered.pairs.placed, ordered.target[asked], len(ordered)
     held = yield from inside(placed, target, take_last(points, asked))
     asked, target, least = asked[held], target[held], None if least is None else least[held]
     found = yield from nearest(placed, target, take_last(points, asked), placed.solid[target], beyond=least)
     deep = np.isfinite(found.distance)
-    measured = _Depths(found.distance, take_last(points, asked), found.points, found.face).keep(deep)
+    measured = _Probes(found.distance, take_last(points, asked), found.points, found.face).keep(deep)
     deepest.deepen(ordered.keep(asked[deep]), measured.depth, measured.points, measured.exits)
-    depths = _Depths(np.zeros(count), points.copy(), points.copy(), np.full(count, -1))
+    depths = _Probes(np.zeros(count), points.copy(), points.copy(), np.full(count, -1))
     depths.put(asked[deep], measured)
     return depths

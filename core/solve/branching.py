@@ -31,12 +31,12 @@ from ..base import (
 )
 from ..mesh import overlap_depth
 from ..query import BlockingFaces
-from .obstacles import Obstacles
+from .obstacles import KnownObstacles
 from .push_problem import CLOSE_ENOUGH, PushProblem
 from .qp import add_plane
 
 
-class _Effort(NamedTuple):
+class _Budget(NamedTuple):
     rounds: int
     branchings: int  # In each round.
     nodes: int  # That are kept under each root.
@@ -45,8 +45,8 @@ class _Effort(NamedTuple):
     sides: int  # The nearest of an obstacle's.
 
 
-_BEAM, _QUICK_BEAM = _Effort(10, 5, 32, 4, 2, 22), _Effort(5, 3, 8, 2, 2, 4)
-_DIVE = _Effort(8, 4, 3, 1, 24, 3)
+_BEAM, _QUICK_BEAM = _Budget(10, 5, 32, 4, 2, 22), _Budget(5, 3, 8, 2, 2, 4)
+_DIVE = _Budget(8, 4, 3, 1, 24, 3)
 _OBSTACLES, _NEW_OBSTACLES = 128, 24
 _CANDIDATES = 48  # Of a pose's blocking faces. The deepest become obstacles, since they rule out the most.
 _GREED = 4.0  # A node's depth counts this many times beside its length.
@@ -83,7 +83,7 @@ class BranchAndBound:
 
     def __init__(self, problem: PushProblem, mover: Ints) -> None:
         self.problem, self.mover, self.tolerance = problem, mover, problem.tolerance[mover]
-        self.obstacles = Obstacles(
+        self.obstacles = KnownObstacles(
             problem.overlap_test, len(mover), _OBSTACLES, bool(problem.has_gap[mover].any())
         )
         self.best = np.full((3, len(mover)), np.nan)  # The best that is known to be free.
@@ -95,7 +95,8 @@ class BranchAndBound:
         yield from self._run(
             _Nodes.roots(np.arange(len(self.mover))), _QUICK_BEAM if self.problem.is_quick else _BEAM
         )
-        return np.minimum(self._unexplored, self.cost) * ~self.problem.has_gap[self.mover]
+        proven = np.min([self._unexplored, self.cost, self.problem.at_most[self.mover]], axis=0)
+        return proven * ~self.problem.has_gap[self.mover]
 
     def dive(self, search: Ints, starts: Floats) -> Steps[None]:
         """From (3, k, len(search)) translations. Those of no length are left out."""
@@ -116,23 +117,23 @@ class BranchAndBound:
         found = self.obstacles.touching(search, self.best[:, search], self.tolerance[search])
         return replace(found, pose=search[found.pose])
 
-    def _run(self, nodes: _Nodes, effort: _Effort) -> Steps[None]:
-        for _ in range(effort.rounds):
-            for _ in range(effort.branchings):
+    def _run(self, nodes: _Nodes, budget: _Budget) -> Steps[None]:
+        for _ in range(budget.rounds):
+            for _ in range(budget.branchings):
                 if not (
-                    due := (nodes.depth > 0) & (group_ranks(nodes.root, nodes.promise) < effort.branched)
+                    due := (nodes.depth > 0) & (group_ranks(nodes.root, nodes.promise) < budget.branched)
                 ).any():
                     break
                 nodes = self._pruned(
-                    _Nodes.joined([nodes.keep(~due), self._branch(nodes.keep(due), effort)]), effort
+                    _Nodes.joined([nodes.keep(~due), self._branch(nodes.keep(due), budget)]), budget
                 )
                 yield
             if not len(nodes):
                 return
-            nodes = self._pruned((yield from self._try_out(nodes, effort)), effort)
+            nodes = self._pruned((yield from self._try_out(nodes, budget)), budget)
         self._give_up(nodes)
 
-    def _try_out(self, nodes: _Nodes, effort: _Effort) -> Steps[_Nodes]:
+    def _try_out(self, nodes: _Nodes, budget: _Budget) -> Steps[_Nodes]:
         """Try the shortest that are in no known obstacle, a root at a time. Returns the nodes left."""
         # Leaving by the back of a surface costs more, so a longer way to the front may still be better.
         is_dear = (
@@ -143,7 +144,7 @@ class BranchAndBound:
         turn = group_ranks(nodes.root[clear], nodes.promise[clear])
         clear = clear[np.lexsort((-nodes.promise[clear], turn, nodes.search[clear]))]
         is_tried = np.zeros(len(nodes), dtype=bool)
-        is_tried[clear] = ranks_in_runs(nodes.search[clear]) < effort.tried
+        is_tried[clear] = ranks_in_runs(nodes.search[clear]) < budget.tried
         tried = nodes.keep(is_tried)
         blocked, blocking = yield from self.problem.overlap_test.test(
             self.mover[tried.search], tried.shifts, explain=True
@@ -162,13 +163,16 @@ class BranchAndBound:
         others = self._located(_Nodes.joined([nodes.keep(~is_tried), self._beyond(back, to_front)]))
         return _Nodes.joined([stuck.keep(stuck.depth > 0), others])
 
-    def _branch(self, nodes: _Nodes, effort: _Effort) -> _Nodes:
+    def _branch(self, nodes: _Nodes, budget: _Budget) -> _Nodes:
         planes, parent = self.obstacles.sides(nodes.search, nodes.obstacle)
         planes[3] += GAP_ACCURACY * self.tolerance[nodes.search[parent]]
-        is_near = group_ranks(parent, dot(planes[:3], nodes.shifts[:, parent]) - planes[3]) < effort.sides
+        step = planes[3] - dot(planes[:3], nodes.shifts[:, parent])
+        is_near = group_ranks(parent, -step) < budget.sides
+        dropped = nodes.keep(parent[~is_near])
+        np.minimum.at(self._unexplored, dropped.search, np.hypot(norm(dropped.shifts), step[~is_near]))
         return self._located(self._beyond(nodes.keep(parent[is_near]), planes[:, is_near]))
 
-    def _pruned(self, nodes: _Nodes, effort: _Effort) -> _Nodes:
+    def _pruned(self, nodes: _Nodes, budget: _Budget) -> _Nodes:
         """The most promising, once each, of those that could still gain."""
         nodes = nodes.keep(CLOSE_ENOUGH * norm(nodes.shifts) < self.cost[nodes.search])
         nodes = nodes.keep(np.lexsort((-nodes.promise, nodes.root)))
@@ -176,7 +180,7 @@ class BranchAndBound:
         nodes = nodes.keep(
             (step > 0.05 * self.tolerance[nodes.search]) | (np.diff(nodes.root, prepend=-1) > 0)
         )
-        is_kept = ranks_in_runs(nodes.root) < effort.nodes
+        is_kept = ranks_in_runs(nodes.root) < budget.nodes
         self._give_up(nodes.keep(~is_kept))
         return nodes.keep(is_kept)
 

@@ -17,7 +17,7 @@ _IN_CACHE = 1 << 16  # Products that are taken at once.
 _FAR = 1e30
 
 
-class Obstacles:
+class KnownObstacles:
     """The last `most` pairs of triangles that blocked each of `count` movers.
 
     `with_gaps` widens each slab by the gap to keep. That makes corners too large, so it proves nothing.

@@ -35,7 +35,7 @@ from ..base import (
 from ..query import BlockingFaces
 from .branching import BranchAndBound
 from .contact_projection import ContactProjection
-from .obstacles import Obstacles
+from .obstacles import KnownObstacles
 from .pockets import are_hooked, guess_pockets
 from .push_problem import BACK_COST, CLOSE_ENOUGH, PushProblem
 
@@ -56,10 +56,13 @@ AreFree = Callable[[Ints, Floats], Steps[Bools]]
 def shortest_pushes(problem: PushProblem, mover: Ints) -> Steps[Floats]:
     """Shape (3, len(mover))."""
     are_free = _with_memory(problem)
-    direct = problem.allowed(mover, unit(problem.seed_directions[:, :1, mover]))
-    direct *= (problem.at_least + GAP_ACCURACY * problem.tolerance)[mover] * (norm(direct) > 0.999)
-    (is_direct,) = yield from are_free(mover, direct)
-    best, mover = direct[:, 0], mover[~is_direct]
+    way_out = problem.allowed(mover, unit(problem.seed_directions[:, :1, mover]))
+    # Surfaces that only just touch can cross by rounding, so a hair more is tried too.
+    lengths = problem.at_least[mover] + np.array([[0], [GAP_ACCURACY]]) * problem.tolerance[mover]
+    direct = way_out * lengths * (norm(way_out) > 0.999)
+    free = yield from are_free(mover, direct)
+    best, is_direct = np.where(free[0], direct[:, 0], direct[:, 1]), free.any(axis=0)
+    mover = mover[~is_direct]
     if not len(mover):
         return best
 
@@ -98,13 +101,8 @@ def _search_further(
     projection = yield from _best_from(problem, mover, seeds, free)
     cost = search.offer(rest, projection.shifts)
 
-    lengths = np.maximum(_DIVES * cost, at_least)
-    lengths *= (
-        (np.diff(lengths, axis=0, prepend=np.inf) < 0) & (cost > _HOOKED * enough) & (not problem.is_quick)
-    )
-    axes = problem.allowed_seeds(mover, shared_only=True)
-    direct = problem.allowed_seeds(mover)[:, :1] * (at_least * lengths.any(axis=0))
-    yield from search.dive(rest, np.hstack([direct, *(axes * each for each in lengths)]))
+    if not problem.is_quick:
+        yield from search.dive(rest, _dive_starts(problem, mover, at_least, cost) * (cost > _HOOKED * enough))
     planes = projection.planes.keep((search.cost[rest] == cost)[projection.planes.pose])
     return replace(planes, pose=rest[planes.pose])
 
@@ -123,7 +121,7 @@ def straight_pushes(problem: PushProblem, are_free: AreFree, mover: Ints) -> Ste
 
 def _with_memory(problem: PushProblem) -> AreFree:
     """Shifts are tried in waves, whose obstacles rule out much of the next. That never changes an answer."""
-    obstacles = Obstacles(problem.overlap_test, len(problem), _OBSTACLES)
+    obstacles = KnownObstacles(problem.overlap_test, len(problem), _OBSTACLES)
 
     def are_free(mover: Ints, shifts: Floats) -> Steps[Bools]:
         free, wave = np.zeros(shifts.shape[1:], dtype=bool), _FIRST_WAVE
@@ -136,7 +134,7 @@ def _with_memory(problem: PushProblem) -> AreFree:
             owner, tried = mover[column[due]], shifts[:, sample[due], column[due]]
             blocked, blocking = yield from problem.overlap_test.test(owner, tried)
             free[sample[due], column[due]] = ~blocked
-            if len(free) > 1:
+            if len(free) > 2:  # A sample or two are not worth it.
                 obstacles.learn(owner, blocking, blocking.turns(), _NEW_OBSTACLES)
             column, sample, wave = column[~due], sample[~due], 4 * wave
         return free
@@ -172,6 +170,14 @@ def _survey(problem: PushProblem, mover: Ints, count: int) -> Floats:
     return np.hstack([problem.allowed(mover, spread) * norm(spread), 0.9 * problem.allowed_seeds(mover)])
 
 
+def _dive_starts(problem: PushProblem, mover: Ints, at_least: Floats, cost: Floats) -> Floats:
+    """Translations along the deepest point's way out, and along the axes that both bodies share."""
+    lengths = np.maximum(_DIVES * cost, at_least)
+    lengths *= np.diff(lengths, axis=0, prepend=np.inf) < 0
+    axes = problem.allowed_seeds(mover, shared_only=True)
+    return np.hstack([problem.allowed_seeds(mover)[:, :1] * at_least, *(axes * each for each in lengths)])
+
+
 def _aim_at_pockets(
     problem: PushProblem, pairs: Ints, mover: Ints, cost: Floats, samples: Floats
 ) -> Steps[None]:
@@ -194,7 +200,7 @@ def _best_from(problem: PushProblem, mover: Ints, seeds: Floats, free: Bools) ->
     for turn in range(_SEEDS):
         pick = cost.argmin(axis=0)
         starts[..., turn], valid[:, turn] = seeds[:, pick, each], np.isfinite(cost[pick, each])
-        cost[norm(seeds - starts[:, None, :, turn]) <= 0.5 * norm(starts[..., turn])] = np.inf
+        cost[norm(seeds - starts[:, None, :, turn]) <= 0.35 * norm(starts[..., turn])] = np.inf
     search = np.nonzero(valid)[0]
     projection = ContactProjection.of(
         problem.overlap_test, mover[search], starts[:, valid], problem.freedom[..., mover[search]]
