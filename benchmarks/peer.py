@@ -10,6 +10,7 @@ from mathutils.bvhtree import BVHTree
 from elbowroom.blender_addon.commands.models.importers import load
 from elbowroom.blender_addon.commands.models.importing import Import
 from elbowroom.blender_addon.scene.bodies import read_bodies
+from elbowroom.core import Body
 from elbowroom.core.base import Floats, Ints, finish
 
 Arrays = tuple[Floats, Ints]
@@ -27,11 +28,15 @@ def placed(vertices: Floats, triangles: Ints, matrix: Floats) -> Arrays:
     return vertices @ matrix[:3, :3].T + matrix[:3, 3], triangles
 
 
-def world_arrays(model: str) -> list[Arrays]:
+def model_bodies(model: str) -> list[Body]:
     load(Import(shared(f"models/{model}")), 24)
     bodies = finish(read_bodies()).bodies
     bpy.ops.wm.read_homefile(use_empty=True)
-    return [placed(body.shape.vertices, body.shape.triangles, body.matrix) for body in bodies]
+    return bodies
+
+
+def world_arrays(model: str) -> list[Arrays]:
+    return [placed(body.shape.vertices, body.shape.triangles, body.matrix) for body in model_bodies(model)]
 
 
 def bvh_script(objects: list[Arrays]) -> int:

@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-TURNS = 1
+TURNS = 2
 
 
 def scenario_jungle(ui) -> Iterator[None]:

@@ -227,7 +227,7 @@ def _straightened(problem: PushProblem, are_free: AreFree, mover: Ints, shifts: 
     directions = unit(problem.allowed_seeds(mover))
     straight = directions * dot(directions, shifts[:, None])
     drift = norm(straight - shifts[:, None]) / np.maximum(norm(shifts), 1e-100)
-    free = yield from are_free(mover, straight * ((drift > 1e-9) & (drift < 0.05)))
+    free = yield from are_free(mover, straight * ((drift > 1e-9) & (drift < 0.15)))
     return np.where(
         free.any(axis=0), straight[:, np.where(free, drift, 0).argmax(axis=0), np.arange(len(mover))], shifts
     )

@@ -66,7 +66,6 @@ def steps():
                 yield from start_afresh(ui)  # What goes wrong here counts against the one before.
             announce(f"BEGINS: {name}")
             ui.addon("blender_addon")
-            ui.window.cursor_warp(0, 0)
             yield from ui.move(ui.center)
             yield from runpy.run_path(script)[f"scenario_{name}"](ui)
             yield from ui.redraw()

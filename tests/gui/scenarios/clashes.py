@@ -250,6 +250,7 @@ def scenario_thousands_of_findings_and_escape(ui):
     assert not ui.window.modal_operators and latest(ui).pushes_left
     yield from settle(ui)
     ui.screenshot("thousands")
+    yield from ui.look_at((0, 0, 0), 10)  # From afar, the labels of the first pushes hide the crossings.
     overlay = ui.addon("blender_addon.findings.overlay")
     assert pixels(ui, "RED") > 100 and overlay._detailed(latest(ui)) == latest(ui).rows[:8]
     yield from ui.move((yield from first_row(ui)))
