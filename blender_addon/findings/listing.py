@@ -108,6 +108,7 @@ def _update_status(current: KeptScan) -> None:
         stored_review,
         current.earlier,
         current.request.scope.kind == "SELECTED_VS_REST",
+        current.status,
     )
     current.counts = Counter(finding.verdict for finding in current.status.listed(findings))
 

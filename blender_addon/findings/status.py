@@ -33,6 +33,12 @@ class _EarlierFinding(NamedTuple):
     level: Level
 
 
+class _Recognised(NamedTuple):
+    finding: Finding
+    earlier: _EarlierFinding
+    level: Level  # The earlier one's, as one of the present pair.
+
+
 _REVIEWED: tuple[Status, ...] = "accepted", "worse", "known", "allowed"
 
 Earlier = Sequence[_EarlierFinding]
@@ -73,6 +79,7 @@ class ReviewStatus(NamedTuple):
     new: frozenset[FindingKey] = frozenset()
     worse: frozenset[FindingKey] = frozenset()
     resolved: tuple[FindingKey, ...] = ()
+    recognised: Mapping[FindingKey, _Recognised] = {}
 
     @classmethod
     def of(
@@ -83,7 +90,9 @@ class ReviewStatus(NamedTuple):
         stored_review: StoredReview,
         earlier: Earlier | None = None,
         selection_is_b: bool = False,
+        before: "ReviewStatus | None" = None,
     ) -> "ReviewStatus":
+        """Findings that are the very ones of `before` are not looked for again among the earlier."""
         census, ignored = SceneCensus(reading), frozenset[FindingKey]()
         if stored_review.objects or stored_review.collections:  # Live comes here at each move.
             ignored = frozenset(
@@ -106,10 +115,15 @@ class ReviewStatus(NamedTuple):
         status = cls(stored_review, review, ignored, accepted, outgrown, known, *of_rules)
         if earlier is None:
             return status
-        since = _since([each for each in earlier if not stored_review.ignores(*each.keys)], kept, census)
+        if stored_review.objects or stored_review.collections:
+            earlier = [each for each in earlier if not stored_review.ignores(*each.keys)]
+        recognised, gone = _recognise(earlier, kept, census, before.recognised if before else {})
+        levels = {key: each.level for key, each in recognised.items()}
+        since = Review(baseline=levels, gone={each.names: each.level for each in gone})
         still_open = _by_status(since, status.listed(faults(kept, clearance)))
         return status._replace(
             has_earlier=True,
+            recognised=recognised,
             new=frozenset(still_open["new"]),
             worse=frozenset(still_open["worse"]),
             resolved=tuple(since.resolved(kept, clearance)),
@@ -147,13 +161,24 @@ def _with_larger_b(findings: Sequence[Finding], reading: SceneBodies) -> frozens
     return frozenset(each.key for each in clashes if sizes[each.b] > 1.001 * sizes[each.a])
 
 
-def _since(earlier: Earlier, findings: Iterable[Finding], census: SceneCensus) -> Review:
-    present = {each.key: each for each in findings}
-    matches = match_findings([each.sighting for each in earlier], present, census)
-    levels = {key: match.carry(earlier[row].level, present[key]) for key, (row, match) in matches.items()}
-    matched = {row for row, _ in matches.values()}
-    gone = {old.names: old.level for row, old in enumerate(earlier) if row not in matched}
-    return Review(baseline=levels, gone=gone)
+def _recognise(
+    earlier: Earlier,
+    findings: Iterable[Finding],
+    census: SceneCensus,
+    before: Mapping[FindingKey, _Recognised],
+) -> tuple[dict[FindingKey, _Recognised], Earlier]:
+    """The findings that were seen earlier, and the earlier ones that are gone."""
+    present, unclaimed = {each.key: each for each in findings}, {id(each): each for each in earlier}
+    found = {
+        key: each
+        for key, each in before.items()
+        if present.get(key) is each.finding and unclaimed.pop(id(each.earlier), None)
+    }
+    others, rest = list(unclaimed.values()), {key: each for key, each in present.items() if key not in found}
+    for key, (row, match) in match_findings([each.sighting for each in others], rest, census).items():
+        found[key] = _Recognised(rest[key], others[row], match.carry(others[row].level, rest[key]))
+        unclaimed.pop(id(others[row]), None)
+    return found, list(unclaimed.values())
 
 
 def _by_status(review: Review, findings: Iterable[Finding]) -> defaultdict[Status, list[FindingKey]]:

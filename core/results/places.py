@@ -19,6 +19,8 @@ class Places:
 
     def has_new(self, earlier: "Places", tolerance: float) -> bool:
         """Whether a sure clash is in none of the earlier places, as left in the world or carried by `a`."""
+        if self.boxes.tobytes() == earlier.boxes.tobytes():  # As for most pairs, at each move under Live.
+            return False
         sure = self.boxes[self.boxes[:, 6] > FACE_REACH * tolerance]
         turn, shift = _rigid_motion(earlier.anchors, self.anchors)
         known = np.zeros(len(sure), dtype=bool)
