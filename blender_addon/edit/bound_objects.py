@@ -1,7 +1,6 @@
 """Bounds as real objects."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -15,23 +14,11 @@ from ...core.convex import tessellate
 from ..scene.bounds.engines import Naming
 from ..scene.bounds.kinds import BOXES, Bound
 from ..scene.objects import BOUNDS_MARK
-from .collider_names import Names
 
 COLLECTION = "Bounds"
 
 # How far a round bound's facets sag, in radii: 32 segments, or 16 for an engine.
 _SAG: dict[Naming, float] = {"PLAIN": 0.01, "UNREAL": 0.04, "UNITY": 0.04, "GODOT": 0.04}
-
-
-def add_objects(bounds: Sequence[tuple[bpy.types.Object, Bound]], naming: Naming) -> list[bpy.types.Object]:
-    """Make an object of each bound, under its source. After an error, nothing has been added."""
-    names = Names(naming, bounds[0][1].kind)
-    made: list[bpy.types.ID] = []
-    with ExitStack() as undo:
-        undo.callback(bpy.data.batch_remove, made)
-        added = make_objects(bounds, [names.claim(source.name) for source, _ in bounds], naming, made)
-        undo.pop_all()
-    return added
 
 
 def make_objects(

@@ -7,7 +7,7 @@ import numpy as np
 from ... import core
 from ...core.base import Floats, Job
 from ...core.convex import tessellate
-from ...core.query import crossing_curve as outline
+from ...core.query import crossing_curves
 
 BodyByName = Callable[[str], core.Body]
 
@@ -31,7 +31,7 @@ def inner_and_outer(a: core.Body, b: core.Body) -> tuple[core.Body, core.Body]:
 def outlines(findings: Sequence[core.Finding], body: BodyByName) -> Job[list[Floats]]:
     """Segments (n, 2, 3) for each finding: where the surfaces cross, or a box round a hidden body."""
     crossing = [finding for finding in findings if finding.verdict == "penetrating" and not finding.region]
-    curves = yield from outline.outlines([(body(finding.a), body(finding.b)) for finding in crossing])
+    curves = yield from crossing_curves([(body(finding.a), body(finding.b)) for finding in crossing])
     curve_of = dict(zip(crossing, curves, strict=True))
     curve_of |= {finding: finding.region.curve for finding in findings if finding.region}
     curve_of |= {each: inner_box(each, body) for each in findings if each.is_clash and each not in curve_of}

@@ -172,8 +172,10 @@ def _recognise(
     found = {
         key: each
         for key, each in before.items()
-        if present.get(key) is each.finding and unclaimed.pop(id(each.earlier), None)
+        if present.get(key) is each.finding and id(each.earlier) in unclaimed
     }
+    for each in found.values():
+        unclaimed.pop(id(each.earlier), None)
     others, rest = list(unclaimed.values()), {key: each for key, each in present.items() if key not in found}
     for key, (row, match) in match_findings([each.sighting for each in others], rest, census).items():
         found[key] = _Recognised(rest[key], others[row], match.carry(others[row].level, rest[key]))

@@ -3,7 +3,7 @@
 from .buried import buried_shares
 from .contacts.features import Features
 from .contacts.manifolds import Contacts, fewest, find_contacts
-from .crossing_curve import crossing_segments
+from .crossing_curve import crossing_curves
 from .depth_search import Effort, QUICK, find_depths, quick_depths
 from .duplicates import duplicates
 from .enclosure import INSET, enclosed

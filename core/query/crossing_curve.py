@@ -4,20 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..base import Floats, Job, Progress, finish, reporting
+from ..base import Floats, Job, Progress, reporting
 from ..mesh import crossings
 from ..world import REAL, Body, Pairs, World
 from .overlap_test import CandidatePairs, OverlapTest
 from .traversal import candidate_faces
 
 
-def crossing_segments(body_a: Body, body_b: Body) -> Floats:
-    """Shape (n, 2, 3), in the world."""
-    return finish(outlines([(body_a, body_b)]))[0]
-
-
-def outlines(body_pairs: Sequence[tuple[Body, Body]]) -> Job[list[Floats]]:
-    """`crossing_segments` of many pairs in one batch."""
+def crossing_curves(body_pairs: Sequence[tuple[Body, Body]]) -> Job[list[Floats]]:
+    """For each pair, the segments of its curve: (n, 2, 3), in the world."""
     if not body_pairs:
         return []
     world = yield from World.of([body for pair in body_pairs for body in pair])

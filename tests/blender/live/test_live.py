@@ -288,3 +288,17 @@ def test_it_toggles_outlives_a_scan_and_leaves_nothing_running():
         end()
         assert not follower_of(bpy.context) and not overlay._overlay.is_on
     assert not our_handlers()
+
+
+def test_live_keeps_what_is_new_and_resolved_since_the_scan_before():
+    for name, x in zip("ABCD", (0, 1.5, 10, 11.5), strict=True):
+        cube(name, (x, 0, 0))
+    scan()
+    go_live()
+    for x, new, resolved in (-1.5, ["AD"], ["CD"]), (20, [], ["CD"]), (11.5, [], []):
+        bpy.data.objects["D"].location.x = x
+        catch_up()
+        status = store.still().status
+        assert status.has_earlier and not status.worse
+        assert ["".join(key.names) for key in status.new] == new
+        assert ["".join(key.names) for key in status.resolved] == resolved

@@ -5,7 +5,7 @@ import pytest
 
 from elbowroom import core
 from elbowroom.core.base import finish
-from elbowroom.core.query import crossing_segments
+from elbowroom.core.query import crossing_curves
 from elbowroom.core.scan import Scanner
 from elbowroom.core.world import World
 from support import meshes
@@ -136,6 +136,10 @@ def test_many_copies_at_one_spot_are_all_duplicates():
     findings = core.scan([cube(str(k)) for k in range(120)], push=True)
     assert len(findings) == 120 * 119 // 2
     assert {(f.verdict, round(float(np.linalg.norm(f.push)), 6)) for f in findings} == {("duplicate", 2.0)}
+
+
+def crossing_segments(first, second):
+    return finish(crossing_curves([(first, second)]))[0]
 
 
 def test_cubes_that_overlap_with_flush_sides_have_an_outline():
