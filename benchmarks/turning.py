@@ -60,6 +60,6 @@ if __name__ == "__main__":
         for name, (seconds, low, high) in ("Range of Motion", ours), ("Scan Animation", peer):
             print(f"{name}: {seconds:.1f} s, from {low:.3f} to {high:.3f} degrees")
         apart = max(abs(ours[k] - peer[k]) for k in (1, 2))
-        print(f"Ratio {ours[0] / peer[0]:.3f} (target 0.1); {apart:.3f} degrees apart (target 0.1)")
+        print(f"Ratio {ours[0] / peer[0]:.3f}; {apart:.3f} degrees apart")
     finally:
         elbowroom.unregister()

@@ -7,11 +7,11 @@ depend only on that pose, so they are the same wherever a range of frames is cut
 
 import numpy as np
 
-from ..base import POSE_GRID, TINY, Bools, Floats, Steps, chunks, group_any, reporting
+from ..base import POSE_GRID, TINY, Bools, Floats, Steps, chunks_by_weight, group_any, reporting
 from ..query import QUICK, Overlap, buried_shares, find_depths
 from ..world import MeshPairs, Pairs, PlacedMeshes
 
-_TOGETHER = 512  # Clashes whose depths are found at once.
+_BATCH_FACES, _PAIR_WEIGHT = 400_000, 600  # A buried share looks at every face of the second body.
 
 
 def estimates(pairs: Pairs, with_buried: Bools) -> Steps[tuple[Floats, Floats]]:
@@ -30,7 +30,8 @@ def estimates(pairs: Pairs, with_buried: Bools) -> Steps[tuple[Floats, Floats]]:
     for is_wanted in False, True:
         chosen = np.flatnonzero(any_with_buried == is_wanted)
         chosen = chosen[np.argsort(first[chosen])]
-        for rows in (chosen[part] for part in chunks(len(chosen), _TOGETHER)):
+        weights = _PAIR_WEIGHT + is_wanted * placed.face_count(meshes.bodies[1, first[chosen]])
+        for rows in (chosen[part] for part in chunks_by_weight(weights, _BATCH_FACES)):
             overlap = yield from Overlap.of(meshes.keep(first[rows]), QUICK.samples)
             depth[rows] = (yield from find_depths(overlap, None, QUICK)).deepest.length
             if is_wanted:
