@@ -139,12 +139,11 @@ def _curve_order(points: Floats, counts: Ints) -> Ints:
         return np.arange(points.shape[1])
     points = points - np.repeat(np.minimum.reduceat(points, starts_of(counts), 1), counts, axis=1)
     span = np.maximum.reduceat(points, starts_of(counts), 1).max(axis=0)
-    cells = (points * np.repeat((2**_BITS - 1) / np.maximum(span, np.float32(1e-30)), counts)).astype(
-        np.uint16
-    )
-    return np.argsort(
-        _hilbert_keys(*cells) | np.repeat(np.arange(len(counts), dtype=np.int64) << 3 * _BITS, counts)
-    )
+    # A run's order must not depend on the other runs, since searches take the first faces that they meet.
+    scale = (2**_BITS - 1) / np.maximum(span, np.float32(1e-30)) * (counts > WIDTH**2)
+    cells = (points * np.repeat(scale, counts)).astype(np.uint16)
+    run = np.repeat(np.arange(len(counts), dtype=np.int64) << 3 * _BITS, counts)
+    return np.argsort(_hilbert_keys(*cells) | run, kind="stable")
 
 
 def _hilbert_keys(x: Ints, y: Ints, z: Ints) -> Ints:

@@ -176,10 +176,9 @@ class BranchAndBound:
         """The most promising, once each, of those that could still gain."""
         nodes = nodes.keep(CLOSE_ENOUGH * norm(nodes.shifts) < self.cost[nodes.search])
         nodes = nodes.keep(np.lexsort((-nodes.promise, nodes.root)))
-        step = norm(np.diff(nodes.shifts, prepend=np.inf))
-        nodes = nodes.keep(
-            (step > 0.05 * self.tolerance[nodes.search]) | (np.diff(nodes.root, prepend=-1) > 0)
-        )
+        # On a grid, so that pruning again for the sake of other movers changes nothing.
+        cells = np.vstack([np.rint(nodes.shifts / (0.05 * self.tolerance[nodes.search])), nodes.root])
+        nodes = nodes.keep(np.diff(cells, prepend=-1).any(axis=0))
         is_kept = ranks_in_runs(nodes.root) < budget.nodes
         self._give_up(nodes.keep(~is_kept))
         return nodes.keep(is_kept)

@@ -81,6 +81,22 @@ def test_the_snug_parts_of_the_arm_get_the_best_known_pushes_however_it_is_turne
     assert len(ratios) == 12 and max(ratios) <= 1.1
 
 
+@pytest.mark.geometry
+@pytest.mark.parametrize(
+    ("model", "step"), [("asm_cycloidal_drive_mm.glb", 20), ("asm_duplex_building.glb", 10)]
+)
+def test_a_pair_gets_the_same_push_with_no_other_mesh_beside_it(model, step):
+    bodies = bodies_of(model)
+    for found in [each for each in core.scan(bodies, push=True) if each.is_clash][::step]:
+        pair = [
+            core.Body(each.name, core.Mesh(each.shape.vertices, each.shape.triangles), each.matrix)
+            for each in bodies
+            if each.name in (found.a, found.b)
+        ]
+        (alone,) = core.scan(pair, push=True)
+        assert alone.push == pytest.approx(found.push, abs=1e-9)
+
+
 @pytest.mark.parametrize(
     ("model", "count"), [("asm_cycloidal_drive_mm.glb", 72), ("asm_jungle_level.glb", 730)]
 )
