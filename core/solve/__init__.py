@@ -4,6 +4,7 @@ from .drop import drop_movers
 from .freedom import allowed_directions, allows, in_common, line_nearest, projection_onto
 from .movers import Movers, Moves
 from .overlaps import Overlaps, along_the_surface
+from .pockets import guess_pockets
 from .push import find_pushes
 from .qp import nearest_feasible
 from .rooms import faces_inward

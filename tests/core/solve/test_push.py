@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from elbowroom import core
-from elbowroom.core.base import unit
-from elbowroom.core.solve import nearest_feasible
+from elbowroom.core.base import finish, unit
+from elbowroom.core.solve import guess_pockets, nearest_feasible
+from elbowroom.core.world import Pairs, World
 from support import meshes
 from support.meshes import body, box, pose, pushed
 from support.shared import shared_file
@@ -60,14 +61,27 @@ def block_with(cavity):
     return meshes.joined(box(4), meshes.inside_out(cavity))
 
 
-@pytest.mark.parametrize("room", [0.0, 0.01])
+@pytest.mark.parametrize(("room", "gap"), [(0.0, 0.0), (0.01, 0.0), (0.021, 0.02), (0.05, 0.02)])
 @pytest.mark.parametrize("seed", range(6))
-def test_a_box_goes_back_into_its_snug_socket(seed, room):
+def test_a_box_goes_back_into_its_snug_socket(seed, room, gap):
     random = np.random.default_rng(seed)
     offset, placement = random.uniform(-0.2, 0.2, 3), meshes.random_pose(random, 3)
     block = body("block", block_with(box(1 + 2 * room)), placement)
-    push = core.push_out(block, body("b", box(1), placement @ pose(offset)))
-    assert placement[:3, :3].T @ push == pytest.approx(np.clip(offset, -room, room) - offset, abs=2e-4)
+    push = core.push_out(block, body("b", box(1), placement @ pose(offset)), gap=gap)
+    expected = np.clip(offset, gap - room, room - gap) - offset
+    assert placement[:3, :3].T @ push == pytest.approx(expected, abs=2e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pocket_is_guessed_where_no_seed_direction_leads_to_it(seed):
+    """The cavity leaves the ball 0.15 of play: a thousandth of the volume that is searched."""
+    random = np.random.default_rng(seed)
+    centre = 0.9 * unit(random.normal(size=3))
+    cavity = meshes.moved(meshes.ball(0.65, 32), pose(centre))
+    world = finish(World.of([body("block", block_with(cavity)), body("ball", meshes.ball(0.5, 32))]))
+    pairs, _ = finish(Pairs.of(world, np.array([[0], [1]]), 1e-4).as_meshes())
+    guesses = finish(guess_pockets(pairs.placed, pairs.bodies, np.array([1.5])))[..., 0]
+    assert np.linalg.norm(guesses.T - centre, axis=1).min() < 0.14
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -78,17 +92,6 @@ def test_a_ball_goes_into_a_cavity_that_no_axis_leads_to(seed):
     push = core.push_out(body("block", block_with(cavity)), body("ball", meshes.ball(0.5, 32)))
     assert np.linalg.norm(push) == pytest.approx(0.75, abs=0.01)
     assert np.linalg.norm(push - centre) == pytest.approx(0.15, abs=0.01)
-
-
-@pytest.mark.parametrize("room", [0.021, 0.05])
-@pytest.mark.parametrize("seed", range(6))
-def test_a_box_keeps_a_gap_within_its_socket(seed, room):
-    random = np.random.default_rng(seed)
-    offset, placement = random.uniform(-0.2, 0.2, 3), meshes.random_pose(random, 3)
-    block = body("block", block_with(box(1 + 2 * room)), placement)
-    push = core.push_out(block, body("b", box(1), placement @ pose(offset)), gap=0.02)
-    expected = np.clip(offset, 0.02 - room, room - 0.02) - offset
-    assert placement[:3, :3].T @ push == pytest.approx(expected, abs=2e-4)
 
 
 @pytest.mark.parametrize("gap", [0.0, 0.01])
