@@ -4,6 +4,7 @@ import contextlib
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from ...core.base import Job, Progress
@@ -17,9 +18,13 @@ class Processes(contextlib.ExitStack):
 
     def __init__(self) -> None:
         super().__init__()
-        scratch = tempfile.TemporaryDirectory(prefix="elbowroom-", ignore_cleanup_errors=True)
-        self.folder = Path(self.enter_context(scratch))
         self._running: dict[subprocess.Popen[bytes], tuple[str, Path]] = {}
+
+    @cached_property
+    def folder(self) -> Path:
+        """Made when first asked for, since most checks start no process."""
+        scratch = tempfile.TemporaryDirectory(prefix="elbowroom-", ignore_cleanup_errors=True)
+        return Path(self.enter_context(scratch))
 
     def start(self, name: str, arguments: Sequence[str], result: Path, given: bytes = b"") -> None:
         """`name` says what it checks, for an error. It reads `given` as its input, and writes `result`."""

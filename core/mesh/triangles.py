@@ -94,9 +94,14 @@ def separating_axes(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     """
     across = cross(edges(first)[:, :, None], edges(second)[:, None]).reshape(3, 9, -1)
     axes = unit(np.concatenate([across, area_vectors(first)[:, None], area_vectors(second)[:, None]], axis=1))
+    return axes, spans_along(axes, first, second)
+
+
+def spans_along(axes: Floats, first: Floats, second: Floats) -> Floats:
+    """(2, k, n): the least and the most by which the second lies beyond the first along each axis."""
     ours = dot(axes[:, None], (first - first[:, :1])[:, :, None])
     theirs = dot(axes[:, None], (second - first[:, :1])[:, :, None])
-    return axes, np.array([theirs.min(axis=0) - ours.max(axis=0), theirs.max(axis=0) - ours.min(axis=0)])
+    return np.array([theirs.min(axis=0) - ours.max(axis=0), theirs.max(axis=0) - ours.min(axis=0)])
 
 
 def overlap_depth(first: Floats, second: Floats) -> Floats:

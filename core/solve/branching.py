@@ -120,9 +120,8 @@ class BranchAndBound:
     def _run(self, nodes: _Nodes, budget: _Budget) -> Steps[None]:
         for _ in range(budget.rounds):
             for _ in range(budget.branchings):
-                if not (
-                    due := (nodes.depth > 0) & (group_ranks(nodes.root, nodes.promise) < budget.branched)
-                ).any():
+                due = (nodes.depth > 0) & (group_ranks(nodes.root, nodes.promise) < budget.branched)
+                if not due.any():
                     break
                 nodes = self._pruned(
                     _Nodes.joined([nodes.keep(~due), self._branch(nodes.keep(due), budget)]), budget
@@ -157,9 +156,8 @@ class BranchAndBound:
         back = _Nodes.joined([dear, free.keep(self.offer(free.search, free.shifts) > norm(free.shifts))])
         to_front = np.vstack([self.problem.front[:, self.mover[back.search]], np.zeros(len(back))])
         stuck = self._located(tried.keep(blocked))
-        self._give_up(
-            stuck.keep(stuck.depth <= 0)
-        )  # Wholly inside the other body, it has no faces to branch on.
+        # One that is wholly inside the other body has no faces to branch on.
+        self._give_up(stuck.keep(stuck.depth <= 0))
         others = self._located(_Nodes.joined([nodes.keep(~is_tried), self._beyond(back, to_front)]))
         return _Nodes.joined([stuck.keep(stuck.depth > 0), others])
 

@@ -57,13 +57,13 @@ def nearest_clear_place(
         tolerance,
         np.full(len(caught), bool(gap or movers.home.margins.any())),
     )
-    found = yield from shortest_pushes(problem, np.arange(len(caught)))
+    found = yield from shortest_pushes(problem)
 
     # The nearest free place may be beyond a floor or a wall. That is the last resort, and none from a room.
     beyond = yield from passes_through(movers, caught, np.nan_to_num(found) * minds_barriers)
     if len(again := np.flatnonzero(beyond)):
-        within = yield from WithinBarriers.round(movers, caught, gap)
-        other = yield from shortest_pushes(replace(problem, overlap_test=within), again)
+        within = yield from WithinBarriers.round(movers, caught[again], gap)
+        other = yield from shortest_pushes(replace(problem.keep(again), overlap_test=within))
         leaves_room = yield from passes_through(movers, caught[again], found[:, again], only_rooms=True)
         found[:, again] = np.where(np.isfinite(other) | leaves_room, other, found[:, again])
     shifts[:, column] = found

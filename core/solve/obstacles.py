@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import Bools, Floats, Ints, chunks, cross, dot, group_ranks, ranks_in_runs, unit
-from ..mesh import area_vectors, edges, separating_axes
+from ..mesh import area_vectors, edges, separating_axes, spans_along
 from ..query import BlockingFaces, OverlapTest
 
 _IN_CACHE = 1 << 16  # Products that are taken at once.
@@ -46,9 +46,8 @@ class KnownObstacles:
         axes, (low, high) = separating_axes(still, moving)
         is_side, gap = _are_sides(axes, still, moving), np.zeros(len(owner))
         if self.with_gaps:
-            axes, (low, high) = _with_axes_in_plane(
-                axes, still, moving, gap := self.overlap_test.gaps(blocking.bodies)
-            )
+            gap = self.overlap_test.gaps(blocking.bodies)
+            axes, (low, high) = _with_axes_in_plane(axes, still, moving, gap)
             is_side = np.hstack([is_side | (gap > 0), np.ones((2, 6, len(owner)), dtype=bool)])
         usable = axes.any(axis=0)
         half = np.where(usable, (high - low) / 2 + gap, _FAR)
@@ -104,5 +103,4 @@ def _with_axes_in_plane(axes: Floats, still: Floats, moving: Floats, gap: Floats
     """Parallel triangles that are within the gap can also be parted sideways, across one of their edges."""
     across = [unit(cross(edges(each), area_vectors(each)[:, None])) * (gap > 0) for each in (still, moving)]
     axes = np.hstack([axes, *across])
-    ours, theirs = (dot(axes[:, None], (each - still[:, :1])[:, :, None]) for each in (still, moving))
-    return axes, np.array([theirs.min(axis=0) - ours.max(axis=0), theirs.max(axis=0) - ours.min(axis=0)])
+    return axes, spans_along(axes, still, moving)

@@ -72,7 +72,7 @@ def mesh_pushes(
         pairs.bodies,
         is_quick,
     )
-    pushes = yield from shortest_pushes(problem, np.arange(count))
+    pushes = yield from shortest_pushes(problem)
 
     def by_verdict(mover: Ints, shifts: Floats) -> Steps[Bools]:
         free = shifts.any(axis=0)

@@ -53,12 +53,12 @@ _FIRST_WAVE, _FEW = 6, 128  # Poses: of one mover, and of all.
 AreFree = Callable[[Ints, Floats], Steps[Bools]]
 
 
-def shortest_pushes(problem: PushProblem, mover: Ints) -> Steps[Floats]:
-    """Shape (3, len(mover))."""
-    are_free = _with_memory(problem)
-    way_out = problem.allowed(mover, unit(problem.seed_directions[:, :1, mover]))
+def shortest_pushes(problem: PushProblem) -> Steps[Floats]:
+    """Shape (3, len(problem))."""
+    are_free, mover = _with_memory(problem), np.arange(len(problem))
+    way_out = problem.allowed(mover, unit(problem.seed_directions[:, :1]))
     # Surfaces that only just touch can cross by rounding, so a hair more is tried too.
-    lengths = problem.at_least[mover] + np.array([[0], [GAP_ACCURACY]]) * problem.tolerance[mover]
+    lengths = problem.at_least + np.array([[0], [GAP_ACCURACY]]) * problem.tolerance
     direct = way_out * lengths * (norm(way_out) > 0.999)
     free = yield from are_free(mover, direct)
     best, is_direct = np.where(free[0], direct[:, 0], direct[:, 1]), free.any(axis=0)
