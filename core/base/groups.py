@@ -32,10 +32,21 @@ def group_limits(group: Ints, values: Floats, count: int) -> tuple[Floats, Float
     return low, high
 
 
+def renumbered(keys: Ints) -> tuple[Ints, int]:
+    """Each key's place among the distinct ones, and how many those are. No key may be negative."""
+    if (size := int(keys.max(initial=0)) + 1) > 8 * len(keys):
+        distinct, place = np.unique(keys, return_inverse=True)
+        return place, len(distinct)
+    rank = np.cumsum(group_any(keys, size))  # Keys that lie close together need no sorting.
+    return rank.take(keys) - 1, int(rank[-1])
+
+
 def ranks_in_runs(group: Ints) -> Ints:
     """Each item's place, from 0, in its run of equal groups."""
     position = np.arange(len(group))
-    return position - np.maximum.accumulate(np.where(np.diff(group, prepend=-1) != 0, position, 0))
+    starts = position.copy()
+    starts[1:] *= group[1:] != group[:-1]
+    return position - np.maximum.accumulate(starts)
 
 
 def group_argmax(group: Ints, values: Floats, count: int) -> Ints:

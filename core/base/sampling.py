@@ -25,4 +25,5 @@ def low_discrepancy(count: int) -> Floats:
 
 def golden(ranks: Ints) -> Floats:
     """Those numbers, for any places in their sequence."""
-    return ranks * 0.6180339887 % 1
+    turns = ranks * 0.6180339887
+    return turns - np.floor(turns)  # `% 1` takes twenty times as long.

@@ -1,6 +1,6 @@
 """Triangle meshes: welding, shells, bounding volume hierarchies, and tests on triangles and rays."""
 
-from .bvh import BVH, CHUNK, THIN, WIDTH, bvh_of_boxes, children, descend
+from .bvh import BVH, CHUNK, THIN, WIDTH, bvh_of_boxes, children, descend, for_children, take_families
 from .frames import rounding_in
 from .graph import components, edge_ends, edge_keys, numbered
 from .mesh import Mesh

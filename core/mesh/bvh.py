@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, expand_ranges, starts_of
+from ..base import Bools, Floats, Ints, Steps, expand_ranges, starts_of, take_last
 from .packed import PackedMeshes
 
 WIDTH = 4
@@ -22,7 +22,7 @@ _BITS = 14
 class BVH:
     """Nodes come in families of `WIDTH`. A mesh's nodes are consecutive, with its root's family last."""
 
-    boxes: Floats  # (nodes, 6) float32: centre and half size. NaN in an unused slot, which fails every test.
+    boxes: Floats  # (6, nodes) float32: centre and half size. NaN in an unused slot, which fails every test.
     family: Ints  # The children's family, or -1 for a leaf.
     face: Ints  # A leaf's face; for any other node, one of those below it.
     size: Floats  # Of the box, or -1 for a leaf.
@@ -32,8 +32,8 @@ class BVH:
         return self.starts.take(mesh + 1) - WIDTH
 
     def child_boxes(self, family: Ints) -> Floats:
-        """Shape (6, WIDTH, n)."""
-        return np.ascontiguousarray(self.boxes.reshape(-1, WIDTH, 6).take(family, axis=0).T)
+        """Shape (6, WIDTH * n), with each family's children side by side."""
+        return take_families(self.boxes, family)
 
     def search(self, mesh: Ints, step: Callable[[Ints], tuple[Ints, Ints]]) -> Iterator[Ints]:
         """`descend` for one query in each of these meshes. The front is (query, family)."""
@@ -56,17 +56,26 @@ class BVH:
     def enter(self, query: Ints, family: Ints, passed: Bools) -> tuple[Ints, Ints]:
         """The children that passed a test, as a front of (query, family) and leaves of (query, face)."""
         item, node = children(family, passed)
-        query, below = query.take(item), self.family.take(node)
-        (inner,), (leaf,) = (below >= 0).nonzero(), (below < 0).nonzero()
-        front = np.array([query.take(inner), below.take(inner)])
-        return front, np.array([query.take(leaf), self.face.take(node.take(leaf))])
+        front = np.array([query.take(item), self.family.take(node)])
+        if front[1].min(initial=0) == 0:
+            return front, front[:, :0]
+        (inner,), (leaf,) = (front[1] >= 0).nonzero(), (front[1] < 0).nonzero()
+        return take_last(front, inner), np.array([front[0].take(leaf), self.face.take(node.take(leaf))])
+
+
+def for_children(values: Floats) -> Floats:
+    """Each column in single precision, and once for each child, to be set against `BVH.child_boxes`."""
+    return values.astype(np.float32, copy=False).repeat(WIDTH, axis=-1)
+
+
+def take_families(table: Floats, index: Ints) -> Floats:
+    """Runs of `WIDTH` columns of a float32 table. Copying each as one 16-byte number is thrice as fast."""
+    return take_last(table.view(np.complex128), index).view(np.float32)
 
 
 def children(family: Ints, passed: Bools) -> tuple[Ints, Ints]:
-    """For each child that passed a (WIDTH, n) test: its place in the front, in order, and its node."""
-    by_item = np.empty(passed.shape[::-1], dtype=bool)
-    by_item[:, 0], by_item[:, 1], by_item[:, 2], by_item[:, 3] = passed  # Faster than a transposed copy.
-    (slots,) = by_item.ravel().nonzero()
+    """For each of `BVH.child_boxes` that passed a test: its place in the front, in order, and its node."""
+    (slots,) = passed.nonzero()
     item = slots >> 2
     return item, family.take(item) * WIDTH + (slots & 3)
 
@@ -106,7 +115,7 @@ def bvh_of_boxes(low: Floats, high: Floats, box_counts: Ints) -> Steps[BVH]:
         family[nodes] = below
         face[nodes] = face.take(below * WIDTH)
     half = (limits[:3] + limits[3:]) * np.float32(-0.5)
-    boxes = np.concatenate([limits[:3] + half, half]).T.copy()
+    boxes = np.concatenate([limits[:3] + half, half])
     return BVH(boxes, family, face, np.where(family < 0, np.float32(-1), half.sum(axis=0)), starts)
 
 

@@ -9,7 +9,7 @@
 import numpy as np
 
 from ..base import SEAM, Bools, Floats, Ints, Steps, group_any, group_argmax, group_sums, starts_of
-from .bvh import build_bvh, bvh_of_boxes
+from .bvh import build_bvh, bvh_of_boxes, for_children, take_families
 from .packed import PackedMeshes, points_at
 from .rays import AXES, ray_cast
 
@@ -87,11 +87,11 @@ def _nesting(packed: PackedMeshes, face_shell: Ints, mesh: Ints, volume: Floats)
 def _boxes_within(low: Floats, high: Floats, mesh: Ints) -> Steps[Ints]:
     """The (2, n) pairs of a box and one of the same mesh that holds it."""
     tree = yield from bvh_of_boxes(low.astype(np.float32), high.astype(np.float32), np.bincount(mesh))
-    slack = 1e-5 * (np.abs(tree.boxes[tree.roots(mesh)]).sum(axis=1))
-    asked = np.vstack([(low + high) / 2, (high - low) / 2 - slack])
+    slack = 1e-5 * (np.abs(tree.boxes[:, tree.roots(mesh)]).sum(axis=0))
+    asked = for_children(np.vstack([(low + high) / 2, (high - low) / 2 - slack]))
 
     def step(front: Ints) -> tuple[Ints, Ints]:
-        boxes, box = tree.child_boxes(front[1]), asked.take(front[0], axis=1)[:, None]
+        boxes, box = tree.child_boxes(front[1]), take_families(asked, front[0])
         return tree.enter(
             front[0], front[1], (np.abs(boxes[:3] - box[:3]) + box[3:] <= boxes[3:]).all(axis=0)
         )

@@ -130,7 +130,7 @@ def _join(runs: list[tuple[MeshSet, int, int]]) -> Steps[MeshSet]:
         family = tree.family[node]
         columns.append(
             [
-                tree.boxes[node],
+                tree.boxes[:, node].T,
                 np.where(family < 0, family, family + node_shift // WIDTH),
                 tree.face[node] + face_shift,
                 tree.size[node],
@@ -154,7 +154,7 @@ def _join(runs: list[tuple[MeshSet, int, int]]) -> Steps[MeshSet]:
         joined.append((yield from _concatenated(pieces)))
     boxes, family, faces, size, *rest, starts = joined
     node_starts, *other_starts = np.vstack([starts, filled]).T.copy()
-    return MeshSet(BVH(boxes, family, faces, size, node_starts), *rest, *other_starts)
+    return MeshSet(BVH(np.ascontiguousarray(boxes.T), family, faces, size, node_starts), *rest, *other_starts)
 
 
 def _concatenated(pieces: Sequence[NDArray[Any]]) -> Steps[NDArray[Any]]:
@@ -162,7 +162,8 @@ def _concatenated(pieces: Sequence[NDArray[Any]]) -> Steps[NDArray[Any]]:
     sizes = np.array([len(piece) for piece in pieces])
     if sizes.sum() <= _BATCH:
         return np.concatenate(pieces)
-    whole = np.empty((sizes.sum(), *pieces[0].shape[1:]), np.result_type(*{each.dtype for each in pieces}))
+    kind, shape = np.result_type(*{each.dtype for each in pieces}), (sizes.sum(), *pieces[0].shape[1:])
+    whole = np.empty_like(max(pieces, key=len), kind, shape=shape)  # In the same memory order.
     for piece, start in zip(pieces, starts_of(sizes).tolist(), strict=True):
         whole[start : start + len(piece)] = piece
         yield

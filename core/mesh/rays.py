@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Batch, Floats, Ints, chunks, cross, dot, take_last, unit
-from .bvh import BVH, CHUNK
+from .bvh import BVH, CHUNK, for_children, take_families
 
 # A share of the mesh's size, so that no ray runs exactly along an edge or a face.
 _NUDGE = np.array([[0.7548776662], [0.5698402910], [0.4301597090]]) * 1e-9
@@ -41,7 +41,7 @@ def ray_cast(
     """
     for part in chunks(len(mesh), 2 * CHUNK):
         ways = directions if directions.shape[1] == 1 else np.ascontiguousarray(directions[:, part])
-        root_boxes = tree.boxes.take(tree.roots(mesh[part]), axis=0).T
+        root_boxes = take_last(tree.boxes, tree.roots(mesh[part]))
         size = sum(np.abs(root_boxes[k]) + root_boxes[3 + k] for k in range(3))
         starts = np.ascontiguousarray(origins[:, part]) + _NUDGE * size
         slack = 1e-6 * (size + np.abs(starts).sum(axis=0))
@@ -58,34 +58,33 @@ def _box_test(
     tree: BVH, origins: Floats, directions: Floats, slack: Floats, both_ways: bool
 ) -> Callable[[Ints], tuple[Ints, Ints]]:
     """The step of a search, which enters the boxes that each ray passes within `slack` of."""
-    rough = np.vstack([origins, slack]).astype(np.float32)
+    is_upward = not both_ways and np.array_equal(directions, AXES[2])
+    slowness = 1 / np.where(np.abs(directions) > 1e-12, directions, 1e-12)
+    rows = [origins, slack] if is_upward else [origins, slack, np.broadcast_to(slowness, origins.shape)]
+    rough = for_children(np.vstack(rows))
 
-    def along_z(front: Ints) -> tuple[Ints, Ints]:
+    def upward(front: Ints) -> tuple[Ints, Ints]:
         ray, family = front
-        boxes, row = tree.child_boxes(family), take_last(rough, ray)[:, None]
+        boxes, row = tree.child_boxes(family), take_families(rough, ray)
         offset = np.subtract(row[:3], boxes[:3], out=boxes[:3])
         np.abs(offset[:2], out=offset[:2])
         offset -= boxes[3:]
         near = offset <= row[3]
         return tree.enter(ray, family, near[0] & near[1] & near[2])
 
-    if not both_ways and np.array_equal(directions, AXES[2]):
-        return along_z
-    slowness = (1 / np.where(np.abs(directions) > 1e-12, directions, 1e-12)).astype(np.float32)
-    rough = np.vstack([rough, np.broadcast_to(slowness, origins.shape)])
-
     def oblique(front: Ints) -> tuple[Ints, Ints]:
         ray, family = front
-        boxes, row = tree.child_boxes(family), take_last(rough, ray)[:, None]
+        boxes, row = tree.child_boxes(family), take_families(rough, ray)
         middle, spread = boxes[:3], boxes[3:]
         middle -= row[:3]
         middle *= row[4:]
         spread += row[3]
-        spread *= np.abs(row[4:])
-        enter, leave = (middle - spread).max(axis=0), (middle + spread).min(axis=0)
+        spread *= np.abs(row[4:], out=row[4:])
+        enter = np.subtract(middle, spread, out=row[:3]).max(axis=0)
+        leave = np.add(middle, spread, out=middle).min(axis=0)
         return tree.enter(ray, family, enter <= leave if both_ways else (enter <= leave) & (leave >= 0))
 
-    return oblique
+    return upward if is_upward else oblique
 
 
 def ray_frames(directions: Floats) -> Floats:

@@ -12,9 +12,7 @@ import numpy as np
 from ..base import (
     NO_CLASH,
     TINY,
-    Bools,
     Floats,
-    Ints,
     Steps,
     cells_between,
     chunks,
@@ -22,8 +20,6 @@ from ..base import (
     dot,
     expand_ranges,
     golden,
-    group_any,
-    group_argmax,
     group_order,
     group_sums,
     norm,
@@ -34,9 +30,10 @@ from ..base import (
     unit,
 )
 from ..mesh import CHUNK, area_vectors
-from ..world import REAL, MeshPairs
-from .overlap import Crossings, Overlap, find_crossings, surface_fronts, surface_normals
-from .point import cast_rays, inside
+from ..world import REAL
+from .behind import behind_surfaces, may_show_outline, viewing_directions
+from .overlap import Crossings, Overlap, find_crossings
+from .point import inside
 
 _FEWEST, _MOST = 24, 768  # Lines for each pair.
 _ROUNDING = 1e-3  # As a share of a face.
@@ -50,35 +47,37 @@ def buried_shares(overlap: Overlap, is_rough: bool = False) -> Steps[Floats]:
     middle = group_sums(pair, corners, len(pairs)) / np.maximum(np.bincount(pair, minlength=len(pairs)), 1)
     face, pair = placed.faces_of(pairs.bodies[1])
     face, pair = (each[placed.is_of(REAL, face)] for each in (face, pair))
-    triangles = placed.triangles(pairs.bodies[1, pair], face)
-    distance = norm(triangles.mean(axis=1) - take_last(middle, pair))
-    order = group_order(pair, -distance)
-    face, triangles = face[order], take_last(triangles, order)
+    distance, area = np.empty((2, len(face)))
+    for part in chunks(len(face), CHUNK):
+        a, b, c = placed.triangles(pairs.bodies[1].take(pair[part]), face[part]).swapaxes(0, 1)
+        distance[part] = norm((a + b + c) / 3 - take_last(middle, pair[part]))
+        area[part] = norm(cross(b - a, c - a))
+    keys = pair.astype(np.int64) * len(placed.mesh_set.faces) + face
+    order, place = group_order(pair, -distance), np.empty_like(keys)
+    face, area, place[order] = face[order], area[order], np.arange(len(order))
     yield
 
     # Each face takes its share of the range from 0 to 1, from its first corner to its far edge.
-    area = norm(area_vectors(triangles))
     shares = np.rint(area / np.maximum(group_sums(pair, area, len(pairs)), TINY)[pair] * 2**32).astype(
         np.int64
     )
     before = starts_of(shares)
-    start, share = (before - before[np.searchsorted(pair, pair)]) / 2**32, shares / 2**32
-    keys = pair.astype(np.int64) * len(placed.mesh_set.faces) + face
+    start, share = (
+        (before - before[np.searchsorted(pair, np.arange(len(pairs)))][pair]) / 2**32,
+        shares / 2**32,
+    )
     coarse = np.flatnonzero(placed.face_count(pairs.bodies[1]) < most // 4)  # There each face counts.
     flush = yield from find_crossings(pairs.keep(coarse), side=-1)
     crossed = Crossings.joined([crossed, replace(flush, pair=coarse[flush.pair])])
     crossed = crossed.keep(placed.is_of(REAL, crossed.faces[1]))
-    by_key = np.argsort(keys)
-    row = by_key[
-        np.searchsorted(
-            keys, crossed.pair.astype(np.int64) * len(placed.mesh_set.faces) + crossed.faces[1], sorter=by_key
-        )
-    ]
-    out, aside = _in_triangle(triangles.take(row, axis=2), crossed.ends)
+    crossed_keys = crossed.pair.astype(np.int64) * len(placed.mesh_set.faces) + crossed.faces[1]
+    row = place[np.searchsorted(keys, crossed_keys)]
+    out, aside = _in_triangle(placed.triangles(pairs.bodies[1, crossed.pair], crossed.faces[1]), crossed.ends)
     breaks = np.append(start, start[row] + share[row] * out**2)
     # No curve marks where a surface's rim ends what is behind it, so there the samples are finer.
-    is_surface = placed.solid[pairs.bodies[0]] == 0
-    fewest = np.where(is_surface, max(most // 4, _FEWEST), _FEWEST)
+    front, has_rim = viewing_directions(overlap), placed.solid[pairs.bodies[0]] == 0
+    has_rim[has_rim] = yield from may_show_outline(pairs.keep(has_rim), front[:, has_rim])
+    fewest = np.where(has_rim, max(most // 4, _FEWEST), _FEWEST)
     line_pair, first, weight = cells_between(
         np.append(pair, np.tile(crossed.pair, 2)), breaks, len(pairs), fewest, most
     )
@@ -96,21 +95,21 @@ def buried_shares(overlap: Overlap, is_rough: bool = False) -> Steps[Floats]:
     line, segment = expand_ranges(low, high - low)
     part = (level[line] - out[0, segment]) / (out[1] - out[0])[segment]
     cuts = (aside[0, segment] + part * (aside[1] - aside[0])[segment]) / np.maximum(level[line], TINY)
-    extra = (is_surface * most // np.bincount(line_pair, minlength=len(pairs)).clip(1))[line_pair]
+    extra = (has_rim * most // np.bincount(line_pair, minlength=len(pairs)).clip(1))[line_pair]
     step, finer = expand_ranges(np.zeros_like(extra), extra)
     cuts = np.append(cuts, (step + golden(ranks_in_runs(line_pair))[finer]) / extra[finer])
     line, first, length = cells_between(np.append(line, finer), cuts, len(lines), 1, _MOST)
-    face, triangles, body = face[line_row], take_last(triangles, line_row), pairs.bodies[1, line_pair]
-    a, b, c = triangles.swapaxes(0, 1)
+    face, body = face[line_row], pairs.bodies[1, line_pair]
+    a, b, c = placed.triangles(body, face).swapaxes(0, 1)
     # Seen from just under it, a face that is flush with the other body is buried, unless it rests on it.
     under = placed.bounds_inside(body, face) * NO_CLASH * pairs.tolerance[line_pair]
-    starts, ways = a + level * (b - a) - unit(area_vectors(triangles)) * under, level * (c - b)
+    starts, ways = a + level * (b - a) - unit(cross(b - a, c - a)) * under, level * (c - b)
     pair, is_buried = line_pair[line], np.zeros(len(line), dtype=bool)
-    front, along = _viewing_directions(overlap), first + length / 2
+    along = first + length / 2
     for part in chunks(len(line), 4 * CHUNK):
         points = take_last(starts, line[part]) + take_last(ways, line[part]) * along[part]
         is_buried[part] = yield from inside(placed, pairs.bodies[0].take(pair[part]), points)
-        is_buried[part] |= yield from _behind_surfaces(pairs, front, pair[part], points)
+        is_buried[part] |= yield from behind_surfaces(pairs, front, pair[part], points)
     return np.minimum(group_sums(pair, np.where(is_buried, weight[line] * length, 0.0), len(pairs)), 1.0)
 
 
@@ -123,28 +122,3 @@ def _in_triangle(triangles: Floats, points: Floats) -> tuple[Floats, Floats]:
         dot(offset, each[:, None]) for each in (cross(third - second, normal), cross(normal, second - first))
     )
     return np.clip(out, 0, 1), aside
-
-
-def _viewing_directions(overlap: Overlap) -> Floats:
-    """Towards the front of each pair's first body, (3, n). Zero where that is no surface."""
-    pairs, placed, crossed = overlap.pairs, overlap.pairs.placed, overlap.crossings
-    normals = surface_normals(pairs, crossed.pair, crossed.faces[0])
-    longest = group_argmax(crossed.pair, crossed.length * norm(normals), len(pairs))
-    front = surface_fronts(pairs, crossed)
-    front = np.where(front.any(axis=0), front, np.hstack([normals, np.zeros((3, 1))])[:, longest])
-    front[2, ~front.any(axis=0) & (placed.solid[pairs.bodies[0]] == 0)] = 1  # It is under a cover.
-    return front
-
-
-def _behind_surfaces(pairs: MeshPairs, front: Floats, pair: Ints, points: Floats) -> Steps[Bools]:
-    """A point is behind if a ray towards the surface's front first meets its back. Past its rim, none is."""
-    placed, asked = pairs.placed, np.flatnonzero(front.any(axis=0)[pair])
-    body = pairs.bodies[0, pair[asked]]
-    hits = yield from cast_rays(placed, body, take_last(points, asked), take_last(front, pair[asked]))
-    hits = hits.keep(placed.is_of(REAL & ~placed.solid[body[hits.ray]], hits.face))
-    hits = hits.keep(np.lexsort((hits.face, hits.ahead, hits.ray)))
-    hits = hits.keep(ranks_in_runs(hits.ray) == 0)
-    point = asked[hits.ray]
-    return group_any(
-        point[dot(surface_normals(pairs, pair[point], hits.face), front[:, pair[point]]) > 0], len(pair)
-    )

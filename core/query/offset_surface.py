@@ -20,6 +20,8 @@ from ..base import (
     group_any,
     group_sums,
     norm,
+    renumbered,
+    starts_of,
     unit,
 )
 from ..mesh import CHUNK, area_vectors, crossings, edges
@@ -83,23 +85,21 @@ def corner_offsets(placed: PlacedMeshes, body: Ints, face: Ints, group: Ints, wa
     out are the ones too far from the other body to matter.
     """
     mesh_set = placed.mesh_set
-    stride = len(mesh_set.vertices)
     keys = group.astype(np.int64) * len(mesh_set.faces) + face
     unique, first, listed = np.unique(keys, return_index=True, return_inverse=True)
     body, face = body[first], face[first]
     keys = group[first].astype(np.int64) * len(mesh_set.shell_face) + mesh_set.face_shell[face]
-    _, sheet = np.unique(keys, return_inverse=True)
+    sheet, sheets = renumbered(keys)
     yield
-    nodes, node = np.unique(
-        (sheet * stride + placed.corner_vertices(body, face)).ravel(), return_inverse=True
-    )
+    vertex, size = placed.corner_vertices(body, face), np.zeros(sheets, dtype=np.int64)
+    size[sheet] = placed.vertex_count(body)
+    first_node = starts_of(size)[sheet] - mesh_set.vertex_starts[placed.mesh[body]]
+    node, nodes = renumbered((first_node + vertex).ravel())
     terms = np.empty((9, len(unique)))
     for part in chunks(len(unique), CHUNK):
         terms[:, part] = _normal_equations(placed.triangles(body[part], face[part]))
         yield
-    first_sums, second_sums, third_sums = (
-        group_sums(corner, terms, len(nodes)) for corner in node.reshape(3, -1)
-    )
+    first_sums, second_sums, third_sums = (group_sums(corner, terms, nodes) for corner in node.reshape(3, -1))
     yield
     corners: Ints = node.reshape(3, -1).take(listed[wanted], axis=1)
     return _solve(first_sums + second_sums + third_sums).take(corners, axis=1)

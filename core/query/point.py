@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps, dot, norm, take_last, unit
-from ..mesh import AXES, WIDTH, Hits, children, closest_points, ray_cast
+from ..mesh import AXES, WIDTH, Hits, children, closest_points, for_children, ray_cast, take_families
 from ..world import PlacedMeshes
 
 _WORTH_TWO_ROUNDS = 1024  # Triangles to be measured.
@@ -79,11 +79,11 @@ def nearest(
     points = np.ascontiguousarray(points)
     local, scale = placed.local(body, points), take_last(placed.scale, body)
     rounding = 1e-6 * norm((np.abs(local) + placed.half_size(body)) * scale)
-    rough = np.vstack([local, scale / 2]).astype(np.float32)
+    rough = for_children(np.vstack([local, scale / 2]))
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         query, family = front if beyond is None else front.compress((bound > beyond).take(front[0]), axis=1)
-        boxes, point = tree.child_boxes(family), take_last(rough, query)[:, None]
+        boxes, point = tree.child_boxes(family), take_families(rough, query)
         gaps = np.subtract(boxes[:3], point[:3], out=boxes[:3])
         np.abs(gaps, out=gaps)
         gaps -= boxes[3:]
@@ -91,15 +91,15 @@ def nearest(
         gaps *= point[3:]
         squared = dot(gaps, gaps)
         # A point of the nearest child's surface bounds the answer long before any leaf is reached.
-        face = tree.face.take(family * WIDTH + _least(squared))
+        face = tree.face.take(family * WIDTH + _least(squared.reshape(-1, WIDTH).T))
         distance = norm(placed.point_below(body.take(query), face) - take_last(points, query))
         np.minimum.at(bound, query, np.where(placed.is_of(kinds.take(query), face), distance, np.inf))
-        item, node = children(family, squared <= limit(query))
+        item, node = children(family, squared <= for_children(limit(query)))
         query, below = query.take(item), tree.family.take(node)
         (inner,), (leaf,) = (below >= 0).nonzero(), (below < 0).nonzero()
         node = node.take(leaf)
         # A leaf takes its box's gap along, as the bits of a float32.
-        bits = squared.take((node & 3) * len(family) + item.take(leaf)).view(np.int32)
+        bits = squared.take((node & 3) + WIDTH * item.take(leaf)).view(np.int32)
         leaves = np.array([query.take(leaf), tree.face.take(node), bits])
         return np.array([query.take(inner), below.take(inner)]), leaves
 

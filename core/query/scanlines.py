@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Batch, Bools, Floats, Ints, dot, expand_ranges, packed, take_last, unit
-from ..mesh import area_vectors
+from ..mesh import area_vectors, for_children, take_families
 from ..world import PlacedMeshes
 
 # (out or back, the corner before the slice or the one beyond, a bit for each corner that is beyond it)
@@ -53,7 +53,7 @@ def scanline_hits(placed: PlacedMeshes, body: Ints, group: Ints, lines: Scanline
     to_world[:, 3] -= lines.origin[:, group]
     to_frame = dot(lines.axes[:, :, None, group], to_world[:, None]) / size[:, None]
     slices, rays = packed(lines.group, lines.x), packed(lines.slice, lines.y)
-    for which, face in _faces_over_square(placed, body, to_frame):
+    for which, face in faces_over_square(placed, body, to_frame):
         x, y, z = placed.mesh_set.vertices.take(placed.corner_vertices(body.take(which), face), axis=0).T
         rows = take_last(to_frame, which)[:, :, None]
         corners = rows[:, 0] * x.T + rows[:, 1] * y.T + rows[:, 2] * z.T + rows[:, 3]
@@ -70,17 +70,26 @@ def scanline_hits(placed: PlacedMeshes, body: Ints, group: Ints, lines: Scanline
         yield ScanlineHits(ray, which.take(item), face.take(item), ahead, slope.take(hit))
 
 
-def _faces_over_square(placed: PlacedMeshes, body: Ints, to_frame: Floats) -> Iterator[Ints]:
-    """Batches of (place in the list, face) for the faces whose boxes the rays may meet."""
+def faces_over_square(
+    placed: PlacedMeshes, body: Ints, to_frame: Floats, most: float = np.inf
+) -> Iterator[Ints]:
+    """Batches of (place in the list, face) for the faces whose boxes a frame's rays may meet.
+
+    The list for a body breaks off at some time after it has passed `most`.
+    """
     tree, rows = placed.mesh_set.tree, to_frame[:2].swapaxes(0, 1)
     reach = 0.5 + 1e-5 * (dot(np.abs(rows), placed.half_size(body)) + np.abs(rows[3]) + 1)
-    table = np.concatenate([rows[:3], [rows[3] - 0.5, reach]]).astype(np.float32)
+    table = for_children(np.concatenate([rows[:3], [rows[3] - 0.5, reach]]))
+
+    counts = np.zeros(len(body), dtype=np.intp)
 
     def step(front: Ints) -> tuple[Ints, Ints]:
-        which, family = front
-        boxes, row = tree.child_boxes(family)[:, None], take_last(table, which)[:, :, None]
+        which, family = front.compress(counts.take(front[0]) <= most, axis=1)
+        boxes, row = tree.child_boxes(family)[:, None], take_families(table, which)
         near = np.abs(dot(row, boxes[:3]) + row[3]) <= dot(np.abs(row[:3]), boxes[3:]) + row[4]
-        return tree.enter(which, family, near[0] & near[1])
+        front, leaves = tree.enter(which, family, near[0] & near[1])
+        counts[:] += np.bincount(leaves[0], minlength=len(body))
+        return front, leaves
 
     return tree.search(placed.mesh[body], step)
 

@@ -105,7 +105,8 @@ def _close_faces(mesh_set: MeshSet, meshes: Ints, reach: Floats) -> Iterator[Int
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         mesh, one, other = front
-        ours, theirs = tree.child_boxes(one)[:, :, None], tree.child_boxes(other)[:, None]
+        ours, theirs = (tree.child_boxes(each).reshape(6, -1, WIDTH).swapaxes(1, 2) for each in (one, other))
+        ours, theirs = ours.copy()[:, :, None], theirs.copy()[:, None]
         ours[3:] += slack.take(mesh)
         passed = _UPPER | (one != other)
         for axis in range(3):

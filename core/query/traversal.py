@@ -24,7 +24,7 @@ from ..base import (
     ranks_in_runs,
     take_last,
 )
-from ..mesh import CHUNK, THIN, WIDTH, children, descend
+from ..mesh import CHUNK, THIN, WIDTH, children, descend, for_children, take_families
 from ..world import REAL, PlacedMeshes
 
 MOST_FACE_PAIRS = 30_000_000  # For one pair of bodies.
@@ -66,11 +66,11 @@ def candidate_faces(
         rounding = trees.rounding.take(side)
         limit = limit.astype(np.float32) + rounding
         view = trees.view(side, node, other)
-        gaps = np.abs(view.boxes[:3] - view.centre[:, None])
-        gaps -= view.boxes[3:]
-        gaps -= view.half[:, None]
-        gaps = np.maximum(gaps, 0, out=gaps) * view.rows[:, 7:]
-        passed = np.einsum("ikn,ikn->kn", gaps, gaps) <= limit * limit
+        if closest_only:
+            gaps = np.maximum(view.gaps(view.half), 0) * for_children(view.scale)
+            passed = dot(gaps, gaps) <= for_children(limit * limit)
+        else:  # A reach that is short beside the boxes gains nothing from rounded corners.
+            passed = (view.gaps(view.half + limit / view.scale) <= 0).all(axis=0)
         # The box of a long or slanted triangle is mostly empty, so there the triangle itself is tried.
         if (
             not alone
@@ -78,7 +78,7 @@ def candidate_faces(
             and len(loose := trees.loose_leaves(view, node, other)) > _WORTH_A_TEST
         ):
             apart = trees.slab_gaps(view, loose, tree.face.take(other.take(loose)))
-            passed[:, loose] &= apart <= (limit + 2 * rounding).take(loose)
+            passed.reshape(-1, WIDTH)[loose] &= (apart <= (limit + 2 * rounding).take(loose)).T
         item, child = children(view.family, passed)
         front = take_last(front, item)
         front[1] = child
@@ -122,13 +122,13 @@ def swept_candidate_faces(
 
     def step(front: Ints) -> tuple[Ints, Ints]:
         side, node, other = front
-        view, pace = trees.view(side, node, other), take_last(slowness, side)[:, None]
-        meet = (view.boxes[:3] - view.centre[:, None]) * pace
-        spread = (view.boxes[3:] + (view.half + take_last(slack, side))[:, None]) * np.abs(pace)
+        view, pace = trees.view(side, node, other), take_last(slowness, side).repeat(WIDTH, axis=1)
+        meet = (view.boxes[:3] - for_children(view.centre)) * pace
+        spread = (view.boxes[3:] + (view.half + take_last(slack, side)).repeat(WIDTH, axis=1)) * np.abs(pace)
         enter, leave = np.maximum((meet - spread).max(axis=0), 0), (meet + spread).min(axis=0)
-        item, child = children(view.family, enter <= np.minimum(leave, until.take(side >> 1)))
+        item, child = children(view.family, enter <= np.minimum(leave, until.take(side >> 1).repeat(WIDTH)))
         if beam:
-            kept = group_ranks(side.take(item) >> 1, -(enter + leave)[child % WIDTH, item]) < beam
+            kept = group_ranks(side.take(item) >> 1, -(enter + leave)[item * WIDTH + child % WIDTH]) < beam
             item, child = item[kept], child[kept]
         return trees.larger_first(side.take(item), child, other.take(item))
 
@@ -146,16 +146,29 @@ def too_many_faces(placed: PlacedMeshes, bodies: Ints, limit: int) -> ValueError
 class _View(NamedTuple):
     """A front as seen from the frames of the nodes being split."""
 
-    rows: Floats  # (3, 8, n): the matrix into that frame, its absolute values, and the frame's scale.
+    rows: Floats  # (3, 5, n): the matrix into that frame, and then the frame's scale.
     family: Ints
     boxes: Floats  # The children's.
     centre: Floats  # Of the other node's box.
     half: Floats
 
+    @property
+    def scale(self) -> Floats:
+        return self.rows[:, 4]
+
+    def gaps(self, half: Floats) -> Floats:
+        """Along each axis, from each child to the other node's box, if that had this half size."""
+        gaps = for_children(self.centre)
+        gaps -= self.boxes[:3]
+        np.abs(gaps, out=gaps)
+        gaps -= self.boxes[3:]
+        gaps -= for_children(half)
+        return gaps
+
 
 def _beam(view: _View, pair: Ints, item: Ints, child: Ints, width: int, alone: bool) -> Bools:
     """A sample of about `width` children for each pair. Boxes that share a centre are favoured."""
-    boxes = view.boxes.reshape(6, -1).take(child % WIDTH * len(view.family) + item, axis=1)
+    boxes = take_last(view.boxes, item * WIDTH + (child & 3))
     offset = np.abs(boxes[:3] - take_last(view.centre, item)).sum(axis=0)
     size = boxes[3:].sum(axis=0) + view.half.sum(axis=0).take(item)
     weight = np.exp(-10 * offset / np.maximum(np.maximum(size, offset), np.float32(1e-30)))
@@ -171,7 +184,7 @@ class _TreePairs:
         scale, stretch = take_last(placed.scale, here), np.abs(relative[:, :3])
         span = placed.half_size(here) + (stretch * placed.half_size(there)).sum(axis=1)
         self.rounding = (5e-7 * norm((span + np.abs(relative[:, 3])) * scale)).astype(np.float32)
-        self.table = np.concatenate([relative, stretch, scale[:, None]], axis=1).astype(np.float32)
+        self.table = np.concatenate([relative, scale[:, None]], axis=1).astype(np.float32)
         weight = scale.sum(axis=0).reshape(-1, 2)
         self.other_weight = (weight[:, ::-1] / weight).ravel()
 
@@ -205,9 +218,9 @@ class _TreePairs:
         return wider
 
     def view(self, side: Ints, node: Ints, other: Ints) -> _View:
-        rows, box = take_last(self.table, side), self.tree.boxes.take(other, axis=0).T.copy()
+        rows, box = take_last(self.table, side), take_last(self.tree.boxes, other)
         centre = np.einsum("ijn,jn->in", rows[:, :3], box[:3]) + rows[:, 3]
-        half = np.einsum("ijn,jn->in", rows[:, 4:7], box[3:])
+        half = np.einsum("ijn,jn->in", np.abs(rows[:, :3]), box[3:])
         family = self.tree.family.take(node)
         return _View(rows, family, self.tree.child_boxes(family), centre, half)
 
@@ -241,15 +254,12 @@ class _TreePairs:
 
     def slab_gaps(self, view: _View, items: Ints, face: Ints) -> Floats:
         """How far the children keep from a face along its normal, or in its plane across its longest edge."""
-        mesh_set, rows, boxes = (
-            self.placed.mesh_set,
-            take_last(view.rows, items),
-            take_last(view.boxes, items),
-        )
+        mesh_set, rows = self.placed.mesh_set, take_last(view.rows, items)
+        boxes = take_families(view.boxes, items).reshape(6, -1, WIDTH).swapaxes(1, 2).copy()
         x, y, z = mesh_set.vertices.take(mesh_set.faces.take(face, axis=0), axis=0).T.astype(
             np.float32, order="C"
         )
-        scale = rows[:, 7:]
+        scale = rows[:, 4:]
         corners = (rows[:, 0:1] * x + rows[:, 1:2] * y + rows[:, 2:3] * z + rows[:, 3:4]) * scale
         along = corners[:, [1, 2, 0]] - corners
         length = norm(along)

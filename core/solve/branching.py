@@ -56,17 +56,19 @@ _GREED = 4.0  # A node's depth counts this many times beside its length.
 class _Nodes(Batch):
     search: Ints
     root: Ints  # Numbered in the order of their searches.
+    region: Floats  # (4, n): the centre and radius of the ball that its root's nodes keep within.
     shifts: Floats
     held: Floats  # The planes, as `add_plane` takes them.
     depth: Floats  # In the obstacle that it is deepest in.
     obstacle: Ints
 
     @classmethod
-    def roots(cls, search: Ints) -> "_Nodes":
+    def roots(cls, search: Ints, centre: Floats, radius: Floats) -> "_Nodes":
         count = len(search)
         return cls(
             search,
             np.arange(count),
+            np.vstack([centre, radius]),
             np.zeros((3, count)),
             np.zeros((4, 3, count)),
             np.zeros(count),
@@ -84,7 +86,7 @@ class BranchAndBound:
     def __init__(self, problem: PushProblem, mover: Ints) -> None:
         self.problem, self.mover, self.tolerance = problem, mover, problem.tolerance[mover]
         self.obstacles = KnownObstacles(
-            problem.overlap_test, len(mover), _OBSTACLES, bool(problem.has_gap[mover].any())
+            problem.overlap_test, len(mover), _OBSTACLES, bool(problem.gap[mover].any())
         )
         self.best = np.full((3, len(mover)), np.nan)  # The best that is known to be free.
         self.cost = np.full(len(mover), np.inf)
@@ -92,17 +94,18 @@ class BranchAndBound:
 
     def from_origin(self) -> Steps[Floats]:
         """Returns lengths under which no translation is free."""
-        yield from self._run(
-            _Nodes.roots(np.arange(len(self.mover))), _QUICK_BEAM if self.problem.is_quick else _BEAM
-        )
+        count = len(self.mover)
+        roots = _Nodes.roots(np.arange(count), np.zeros((3, count)), np.full(count, np.inf))
+        yield from self._run(roots, _QUICK_BEAM if self.problem.is_quick else _BEAM)
         proven = np.min([self._unexplored, self.cost, self.problem.at_most[self.mover]], axis=0)
-        return proven * ~self.problem.has_gap[self.mover]
+        return proven * (self.problem.gap[self.mover] == 0)
 
-    def dive(self, search: Ints, starts: Floats) -> Steps[None]:
-        """From (3, k, len(search)) translations. Those of no length are left out."""
+    def dive(self, search: Ints, starts: Floats, radius: Floats) -> Steps[None]:
+        """Within `radius` of (3, k, len(search)) translations. Those of no length are left out."""
         column, start = np.nonzero(starts.any(axis=0).T)
         starts = starts[:, start, column]
-        nodes = self._beyond(_Nodes.roots(search[column]), np.vstack([unit(starts), norm(starts)]))
+        roots = _Nodes.roots(search[column], starts, radius[column])
+        nodes = self._beyond(roots, np.vstack([unit(starts), norm(starts)]))
         yield from self._run(self._located(nodes), _DIVE)
 
     def offer(self, search: Ints, shifts: Floats) -> Floats:
@@ -192,7 +195,8 @@ class BranchAndBound:
         hopeful = at_least < limit[nodes.search]
         nodes = nodes.keep(hopeful)
         shifts, held, exists = add_plane(nodes.held, planes[:, hopeful], self.tolerance[nodes.search] / 1000)
-        return replace(nodes, shifts=shifts, held=held).keep(exists & (norm(shifts) < limit[nodes.search]))
+        exists &= (norm(shifts) < limit[nodes.search]) & (norm(shifts - nodes.region[:3]) <= nodes.region[3])
+        return replace(nodes, shifts=shifts, held=held).keep(exists)
 
     def _located(self, nodes: _Nodes) -> _Nodes:
         nodes = nodes.keep(np.argsort(nodes.search, kind="stable"))

@@ -44,6 +44,7 @@ def nearest_clear_place(
         axis=1,
     )
     tolerance, reach = np.full(len(caught), np.inf), np.zeros(len(caught))
+    gaps = np.full(len(caught), gap + 2 * movers.home.margins.max())
     np.minimum.at(tolerance, search, pairs.tolerance)
     np.maximum.at(reach, search, movers.world.diagonal[pairs.bodies].sum(axis=0) + 2 * gap)
     overlap_test = yield from movers.overlap_test(caught, gap)
@@ -55,7 +56,7 @@ def nearest_clear_place(
         deepest.length[worst],
         reach,
         tolerance,
-        np.full(len(caught), bool(gap or movers.home.margins.any())),
+        gaps,
     )
     found = yield from shortest_pushes(problem)
 

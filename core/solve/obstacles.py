@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, chunks, cross, dot, group_ranks, ranks_in_runs, unit
+from ..base import Bools, Floats, Ints, chunks_by_weight, cross, dot, group_ranks, ranks_in_runs, unit
 from ..mesh import area_vectors, edges, separating_axes, spans_along
 from ..query import BlockingFaces, OverlapTest
 
@@ -26,10 +26,11 @@ class KnownObstacles:
     def __init__(self, overlap_test: OverlapTest, count: int, most: int, with_gaps: bool = False) -> None:
         self.overlap_test, self.most, self.with_gaps = overlap_test, most, with_gaps
         self.learned = np.zeros(count, dtype=np.int64)
-        shape = count, most, 17 if with_gaps else 11
-        # A translation t is in a slab where |row . (t, 1)| < half.
-        self._rows, self._half = np.zeros((*shape, 4)), np.full(shape, -_FAR)
-        self._is_side = np.zeros((count, most, 2 * shape[2]), dtype=bool)
+        axes = 17 if with_gaps else 11
+        # A translation t is in a slab where |row . (t, 1)| < half. The fifth number of a slab is that half.
+        self._slabs = np.zeros((count, 5, axes, most))
+        self._slabs[:, 4] = -_FAR
+        self._is_side = np.zeros((count, most, 2 * axes), dtype=bool)
         bodies, faces = np.zeros((2, 2, count * most), np.intp)
         self._faces = BlockingFaces(np.arange(count).repeat(most), bodies, faces, np.zeros(count * most))
 
@@ -51,8 +52,8 @@ class KnownObstacles:
             is_side = np.hstack([is_side | (gap > 0), np.ones((2, 6, len(owner)), dtype=bool)])
         usable = axes.any(axis=0)
         half = np.where(usable, (high - low) / 2 + gap, _FAR)
-        self._rows[owner, slot] = np.concatenate([axes, (low + high)[None] / 2]).T
-        self._half[owner, slot] = np.where(usable[9] & usable[10], half, -_FAR).T
+        half = np.where(usable[9] & usable[10], half, -_FAR)
+        self._slabs[owner, :, :, slot] = np.concatenate([axes, [(low + high) / 2, half]]).transpose(2, 0, 1)
         self._is_side[owner, slot] = np.vstack(is_side & usable).T
 
     def depths(self, mover: Ints, shifts: Floats) -> Floats:
@@ -60,25 +61,29 @@ class KnownObstacles:
 
         The shifts must be sorted by mover. The last digits of a depth depend on the other shifts.
         """
-        rank = ranks_in_runs(mover)
-        present, column = mover[rank == 0], np.cumsum(rank == 0) - 1
-        used = max(min(int(self.learned[present].max(initial=0)), self.most), 1)
-        points = np.ones((len(present), 4, rank.max(initial=0) + 1))
-        points[column, :3, rank] = shifts.T
-        depths = np.empty((len(present), used, points.shape[2]))
-        for part in chunks(len(present), max(_IN_CACHE // (self._half.shape[2] * used * points.shape[2]), 1)):
-            rows, half = (each[present[part], :used].swapaxes(1, 2) for each in (self._rows, self._half))
-            along = (rows.reshape(len(rows), -1, 4) @ points[part]).reshape(*half.shape, -1)
-            np.subtract(half[..., None], np.abs(along, out=along), out=along).min(axis=1, out=depths[part])
-        return depths[column, :, rank]
+        starts = np.flatnonzero(ranks_in_runs(mover) == 0)
+        counts, present = np.append(starts[1:], len(mover)) - starts, mover[starts]
+        used, axes = np.clip(self.learned[present], 1, self.most), self._slabs.shape[2]
+        points = np.vstack([shifts, np.ones(len(mover))]).T
+        depths = np.full((len(mover), used.max(initial=1)), -_FAR)
+        # Movers of a like size go together, since each is padded to the largest in its chunk.
+        order = np.lexsort((counts, np.frexp(used)[1]))
+        for part in chunks_by_weight((axes * used * (counts + 4))[order], _IN_CACHE):
+            some = order[part]
+            slabs = self._slabs[present[some], :, :, : used[some].max()]
+            row = starts[some, None] + np.minimum(np.arange(counts[some].max()), counts[some, None] - 1)
+            along = (points[row] @ slabs[:, :4].reshape(len(some), 4, -1)).reshape(*row.shape, axes, -1)
+            np.subtract(slabs[:, 4:], np.abs(along, out=along), out=along)
+            depths[row, : slabs.shape[3]] = along.min(axis=2)
+        return depths
 
     def sides(self, mover: Ints, obstacle: Ints) -> tuple[Floats, Ints]:
         """The half-spaces outside these obstacles, as (4, n) normals and levels, and whose each is."""
         owner, side = np.nonzero(self._is_side[mover, obstacle])
-        is_back, axis = np.divmod(side, self._half.shape[2])
-        slab = mover[owner], obstacle[owner], axis
-        planes = self._rows[slab].T * (1 - 2 * is_back)
-        planes[3] = self._half[slab] - planes[3]
+        is_back, axis = np.divmod(side, self._slabs.shape[2])
+        slabs = self._slabs[mover[owner], :, axis, obstacle[owner]].T
+        planes = slabs[:4] * (1 - 2 * is_back)
+        planes[3] = slabs[4] - planes[3]
         return planes, owner
 
     def touching(self, mover: Ints, shifts: Floats, reach: Floats) -> BlockingFaces:

@@ -51,7 +51,8 @@ class _Voxels(NamedTuple):
 def are_hooked(placed: PlacedMeshes, bodies: Ints, way_out: Floats, depth: Floats) -> Bools:
     """Which (2, n) pairs seem to interlock, and are solid throughout. Voxels do not see a surface."""
     solid: Bools = (placed.mesh_set.kinds[placed.mesh[bodies]] & ~placed.solid[bodies] == 0).all(axis=0)
-    return solid & (way_out > _HOOKED * depth)
+    # An overlap that is thinner than a cell is not seen either, so every guess would be to stay put.
+    return solid & (way_out > _HOOKED * depth) & (way_out < _CELLS * depth)
 
 
 def guess_pockets(placed: PlacedMeshes, bodies: Ints, reach: Floats) -> Steps[Floats]:

@@ -68,7 +68,7 @@ def mesh_pushes(
         deepest.length,
         clear_of_all,
         pairs.tolerance,
-        gaps > 0,
+        gaps,
         pairs.bodies,
         is_quick,
     )

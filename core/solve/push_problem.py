@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Batch, Bools, Floats, Ints, dot, norm, unit
+from ..base import Batch, Floats, Ints, dot, norm, unit
 from ..query import OverlapTest
 
 BACK_COST = 4.0  # Leaving by the back of a surface counts as this many times as far.
@@ -22,7 +22,7 @@ class PushProblem(Batch):
     at_least: Floats  # No shorter translation can be free.
     at_most: Floats  # Where to give up.
     tolerance: Floats
-    has_gap: Bools
+    gap: Floats  # The most room that it is to leave.
     pairs: Ints | None = None  # (2, n) bodies, if each mover is one body with only one other in its way.
     is_quick: bool = False  # A longer push will do, since it is only a step of some larger work.
 

@@ -42,6 +42,7 @@ from .push_problem import BACK_COST, CLOSE_ENOUGH, PushProblem
 _SURVEYS = (48, 1.0), (176, 1.12)  # Samples, and how far out they go as a share of the best so far.
 _DIVES = np.array([[0.85], [0.55], [0.3], [0.0]])  # How far out they start, likewise.
 _HOOKED = 1.5  # Dives are made where the best push is this many times the least that it could be.
+_OFF_CENTRE = 4.0  # A part is no further from the middle of its channel than this many times that least.
 _ROUGHLY = 2.0  # A quick search takes what is within this factor of its lower bound.
 _GROWTH = 2.0
 _SEEDS = 4
@@ -102,7 +103,8 @@ def _search_further(
     cost = search.offer(rest, projection.shifts)
 
     if not problem.is_quick:
-        yield from search.dive(rest, _dive_starts(problem, mover, at_least, cost) * (cost > _HOOKED * enough))
+        starts = _dive_starts(problem, mover, at_least, cost) * (cost > _HOOKED * enough)
+        yield from search.dive(rest, starts, _OFF_CENTRE * (enough + problem.gap[mover]))
     planes = projection.planes.keep((search.cost[rest] == cost)[projection.planes.pose])
     return replace(planes, pose=rest[planes.pose])
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import Bools, Floats, Ints, Steps
-from ..mesh import BVH, bvh_of_boxes
+from ..mesh import BVH, bvh_of_boxes, for_children, take_families
 
 MOST_PAIRS = 2_000_000  # Whose boxes overlap.
 _FEW = 100  # Boxes for which trying all pairs is quicker than building the tree.
@@ -36,10 +36,10 @@ class BoxIndex:
 
     def overlaps(self, centre: Floats, half: Floats) -> Iterator[Ints]:
         """Batches of (box asked about, box of the index)."""
-        tree, rough = self.tree, np.vstack(_rough(centre - self.origin, half))
+        tree, rough = self.tree, for_children(np.vstack(_rough(centre - self.origin, half)))
 
         def step(front: Ints) -> tuple[Ints, Ints]:
-            boxes, box = tree.child_boxes(front[1]), rough.take(front[0], axis=1)[:, None]
+            boxes, box = tree.child_boxes(front[1]), take_families(rough, front[0])
             apart = np.abs(boxes[:3] - box[:3]) - np.float32(1.00001) * (boxes[3:] + box[3:])
             return tree.enter(front[0], front[1], (apart <= 0).all(axis=0))
 

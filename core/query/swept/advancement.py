@@ -88,16 +88,14 @@ class _Descent:
         leaves = np.vstack([front[0, are_leaves], tree.face.take(front[1:, are_leaves])])
         split_target = (family[1] < 0) | host_is_larger & (family[0] >= 0)
         below = np.where(split_target, family[0], family[1])[:, None] * WIDTH + np.arange(WIDTH)
-        item, slot = np.nonzero(~are_leaves[:, None] & ~np.isnan(tree.boxes[below, 0]))
+        item, slot = np.nonzero(~are_leaves[:, None] & ~np.isnan(tree.boxes[0, below]))
         front, child, split_target = front.take(item, axis=1), below[item, slot], split_target.take(item)
         front[1], front[2] = np.where(split_target, child, front[1]), np.where(split_target, front[2], child)
         return front, leaves
 
     def _test(self, table: Floats, span: Ints, host_node: Ints, guest_node: Ints) -> tuple[Bools, Bools]:
         target, probe, spread = np.split(table.take(span, axis=2), [3, 7], axis=1)
-        ours, theirs = (
-            self._tree.boxes.take(node, axis=0).T.astype(float, order="C") for node in (host_node, guest_node)
-        )
+        ours, theirs = (self._tree.boxes.take(node, axis=1).astype(float) for node in (host_node, guest_node))
         half, other_half = _times(np.abs(target), ours[3:]), _times(np.abs(probe), theirs[3:])
         swept = _times(spread, np.abs(theirs[:3]) + theirs[3:]) + spread[:, 3]
         between = _times(probe, theirs[:3]) + probe[:, 3] - _times(target, ours[:3])

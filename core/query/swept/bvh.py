@@ -77,7 +77,7 @@ def _joined(
 ) -> tuple[BVH, Floats, Ints]:
     nodes = len(tree.face)
     both = BVH(
-        np.vstack([tree.boxes, other.boxes]),
+        np.hstack([tree.boxes, other.boxes]),
         np.concatenate([tree.family, np.where(other.family < 0, -1, other.family + nodes // WIDTH)]),
         np.concatenate([tree.face, other.face + len(faces)]),
         np.concatenate([tree.size, other.size]),

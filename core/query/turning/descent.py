@@ -24,7 +24,7 @@ class _Sectors(NamedTuple):
 
 
 def _sectors(placed: PlacedMeshes, body: Ints, node: Ints, grown: Floats | float) -> _Sectors:
-    box, matrix = placed.mesh_set.tree.boxes.take(node, axis=0).T, take_last(placed.to_world, body)
+    box, matrix = placed.mesh_set.tree.boxes.take(node, axis=1), take_last(placed.to_world, body)
     centre = np.einsum("ijn,jn->in", matrix[:, :3], box[:3]) + matrix[:, 3]
     # The boxes are single precision.
     arms = matrix[:, :3] * (box[3:] + np.float32(2e-7) * (np.abs(box[:3]) + box[3:]))
@@ -103,7 +103,7 @@ def turning_faces(
             angles[due][are_leaves],
         )
         below = family[~are_leaves, None] * WIDTH + np.arange(WIDTH)
-        item, slot = np.nonzero(~np.isnan(tree.boxes[below, 0]))
+        item, slot = np.nonzero(~np.isnan(tree.boxes[0, below]))
         front = front.compress(~are_leaves, axis=1).take(item, axis=1)
         front[1 + front[3], np.arange(len(item))] = below[item, slot]
         front, reached = tested(front)

@@ -25,7 +25,7 @@ class GentleNodes:
         node, owner = expand_ranges(first, counts)
         flags, body, family = np.ones(len(node), dtype=bool), bodies[owner], tree.family[node]
         leaves, inner = np.flatnonzero(tree.size[node] < 0), np.flatnonzero(family >= 0)
-        leaves = leaves[~np.isnan(tree.boxes[node[leaves], 0])]
+        leaves = leaves[~np.isnan(tree.boxes[0, node[leaves]])]
         for part in chunks(len(leaves), CHUNK):
             some = leaves[part]
             triangles = placed.triangles(body[some], tree.face[node[some]])
