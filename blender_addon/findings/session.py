@@ -54,7 +54,7 @@ def _fill_in_pushes(current: StillScan) -> Job[None]:
     total, reading = current.pushes_left, current.reading
     current.is_refining = True
     try:
-        for refined in current.scanner.refine(list(current.findings.values())):
+        for refined in current.scanner.refine(list(current.findings.values()), eager=not bpy.app.background):
             if refined:
                 current.update(refined)
             yield Progress("Finding pushes", 1 - current.pushes_left / max(total, 1))

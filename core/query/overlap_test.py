@@ -20,6 +20,7 @@ from ..base import (
     Ints,
     Steps,
     chunks,
+    chunks_by_weight,
     dot,
     golden,
     group_any,
@@ -93,16 +94,17 @@ class OverlapTest:
         moving = moving[
             (placed.solid[moving] != 0) & (placed.face_count(moving) <= _MOST_SHRUNK) & (gap == 0)
         ]
-        face, owner = placed.faces_of(moving)
-        offsets = np.zeros((3, 3, 1 + len(face)), dtype=np.float32)
-        if len(face):
-            moves = yield from corner_offsets(placed, moving[owner], face, owner, np.arange(len(face)))
-            offsets[..., 1:] = moves * placed.bounds_inside(moving[owner], face)
+        offsets = [np.zeros((3, 3, 1), dtype=np.float32)]
+        for part in chunks_by_weight(placed.face_count(moving), 2 * CHUNK):
+            face, owner = placed.faces_of(moving[part])
+            body = moving[part][owner]
+            moves = yield from corner_offsets(placed, body, face, owner, np.arange(len(face)))
+            offsets.append(moves.astype(np.float32) * placed.bounds_inside(body, face))
         start = np.zeros(len(placed.mesh), dtype=np.intp)
         start[moving] = (
             1 + starts_of(placed.face_count(moving)) - placed.mesh_set.face_starts[placed.mesh[moving]]
         )
-        return cls(placed, candidates, gap, offsets, start, group_any(moving, len(placed.mesh)))
+        return cls(placed, candidates, gap, np.dstack(offsets), start, group_any(moving, len(placed.mesh)))
 
     @classmethod
     def within(cls, pairs: MeshPairs, gap: float) -> Steps["OverlapTest"]:

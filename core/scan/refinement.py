@@ -13,20 +13,23 @@ from ..results import Finding, Places
 from ..solve import find_pushes
 from ..world import Body, Pairs, World
 
-_FIRST_BATCH, _LARGEST_BATCH = 16, 512  # Pairs. The worst few come back at once.
+# The pairs in the first batch, and in the largest. Each batch has a fixed cost, of up to half a second.
+_EAGER, _THRIFTY = (16, 512), (2048, 2048)
 
 
-def refined(pairs: Pairs, clashes: Sequence[Finding], push: bool) -> Iterator[list[Finding]]:
+def refined(
+    pairs: Pairs, clashes: Sequence[Finding], push: bool, eager: bool = False
+) -> Iterator[list[Finding]]:
     """The clashes of these pairs, no longer provisional, in order. Most steps finish none."""
     distinct, like = pairs.distinct()
-    size, done = _FIRST_BATCH if push else _LARGEST_BATCH, 0
+    (size, largest), done = _EAGER if eager else _THRIFTY, 0
     while len(chosen := distinct[done : done + size]):
         work = _fields(pairs.keep(chosen), [clashes[number] for number in chosen.tolist()], push)
         rows = yield from reporting(work, list[Finding]())
         served = np.flatnonzero((like >= done) & (like < done + size))
         for part in chunks(len(served), 4096):
             yield [replace(clashes[number], **rows[like[number] - done]) for number in served[part].tolist()]
-        size, done = min(8 * size, _LARGEST_BATCH), done + size
+        size, done = min(8 * size, largest), done + size
 
 
 def refined_pairs(

@@ -67,8 +67,13 @@ class Scanner:
         self._last = scan
         return sorted([*filter(None, scan.findings.tolist()), *own], key=worst_first)
 
-    def refine(self, findings: Sequence[Finding], push: bool = True) -> Iterator[list[Finding]]:
-        """The last scan's clashes with their full measures and their pushes, worst first, a few each step."""
+    def refine(
+        self, findings: Sequence[Finding], push: bool = True, eager: bool = False
+    ) -> Iterator[list[Finding]]:
+        """The last scan's clashes with their full measures and their pushes, worst first, in batches.
+
+        If `eager`, the worst few come back at once, for a user who is waiting. That takes longer in all.
+        """
         scan = self._last
         if scan is None:
             raise ValueError("there is no scan to refine")
@@ -76,7 +81,7 @@ class Scanner:
         if not clashes:
             return
         bodies = np.array([(scan.index[found.a], scan.index[found.b]) for found in clashes]).T
-        for finished in refined(Pairs.of(scan.world, bodies, scan.settings[0]), clashes, push):
+        for finished in refined(Pairs.of(scan.world, bodies, scan.settings[0]), clashes, push, eager):
             for found in finished:
                 key = scan.index[found.a] * len(scan.index) + scan.index[found.b]
                 scan.findings[np.searchsorted(scan.pair_keys, key)] = found

@@ -200,7 +200,6 @@ class BranchAndBound:
 
     def _located(self, nodes: _Nodes) -> _Nodes:
         nodes = nodes.keep(np.argsort(nodes.search, kind="stable"))
-        # Rounded, so that which of two equal obstacles counts does not depend on the other movers.
         quantum = self.tolerance[nodes.search] / 1024
-        depths = np.rint(self.obstacles.depths(nodes.search, nodes.shifts) / quantum[:, None])
-        return replace(nodes, depth=depths.max(axis=1) * quantum, obstacle=depths.argmax(axis=1))
+        depth, obstacle = self.obstacles.deepest(nodes.search, nodes.shifts, quantum)
+        return replace(nodes, depth=depth, obstacle=obstacle)

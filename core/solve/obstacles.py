@@ -5,6 +5,7 @@ on each of their separating axes. So a pair that blocked one translation rules o
 a small matrix product in place of a descent through two trees.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -56,16 +57,24 @@ class KnownObstacles:
         self._slabs[owner, :, :, slot] = np.concatenate([axes, [(low + high) / 2, half]]).transpose(2, 0, 1)
         self._is_side[owner, slot] = np.vstack(is_side & usable).T
 
-    def depths(self, mover: Ints, shifts: Floats) -> Floats:
-        """How far inside each of its mover's obstacles each of (3, n) shifts is: (n, obstacles).
+    def deepest(self, mover: Ints, shifts: Floats, quantum: Floats) -> tuple[Floats, Ints]:
+        """How far each of (3, n) shifts, sorted by mover, is inside its deepest obstacle, and which that is.
 
-        The shifts must be sorted by mover. The last digits of a depth depend on the other shifts.
+        Depths are rounded to their `quantum`, since their last digits depend on the other shifts.
         """
+        depth, obstacle = np.empty(len(mover)), np.empty(len(mover), dtype=np.intp)
+        for row, depths in self._depths(mover, shifts):
+            depths = np.rint(depths / quantum[row, None])
+            obstacle[row] = worst = depths.argmax(axis=1)
+            depth[row] = depths[np.arange(len(row)), worst]
+        return depth * quantum, obstacle
+
+    def _depths(self, mover: Ints, shifts: Floats) -> Iterator[tuple[Ints, Floats]]:
+        """Some of the shifts at a time, a few of them twice, and their depths in each obstacle."""
         starts = np.flatnonzero(ranks_in_runs(mover) == 0)
         counts, present = np.append(starts[1:], len(mover)) - starts, mover[starts]
         used, axes = np.clip(self.learned[present], 1, self.most), self._slabs.shape[2]
         points = np.vstack([shifts, np.ones(len(mover))]).T
-        depths = np.full((len(mover), used.max(initial=1)), -_FAR)
         # Movers of a like size go together, since each is padded to the largest in its chunk.
         order = np.lexsort((counts, np.frexp(used)[1]))
         for part in chunks_by_weight((axes * used * (counts + 4))[order], _IN_CACHE):
@@ -74,8 +83,7 @@ class KnownObstacles:
             row = starts[some, None] + np.minimum(np.arange(counts[some].max()), counts[some, None] - 1)
             along = (points[row] @ slabs[:, :4].reshape(len(some), 4, -1)).reshape(*row.shape, axes, -1)
             np.subtract(slabs[:, 4:], np.abs(along, out=along), out=along)
-            depths[row, : slabs.shape[3]] = along.min(axis=2)
-        return depths
+            yield row.ravel(), along.min(axis=2).reshape(row.size, -1)
 
     def sides(self, mover: Ints, obstacle: Ints) -> tuple[Floats, Ints]:
         """The half-spaces outside these obstacles, as (4, n) normals and levels, and whose each is."""
@@ -88,7 +96,10 @@ class KnownObstacles:
 
     def touching(self, mover: Ints, shifts: Floats, reach: Floats) -> BlockingFaces:
         """The faces whose obstacles are about within `reach` of one shift for each of these movers."""
-        pose, slot = np.nonzero(self.depths(mover, shifts) > -reach[:, None])
+        is_near = np.zeros((len(mover), self.most), dtype=bool)
+        for row, depths in self._depths(mover, shifts):
+            is_near[row, : depths.shape[1]] = depths > -reach[row, None]
+        pose, slot = np.nonzero(is_near)
         return replace(self._faces.keep(mover[pose] * self.most + slot), pose=pose)
 
 

@@ -16,7 +16,7 @@ from ..world import MeshPairs, Pairs, PlacedMeshes
 from .push_problem import PushProblem
 from .push_search import shortest_pushes, straight_pushes
 
-_BATCH_FACES = 300_000
+_BATCH_FACES = 2_000_000
 _Work = Generator[object, None, Floats]
 
 

@@ -42,7 +42,7 @@ from .push_problem import BACK_COST, CLOSE_ENOUGH, PushProblem
 _SURVEYS = (48, 1.0), (176, 1.12)  # Samples, and how far out they go as a share of the best so far.
 _DIVES = np.array([[0.85], [0.55], [0.3], [0.0]])  # How far out they start, likewise.
 _HOOKED = 1.5  # Dives are made where the best push is this many times the least that it could be.
-_OFF_CENTRE = 4.0  # A part is no further from the middle of its channel than this many times that least.
+_OFF_CENTRE = 8.0  # A part is no further from the middle of its channel than this many times that least.
 _ROUGHLY = 2.0  # A quick search takes what is within this factor of its lower bound.
 _GROWTH = 2.0
 _SEEDS = 4
@@ -130,7 +130,7 @@ def _with_memory(problem: PushProblem) -> AreFree:
         column, sample = np.nonzero(shifts.any(axis=0).T)
         while len(column):
             owner, tried = mover[column], shifts[:, sample, column]
-            is_open = obstacles.depths(owner, tried).max(axis=1) < FLUSH * problem.tolerance[owner]
+            is_open = obstacles.deepest(owner, tried, FLUSH * problem.tolerance[owner])[0] <= 0
             column, sample = column[is_open], sample[is_open]
             due = (group_ranks(column, golden(sample)) < wave) | (len(column) <= _FEW)
             owner, tried = mover[column[due]], shifts[:, sample[due], column[due]]
