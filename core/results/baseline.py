@@ -10,11 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from .finding import Finding, FindingKey
-from .identity import Match, Sighting, travel_of
 from .level import Level
 from .recognition import match_findings
 from .review import Review
 from .scan_result import ScanResult, ScanSettings
+from .sighting import Match, Sighting, travel_of
 from .site import Label, Site, without_repeats
 
 

@@ -12,10 +12,7 @@ Curve = tuple[tuple[float, float], ...]  # (frame, gap) from the first frame to 
 
 HORIZON = 2.0  # Of the clearance. A curve goes no higher, so there its value means "or more".
 
-
 Verdict = Literal["duplicate", "contained", "penetrating", "touching", "near", "floating"]
-
-
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 CLASHES = ("duplicate", "contained", "penetrating")
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Floats
+from ..base import TINY, Floats
 from .finding import CLASHES, AnimatedFinding, Finding, Interval, Verdict
 from .places import Places
 
@@ -56,10 +56,12 @@ class Level(NamedTuple):
         if isinstance(finding, AnimatedFinding):
             spells = Spells(finding.frames, finding.scanned, finding.worst_frame)
             most_buried = finding.most_buried
-        level = cls(
-            finding.verdict, float(finding.gap), float(finding.intrusion), finding.provisional, finding.b
-        )
-        return level._replace(
+        return cls(
+            finding.verdict,
+            float(finding.gap),
+            float(finding.intrusion),
+            finding.provisional,
+            finding.b,
             volume=finding.volume,
             buried=finding.buried,
             places=finding.places,
@@ -74,10 +76,15 @@ class Level(NamedTuple):
         """That of the rest pose, if it has this finding too. It holds for every frame."""
         if not (isinstance(finding, AnimatedFinding) and (rest := finding.at_rest)):
             return None
-        level = cls(rest.verdict, rest.gap, rest.intrusion, b="" if rest.buried is None else finding.b)
-        always = Spells((finding.scanned,), finding.scanned, finding.worst_frame)
-        return level._replace(
-            volume=rest.volume, buried=rest.buried or 0.0, spells=always, curve_length=rest.curve_length
+        return cls(
+            rest.verdict,
+            rest.gap,
+            rest.intrusion,
+            b="" if rest.buried is None else finding.b,
+            volume=rest.volume,
+            buried=rest.buried or 0.0,  # None would mean a rough figure from release 0.1.0.
+            spells=Spells((finding.scanned,), finding.scanned, finding.worst_frame),
+            curve_length=rest.curve_length,
         )
 
     def is_fault(self, clearance: float) -> bool:
@@ -105,7 +112,7 @@ class Level(NamedTuple):
         if self.buried is None:
             return not finding.provisional and self._is_past_rough_figures(finding)
         volume_accuracy = (
-            finding.tolerance / max(finding.intrusion, finding.tolerance) * (finding.volume or 0)
+            (finding.volume or 0) * finding.tolerance / max(finding.intrusion, finding.tolerance, TINY)
         )
         return (
             _has_grown(self.intrusion, finding.intrusion, finding.tolerance)
@@ -139,7 +146,7 @@ class Level(NamedTuple):
         return finding.places.has_new(self.places, finding.tolerance)
 
     def _is_past_rough_figures(self, finding: Finding) -> bool:
-        """That search often stopped at a lesser depth. If the pair still has that one, it is as it was."""
+        """Release 0.1.0 often stopped at a lesser depth. If the pair still has that one, it is as it was."""
         if self.push is not None and finding.push is not None and finding.b == self.b:
             before, now = np.linalg.norm([self.push, finding.push], axis=1)
             if (

@@ -40,7 +40,7 @@ def merge_results(results: Sequence[ScanResult]) -> ScanResult:
     return replace(
         results[0],
         findings=findings,
-        skipped=_lasting([result.skipped for result in results]),
+        skipped=_merged_skipped([result.skipped for result in results]),
         notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
         timeline=timeline,
         has_a_pair=any(result.has_a_pair for result in results),
@@ -82,10 +82,10 @@ def _accepted(results: Sequence[ScanResult], merged: Sequence[Finding]) -> dict[
 def with_onward(result: ScanResult, onward: ScanResult) -> ScanResult:
     """With the result up to the next frame, in which a region that goes on has the same number."""
     seen: defaultdict[str, list[Region]] = defaultdict(list)
-    _keys(sorted(result.findings, key=lambda each: each.key), seen)
+    _lasting_keys(sorted(result.findings, key=lambda each: each.key), seen)
     findings = [
         replace(each, region=each.region and replace(each.region, number=key.region))
-        for each, key in zip(onward.findings, _keys(onward.findings, seen), strict=True)
+        for each, key in zip(onward.findings, _lasting_keys(onward.findings, seen), strict=True)
     ]
     return replace(result, timeline=replace(_timeline(result), onward=replace(onward, findings=findings)))
 
@@ -128,8 +128,11 @@ def renumbered(findings: Iterable[AnimatedFinding]) -> list[AnimatedFinding]:
     return sorted(numbered, key=worst_first)
 
 
-def _keys(findings: Sequence[Finding], seen: defaultdict[str, list[Region]]) -> list[FindingKey]:
-    """Those of one part's findings, with each region numbered by its place in `seen`, which takes it in."""
+def _lasting_keys(findings: Sequence[Finding], seen: defaultdict[str, list[Region]]) -> list[FindingKey]:
+    """The keys of one part's findings, with region numbers that hold from part to part.
+
+    `seen` has each body's regions in the earlier parts, in the order of those numbers. It is updated.
+    """
     keys = [each.key for each in findings]
     by_body: defaultdict[str, dict[int, Region]] = defaultdict(dict)
     for row, each in enumerate(findings):
@@ -145,7 +148,8 @@ def _keys(findings: Sequence[Finding], seen: defaultdict[str, list[Region]]) -> 
     return keys
 
 
-def _lasting(lists: list[Sequence[Skipped]]) -> list[Skipped]:
+def _merged_skipped(lists: list[Sequence[Skipped]]) -> list[Skipped]:
+    """What every part skipped, and what any part skipped for a reason that is not a passing one."""
     always = set.intersection(*({each.name for each in listed} for listed in lists))
     every = sorted(
         (each for listed in lists for each in listed), key=lambda each: each.reason not in PASSING_REASONS
@@ -159,7 +163,7 @@ def _joined(parts: Sequence[ScanResult], horizon: float) -> tuple[list[AnimatedF
     parts = sorted(parts, key=lambda part: _timeline(part).first)
     first = last = _timeline(parts[0]).first
     points: defaultdict[FindingKey, list[tuple[float, float]]] = defaultdict(list)
-    sightings: defaultdict[FindingKey, list[AnimatedFinding]] = defaultdict(list)
+    appearances: defaultdict[FindingKey, list[AnimatedFinding]] = defaultdict(list)
     unproven: set[FindingKey] = set()
     regions: defaultdict[str, list[Region]] = defaultdict(list)
     for part in parts:
@@ -171,9 +175,9 @@ def _joined(parts: Sequence[ScanResult], horizon: float) -> tuple[list[AnimatedF
         for key, curve in timeline.distant.items():
             points[key] += curve
         found = cast(Sequence[AnimatedFinding], part.findings)
-        for key, finding in zip(_keys(found, regions), found, strict=True):
+        for key, finding in zip(_lasting_keys(found, regions), found, strict=True):
             points[key] += finding.gap_curve
-            sightings[key].append(finding)
+            appearances[key].append(finding)
     curves = {key: as_curve(points[key], first, last, horizon) for key in sorted(points)}
     findings = [
         replace(
@@ -186,12 +190,13 @@ def _joined(parts: Sequence[ScanResult], horizon: float) -> tuple[list[AnimatedF
                 (each.most_buried for each in seen if each.most_buried is not None), default=None
             ),
         )
-        for key, seen in sightings.items()
+        for key, seen in appearances.items()
     ]
     return renumbered(findings), Timeline(first, last, curves, sorted(unproven))
 
 
 def united(intervals: Iterable[Interval]) -> tuple[Interval, ...]:
+    """In order, with those that meet joined."""
     whole: list[Interval] = []
     for start, end in sorted(intervals):
         if whole and start <= whole[-1][1]:

@@ -84,8 +84,5 @@ def _sharing(earlier: Sequence[Region], present: Sequence[Region]) -> tuple[Ints
 
 
 def _grown(boxes: Floats) -> Floats:
-    grown: Floats = boxes + _SLACK * np.linalg.norm(np.diff(boxes, axis=1), axis=2, keepdims=True) * [
-        [-1],
-        [1],
-    ]
-    return grown
+    slack = _SLACK * np.linalg.norm(np.diff(boxes, axis=1), axis=2, keepdims=True)
+    return boxes + slack * [[-1], [1]]

@@ -100,12 +100,11 @@ class ScanResult:
 
     def rule_texts(self) -> list[str]:
         """Each rule, with how many findings it allows."""
+        counts = self.review.rule_counts(self.findings, self.settings.clearance)
         return [
             f"{rule.a} may overlap {rule.b}, {limit_text(rule, self.format_length)}: {allowed:,} allowed"
             + f", {beyond:,} not" * bool(beyond)
-            for rule, (allowed, beyond) in self.review.rule_counts(
-                self.findings, self.settings.clearance
-            ).items()
+            for rule, (allowed, beyond) in counts.items()
         ]
 
     def broken(self) -> list[Skipped]:
