@@ -7,7 +7,6 @@ topic, which holds its text, its viewpoint and its picture. The schemas fix the 
 import io
 import json
 import math
-import re
 import uuid
 import zipfile
 from collections import Counter
@@ -17,17 +16,15 @@ from xml.etree.ElementTree import Element, indent, tostring
 import numpy as np
 
 from ..base import Floats, Job
-from ..results import AnimatedFinding, Finding, Label, ScanResult, Viewpoint, undecided_text
-from .html_table import frame_text, verdict_text
+from ..results import AnimatedFinding, Finding, Label, ScanResult, Viewpoint
 from .pictures import COLOR_A, COLOR_B, USUAL_DIRECTION, perspective_camera
-from .text import for_each
+from .text import NOT_XML, doubts, for_each, frame_text, verdict_text
 
 MOST_SNAPSHOTS = 2000
 
 _AUTHOR = "Elbow Room"
 _FIELD_OF_VIEW = 60  # Degrees, from side to side. The format allows 45 to 60.
 _NAMESPACE = uuid.UUID("6f0b6c1e-52d7-4c0b-9a53-0d1f8e7c44b2")  # Another would give every topic a new GUID.
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def with_snapshots(result: ScanResult) -> list[Finding]:
@@ -55,9 +52,9 @@ def write_bcf(result: ScanResult) -> Job[bytes]:
         version = _element("Version", _element("DetailedVersion", "2.1"), VersionId="2.1")
         archive.writestr("bcf.version", _document(version))
         yield from for_each(add_finding, enumerate(result.failures(), 1), size=32)
-        if doubts := _doubts(result):
+        if remarks := [f"{each.name} {each.reason}." for each in result.broken()] + doubts(result):
             guid = uuid.uuid5(_NAMESPACE, json.dumps(result.settings.model))
-            title, lines = "Not everything could be checked", [*doubts, *result.notices]
+            title, lines = "Not everything could be checked", [*remarks, *result.notices]
             topic = _topic(guid, "Remark", title, seen.total() + 1, [], now, lines)
             add_topic(guid, {"markup.bcf": _document(_element("Markup", _header(result), topic))})
     return content.getvalue()
@@ -74,21 +71,9 @@ def _identity(result: ScanResult, finding: Finding) -> str:
     return json.dumps(sorted(lasting.get(part, part) for part in map(str, filter(None, finding.key))))
 
 
-def _doubts(result: ScanResult) -> list[str]:
-    """Why having no topics would not mean that the model is clear."""
-    doubts = [f"{each.name} {each.reason}." for each in result.broken()]
-    if not result.has_a_pair:
-        doubts.append("There were not the two objects that a check needs.")
-    if undecided := result.undecided():
-        doubts.append(undecided_text(undecided))
-    doubts += [f"{key.text} could only be sampled in some frames." for key in result.in_doubt()]
-    doubts += [f"The baseline cannot tell whether {key.text} are worse." for key in result.unsure()]
-    return doubts
-
-
 def _files(result: ScanResult, index: int, finding: Finding, guid: uuid.UUID, now: str) -> dict[str, bytes]:
     picture, view_guid = result.pictures.get(finding.key), str(uuid.uuid5(guid, "viewpoint"))
-    title = f"{finding.verdict.capitalize()}: {finding.a} and {_other(finding)}"
+    title = f"{finding.verdict.capitalize()}: {finding.a} and {finding.b_text}"
     title = f"Floating: {finding.b_text}" if finding.floating else title
     title += finding.clip and f" in {finding.clip}"
     labels: list[str] = [finding.verdict, *{result.review.status(finding)} - {"open"}]
@@ -105,10 +90,6 @@ def _files(result: ScanResult, index: int, finding: Finding, guid: uuid.UUID, no
     view = _element("VisualizationInfo", _components(result, finding), camera, Guid=view_guid)
     files = {"markup.bcf": _document(markup), "viewpoint.bcfv": _document(view)}
     return files | ({"snapshot.png": picture.png} if picture else {})
-
-
-def _other(finding: Finding) -> str:
-    return "itself" if finding.a == finding.b and not finding.region else finding.b_text
 
 
 def _header(result: ScanResult) -> Element:
@@ -130,7 +111,7 @@ def _topic(
 
 
 def _facts(result: ScanResult, finding: Finding) -> list[str]:
-    facts = {"A": finding.a, "B": _other(finding)}
+    facts = {"A": finding.a, "B": finding.b_text}
     if finding.floating:
         facts = {"Objects": ", ".join(finding.floating.objects), "Nearest": finding.floating.nearest}
     facts |= zip(("A is in", "B is in"), result.collections.get(finding.key, ()), strict=False)
@@ -204,7 +185,7 @@ def _element(tag: str, *contents: Element | str, **attributes: str) -> Element:
     element = Element(tag, attributes)
     for content in contents:
         if isinstance(content, str):
-            element.text = _NOT_XML.sub(lambda found: ascii(found[0])[1:-1], content)
+            element.text = NOT_XML.sub(lambda found: ascii(found[0])[1:-1], content)
         else:
             element.append(content)
     return element

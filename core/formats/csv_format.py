@@ -54,9 +54,9 @@ def _row(result: ScanResult, finding: Finding) -> dict[str, object]:
         "provisional": "true" if finding.provisional else "false",
         "volume": finding.volume,
         "buried": finding.buried,
-        **dict(zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)),
+        "clip": finding.clip,
     }
-    row["clip"] = finding.clip
+    row |= zip(COLLECTION_FIELDS, result.collections.get(finding.key, ()), strict=False)
     if finding.floating:
         row["objects"] = "; ".join(finding.floating.objects)
     if finding.region:

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from html import escape
 
 from ..base import Job
-from ..results import AnimatedFinding, Finding, FindingKey, ScanResult, faults, undecided_text
+from ..results import AnimatedFinding, Finding, FindingKey, ScanResult, faults
 from .gap_plot import gap_plot
 from .html_assets import SCRIPT, STYLE
-from .html_table import findings_table, frame_text, text, verdict_text
+from .html_table import findings_table, isolated
 from .pictures import HEIGHT, WIDTH
-from .text import encoded
+from .text import doubts, encoded, frame_text, verdict_text
 
 MOST_PICTURES = 12
 MOST_PLOTS = 48
@@ -27,28 +27,27 @@ def write_html(result: ScanResult) -> Job[bytes]:
     table = yield from findings_table(result)
     # Should any markup get through all the same, the browser runs and fetches nothing for it.
     policy = f"default-src 'none'; img-src data:; style-src {_digest(STYLE)}; script-src {_digest(SCRIPT)}"
-    resolved = result.resolved()
     lines = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>Clashes in {escape(result.settings.model)}</title><style>{STYLE}</style></head><body>",
-        f"<h1>Clashes in {text(result.settings.model)}</h1>",
+        f"<h1>Clashes in {isolated(result.settings.model)}</h1>",
         _outcome(result),
         _settings(result),
-        _list("Notes", [text(notice) for notice in _notices(result)]),
-        _list("Rules", list(map(text, result.rule_texts()))),
+        _list("Notes", list(map(isolated, _notices(result)))),
+        _list("Rules", list(map(isolated, result.rule_texts()))),
         *_figures(result),
         f"<h2>Findings</h2>{table}<script>{SCRIPT}</script>" if result.findings else "",
-        _list("Resolved since the baseline", list(map(_subject, resolved))),
-        _list("Skipped", [f"{text(each.name)} {text(each.reason)}" for each in result.skipped]),
+        _list("Resolved since the baseline", list(map(_subject, result.resolved()))),
+        _list("Skipped", [f"{isolated(each.name)} {isolated(each.reason)}" for each in result.skipped]),
         "</body></html>\n",
     ]
     return encoded("\n".join(filter(None, lines)))
 
 
 def _subject(key: FindingKey) -> str:
-    return FindingKey(text(key.a), text(key.b), key.region, key.clip and text(key.clip)).text
+    return FindingKey(isolated(key.a), isolated(key.b), key.region, key.clip and isolated(key.clip)).text
 
 
 def _digest(source: str) -> str:
@@ -66,8 +65,7 @@ def _outcome(result: ScanResult) -> str:
         result.tally(),
         f"{len(result.skipped):,} skipped" if result.skipped else "",
     ]
-    failed = result.failures()
-    kind = "failed" if failed else "partial" if result.skipped or _notices(result) else "clear"
+    kind = "failed" if result.failures() else "partial" if result.skipped or _notices(result) else "clear"
     parts = [f"<strong>{headline}</strong>", *filter(None, details)]
     return f'<p id="outcome" class="{kind}">{" · ".join(parts)}</p>'
 
@@ -98,16 +96,7 @@ def _notices(result: ScanResult) -> list[str]:
     notices = list(result.notices)
     if any(finding.assumed for finding in result.findings):
         notices.append("“Assumed” means that the outer object has holes, and was taken to be solid.")
-    if undecided := result.undecided():
-        notices.append(undecided_text(undecided))
-    if result.timeline and not result.has_a_pair:
-        notices.append("These frames do not have the two objects that a check needs.")
-    if result.timeline and (unproven := result.timeline.unproven):
-        pairs = "; ".join(key.text for key in unproven)
-        notices.append(
-            f"In some frames these could only be sampled, so a brief clash could be missed: {pairs}."
-        )
-    return list(dict.fromkeys(notices))
+    return list(dict.fromkeys(notices + doubts(result)))
 
 
 def _list(title: str, items: Sequence[str]) -> str:
@@ -166,12 +155,12 @@ def _caption(result: ScanResult, number: int, finding: Finding) -> str:
     facts = [verdict_text(finding), f"{measure.lower()} {escape(length)}"]
     if isinstance(finding, AnimatedFinding):
         facts.append(
-            f"frame {frame_text(finding.worst_frame)}" + (finding.clip and f" of {text(finding.clip)}")
+            f"frame {frame_text(finding.worst_frame)}" + (finding.clip and f" of {isolated(finding.clip)}")
         )
     if (status := result.review.status(finding)) != "open":
         facts.append(f"<strong>{status}</strong>")
     return (
         f'<figcaption><a href="#finding-{number}">#{number}</a> {", ".join(facts)}'
-        f'<span class="a">{text(finding.a_text)}</span>'
-        f'<span class="b">{text(finding.b_text)}</span></figcaption>'
+        f'<span class="a">{isolated(finding.a_text)}</span>'
+        f'<span class="b">{isolated(finding.b_text)}</span></figcaption>'
     )

@@ -5,23 +5,15 @@ from html import escape
 
 from ..base import Job
 from ..results import AnimatedFinding, Finding, ScanResult
-from .text import for_each
+from .text import for_each, frame_text, verdict_text
 
 _NUMBERS = ("#", "Intrusion", "Volume", "B buried", "Gap", "Push B by", "Worst at")
 _COLUMNS = ("#", "Verdict", "Status", "A", "A is in", "B", "B is in", "Clip", *_NUMBERS[1:], "Frames", "Note")
 
 
-def text(words: str) -> str:
-    """A user's text. It is isolated, so that a right-to-left name cannot reorder what is round it."""
+def isolated(words: str) -> str:
+    """A user's text, escaped, and set apart so that a right-to-left name cannot reorder what is round it."""
     return f"<bdi>{escape(words)}</bdi>"
-
-
-def frame_text(frame: float) -> str:
-    return f"{round(frame, 3) + 0.0:.10g}"
-
-
-def verdict_text(finding: Finding) -> str:
-    return finding.verdict + " (assumed)" * finding.assumed + " (undecided)" * finding.undecided
 
 
 def findings_table(result: ScanResult) -> Job[str]:
@@ -57,20 +49,12 @@ def _choice(name: str, values: Iterable[str]) -> str:
 
 def _cells(result: ScanResult, number: int, finding: Finding) -> dict[str, str]:
     b = ", ".join(finding.floating.objects) if finding.floating else finding.b_text
-    cells = {
-        "#": _number(number, str(number)),
-        "Verdict": f"<td>{verdict_text(finding)}</td>",
-        "A": f'<td class="text">{text(finding.a_text)}</td>',
-        "B": f'<td class="text">{text(b)}</td>',
-    }
-    if finding.clip:
-        cells["Clip"] = f'<td class="text">{text(finding.clip)}</td>'
-    for column, name in zip(("A is in", "B is in"), result.collections.get(finding.key, ()), strict=False):
-        cells[column] = f'<td class="text">{text(name)}</td>'
+    words = {"A": finding.a_text, "B": b, "Clip": finding.clip, "Note": result.review.note(finding)}
+    words |= zip(("A is in", "B is in"), result.collections.get(finding.key, ()), strict=False)
+    cells = {column: f'<td class="text">{isolated(each)}</td>' for column, each in words.items() if each}
+    cells |= {"#": _number(number, str(number)), "Verdict": f"<td>{verdict_text(finding)}</td>"}
     if result.review.accepted or result.review.rules or result.review.is_a_comparison:
         cells["Status"] = f"<td>{result.review.status(finding)}</td>"
-    if note := result.review.note(finding):
-        cells["Note"] = f'<td class="text">{text(note)}</td>'
     cells |= {column: _number(*figure) for column, figure in result.figures(finding).items()}
     if isinstance(finding, AnimatedFinding):
         cells["Worst at"] = _number(finding.worst_frame, frame_text(finding.worst_frame))

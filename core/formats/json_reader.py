@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..base import checked_array, checked_length, checked_vector
+from ..base import checked_length, checked_vector
 from ..results import (
     CLASHES,
     AnimatedFinding,
     AtRest,
+    Curve,
     Finding,
     FindingKey,
     Floating,
@@ -22,8 +21,16 @@ from ..results import (
     Skipped,
     Timeline,
 )
-from .json_format import FORMAT
-from .level_fields import read_acceptance, read_level, read_region, read_rule, read_site
+from .json_format import COLLECTION_FIELDS, FORMAT
+from .level_fields import (
+    read_acceptance,
+    read_level,
+    read_number,
+    read_number_pairs,
+    read_region,
+    read_rule,
+    read_site,
+)
 
 
 def read_report(path: Path) -> ScanResult:
@@ -41,7 +48,14 @@ def read_report(path: Path) -> ScanResult:
         raise ValueError(
             f"cannot read {path}: it is not a JSON report (the field {error} is missing)"
         ) from error
-    except (AttributeError, TypeError, IndexError, json.JSONDecodeError) as error:
+    except (
+        AttributeError,
+        TypeError,
+        IndexError,
+        OverflowError,
+        RecursionError,
+        json.JSONDecodeError,
+    ) as error:
         raise ValueError(f"cannot read {path}: it is not a JSON report ({error})") from error
     except ValueError as error:
         raise ValueError(f"cannot read {path}: {error}") from error
@@ -58,11 +72,8 @@ def read_animated_report(path: Path) -> ScanResult:
 
 def result_of(document: Any) -> ScanResult:
     """The inverse of `report_fields`."""
-    tolerance, listed, animation = (
-        document["tolerance"],
-        [*document["findings"], *map(_as_finding, document.get("floating", ()))],
-        document.get("animation"),
-    )
+    tolerance, animation = document["tolerance"], document.get("animation")
+    listed = [*document["findings"], *map(_as_finding, document.get("floating", ()))]
     settings = ScanSettings(
         str(document["model"]),
         checked_length(document["metres_per_unit"], "metres_per_unit"),
@@ -86,12 +97,17 @@ def result_of(document: Any) -> ScanResult:
     rules = {read_rule(each): each["covers"] for each in document.get("rules", ())}
     covering: dict[tuple[str, str], tuple[Rule, ...]] = {}
     for rule, pairs in rules.items():
-        for a, b in pairs:
+        for a, b in (map(str, names) for names in pairs):
             covering[a, b] = (*covering.get((a, b), ()), rule)
     return replace(
         result,
         skipped=[Skipped(name, reason, name in broken) for name, reason in skipped],
         notices=list(map(str, document.get("notices", ()))),
+        collections={
+            _key(each): tuple(str(each[name]) for name in COLLECTION_FIELDS)
+            for each in listed
+            if COLLECTION_FIELDS[0] in each
+        },
         sites={name: read_site(fields) for name, fields in document.get("sites", {}).items()},
         review=Review(
             {
@@ -114,24 +130,22 @@ def _as_finding(group: Any) -> Any:
 def _animated(
     settings: ScanSettings, fields: Any, findings: Any, onward: ScanResult | None = None
 ) -> ScanResult:
-    first, last = map(int, fields["frames"])
-    distant = {_key(each): _number_pairs(each, "gap_curve") for each in fields["distant"]}
-    unproven = [FindingKey.of(a, b, clip="".join(clip)) for a, b, *clip in fields["unproven"]]
-    clips = {
-        str(each["name"]): (int(each["frames"][0]), int(each["frames"][1]))
-        for each in fields.get("clips", ())
-    }
-    timeline = Timeline(first, last, distant, unproven, onward, clips)
+    distant = {_key(each): _curve(each) for each in fields["distant"]}
+    unproven = [FindingKey.of(str(a), str(b), clip="".join(clip)) for a, b, *clip in fields["unproven"]]
+    clips = {str(each["name"]): _frame_range(each) for each in fields.get("clips", ())}
+    timeline = Timeline(*_frame_range(fields), distant, unproven, onward, clips)
     return ScanResult(settings, list(map(_animated_finding, findings)), timeline=timeline)
 
 
 def _key(fields: Any) -> FindingKey:
     number = int(fields["region"]["number"]) if fields.get("region") else 0
-    return FindingKey.of(fields["a"], fields["b"], number, str(fields.get("clip") or ""))
+    return FindingKey.of(str(fields["a"]), str(fields["b"]), number, str(fields.get("clip") or ""))
 
 
 def _still_fields(fields: Any) -> dict[str, Any]:
     level = read_level(fields)
+    if fields.get("region") and fields["a"] != fields["b"]:
+        raise ValueError("a finding with a region must have the same a and b")
     # Release 0.1.0 did not say so, but measured a still clash only when it found its push.
     is_unmeasured = (
         level.verdict in CLASHES and fields["push"] is None and not {"frames", "provisional"} & set(fields)
@@ -162,14 +176,21 @@ def _animated_finding(fields: Any) -> AnimatedFinding:
     rest = read_level(fields["at_rest"]) if fields.get("at_rest") else None
     return AnimatedFinding(
         **_still_fields(fields),
-        frames=_number_pairs(fields, "frames"),
-        worst_frame=float(fields["worst_frame"]),
-        gap_curve=_number_pairs(fields, "gap_curve"),
+        frames=read_number_pairs(fields["frames"], "frames"),
+        worst_frame=read_number(fields["worst_frame"], "worst_frame"),
+        gap_curve=_curve(fields),
         most_buried=read_level(fields).most_buried,
         clip=str(fields.get("clip") or ""),
         at_rest=rest and AtRest(*(getattr(rest, name) for name in AtRest._fields)),
     )
 
 
-def _number_pairs(fields: Any, name: str) -> tuple[tuple[float, float], ...]:
-    return tuple((one, other) for one, other in np.atleast_1d(checked_array(fields[name], name)).tolist())
+def _frame_range(fields: Any) -> tuple[int, int]:
+    ((first, last),) = read_number_pairs([fields["frames"]], "frames")
+    return int(first), int(last)
+
+
+def _curve(fields: Any) -> Curve:
+    if not (curve := read_number_pairs(fields["gap_curve"], "gap_curve")):
+        raise ValueError("gap_curve must not be empty")
+    return curve

@@ -1,12 +1,36 @@
-"""Measures and sites as plain fields and back, as a JSON report and a .blend's review both store them."""
+"""Measures and sites as plain fields and back, as a JSON report and a .blend's review both store them.
+
+Arrays of a region or a site are joined into text, since an indented report would give each number a line.
+Every reader raises ValueError for a field that makes no sense.
+"""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from ..base import Floats, Ints, checked_array, checked_length
+from ..base import Floats, checked_array, checked_length
 from ..results import VERDICTS, Acceptance, Level, Places, Region, Rule, Site, Spells
+from .text import numbers_text
+
+
+def read_number(value: Any, name: str) -> float:
+    """Raises ValueError unless it is one finite number. JSON as Python reads it can hold NaN and infinity."""
+    number = checked_array(value, name)
+    if number.ndim:
+        raise ValueError(f"{name} must be one number, not {value!r}")
+    return float(number)
+
+
+def read_number_pairs(value: Any, name: str) -> tuple[tuple[float, float], ...]:
+    numbers = checked_array(value, name)
+    if numbers.shape != (0,) and numbers.shape[1:] != (2,):
+        raise ValueError(f"{name} must be pairs of numbers")
+    return tuple((one, other) for one, other in numbers.tolist())
+
+
+def _optional_length(fields: Any, name: str) -> float | None:
+    return None if fields.get(name) is None else checked_length(fields[name], name)
 
 
 def measure_fields(level: Level) -> dict[str, object]:
@@ -35,50 +59,46 @@ def read_acceptance(fields: Any, a: str, b: str) -> Acceptance:
     """The inverse of `acceptance_fields`, for an entry with these names."""
     level = read_level(fields)._replace(b=a if fields.get("swapped") else b)
     if spells := fields.get("spells"):
-        intervals = tuple((float(first), float(last)) for first, last in spells["intervals"])
-        first, last = map(float, spells["scanned"])
-        level = level._replace(spells=Spells(intervals, (first, last), float(spells["worst_frame"])))
+        scanned, *intervals = read_number_pairs([spells["scanned"], *spells["intervals"]], "spells")
+        worst_frame = read_number(spells["worst_frame"], "worst_frame")
+        level = level._replace(spells=Spells(tuple(intervals), scanned, worst_frame))
     return Acceptance(level, str(fields["note"]))
 
 
 def read_level(fields: Any) -> Level:
-    """The inverse of `measure_fields`. Raises ValueError for a field that makes no sense."""
+    """The inverse of `measure_fields`."""
     if fields["verdict"] not in VERDICTS:
         raise ValueError(f"{fields['verdict']!r} is not a verdict")
     gap, intrusion = (checked_length(fields[name], name) for name in ("gap", "intrusion"))
     optional: dict[str, Any] = {
-        name: None if fields.get(name) is None else checked_length(fields[name], name)
-        for name in ("volume", "buried", "most_buried", "curve_length")
+        name: _optional_length(fields, name) for name in ("volume", "buried", "most_buried", "curve_length")
     }
     places = None
     if stored := fields.get("places"):
         axes, anchors = (checked_array(stored[name], name).reshape(3, 3) for name in ("axes", "anchors"))
         places = Places(axes, anchors, checked_array(stored["boxes"], "boxes").reshape(-1, 7))
-    level = Level(fields["verdict"], gap, intrusion, bool(fields.get("provisional")))
-    return level._replace(places=places, **optional)
+    return Level(
+        fields["verdict"], gap, intrusion, bool(fields.get("provisional")), places=places, **optional
+    )
 
 
 def read_rule(fields: Any) -> Rule:
-    """The inverse of `dataclasses.asdict`. Raises ValueError for a field that makes no sense."""
-    return Rule(fields["a"], fields["b"], fields.get("max_intrusion"), fields.get("max_buried"))
-
-
-def _text(numbers: Floats | Ints) -> str:
-    """Numbers are joined into text, since an indented report would give each of them a line."""
-    return " ".join(f"{number:.9g}" for number in numbers.ravel().tolist())
+    """The inverse of `dataclasses.asdict`."""
+    limits = (_optional_length(fields, name) for name in ("max_intrusion", "max_buried"))
+    return Rule(fields["a"], fields["b"], *limits)
 
 
 def region_fields(region: Region) -> dict[str, object]:
-    arrays = {name: _text(getattr(region, name)) for name in ("triangles", "curve", "box")}
-    visited = {"visited": _text(region.visited)} if len(region.visited) > len(region.triangles) else {}
+    arrays = {name: numbers_text(getattr(region, name)) for name in ("triangles", "curve", "box")}
+    visited = {"visited": numbers_text(region.visited)} if len(region.visited) > len(region.triangles) else {}
     return {"number": region.number, "mesh_size": region.mesh_size, **arrays, **visited}
 
 
 def read_region(fields: Any) -> Region | None:
-    """The inverse of `region_fields`. Raises ValueError for a field that makes no sense."""
+    """The inverse of `region_fields`."""
     if fields is None:
         return None
-    number, size = int(fields["number"]), int(fields["mesh_size"])
+    number, size = (int(read_number(fields[name], name)) for name in ("number", "mesh_size"))
     curve, box = (checked_array(fields[name].split(), name) for name in ("curve", "box"))
     triangles, visited = (
         checked_array(fields.get(name, fields["triangles"]).split(), name)
@@ -100,17 +120,17 @@ def read_region(fields: Any) -> Region | None:
 
 def site_fields(site: Site) -> dict[str, object]:
     fields = {
-        "matrix": _text(site.matrix[:3]),
-        "outline": _text(site.outline),
+        "matrix": numbers_text(site.matrix[:3]),
+        "outline": numbers_text(site.outline),
         "kin": site.kin,
         "frame": site.frame,
     }
-    fields |= {} if site.holder is None else {"holder": _text(site.holder[:3])}
+    fields |= {} if site.holder is None else {"holder": numbers_text(site.holder[:3])}
     return fields | ({} if math.isinf(site.leeway) else {"leeway": site.leeway})
 
 
 def read_site(fields: Any) -> Site:
-    """The inverse of `site_fields`. Raises ValueError for a field that makes no sense."""
+    """The inverse of `site_fields`."""
 
     def rows(name: str, width: int) -> Floats:
         return checked_array(fields[name].split(), name).reshape(3, width)
@@ -119,5 +139,6 @@ def read_site(fields: Any) -> Site:
         return np.vstack([rows(name, 4), (0, 0, 0, 1)])
 
     holder = matrix("holder") if "holder" in fields else None
-    numbers = int(fields["kin"]), float(fields["frame"]), float(fields.get("leeway", math.inf))
-    return Site(matrix("matrix"), rows("outline", 6), holder, *numbers)
+    kin, frame = (read_number(fields[name], name) for name in ("kin", "frame"))
+    leeway = checked_length(fields["leeway"], "leeway") if "leeway" in fields else math.inf
+    return Site(matrix("matrix"), rows("outline", 6), holder, int(kin), frame, leeway)

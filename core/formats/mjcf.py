@@ -7,9 +7,10 @@ from xml.etree import ElementTree
 
 import numpy as np
 
-from ..base import Floats, Ints
+from ..base import Floats
 from ..bounds import BoundingHull
 from ..mesh import Mesh
+from .text import NOT_XML, numbers_text
 
 _LEAST_AREA = 1e-12  # In square metres. MuJoCo refuses a mesh that has next to none.
 
@@ -27,26 +28,26 @@ class MjcfBody(NamedTuple):
 
 def write_mjcf(name: str, bodies: Sequence[MjcfBody]) -> bytes:
     """The file, in UTF-8. A name that MuJoCo reserves, or that comes twice, gets a number."""
-    root = ElementTree.Element("mujoco", model=_legible(name))
+    root = ElementTree.Element("mujoco", model=NOT_XML.sub("_", name))
     assets, world = ElementTree.SubElement(root, "asset"), ElementTree.SubElement(root, "worldbody")
     taken = {"world"}
     meshes: dict[tuple[str, ...], str] = {}
 
     def claim(wanted: str) -> str:
-        spellings = (_legible(wanted) + (f"_{number}" if number else "") for number in count())
+        spellings = (NOT_XML.sub("_", wanted) + (f"_{number}" if number else "") for number in count())
         taken.add(free := next(each for each in spellings if each not in taken))
         return free
 
     def add_geom(body: ElementTree.Element, wanted: str, shape: BoundingHull | Mesh, **more: str) -> None:
         own = claim(wanted)
         inertia = "convex" if isinstance(shape, BoundingHull) else "shell"  # A shell needs no volume.
-        vertex, face = _numbers(shape.vertices), _numbers(shape.triangles)
+        vertex, face = numbers_text(shape.vertices), numbers_text(shape.triangles)
         if (mesh := meshes.setdefault((vertex, face, inertia), own)) == own:
             ElementTree.SubElement(assets, "mesh", name=own, inertia=inertia, vertex=vertex, face=face)
         ElementTree.SubElement(body, "geom", {"name": own, "type": "mesh", "mesh": mesh} | more)
 
     for body, own in [(body, claim(body.name)) for body in bodies]:
-        place = {"pos": _numbers(body.pose[:3, 3]), "xyaxes": _numbers(body.pose[:3, :2].T)}
+        place = {"pos": numbers_text(body.pose[:3, 3]), "xyaxes": numbers_text(body.pose[:3, :2].T)}
         element = ElementTree.SubElement(world, "body", {"name": own} | place)
         if body.is_free:
             ElementTree.SubElement(element, "freejoint")
@@ -63,12 +64,3 @@ def write_mjcf(name: str, bodies: Sequence[MjcfBody]) -> bytes:
 def _can_be_drawn(mesh: Mesh) -> bool:
     a, b, c = mesh.vertices[mesh.triangles.T]
     return len(mesh.vertices) >= 4 and bool(np.abs(np.cross(b - a, c - a)).max() > _LEAST_AREA)
-
-
-def _numbers(values: Floats | Ints) -> str:
-    return " ".join(map("{:.9g}".format, values.ravel().tolist()))
-
-
-def _legible(name: str) -> str:
-    """XML has no way to write most control characters."""
-    return "".join("_" if char < " " or char in "\ufffe\uffff" else char for char in name)

@@ -164,7 +164,8 @@ class Candidates:
                 fits &= ~(rivals & self._is_held(stem, site.holder, was.shapes[body], was.exact[body]))
 
         doubt = np.select([is_rigid & has_stayed.all(axis=1), is_rigid, ~is_by_name], [0, 1, 2], 3)
-        moved = np.where(is_exact.any(axis=0), 0, distance.min(axis=0) / was.sizes).sum(axis=1)
+        shares = distance.min(axis=0) / np.maximum(was.sizes, 1e-30)  # A mesh can be collapsed to a point.
+        moved = np.where(is_exact.any(axis=0), 0, shares).sum(axis=1)
         turn = self._placed.matrices.reshape(-1, 2, 4, 4)[columns, :, :3, :3] - was.matrices[:, :3, :3]
         is_turned = np.abs(turn).max(axis=(2, 3)) > EXACT * np.abs(was.matrices[:, :3, :3]).max(axis=(1, 2))
         keys = np.array(

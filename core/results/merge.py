@@ -50,6 +50,7 @@ def merge_results(results: Sequence[ScanResult]) -> ScanResult:
             rules=results[0].review.rules,
             covering={names: rules for each in results for names, rules in each.review.covering.items()},
         ),
+        collections={key: names for result in results for key, names in result.collections.items()},
         sites={name: site for result in results for name, site in result.sites.items()},
     )
 

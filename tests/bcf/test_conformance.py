@@ -3,6 +3,7 @@
 import re
 import uuid
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from elbowroom.core.results import (
     FindingPicture,
     IfcLink,
     Level,
+    Region,
     Review,
     ScanResult,
     ScanSettings,
@@ -42,7 +44,9 @@ def clash(a, b, depth=0.25):
 def path(tmp_path):
     """Every sort of topic: with and without a note, a picture and GUIDs; one body alone; and a remark."""
     noted = [clash(name, "Wall") for name in NAMES]
-    findings = [*noted, clash("Wall", "Pipe"), clash("Cape", "Cape"), clash("bell\a", "half\ud800")]
+    region = Region(1, np.arange(2), np.ones((1, 2, 3)), np.ones((2, 3)), 9, np.arange(2))
+    folded = replace(clash("Cape", "Cape"), region=region)
+    findings = [*noted, clash("Wall", "Pipe"), folded, clash("bell\a", "half\ud800")]
     result = ScanResult(
         ScanSettings(NAMES[0]),
         findings,
@@ -86,7 +90,7 @@ def test_it_opens_in_bcf_client(path):
             assert each.viewpoints["viewpoint.bcfv"].snapshot == PNG
         view = both.viewpoints["viewpoint.bcfv"].visualization_info
         assert [each.ifc_guid for each in view.components.selection.component] == [WALL, PIPE]
-        assert alone.topic.title == "Penetrating: Cape and itself"
+        assert alone.topic.title == "Penetrating: Cape and itself (region 1)"
         assert unprintable.topic.title == r"Penetrating: bell\x07 and half\ud800"
         assert remark.topic.description == f"{NAMES[0]} has zero scale." and not remark.viewpoints
 

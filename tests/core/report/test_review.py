@@ -1,6 +1,7 @@
 """What counts as worse, baselines, and grouping."""
 
 import json
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -8,17 +9,23 @@ import pytest
 
 from elbowroom.core import Finding
 from elbowroom.core.base import finish
-from elbowroom.core.formats import FORMATS, read_report, write_report
+from elbowroom.core.formats import FORMATS, read_animated_report, read_report, result_of, write_report
 from elbowroom.core.results import (
     Acceptance,
+    AnimatedFinding,
     Baseline,
     FindingKey,
     Level,
+    Region,
     Review,
+    Rule,
     ScanResult,
     ScanSettings,
+    Site,
+    Timeline,
     against_baseline,
     group_by_object,
+    merge_results,
 )
 
 PAIR = FindingKey("A", "B")
@@ -110,6 +117,60 @@ def test_a_damaged_report_is_refused(tmp_path, change, cause):
     (tmp_path / "old.json").write_text(json.dumps(change(json.loads(render_json(report_of(found()))))))
     with pytest.raises(ValueError, match=f"old.json: .*{cause}"):
         read_report(tmp_path / "old.json")
+
+
+def animated_report(first, last):
+    """It has every kind of field: a region, an acceptance, a rule, collections and a site."""
+    curve, point = ((first, -0.1), (last, -0.1)), np.zeros(3)
+    over_time = {"frames": ((first, last),), "worst_frame": first, "gap_curve": curve, "buried": 0.5}
+    pair = AnimatedFinding("A", "B", "penetrating", 0.0, 0.1, None, point, point, **over_time)
+    region = Region(1, np.arange(2), np.ones((1, 2, 3)), np.ones((2, 3)), 9, np.arange(2))
+    rule = Rule("A", "B", max_intrusion=0.2)
+    return report_of(
+        replace(pair, b="A", region=region),
+        pair,
+        timeline=Timeline(first, last, {}),
+        review=Review({PAIR: Acceptance(Level.of(pair), "")}, rules=(rule,), covering={PAIR.names: (rule,)}),
+        collections={PAIR: ("Walls", "Pipes")},
+        sites={"A": Site(np.eye(4), np.ones((3, 6)))},
+    )
+
+
+def damaged_copies(value):
+    """One for each field, list and number within it, and each thing that could be there instead."""
+    yield from (None, [], "0.1", math.inf, math.nan, 10**400)
+    if isinstance(value, dict):
+        yield from (value | {name: copy} for name in value for copy in damaged_copies(value[name]))
+    elif isinstance(value, list):
+        for place, item in enumerate(value):
+            yield from ([*value[:place], copy, *value[place + 1 :]] for copy in damaged_copies(item))
+
+
+def test_whatever_is_damaged_a_report_is_refused_by_name_or_can_be_used(tmp_path):
+    whole, path = animated_report(1, 5), tmp_path / "old.json"
+    for document in damaged_copies(json.loads(render_json(whole))):
+        path.write_text(json.dumps(document))
+        try:
+            result = read_animated_report(path)
+        except ValueError as error:
+            assert "old.json" in str(error)
+            continue
+        against_baseline(whole, Baseline.of(result, whole.findings, whole.sites)).tally()
+        for write, _ in FORMATS.values():
+            finish(write(merge_results([result])))
+
+
+def test_merged_reports_still_say_which_collection_each_object_is_from():
+    parts = [result_of(json.loads(render_json(animated_report(*span)))) for span in ((1, 5), (5, 9))]
+    (pair,) = (each for each in json.loads(render_json(merge_results(parts)))["findings"] if each["b"] == "B")
+    assert (pair["collection_a"], pair["collection_b"], pair["frames"]) == ("Walls", "Pipes", [[1, 9]])
+
+
+def test_the_page_is_not_green_where_the_baseline_cannot_tell_whether_a_pair_is_worse():
+    before, now = replace(found(), provisional=True, buried=None, point_a=np.ones(3)), found(length=0.3)
+    result = against_baseline(report_of(now), Baseline.of(report_of(before), [now], {}), [now])
+    page = finish(FORMATS[".html"].write(result)).decode()
+    assert 'id="outcome" class="partial"' in page and "cannot tell whether they are worse: A and B." in page
 
 
 def test_a_failure_while_drawing_leaves_the_old_page(tmp_path):
