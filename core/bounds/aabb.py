@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Bools, Floats, checked_matrices, checked_points, checked_vectors, read_only
+from ..convex import CORNER_SIGNS
 
-CORNER_SIGNS = read_only(np.array([[x, y, z] for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)]))
 FLOAT64_ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.
 
 

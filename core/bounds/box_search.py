@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import Batch, Bools, Floats, Ints, Job, Progress, expand_ranges, norm, starts_of
-from .calipers import VolumeFloor, flush_boxes, least_volumes_job, view_chunks
+from .calipers import VolumeBound, flush_boxes, least_volumes_job, view_chunks
 from .hull_surface import HullSurface
 
 _FLAT = 1e-5  # Radians between faces that count as one.
@@ -84,17 +84,17 @@ class _Dips(Batch):
     ends: Floats
     lowest: Floats  # The share at which the volume was least.
     volumes: Floats
-    floors: Floats  # How low each could go, were it as steep as it looks.
+    bounds: Floats  # How low each could go, were it as steep as it looks.
 
 
 def search_job(hull: HullSurface, tie: float) -> Job[FirstAxes]:
     """Directions for a box's first axis. Volumes within the fraction `tie` count as equal."""
     faces, planes = hull.distinct_planes()
-    floor = VolumeFloor(hull)
+    lower_bound = VolumeBound(hull)
     directions = hull.real_normals(hull.normals[faces])
-    likeliest = directions[np.argsort(floor(directions))[:16]]
+    likeliest = directions[np.argsort(lower_bound(directions))[:16]]
     best = (yield from least_volumes_job(hull, likeliest)).min()
-    volumes, is_exact = yield from _screen(hull, floor, directions, best)
+    volumes, is_exact = yield from _screen(hull, lower_bound, directions, best)
     on_faces = FirstAxes(directions[is_exact], volumes[is_exact])
     best = on_faces.volumes.min()
     to_beat = best * (1 - tie)  # A box that lies on a face is exact, and is what people expect.
@@ -102,23 +102,23 @@ def search_job(hull: HullSurface, tie: float) -> Job[FirstAxes]:
         return on_faces
 
     gauss_map = GaussMap(hull, np.where(is_exact, volumes / best, 0.0)[planes])
-    dips = yield from _sample(gauss_map, floor, volumes[planes], is_exact[planes], best)
+    dips = yield from _sample(gauss_map, lower_bound, volumes[planes], is_exact[planes], best)
     # Equal dips stay or go together, so that rounding does not pick among equal boxes.
-    dips = dips.keep(np.argsort(dips.floors)[:_MOST_DIPS])
-    last_floor = dips.floors[:_DIPS].max(initial=-np.inf)
-    dips = dips.keep((dips.floors <= last_floor + 4 * tie * best) & (dips.floors < to_beat))
+    dips = dips.keep(np.argsort(dips.bounds)[:_MOST_DIPS])
+    last_bound = dips.bounds[:_DIPS].max(initial=-np.inf)
+    dips = dips.keep((dips.bounds <= last_bound + 4 * tie * best) & (dips.bounds < to_beat))
     found = [on_faces.directions[:0]]
     for zoom in range(_MOST_ZOOMS):
-        if not len(dips.floors):
+        if not len(dips):
             break
         dips = yield from _zoom(gauss_map, dips)
         best = min(best, dips.volumes.min())
-        done = (dips.volumes - dips.floors < _SETTLED * best) | (zoom == _MOST_ZOOMS - 1)
+        done = (dips.volumes - dips.bounds < _SETTLED * best) | (zoom == _MOST_ZOOMS - 1)
         done |= (dips.lowest == dips.starts) | (dips.lowest == dips.ends)  # It just climbs from there.
         better = dips.keep(done & (dips.volumes < to_beat))
         twins, dip = gauss_map.twins(better.families)
         found.append(gauss_map.directions(twins, better.lowest[dip]))
-        dips = dips.keep(~done & (dips.floors < min(to_beat, best * (1 + tie))))
+        dips = dips.keep(~done & (dips.bounds < min(to_beat, best * (1 + tie))))
     on_edges = np.concatenate(found)
     volumes = yield from least_volumes_job(hull, on_edges)
     return FirstAxes(np.concatenate([on_faces.directions, on_edges]), np.append(on_faces.volumes, volumes))
@@ -137,17 +137,17 @@ def smallest_boxes_job(hull: HullSurface, directions: Floats, limits: Floats) ->
 
 
 def _screen(
-    hull: HullSurface, floor: VolumeFloor, directions: Floats, best: float
+    hull: HullSurface, lower_bound: VolumeBound, directions: Floats, best: float
 ) -> Job[tuple[Floats, Bools]]:
     """Volumes, and which are exact. The others are lower bounds, and hopeless."""
-    volumes = floor(directions)
+    volumes = lower_bound(directions)
     hopeful = volumes < best * _HOPELESS
     volumes[hopeful] = yield from least_volumes_job(hull, directions[hopeful])
     return volumes, hopeful
 
 
 def _sample(
-    gauss_map: GaussMap, floor: VolumeFloor, face_volumes: Floats, exact_faces: Bools, best: float
+    gauss_map: GaussMap, lower_bound: VolumeBound, face_volumes: Floats, exact_faces: Bools, best: float
 ) -> Job[_Dips]:
     spacing = np.clip(np.sqrt(len(gauss_map.angles)) / 400, *_SPACING)
     steps = np.ceil(gauss_map.angles[gauss_map.distinct] / spacing).astype(np.intp)
@@ -161,15 +161,15 @@ def _sample(
     face, inner = np.where(is_first, gauss_map.left[arc], gauss_map.right[arc]), ~(is_first | is_last)
     volumes, is_exact = face_volumes[face], exact_faces[face]
     directions = gauss_map.directions(arc[inner], shares[inner])
-    volumes[inner], is_exact[inner] = yield from _screen(gauss_map.hull, floor, directions, best)
+    volumes[inner], is_exact[inner] = yield from _screen(gauss_map.hull, lower_bound, directions, best)
 
     index = np.arange(len(step))
     before, after = index - ~is_first, index + ~is_last
-    # Not the arcs that were passed over.
+    # A long arc that was passed over has samples only at its ends, which say nothing of its middle.
     is_exact &= (steps[families] > 1) | (gauss_map.angles[arc] <= spacing)
-    floors = 2 * volumes - np.maximum(volumes[before], volumes[after])
+    bounds = 2 * volumes - np.maximum(volumes[before], volumes[after])
     is_dip = is_exact & (volumes <= np.minimum(volumes[before], volumes[after]))
-    return _Dips(families, shares[before], shares[after], shares, volumes, floors).keep(is_dip)
+    return _Dips(families, shares[before], shares[after], shares, volumes, bounds).keep(is_dip)
 
 
 def _zoom(gauss_map: GaussMap, dips: _Dips) -> Job[_Dips]:
@@ -181,6 +181,6 @@ def _zoom(gauss_map: GaussMap, dips: _Dips) -> Job[_Dips]:
     sides = np.clip(lowest + [[-1], [1]], 0, len(_ZOOM) - 1)
     least, steps = volumes[rows, lowest], np.abs(_ZOOM[sides] - _ZOOM[lowest])
     slopes = (volumes[rows, sides] - least) / np.maximum(steps, 1e-4)
-    floors = least - slopes.max(axis=0) * steps.max(axis=0)
+    bounds = least - slopes.max(axis=0) * steps.max(axis=0)
     starts, ends = shares[rows, sides]
-    return _Dips(dips.families, starts, ends, shares[rows, lowest], least, floors)
+    return _Dips(dips.families, starts, ends, shares[rows, lowest], least, bounds)

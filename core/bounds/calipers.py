@@ -36,7 +36,7 @@ class Boxes(NamedTuple):
         return np.array([cosine * x + sine * y, cosine * y - sine * x, z]).T
 
 
-class VolumeFloor:
+class VolumeBound:
     """A quick lower bound on `least_volumes_job`: a box holds the hull's shadow, at the hull's height.
 
     Leaving out vertices and lumping faces together can only lower it.

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Floats, Ints, Job, checked_points, finish, norm, read_only, unit
-from ..convex import convex_hull_job
+from ..convex import CORNER_SIGNS, convex_hull_job
 from ..mesh import area_vectors
-from .aabb import CORNER_SIGNS
 from .cloud import Cloud, cloud_job, outline_job, spans_job
 from .hull_surface import HullSurface, volume_job
 from .obb import box_axes_job
@@ -18,9 +17,9 @@ from .progressive_hull import progressive_hulls_job
 
 FEWEST_VERTICES = 4
 
-_OUTLINE = 1_500
+_OUTLINE = 1_500  # The most extreme points whose hull gives the planes to cut by.
 _DENSE = 20_000  # Points whose whole hull is worth avoiding.
-_MOST_FACES = 600  # Faces.
+_MOST_FACES = 600  # That plane cutting makes.
 # The normals of the polytopes that plane cutting starts from, in terms of the smallest box's.
 _BOX = [np.concatenate([np.eye(3), -np.eye(3)])]
 _TETRAHEDRA = [CORNER_SIGNS[CORNER_SIGNS.prod(axis=1) == sign] for sign in (-1, 1)]
@@ -41,10 +40,14 @@ class BoundingHull:
     @property
     def is_flat(self) -> bool:
         """Whether it has no thickness, to a millionth of its size."""
-        return bool(self.volume <= 1e-6 * np.linalg.norm(np.ptp(self.vertices, axis=0)) * self._area())
+        area = norm(area_vectors(self.vertices[self.triangles].T)).sum() / 2
+        return bool(self.volume <= 1e-6 * np.linalg.norm(np.ptp(self.vertices, axis=0)) * area)
 
-    def _area(self) -> float:
-        return float(norm(area_vectors(self.vertices[self.triangles].T)).sum()) / 2
+
+def checked_count(value: int, name: str, least: int) -> int:
+    if not (isinstance(value, Integral) and value >= least):
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return int(value)
 
 
 def thickened(hull: BoundingHull, thickness: float, max_vertices: int | None = None) -> BoundingHull:
@@ -67,18 +70,14 @@ def bounding_hull(points: ArrayLike, max_vertices: int | None = None) -> Boundin
 
 
 def bounding_hull_job(points: ArrayLike, max_vertices: int | None = None) -> Job[BoundingHull]:
-    if max_vertices is not None and not (
-        isinstance(max_vertices, Integral) and max_vertices >= FEWEST_VERTICES
-    ):
-        raise ValueError(
-            f"max_vertices must be a whole number, {FEWEST_VERTICES} or more, not {max_vertices!r}"
-        )
+    if max_vertices is not None:
+        max_vertices = checked_count(max_vertices, "max_vertices", FEWEST_VERTICES)
     vertices = checked_points(points)
     if max_vertices is None or not (yield from _is_clearly_over(vertices, max_vertices)):
         vertices, triangles = yield from convex_hull_job(vertices)
     if max_vertices is not None and len(vertices) > max_vertices:
         cloud = yield from cloud_job(vertices, ignore_noise=False)
-        corners, triangles = yield from _capped(cloud, int(max_vertices))
+        corners, triangles = yield from _capped(cloud, max_vertices)
         vertices = cloud.to_world(corners)
     return BoundingHull(
         read_only(vertices), read_only(triangles), (yield from volume_job(vertices, triangles))

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Floats, Job, Progress, checked_array, cross, finish, read_only, unit
-from ..convex import convex_hull_job
-from .aabb import CORNER_SIGNS, BoundingBox, checked_box
+from ..convex import CORNER_SIGNS, convex_hull_job
+from .aabb import BoundingBox, checked_box
 from .box_search import search_job, smallest_boxes_job
 from .calipers import flush_boxes
 from .cloud import ASKEW, Cloud, cloud_job, extremes_job, outline_job, spans_job
@@ -25,6 +25,8 @@ CUBE_TURNS = read_only(_SIGNED_ORDERS[np.linalg.det(_SIGNED_ORDERS) > 0])
 _TIE_RANGE = (2e-5, 5e-4)  # Volumes this close count as equal: more, as the coordinates are noisier.
 _MOST_POINTS = 30_000  # To take the hull of.
 _MOST_VERTICES = 3_000  # Of a hull to search.
+# For a denser cloud: the extreme points to start from, the rounds that add to those, the boxes that each
+# round measures on all the points, and the points that it adds at each side of the best.
 _OUTLINE, _ROUNDS, _RIVALS, _PATCH = 1_500, 5, 24, 60
 
 
@@ -86,7 +88,9 @@ def box_axes_job(cloud: Cloud) -> Job[Floats]:
         return np.eye(3)
     thinnest = min(np.ptp(column) for column in cloud.local.T[: cloud.dimensions])
     tie = float(np.clip(8 * cloud.noise / thinnest, *_TIE_RANGE))
-    axes, volumes = yield from (_rectangles if cloud.dimensions == 2 else _boxes)(cloud.local, tie)
+    axes, volumes = yield from (
+        _rectangles(cloud.local) if cloud.dimensions == 2 else _boxes(cloud.local, tie)
+    )
 
     # Of equal boxes, and of the 24 ways to name a box's axes, take the one nearest to a fixed rotation.
     axes = axes[volumes <= volumes.min() * (1 + tie)]
@@ -99,7 +103,7 @@ def box_axes_job(cloud: Cloud) -> Job[Floats]:
     return namings[(namings * ASKEW).sum(axis=(1, 2)).argmax()]
 
 
-def _rectangles(local: Floats, _tie: float) -> Job[tuple[Floats, Floats]]:
+def _rectangles(local: Floats) -> Job[tuple[Floats, Floats]]:
     """A pyramid on the flat points, seen from above, has their outline as its silhouette."""
     pyramid = np.concatenate([local * (1.0, 1.0, 0.0), [(0.0, 0.0, 1.0)]])
     boxes = flush_boxes(HullSurface(*(yield from convex_hull_job(pyramid))), np.array([(0.0, 0.0, 1.0)]))

@@ -6,9 +6,20 @@
 
 import numpy as np
 
-from ..base import Floats, Job, cross, dot, norm, unit
+from ..base import Bools, Floats, Job, cross, dot, norm, unit
 from ..convex import convex_hull_job
 from .cloud import spans_job
+
+
+def plane_intersections(a: Floats, b: Floats, c: Floats, least: float) -> tuple[Floats, Bools]:
+    """Where three planes meet, by Cramer's rule. Each is (4, ...): a normal and an offset.
+
+    Also which points are real. With a determinant of under `least`, the planes count as parallel.
+    """
+    determinant = dot(a, cross(b, c))
+    do_meet = np.abs(determinant) > least
+    points = a[3] * cross(b, c) + b[3] * cross(c, a) + c[3] * cross(a, b)
+    return points / np.where(do_meet, determinant, 1.0), do_meet
 
 
 def poles_job(points: Floats, normals: Floats) -> Job[Floats]:

@@ -14,9 +14,10 @@ from itertools import combinations
 
 import numpy as np
 
-from ..base import Floats, Ints, Job, Progress, chunks, cross, dot, expand_ranges, norm, starts_of
+from ..base import Floats, Ints, Job, Progress, chunks, dot, expand_ranges, norm, starts_of
 from ..convex import convex_hulls_job
 from .hull_surface import HullSurface
+from .plane_cutting import plane_intersections
 
 _MOST_PLANES = 13  # Round an edge that can be collapsed.
 _SHARE = 0.2  # Of the edges, the cheapest that are considered in a round.
@@ -93,11 +94,9 @@ def _lowest(planes: Floats, ends: Floats) -> tuple[Floats, Floats]:
     """Solve each edge's small linear program by trying every point where three of its planes meet."""
     normals, offsets, areas = planes[..., :3], planes[..., 3], planes[..., 4]
     triples = np.array(list(combinations(range(offsets.shape[1]), 3))).T
-    a, b, c = (normals.T[:, pick] for pick in triples)
-    p, q, r = offsets.T[triples]
-    determinant = dot(a, cross(b, c))
-    do_meet = np.abs(determinant) > 1e-7
-    points = ((p * cross(b, c) + q * cross(c, a) + r * cross(a, b)) / np.where(do_meet, determinant, 1.0)).T
+    a, b, c = (planes.T[:4, pick] for pick in triples)
+    points, do_meet = plane_intersections(a, b, c, 1e-7)
+    points = points.T
     heights = points @ normals.swapaxes(1, 2) - offsets[:, None]
     edge, triple = np.nonzero(do_meet.T & (heights.min(axis=2) > -1e-6) & (np.abs(points).max(axis=2) < 6))
     # Away from its edge, a point sees faces that are not counted here, and costs more than it seems to.

@@ -20,9 +20,9 @@ from .supports import MinkowskiDifference, Witness, perpendicular
 
 MAX_CURVED_VERTICES = 128
 MAX_VERTICES = 2048
-LEADS = 20  # Directions handed on for a pair that did not converge.
+_SEEDS = 20  # Directions handed on for a pair that did not converge.
 
-_LEADS_APART = np.cos(0.6)
+_SEEDS_APART = np.cos(0.6)
 _MOST_FACES = 2**19  # Of all the polytopes that grow together.
 _GONE = 1e30  # The offset of an empty slot, which nothing is above and which is never nearest.
 _BITS = 16  # Of a vertex's number.
@@ -30,7 +30,7 @@ _BITS = 16  # Of a vertex's number.
 
 class Penetrations(NamedTuple):
     contact: Witness
-    leads: Floats  # (3, LEADS, n): where the depth of a pair that did not converge may be least.
+    seeds: Floats  # (3, k, n): the normals near which the depth of a pair that did not converge may be least.
 
 
 class _Polytopes(NamedTuple):
@@ -98,7 +98,7 @@ def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
     A witness is the origin's foot on the nearest triangle, and so misses if a coplanar one holds the foot.
     """
     count = pairs.size
-    result = Penetrations(Witness.blank(count), np.zeros((3, LEADS, count)))
+    result = Penetrations(Witness.blank(count), np.zeros((3, _SEEDS, count)))
     limits = np.where(pairs.is_curved(), MAX_CURVED_VERTICES, MAX_VERTICES)
     waiting, finished = [_first_polytopes(pairs, tetrahedra, result.contact)], 0
     faces, nearest = np.zeros((6, 3, count)), np.zeros(count, bool)
@@ -118,14 +118,14 @@ def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
         if done.any():
             ended = np.flatnonzero(done)
             rows = front.rows[ended]
-            result.contact.normal[:, rows], result.contact.gap[rows] = (
-                front.best[:3, ended],
-                front.best[3, ended],
-            )
+            result.contact.normal[:, rows] = front.best[:3, ended]
+            result.contact.gap[rows] = front.best[3, ended]
             result.contact.converged[rows], nearest[rows] = settled[ended], True
             faces[..., rows] = front.points(ended, front.corners[ended, slots[ended]].T, coordinates=6)
             if len(spent := np.flatnonzero(done & ~settled)):
-                result.leads[..., front.rows[spent]] = _leads(front.planes[spent], front.best[:, spent])
+                result.seeds[..., front.rows[spent]] = _seed_directions(
+                    front.planes[spent], front.best[:, spent]
+                )
             going = np.flatnonzero(~done)
             front, support, finished = front.keep(going), support.take(going, axis=1), finished + len(ended)
         if len(front.rows):
@@ -215,11 +215,11 @@ def _read_faces(pairs: MinkowskiDifference, faces: Floats, rows: Ints, contact: 
     contact.gap[rows[better]], contact.normal[:, rows[better]] = gap[better], normal[:, better]
 
 
-def _leads(planes: Floats, best: Floats) -> Floats:
+def _seed_directions(planes: Floats, best: Floats) -> Floats:
     """The best normal, then those of the nearest faces that point well away from the ones before."""
-    leads = [best[:3].T]
+    seeds = [best[:3].T]
     offsets, columns = planes[:, 3].copy(), np.arange(len(planes))
-    for _ in range(LEADS - 1):
-        offsets[(leads[-1][:, None] @ planes[:, :3])[:, 0] > _LEADS_APART] += 4 * REACH
-        leads.append(planes[columns, :3, offsets.argmin(axis=1)])
-    return np.transpose(leads, (2, 0, 1))
+    for _ in range(_SEEDS - 1):
+        offsets[(seeds[-1][:, None] @ planes[:, :3])[:, 0] > _SEEDS_APART] += 4 * REACH
+        seeds.append(planes[columns, :3, offsets.argmin(axis=1)])
+    return np.transpose(seeds, (2, 0, 1))

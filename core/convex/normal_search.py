@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import Batch, Floats, Ints, Job, Progress, cross, dot, unit
+from ..base import Batch, Floats, Ints, Job, Progress, cross, dot, norm, unit
 from .supports import MinkowskiDifference, SupportMaps, perpendicular
 
 _ODD_AXIS = np.array([0.48, 0.6, 0.64])  # For a ring round a polytope's edge, which may lie any way.
@@ -36,7 +36,7 @@ class _Meridians(Batch):
     angles: Floats
 
     def spread(self, times: int) -> "_Meridians":
-        return self.keep(np.arange(len(self.owners)).repeat(times))
+        return self.keep(np.arange(len(self)).repeat(times))
 
     def directions(self, angles: Floats) -> Floats:
         return np.cos(angles) * self.poles + np.sin(angles) * self.equators
@@ -49,21 +49,21 @@ class _Meridians(Batch):
         return np.array([angles, x, y, x * cos + y * sin, y * cos - x * sin])
 
 
-def least_depth(pairs: MinkowskiDifference, leads: Floats) -> Job[Floats]:
-    """The best normal for each pair that a search from its `leads`, (3, k, n), finds."""
+def least_depth(pairs: MinkowskiDifference, seeds: Floats) -> Job[Floats]:
+    """The best normal for each pair that a search from its `seeds`, (3, k, n), finds."""
     count = pairs.size
     axes = np.stack([_axis(pairs.a), _axis(pairs.b), np.tile(_ODD_AXIS[:, None], count)], axis=2)
     axes *= np.copysign(1.0, dot(axes, _ODD_AXIS))
-    poles = axes.repeat(leads.shape[1], axis=2).reshape(3, -1)
-    starts = np.tile(leads.swapaxes(1, 2), 3).reshape(3, -1)
+    poles = axes.repeat(seeds.shape[1], axis=2).reshape(3, -1)
+    starts = np.tile(seeds.swapaxes(1, 2), 3).reshape(3, -1)
     east = cross(poles, starts)
-    sines = np.sqrt(dot(east, east))
+    sines = norm(east)
     equators = np.where(sines > 1e-6, unit(cross(east, poles)), perpendicular(poles))
     owners = np.arange(count).repeat(len(sines) // count)
     searches = _Meridians(owners, poles, equators, np.arctan2(sines, dot(poles, starts)))
     for level, survivors in enumerate(_SURVIVORS):
         width = _WIDEST_TURN * _SHRINK**level
-        turns = np.tile(_TURNS * width, len(searches.owners))
+        turns = np.tile(_TURNS * width, len(searches))
         trials = searches.spread(len(_TURNS))
         equators = np.cos(turns) * trials.equators + np.sin(turns) * cross(trials.poles, trials.equators)
         trials, depths = _descend(pairs, replace(trials, equators=equators))
@@ -99,7 +99,7 @@ def _axis(side: SupportMaps) -> Floats:
 
 def _descend(pairs: MinkowskiDifference, meridians: _Meridians) -> tuple[_Meridians, Floats]:
     """Go down each meridian to the nearest least depth."""
-    count, middle = len(meridians.owners), len(_STRIDES)
+    count, middle = len(meridians), len(_STRIDES)
     wide, columns = meridians.spread(len(_PROBES)), np.arange(count)
     probes = wide.probe(pairs.keep(wide.owners), wide.angles + np.tile(_PROBES, count))
     probes = probes.reshape(5, count, -1)

@@ -120,12 +120,12 @@ def _solve(pairs: MinkowskiDifference) -> Job[Witness]:
 
 
 def _depths(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Witness]:
-    contact, leads = yield from epa(pairs, tetrahedra)
+    contact, seeds = yield from epa(pairs, tetrahedra)
     unsettled = np.flatnonzero(~contact.converged)
     for part in chunks(len(unsettled), _SEARCH_CHUNK):
         rows = unsettled[part]
         hard = pairs.keep(rows)
-        contact.normal[:, rows] = normal = yield from least_depth(hard, leads[..., rows])
+        contact.normal[:, rows] = normal = yield from least_depth(hard, seeds[..., rows])
         # A polytope has too many dips for the search to be sure of the lowest.
         contact.gap[rows], contact.converged[rows] = hard.gap_along(normal), hard.is_curved()
 

@@ -6,6 +6,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +22,8 @@ from ..base import (
     norm,
     read_only,
 )
+
+CORNER_SIGNS = read_only(np.array(list(product((-1.0, 1.0), repeat=3))))
 
 
 class ConvexShape(ABC):

@@ -98,7 +98,7 @@ class _TipTriangles(NamedTuple):
 
 
 def _dot(u: Floats, v: Floats) -> Floats:
-    """`arrays.dot` in one call, which matters for the many short fronts that end a batch."""
+    """`base.dot` in one call, which matters for the many short fronts that end a batch."""
     return np.einsum("i...,i...->...", u, v)
 
 

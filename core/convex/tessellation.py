@@ -6,12 +6,11 @@ import numpy as np
 
 from ..base import Floats, Ints, checked_length
 from .hull import convex_hull
-from .shapes import Box, Capsule, Cone, ConvexShape, Cylinder, Ellipsoid, Hull, Sphere
+from .shapes import CORNER_SIGNS, Box, Capsule, Cone, ConvexShape, Cylinder, Ellipsoid, Hull, Sphere
 
 MAX_SEGMENTS_OF_BALL = 512  # 262,144 triangles, within 4e-5 of the largest radius.
 MAX_SEGMENTS_OF_CIRCLE = 4096  # 16,384 triangles, within 3e-7 of the radius.
 
-_BOX_CORNERS = np.array([[x, y, z] for x in (-1.0, 1.0) for y in (-1.0, 1.0) for z in (-1.0, 1.0)])
 _BOX_QUADS = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 
 
@@ -24,7 +23,7 @@ def tessellate(shape: ConvexShape, error: float) -> tuple[Floats, Ints]:
     if isinstance(shape, Hull):
         return convex_hull(shape.points)
     if isinstance(shape, Box):
-        return _BOX_CORNERS * shape.half_extents, _split(_BOX_QUADS)
+        return CORNER_SIGNS * shape.half_extents, _split(_BOX_QUADS)
     if isinstance(shape, Cylinder | Cone):
         radius, height = shape.radius, shape.half_height
         rim = [(radius, -height)] if isinstance(shape, Cone) else [(radius, -height), (radius, height)]

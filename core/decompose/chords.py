@@ -17,8 +17,10 @@ from .solid import Solid
 
 _DIRECTIONS = spread_directions(48)
 _NORMALS = np.hstack([np.eye(3), spread_directions(48)[:, :24]])
-_OVER_FACES, _MOST_LOOKED_AT, _PLANES_TRIED = 40, 1500, 40
-_HAIR = 1e-4  # Points are drawn this far into their piece, so that they have a side of a plane along a face.
+_OVER_FACES = 40  # Sample points on a part's faces, besides its extreme points.
+_MOST_LOOKED_AT = 1500  # Triangles, to find those extreme points in.
+_PLANES_TRIED = 40
+_INSET = 1e-4  # Points are drawn this far into their piece, so that they have a side of a plane along a face.
 _FOR_BALANCE = 1.5  # The norm of the two sides' depths. Over 1, it favours even halves.
 
 
@@ -47,7 +49,13 @@ def chord_depths(solid: Solid, starts: Floats, ends: Floats, count: int = 5) -> 
     return solid.rough_distances(starts + (ends - starts) * along)
 
 
-def extremes(points: Floats) -> Ints:
+def points_on(triangles: Floats, outward: Floats, across: Floats) -> Floats:
+    """A point of each triangle. Two numbers that fall evenly from 0 to 1 give points that fall evenly."""
+    a, b, c = triangles.swapaxes(0, 1)
+    return a + np.sqrt(outward) * (b - a + across * (c - b))
+
+
+def _extremes(points: Floats) -> Ints:
     """Some corners of the points' hull, spread all round it however thin it is."""
     offsets = points - points.mean(axis=1, keepdims=True)
     spread, axes = np.linalg.eigh(np.einsum("in,jn->ij", offsets, offsets))
@@ -65,11 +73,11 @@ class Cluster:
         areas = area_vectors(triangles)
         self.area = float(norm(areas).sum())
         drawn = (
-            triangles + 1e-3 * (triangles.mean(axis=1, keepdims=True) - triangles) - _HAIR * normals[:, None]
+            triangles + 1e-3 * (triangles.mean(axis=1, keepdims=True) - triangles) - _INSET * normals[:, None]
         )
         drawn = drawn[..., :: 1 + drawn.shape[2] // _MOST_LOOKED_AT].reshape(3, -1)
         drawn = np.hstack([drawn, *(each.corners for each in pieces)])
-        self.outline = drawn[:, extremes(drawn)]
+        self.outline = drawn[:, _extremes(drawn)]
 
         count = _OVER_FACES if triangles.size else 0
         ranks = np.arange(count) + _OVER_FACES * rule.power
@@ -77,10 +85,10 @@ class Cluster:
             norm(areas).cumsum(), (np.arange(count) + golden(ranks)) / _OVER_FACES * self.area
         )
         face = face.clip(max=triangles.shape[2] - 1)
-        (a, b, c), out = triangles[..., face].swapaxes(0, 1), np.sqrt(golden(7 * ranks + 3))
-        on_faces = a + out * (b - a + golden(ranks**2) * (c - b))
-        self._faces = np.vstack([unit(areas[:, face]), dot(unit(areas[:, face]), a)])
-        self._points = np.hstack([self.outline, on_faces - _HAIR * normals[:, face]])
+        on_faces = points_on(triangles[..., face], golden(7 * ranks + 3), golden(ranks**2))
+        facing = unit(areas[:, face])
+        self._face_planes = np.vstack([facing, dot(facing, triangles[:, 0, face])])
+        self._points = np.hstack([self.outline, on_faces - _INSET * normals[:, face]])
 
     @cached_property
     def _chords(self) -> tuple[Ints, Floats]:
@@ -93,14 +101,14 @@ class Cluster:
 
     def halves(self) -> list["Cluster"]:
         """Cut by the best plane that has some of the solid on each side. If none has, it is left whole."""
-        for plane in self._best_planes(_PLANES_TRIED).T:
+        for plane in self._best_planes().T:
             sides = zip(*(piece.cut(plane) for piece in self.pieces), strict=True)
             if all(kept := [list(filter(None, side)) for side in sides]):
                 return [Cluster(side, self._rule) for side in kept]
         return [self]
 
-    def _best_planes(self, count: int) -> Floats:
-        """(4, count), best first. A convex part is cut across its length."""
+    def _best_planes(self) -> Floats:
+        """(4, k), best first. A convex part is cut across its length."""
         (first, second), along = self._chords
         points, depth = self._points, along.max(axis=0, initial=0)
         offsets = points - points.mean(axis=1, keepdims=True)
@@ -111,17 +119,18 @@ class Cluster:
         heights = np.einsum("id,in->dn", normals, points)
         levels = heights.min(axis=1)[:, None] + np.ptp(heights, axis=1)[:, None] * np.arange(1, 8) / 8
         regular = np.vstack([normals.repeat(7, axis=1), levels.ravel()])
-        planes = np.hstack([self._faces, self._through_notches(), regular])
+        planes = np.hstack([self._face_planes, self._through_notches(), regular])
 
         weights = np.zeros((points.shape[1],) * 2, np.float32)
         weights[first, second] = weights[second, first] = (depth / self.concavity) ** self._rule.power
         heights = np.einsum("ip,in->pn", planes[:3], points) - planes[3, :, None]
-        sides = np.array([heights > -_HAIR / 4, heights < _HAIR / 4], np.float32)
+        sides = np.array([heights > -_INSET / 4, heights < _INSET / 4], np.float32)
         shares = (np.einsum("spn,nm->spm", sides, weights) * sides).sum(axis=2) / weights.sum()
         left = np.linalg.norm(shares, _FOR_BALANCE, axis=0) + self._rule.indifference
-        samples = (np.abs(self._faces[:, None] - self._faces[..., None]).max(axis=0) < _HAIR).sum(axis=1)
+        faces = self._face_planes
+        samples = (np.abs(faces[:, None] - faces[..., None]).max(axis=0) < _INSET).sum(axis=1)
         left[np.flatnonzero(samples >= self._rule.large)] *= self._rule.for_a_face
-        return planes[:, np.argsort(left, kind="stable")[:count]]
+        return planes[:, np.argsort(left, kind="stable")[:_PLANES_TRIED]]
 
     def _through_notches(self) -> Floats:
         """For deep chords, planes from their deepest point to the nearest point of the surface."""

@@ -9,10 +9,11 @@ from ..base import Floats, Ints, Job, Steps, golden, group_argmax, group_ranks, 
 from ..bounds import bounding_hull_job, progressive_hulls_job
 from ..convex import convex_hulls_job
 from ..mesh import area_vectors
-from .chords import Cluster
+from .chords import Cluster, points_on
 from .solid import Solid
 
-_SAMPLES, _CLIMBERS, _ROUNDS, _TRIALS = 500, 8, 4, 6
+_SAMPLES, _CLIMBERS, _ROUNDS = 500, 8, 4  # For each hull: points measured, those that climb, and their steps.
+_TRIALS = 6  # In a step: a long and a short move towards each corner of the face.
 # A narrow peak can lie between the samples. So the grid looks at more, and its highest are measured too.
 _MORE_LOOKED_UP, _LIKELY = 11, 60
 _FEWEST_TOGETHER, _MOST_TOGETHER = 12, 600  # Vertices. Beyond these, cutting planes do better.
@@ -67,8 +68,7 @@ def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool
     areas = norm(area_vectors(corners)) / 2 + 1e-12
     totals, ranks = group_sums(hull, areas, len(hulls)), np.arange(len(hulls) * count)
     face = np.searchsorted((areas / totals[hull]).cumsum(), (ranks + 0.5) / count)
-    (a, b, c), out = corners[..., face].swapaxes(0, 1), np.sqrt(golden(ranks))
-    points = a + out * (b - a + (ranks * 0.7548776662 % 1) * (c - b))
+    points = points_on(corners[..., face], golden(ranks), np.mod(ranks * 0.7548776662, 1.0))
     rough = solid.rough_distances(points).reshape(len(hulls), -1)
     kept = (ranks % (count // _SAMPLES) == 0).reshape(rough.shape)
     np.put_along_axis(kept, np.argpartition(rough, -_LIKELY)[:, -_LIKELY:], True, axis=1)

@@ -6,7 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from ..base import Bools, Floats, cross, dot, unit
+from ..base import Bools, Floats, dot, unit
+from ..bounds import plane_intersections
 from .solid import Solid
 
 _ON_PLANE = 2e-6
@@ -29,12 +30,11 @@ class Cell:
         if self.walls.shape[1] < 3:
             return np.zeros((3, 0))
         a, b, c = (self.walls[:, each] for each in np.array([*combinations(range(len(self.walls.T)), 3)]).T)
-        volume = dot(a[:3], cross(b[:3], c[:3]))
-        points = a[3] * cross(b[:3], c[:3]) + b[3] * cross(c[:3], a[:3]) + c[3] * cross(a[:3], b[:3])
-        points = points[:, np.abs(volume) > 1e-6] / volume[np.abs(volume) > 1e-6]
-        points = points[:, (_heights(self.walls[..., None], points[:, None]) < _ON_PLANE).all(axis=0)]
+        points, do_meet = plane_intersections(a, b, c, 1e-6)
+        heights = _heights(self.walls[..., None], points[:, None])
+        is_corner = do_meet & (heights < _ON_PLANE).all(axis=0)
+        points, is_on = points[:, is_corner], np.abs(heights[:, is_corner]) < _ON_PLANE
         # Each is judged just within the piece, since a wall may lie along a face.
-        is_on = np.abs(_heights(self.walls[..., None], points[:, None])) < _ON_PLANE
         inward = -unit((self.walls[:3, :, None] * is_on).sum(axis=1))
         return points[:, self.solid.holds(points + 1e-4 * inward)]
 

@@ -15,12 +15,11 @@ cap only grows a hull, so no surface is left outside.
 """
 
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
 from ..base import Floats, Ints, Job, Progress, Steps, checked_length, finish, read_only, reporting
-from ..bounds import FEWEST_VERTICES, BoundingHull, volume_job
+from ..bounds import FEWEST_VERTICES, BoundingHull, checked_count, volume_job
 from ..mesh import Mesh
 from .chords import CUT_RULES, Cluster
 from .fitting import FittedHull, fitted
@@ -70,12 +69,11 @@ def convex_parts_job(
 ) -> Job[ConvexParts]:
     if not isinstance(mesh, Mesh):
         raise ValueError(f"mesh must be a Mesh, not {type(mesh).__name__}")
-    for name, value, least in ("max_hulls", max_hulls, 1), ("max_vertices", max_vertices, FEWEST_VERTICES):
-        if not (isinstance(value, Integral) and value >= least):
-            raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    max_hulls = checked_count(max_hulls, "max_hulls", 1)
+    max_vertices = checked_count(max_vertices, "max_vertices", FEWEST_VERTICES)
     enough = max(checked_length(max_error, "max_error"), 1e-5)
     solid = yield from reporting(Solid.of(mesh), Progress(_STAGE, 0.0))
-    fits = yield from _search(solid, int(max_hulls), int(max_vertices), enough)
+    fits = yield from _search(solid, max_hulls, max_vertices, enough)
     hulls = []
     for fit in fits:
         vertices = read_only(solid.in_mesh_frame(fit.vertices))
@@ -92,14 +90,13 @@ def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> J
         whole = Cluster([Cell.whole(solid)], rule)
         ways = yield from reporting(_decompositions(whole, max_hulls, enough), progress)
         distinct = {frozenset(part.pieces): part for parts in ways for part in parts}
-        fits = dict(
-            zip(distinct, (yield from reporting(fitted([*distinct.values()], None), progress)), strict=True)
-        )
+        hulls = yield from reporting(fitted([*distinct.values()], None), progress)
+        fits = dict(zip(distinct, hulls, strict=True))
         candidates += [
             (_rank([fits[frozenset(part.pieces)] for part in parts], enough), parts) for parts in ways
         ]
         rank, parts = min(candidates, key=lambda each: each[0])
-        if max_hulls == 1 or rank[0] <= 2:
+        if max_hulls == 1 or rank[0] <= 2:  # Two hulls are good enough, and no other rule will find fewer.
             break
     return (yield from reporting(_finished(parts, max_hulls, max_vertices, enough), Progress(_STAGE, 0.8)))
 
@@ -168,6 +165,7 @@ def _grouped(parts: list[Cluster], most: int, enough: float, hopeless: float) ->
 def _finished(
     parts: list[Cluster], max_hulls: int, max_vertices: int, enough: float
 ) -> Steps[list[FittedHull]]:
+    """The capped hulls. While some are to spare, the one that bulges most is halved, if that helps."""
     fits = dict(zip(parts, (yield from fitted(parts, max_vertices)), strict=True))
     best = list(fits.values())
     for _ in range(max_hulls - len(parts)):

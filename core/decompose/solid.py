@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base import Bools, Floats, Steps, chunks, cross, dot, finish, norm, reporting, unit
-from ..bounds import CORNER_SIGNS
+from ..convex import CORNER_SIGNS
 from ..mesh import ASSUMED, CAP, CHUNK, Mesh, area_vectors, closest_points
 from ..query import cast_rays, inside, nearest
 from ..world import REAL, Body, PlacedMeshes, World
