@@ -4,8 +4,8 @@ from .cloth.correction import Correction, Corrective
 from .cloth.easing import Eased, ease_further, ease_out
 from .cloth.faults import Fault, LOOKS, badness, faults_in, in_small_steps, worst_first
 from .cloth.garment import Garment
+from .cloth.layers import outer_layers
 from .cloth.self_contact import SelfContact
-from .cloth.thin_solids import outer_layers
 from .deformer import Deformer, Springs
 from .faces import Faces, group_normals, smooth_groups, turned_normals
 from .influence import Brush, FALLOFFS, influences, mirror_plane_of

@@ -78,7 +78,7 @@ class Deformer:
         """
         start, heading = checked_vector(origin, "origin"), checked_direction(direction, "direction")
         triangles = self._mesh.triangles[:0] if through else self._mesh.triangles
-        return nearest_to_ray(self.world_vertices, triangles, start, heading)
+        return _nearest_to_ray(self.world_vertices, triangles, start, heading)
 
     def move(
         self,
@@ -136,6 +136,8 @@ class Springs:
     """
 
     def __init__(self, deformer: Deformer, stiffness: float = 20.0, damping: float = 5.0) -> None:
+        if not isinstance(deformer, Deformer):
+            raise ValueError(f"deformer must be a Deformer, not {type(deformer).__name__}")
         self._stiffness = checked_length(stiffness, "stiffness")
         self._damping = checked_length(damping, "damping")
         self._deformer = deformer
@@ -162,7 +164,7 @@ class Springs:
         self._deformer._place(self._rest + offsets)
 
 
-def nearest_to_ray(points: Floats, triangles: Ints, origin: Floats, direction: Floats) -> int:
+def _nearest_to_ray(points: Floats, triangles: Ints, origin: Floats, direction: Floats) -> int:
     """The corner nearest the ray of the first triangle hit, else the nearest vertex. `direction` is unit."""
     spokes = (points - origin).T
     beside = spokes - np.maximum(dot(spokes, direction), 0.0) * direction[:, None]

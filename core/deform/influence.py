@@ -31,7 +31,7 @@ FALLOFFS: dict[str, Callable[[Floats], Floats]] = {
 
 
 def checked_falloff(name: str) -> str:
-    if name not in FALLOFFS:
+    if not isinstance(name, str) or name not in FALLOFFS:
         raise ValueError(f"falloff must be one of {', '.join(FALLOFFS)}, not {name!r}")
     return name
 
@@ -54,7 +54,7 @@ class Brush:
     mirror: bool = False
 
     def __post_init__(self) -> None:
-        checked_length(self.radius, "radius")
+        object.__setattr__(self, "radius", checked_length(self.radius, "radius"))
         checked_falloff(self.falloff)
 
 

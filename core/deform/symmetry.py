@@ -37,8 +37,7 @@ class SymmetryPlane(NamedTuple):
     thickness: float = 0.0  # A scan's centre line strays this far from it.
 
     def heights(self, points: Floats) -> Floats:
-        heights: Floats = points @ self.normal - self.offset
-        return heights
+        return points @ self.normal - self.offset
 
     def mirrored(self, points: Floats) -> Floats:
         return points - 2 * self.heights(points)[:, None] * self.normal
@@ -80,8 +79,7 @@ def symmetry_plane(points: Floats, beside: Sequence[Floats] = ()) -> SymmetryPla
 def left_shares(heights: Floats, width: float) -> Floats:
     """From 0 on the right to 1 on the left, smoothly within a band of this width round the plane."""
     across = np.clip(heights / width + 0.5, 0, 1) if width else (np.sign(heights) + 1) / 2
-    shares: Floats = across * across * (3 - 2 * across)
-    return shares
+    return across * across * (3 - 2 * across)
 
 
 def _is_balanced(points: Floats) -> bool:
@@ -136,11 +134,9 @@ def _pairs(
 def _nearest(points: Floats, among: Floats) -> Ints:
     middle = among[0]
     points, among = points - middle, among - middle
-    table = np.column_stack([points, np.ones(len(points))]) @ np.vstack(
-        [-2 * among.T, (among**2).sum(axis=1)]
-    )
-    nearest: Ints = table.argmin(axis=1)
-    return nearest
+    # The squared distances, less each point's own square, in one matrix product.
+    factors = np.vstack([-2 * among.T, (among**2).sum(axis=1)])
+    return (np.column_stack([points, np.ones(len(points))]) @ factors).argmin(axis=1)
 
 
 def _fitted(points: Floats, plane: SymmetryPlane, size: float) -> SymmetryPlane:

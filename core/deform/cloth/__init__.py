@@ -1,1 +1,1 @@
-"""Easing a garment out of what it clips. Internal: `easing.ease_out` is the way in."""
+"""Easing a garment out of what it clips. `easing.py` does one moment, and `correction.py` joins many."""

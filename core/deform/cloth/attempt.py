@@ -15,12 +15,11 @@ import numpy as np
 
 from ...base import OF_DIAGONAL, SEAM, TINY, Floats, Ints, Job, Progress, Steps, norm, reporting
 from ...mesh import weld
-from ..influence import FALLOFFS
 from .contacts import ClothContacts
 from .exits import Tactic, find_exits, outward_sides
 from .field import Constraints, smooth_move
 from .garment import ClothMesh, Garment
-from .nearby import best_in_cells, closeness_to
+from .nearby import best_in_cells, closeness_to, weights_round
 from .obstacles import Obstacles
 from .survey import Survey
 
@@ -34,14 +33,14 @@ _FINE = 0.003  # Of the garment's size: shorter edges do not show a tear so soon
 
 
 class Trial(NamedTuple):
-    """The lesser of two is the better."""
+    """The outcome of a round. One that does not clip is better, and then one with less `shortfall`."""
 
     clips: bool
-    fault: float  # How far the faces fall short of the gap, in all.
+    shortfall: float  # How far the faces fall short of the gap, in all.
     offsets: Floats
 
 
-class Manner(NamedTuple):
+class EaseSettings(NamedTuple):
     """What all the attempts on a garment share."""
 
     falloff: float
@@ -53,9 +52,9 @@ class Attempt:
     """A `cautious` one takes only short ways out, and leaves what would need a long one."""
 
     def __init__(
-        self, garment: Garment, cloth_mesh: ClothMesh, manner: Manner, tactic: Tactic, cautious: bool
+        self, garment: Garment, cloth_mesh: ClothMesh, settings: EaseSettings, tactic: Tactic, cautious: bool
     ) -> None:
-        self.survey, self.manner, self.falloff = Survey(garment, cloth_mesh), manner, manner.falloff
+        self.survey, self.settings, self.falloff = Survey(garment, cloth_mesh), settings, settings.falloff
         self.tactic, self.cautious, self.size = tactic, cautious, cloth_mesh.size
         self.gap = self.aim = 0.0
         self.points = garment.images[0].T.copy()
@@ -67,7 +66,7 @@ class Attempt:
     def run(self, obstacles: Obstacles, gap: float, stage: str) -> Job[Trial]:
         """Go on from the last run's best trial, if there was one."""
         self._aim_for(gap)
-        best, first_fault = Trial(True, np.inf, self.offsets), 0.0
+        best, first_shortfall = Trial(True, np.inf, self.offsets), 0.0
         idle, radius, progress = 0, np.inf, Progress(stage, 0.0)
         for turn in range(_ROUNDS):
             reach = 2 * self.aim + min(radius, _LEAST_FALLOFF * self.size) / _SPREAD
@@ -76,14 +75,14 @@ class Attempt:
             )
             if self.given_up.any():
                 contacts = yield from reporting(self._still_wanted(contacts), progress)
-            trial = Trial(bool((contacts.height <= 0).any()), self._fault(contacts), self.offsets)
-            idle = 0 if trial.fault < 0.95 * best.fault else idle + 1
-            fell_back = trial.fault > best.fault and not trial.clips
+            trial = Trial(bool((contacts.height <= 0).any()), self._shortfall(contacts), self.offsets)
+            idle = 0 if trial.shortfall < 0.95 * best.shortfall else idle + 1
+            fell_back = trial.shortfall > best.shortfall and not trial.clips
             best = min(best, trial, key=lambda each: each[:2])
-            if not trial.fault or idle > _PATIENCE * (1 if trial.clips else 2):
+            if not trial.shortfall or idle > _PATIENCE * (1 if trial.clips else 2):
                 break
-            first_fault = first_fault or trial.fault
-            progress = Progress(stage, max(turn / _ROUNDS, 1 - (best.fault / first_fault) ** 0.2, 0))
+            first_shortfall = first_shortfall or trial.shortfall
+            progress = Progress(stage, max(turn / _ROUNDS, 1 - (best.shortfall / first_shortfall) ** 0.2, 0))
             wanted = _SPREAD * (self.aim - float(contacts.height.min()))
             self.falloff = self.falloff or max(wanted, _LEAST_FALLOFF * self.size)
             radius = min(self.falloff, max(_NARROWING * radius, wanted))
@@ -94,7 +93,7 @@ class Attempt:
             # Half steps settle cloth that is thrown from one wall of a slot to the other.
             offsets = self.offsets + move * (0.5 if fell_back else 1.0)
             if not len(torn := self._torn(offsets)):
-                self.offsets = yield from reporting(self.manner.parted(self.offsets, offsets), progress)
+                self.offsets = yield from reporting(self.settings.parted(self.offsets, offsets), progress)
             elif self.cautious:
                 yield from reporting(self._give_up(torn), progress)
             else:
@@ -102,7 +101,7 @@ class Attempt:
         self.offsets = best.offsets
         return best
 
-    def _fault(self, contacts: ClothContacts) -> float:
+    def _shortfall(self, contacts: ClothContacts) -> float:
         lack = np.zeros(self.survey.faces.shape[1])
         np.maximum.at(lack, contacts.face, self.gap - contacts.height + 4 * self.aim * (contacts.height <= 0))
         return float(lack.sum())
@@ -111,7 +110,7 @@ class Attempt:
         tolerance = OF_DIAGONAL * self.size
         rounding = 4 * float(np.finfo(np.float32).eps) * float(np.abs(self.points).max())
         self.gap = max(gap, tolerance / 4, rounding)
-        self.aim = self.gap + max(self.manner.spare * self.gap, 2 * tolerance, rounding)
+        self.aim = self.gap + max(self.settings.spare * self.gap, 2 * tolerance, rounding)
 
     def _torn(self, offsets: Floats) -> Ints:
         triangles = self.survey.garment.triangles
@@ -121,9 +120,8 @@ class Attempt:
 
     def _give_up(self, vertices: Ints) -> Steps[None]:
         if len(vertices):
-            self.given_up |= (
-                yield from closeness_to(self.points, self.points[:, vertices], self.falloff / 3)
-            ) > 0
+            closeness = yield from closeness_to(self.points, self.points[:, vertices], self.falloff / 3)
+            self.given_up |= closeness > 0
 
     def _still_wanted(self, contacts: ClothContacts) -> Steps[ClothContacts]:
         corners = self.survey.cloth_mesh.faces[:, (yield from self.survey.cloth_faces(contacts))]
@@ -139,8 +137,8 @@ class Attempt:
         if not is_first:
             seeds, radius = seeds[self.freedom[seeds] < 0.3], min(radius, self.falloff / 3)
         if len(seeds):
-            closeness = yield from closeness_to(self.points, self.points[:, seeds], radius)
-            self.freedom = np.maximum(self.freedom, FALLOFFS["SMOOTH"](np.minimum(2 * closeness, 1)))
+            freed = yield from weights_round(self.points, self.points[:, seeds], radius)
+            self.freedom = np.maximum(self.freedom, freed)
 
     def _move(self, obstacles: Obstacles, contacts: ClothContacts, radius: float) -> Steps[Floats]:
         cloth_mesh, clips = self.survey.cloth_mesh, contacts.height <= 0

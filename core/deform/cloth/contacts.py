@@ -10,7 +10,7 @@ from ...world import REAL
 from .nearby import boxes_of
 from .obstacles import Obstacles
 
-_FAR_SHORT = 0.7
+_FAR_SHORT = 0.7  # Of the gap.
 
 
 @dataclass(frozen=True)

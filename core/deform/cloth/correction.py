@@ -8,6 +8,7 @@
 Knots are at whole frames because exporters sample there, and so lose nothing.
 """
 
+import copy
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
@@ -47,8 +48,8 @@ class Correction:
         self._longest = 0.0
 
     def copy(self) -> "Correction":
-        other = Correction(0, self._fade)
-        vars(other).update(vars(self), _knots=dict(self._knots))
+        other = copy.copy(self)
+        other._knots = dict(self._knots)
         return other
 
     def at(self, moment: float) -> Floats:
@@ -90,9 +91,8 @@ class Correction:
             self._longest, settled = max(float(_lengths(each).max()) for each in shapes.values()), True
             for leader, follower in steps:
                 held, is_fast = self._held(shapes[leader], shapes[follower])
-                if (
-                    is_fast := is_fast & (_lengths(shapes[follower]) >= _lengths(shapes[leader]))[:, None]
-                ).any():
+                is_fast &= (_lengths(shapes[follower]) >= _lengths(shapes[leader]))[:, None]
+                if is_fast.any():
                     shapes[follower], settled = np.where(is_fast, held, shapes[follower]), False
             if settled:
                 break
@@ -103,12 +103,11 @@ class Correction:
         """The follower's offsets, kept within a frame's speed of the leader's, and (n, 1) which were not."""
         most, lengths = self._longest / self._fade, _lengths(follower - leader)[:, None]
         is_fast = lengths > 1.001 * most
-        return np.where(
-            is_fast, leader + (follower - leader) * (most / np.where(is_fast, lengths, 1)), follower
-        ), is_fast
+        slowed = leader + (follower - leader) * (most / np.where(is_fast, lengths, 1))
+        return np.where(is_fast, slowed, follower), is_fast
 
     def _draw_after(self, frame: int, step: int, until: int) -> int:
-        """Limit the speed from this frame on, at least `until` that one. Returns where it has to no more."""
+        """Limit the speed from this frame on, at least `until` that one. Returns where that ends."""
         while self._low <= frame + step <= self._high:
             leader = self.at(frame)
             held, is_fast = self._held(leader, self.at(frame + step))
@@ -133,9 +132,8 @@ class Correction:
                 corrective, weight = likeness or (found[-1], 1.0)
                 corrective.weights[frame] = weight
             yield
-        return sorted(
-            (each._replace(weights=_corners(each.weights)) for each in found), key=lambda each: each[0]
-        )
+        found.sort(key=lambda each: each.frame)
+        return [each._replace(weights=_corners(each.weights)) for each in found]
 
 
 def _lengths(offsets: Floats) -> Floats:

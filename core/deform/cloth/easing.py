@@ -5,18 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base import Floats, Job, Progress, Steps, checked_length, reporting
+from ...base import Floats, Job, Steps, checked_length, reporting
 from ...world import Body
-from .attempt import Attempt, Manner
+from .attempt import Attempt, EaseSettings
 from .exits import Tactic
 from .garment import ClothMesh, Garment
-from .obstacles import Obstacles
+from .obstacles import PREPARING, Obstacles
 from .self_contact import SelfContact
 from .thin_solids import with_single_walls
 
 _BARELY = 0.15  # Of the gap.
 _SPARE, _SPARE_IN_MOTION = 0.15, 0.5  # Of the gap. What is spare at one moment also serves those round it.
-_PREPARING = Progress("Preparing meshes", 1.0)
 
 
 class _Plan(NamedTuple):
@@ -35,8 +34,8 @@ def ease_out(garment: Garment, bodies: Sequence[Body], gap: float, falloff: floa
 
     The move fades out within `falloff` of the clipping. At 0, that is chosen from the clipping's depth.
     """
-    manner = Manner(checked_length(falloff, "falloff"), _SPARE, SelfContact(garment).parted)
-    return (yield from _ease(garment, bodies, gap, manner)).offsets
+    settings = EaseSettings(checked_length(falloff, "falloff"), _SPARE, SelfContact(garment).parted)
+    return (yield from _ease(garment, bodies, gap, settings)).offsets
 
 
 def ease_further(
@@ -53,29 +52,29 @@ def ease_further(
     `briefly` leaves out the tactics that are tried when the first one fails.
     """
     contact = SelfContact(garment.offset_by(-earlier))
-    start = yield from reporting(contact.parted(np.zeros_like(earlier.T), earlier.T), _PREPARING)
+    start = yield from reporting(contact.parted(np.zeros_like(earlier.T), earlier.T), PREPARING)
 
     def parted(safe: Floats, wanted: Floats) -> Steps[Floats]:
         return (yield from contact.parted(start + safe, start + wanted)) - start
 
-    manner = Manner(checked_length(falloff, "falloff"), _SPARE_IN_MOTION, parted)
+    settings = EaseSettings(checked_length(falloff, "falloff"), _SPARE_IN_MOTION, parted)
     parting = start.T - earlier
     if not bodies:
         garment.show(parting)
         return Eased(parting, clips=False)
-    eased = yield from _ease(garment.offset_by(parting), bodies, gap, manner, briefly)
+    eased = yield from _ease(garment.offset_by(parting), bodies, gap, settings, briefly)
     return eased._replace(offsets=parting + eased.offsets)
 
 
 def _ease(
-    garment: Garment, bodies: Sequence[Body], gap: float, manner: Manner, briefly: bool = False
+    garment: Garment, bodies: Sequence[Body], gap: float, settings: EaseSettings, briefly: bool = False
 ) -> Job[Eased]:
     gap = checked_length(gap, "gap")
-    cloth_mesh = yield from reporting(ClothMesh.of(garment.images, garment.triangles), _PREPARING)
+    cloth_mesh = yield from reporting(ClothMesh.of(garment.images, garment.triangles), PREPARING)
     if gap > cloth_mesh.size:
         raise ValueError("the gap is larger than the garment itself; is it in the right unit?")
     obstacles = yield from Obstacles.of(bodies, cloth_mesh)
-    walled = yield from reporting(with_single_walls(bodies, obstacles, cloth_mesh), _PREPARING)
+    walled = yield from reporting(with_single_walls(bodies, obstacles, cloth_mesh), PREPARING)
     first = (
         (yield from Obstacles.of(walled, cloth_mesh)).in_front_of(len(walled) - 1) if walled else obstacles
     )
@@ -93,7 +92,7 @@ def _ease(
         _Plan(Tactic.OUTWARD, directly, cautious=True),
     ]
     for plan in (plans[0], plans[-1]) if briefly else plans:
-        attempt = Attempt(garment, cloth_mesh, manner, plan.tactic, plan.cautious)
+        attempt = Attempt(garment, cloth_mesh, settings, plan.tactic, plan.cautious)
         for run in plan.runs:
             trial = yield from attempt.run(*run, "Easing out" if plan is plans[0] else "Trying another way")
         if not trial.clips:

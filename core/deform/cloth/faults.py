@@ -37,9 +37,8 @@ def worst_first(faults: Sequence[Fault], fade: int) -> list[float]:
     moments = [each.moment for each in sorted(faults, key=lambda each: each.gap)]
     frames = list(dict.fromkeys(moment for moment in moments if not moment % 1))
     ordered = np.sort(frames)
-    stretch_of = dict(
-        zip(ordered.tolist(), np.cumsum(np.diff(ordered, prepend=0) > fade).tolist(), strict=True)
-    )
+    stretches = np.cumsum(np.diff(ordered, prepend=0) > fade)  # A gap of over a fade starts a new one.
+    stretch_of = dict(zip(ordered.tolist(), stretches.tolist(), strict=True))
     worst = {stretch_of[frame]: frame for frame in reversed(frames)}
     leading = [frame for frame in frames if not (frame - worst[stretch_of[frame]]) % fade]
     return list(dict.fromkeys(leading + frames + moments))

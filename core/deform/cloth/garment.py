@@ -92,6 +92,10 @@ class ClothMesh:
             waiting, near = waiting[distance[waiting] > near], max(2 * near, 2e-3 * self.size)
         return Anchors(face, corner_weights(self.triangles.take(face, axis=2), points))
 
+    def points_at(self, face: Ints, weights: Floats) -> Floats:
+        """Where these anchors are."""
+        return (self.triangles[..., face] * weights).sum(axis=1)
+
     def patches(self, faces: Ints) -> Ints:
         """For each face, a label that it shares with its sheet, as far as that is near `faces`."""
         touched = group_any(self.welded[:, faces], self.points.shape[1])

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...base import Floats, Ints, Steps, finish, norm
 from ...world import BoxIndex
+from ..influence import FALLOFFS
 
 
 def boxes_of(triangles: Floats) -> tuple[Floats, Floats]:
@@ -34,6 +35,12 @@ def closeness_to(points: Floats, centres: Floats, radius: float) -> Steps[Floats
         np.maximum.at(closest, point, closeness)
         yield
     return closest
+
+
+def weights_round(points: Floats, centres: Floats, radius: float) -> Steps[Floats]:
+    """1 within half the radius of a centre, and from there smoothly down to 0 at the radius."""
+    closeness = yield from closeness_to(points, centres, radius)
+    return FALLOFFS["SMOOTH"](np.minimum(2 * closeness, 1))
 
 
 def best_in_cells(points: Floats, size: float, priority: Floats, kind: Ints | int = 0) -> Ints:

@@ -29,6 +29,8 @@ from .garment import ClothMesh
 from .nearby import boxes_of
 from .sides import votes
 
+PREPARING = Progress("Preparing meshes", 1.0)
+
 _FRONT_BIAS = 1.1  # A surface with no solid by it may be a body. Its front counts this many times.
 _SURFACE_REACH = 0.3  # Of the garment's size: how far behind a surface it is looked for.
 
@@ -60,7 +62,7 @@ class Obstacles:
     def of(cls, bodies: Sequence[Body], garment: ClothMesh) -> Job["Obstacles"]:
         world = yield from World.of(bodies)
         placed, _ = yield from world.as_meshes(OF_DIAGONAL * world.diagonal)
-        return (yield from reporting(cls._indexed(placed, world, garment), Progress("Preparing meshes", 1.0)))
+        return (yield from reporting(cls._indexed(placed, world, garment), PREPARING))
 
     @classmethod
     def _indexed(cls, placed: PlacedMeshes, world: World, garment: ClothMesh) -> Steps["Obstacles"]:
@@ -71,19 +73,8 @@ class Obstacles:
         faces = yield from BoxIndex.of(*boxes_of(triangles))
         sheet = _sheets(placed, body, face)
         on_boundary = _touch_a_boundary(placed, np.unique(face[~placed.bounds_inside(body, face)]))
-        sides = np.ones(sheet.max() + 1)
-        unsided = cls(
-            placed,
-            boxes,
-            body,
-            face,
-            triangles,
-            faces,
-            sheet,
-            on_boundary,
-            sides,
-            _SURFACE_REACH * garment.size,
-        )
+        sides, reach = np.ones(sheet.max() + 1), _SURFACE_REACH * garment.size
+        unsided = cls(placed, boxes, body, face, triangles, faces, sheet, on_boundary, sides, reach)
         return replace(unsided, sides=(yield from unsided._choose_sides(garment)))
 
     def in_front_of(self, body: int) -> "Obstacles":

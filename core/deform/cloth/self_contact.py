@@ -13,9 +13,8 @@ import numpy as np
 from ...base import OF_DIAGONAL, SEAM, Bools, Floats, Ints, Steps, dot, group_any, group_sums, norm, unit
 from ...mesh import closest_pairs, crossings, heights, plane_gap, weld
 from ...world import BoxIndex
-from ..influence import FALLOFFS
 from .garment import Garment
-from .nearby import boxes_of, closeness_to
+from .nearby import boxes_of, weights_round
 
 _SEARCHES, _PROJECTIONS = 8, 24
 _ROOM, _MOST_ROOM = 0.5, 2e-3  # Left between two faces: of what they had, and of the garment's size.
@@ -71,8 +70,7 @@ class SelfContact:
     def around(self, pairs: Ints, share: float) -> Steps[Floats]:
         """For each vertex: 1 at these pairs of faces, fading to 0 at this share of the garment's size."""
         seeds = self._points[:, np.unique(self._faces[:, pairs] % self._count)]
-        closeness = yield from closeness_to(self._points[:, : self._count], seeds, share * self._size)
-        return FALLOFFS["SMOOTH"](np.minimum(2 * closeness, 1))
+        return (yield from weights_round(self._points[:, : self._count], seeds, share * self._size))
 
     def _room(self, pairs: Ints) -> Floats:
         return np.minimum(_ROOM * norm(self._apart(self._points, pairs)), _MOST_ROOM * self._size)

@@ -5,11 +5,10 @@ Votes go by area, not by depth, so that one deep fold cannot carry a jacket unde
 
 import numpy as np
 
-from ...base import TINY, Bools, Floats, Ints, Steps, dot, group_sums, norm
+from ...base import TINY, Bools, Floats, Ints, Steps, dot, group_sums, low_discrepancy, norm
 from .garment import ClothMesh
 
 _VOTERS = 2000  # For each sheet, about.
-_GOLDEN = (5**0.5 - 1) / 2
 _NEAREST = 0.7  # Cloth is the nearest layer if no other is within this share of its distance.
 _THICKNESS = 0.03  # Of the garment's size.
 _FAR_SIDE = 2.0  # A cushion belongs where its top is, not where its sunken underside is.
@@ -18,7 +17,7 @@ _ALONG = 0.7  # The cosine from which cloth runs along a sheet, not through it.
 
 def voters(among: Ints) -> Ints:
     """An even choice of items, each of which is `among` so many. Every nth would follow a grid's columns."""
-    return np.flatnonzero(np.arange(len(among)) * _GOLDEN % 1 * among < _VOTERS)
+    return np.flatnonzero(low_discrepancy(len(among)) * among < _VOTERS)
 
 
 def votes(garment: ClothMesh, face: Ints, offset: Floats, normal: Floats, sheet: Ints) -> Steps[Floats]:
@@ -28,13 +27,10 @@ def votes(garment: ClothMesh, face: Ints, offset: Floats, normal: Floats, sheet:
     count = sheet.max() + 1
     asked = voters(np.bincount(sheet)[sheet])
     face, offset, normal, number = face[asked], offset[:, asked], normal[:, asked], sheet[asked]
-    feet, distance, area = (
-        garment.triangles[..., face].mean(axis=1) - offset,
-        norm(offset),
-        garment.area[face],
-    )
+    feet = garment.triangles[..., face].mean(axis=1) - offset
+    distance, area = norm(offset), garment.area[face]
     nearest, weights = yield from garment.anchors(feet)
-    is_nearest = norm((garment.triangles[..., nearest] * weights).sum(axis=1) - feet) >= _NEAREST * distance
+    is_nearest = norm(garment.points_at(nearest, weights) - feet) >= _NEAREST * distance
     # Beyond the nearest layer lies the garment's own far side or, round a sheet that wraps it, a sleeve.
     flatness = norm(group_sums(number, normal * area, count)) / (group_sums(number, area, count) + TINY)
     belongs = np.where(distance < _THICKNESS * garment.size, 1.0, flatness[number] ** 2)
@@ -51,7 +47,7 @@ def beyond_a_layer(garment: ClothMesh, points: Floats, toward: Floats, distance:
     beyond = distance > _THICKNESS * garment.size
     feet = (points + toward * distance)[:, beyond]
     face, weights = yield from garment.anchors(feet, reach=_THICKNESS * garment.size)
-    apart = norm((garment.triangles[..., face] * weights).sum(axis=1) - feet)
+    apart = norm(garment.points_at(face, weights) - feet)
     is_along = np.abs(dot(garment.normals[:, face], toward[:, beyond])) > _ALONG
     beyond[beyond] = (face >= 0) & is_along & (apart < distance[beyond] / 2)
     return beyond

@@ -15,9 +15,8 @@ class Survey:
 
     def __init__(self, garment: Garment, cloth_mesh: ClothMesh) -> None:
         self.garment, self.cloth_mesh = garment, cloth_mesh
-        self.shown = self._bound = np.zeros(
-            (3, 0)
-        )  # Displayed vertices: now, and when `cloth_mesh` was made.
+        # The displayed vertices now, and when `cloth_mesh` was made.
+        self.shown = self._bound = np.zeros((3, 0))
         self.faces = self._faulty = np.zeros((3, 0), dtype=np.intp)
         self._last: tuple[Obstacles, float] | None = None
 
@@ -38,14 +37,11 @@ class Survey:
             stirred[self._faulty] = True
         awake = np.flatnonzero(stirred[self.faces].any(axis=0))
         contacts = yield from find_cloth_contacts(obstacles, self.shown, self.faces, awake, gap, reach)
-        if (contacts.is_surface & (contacts.height < 0)).any():
-            behind = np.flatnonzero(contacts.is_surface & (contacts.height < 0))
+        if (is_behind := contacts.is_surface & (contacts.height < 0)).any():
+            behind = contacts.keep(is_behind)
             is_sleeve = np.zeros(len(contacts), dtype=bool)
-            is_sleeve[behind] = yield from beyond_a_layer(
-                self.cloth_mesh,
-                contacts.points[:, behind],
-                contacts.outward[:, behind],
-                -contacts.height[behind],
+            is_sleeve[is_behind] = yield from beyond_a_layer(
+                self.cloth_mesh, behind.points, behind.outward, -behind.height
             )
             contacts = contacts.released(is_sleeve)
             welded = weld(self.shown.T, SEAM * self.cloth_mesh.size)[self.faces[:, contacts.face]]

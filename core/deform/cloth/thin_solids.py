@@ -1,31 +1,17 @@
-"""Obstacles that are cloth themselves, seen as the one wall that the garment belongs on.
+"""Thin solid obstacles, seen as the one wall that the garment belongs on.
 
-A jacket and a body are both shells with holes, which scans take for solids. And cloth that has gone right
-through a thin solid, such as a solidified jacket, is not inside it, but it is behind that wall."""
+Cloth that has gone right through a thin solid, such as a solidified jacket, is not inside it, but it is
+behind that wall.
+"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from ...base import (
-    OF_DIAGONAL,
-    Bools,
-    Floats,
-    Ints,
-    Job,
-    Progress,
-    Steps,
-    dot,
-    group_argmax,
-    group_sums,
-    norm,
-    reporting,
-)
+from ...base import Bools, Floats, Ints, Steps, dot, group_argmax, group_sums, norm
 from ...mesh import Mesh, area_vectors, components
-from ...query import inside
-from ...world import GUESSED, REAL, Body, World
-from .garment import ClothMesh, Garment
+from ...world import Body
+from .garment import ClothMesh
 from .obstacles import Obstacles
 from .sides import voters, votes
 
@@ -77,10 +63,8 @@ def _walls(shells: ClothMesh, thickness: Floats) -> Ints:
     """Sheets that end where the surface turns within about its thickness, as it does round a hem."""
     first, second = shells.links
     middles = shells.triangles.mean(axis=1)
-    turn = norm(shells.normals[:, first] - shells.normals[:, second])
-    step = np.abs(
-        dot(middles[:, first] - middles[:, second], shells.normals[:, first] - shells.normals[:, second])
-    )
+    change = shells.normals[:, first] - shells.normals[:, second]
+    turn, step = norm(change), np.abs(dot(middles[:, first] - middles[:, second], change))
     gentle = turn * turn * thickness[first] <= step + 0.02 * thickness[first]
     return components(len(thickness), first[gentle], second[gentle])
 
@@ -90,50 +74,7 @@ def _cloth_over(shells: ClothMesh, garment: ClothMesh, wall: Ints, is_wall: Bool
     sample = voters(np.full(len(garment.area), len(garment.area)))
     points = garment.triangles[..., sample].mean(axis=1)
     face, weights = yield from shells.anchors(points, reach=0.1 * garment.size)
-    offset, normal = points - (shells.triangles[..., face] * weights).sum(axis=1), shells.normals[:, face]
+    offset, normal = points - shells.points_at(face, weights), shells.normals[:, face]
     counted = (face >= 0) & is_wall[face] & (np.abs(dot(offset, normal)) >= _SQUARELY * norm(offset))
     sample, face, offset, normal = sample[counted], face[counted], offset[:, counted], normal[:, counted]
     return group_sums(wall[face], (yield from votes(garment, sample, offset, normal, wall[face])), len(wall))
-
-
-# Shares of a shell's area.
-_WIDE = 0.03  # Its openings. A hem, a collar and cuffs are wider than this, and eyes and a mouth are not.
-_WORN = 0.4  # The area of other solids within it.
-
-
-def outer_layers(garment: Garment, bodies: Sequence[Body]) -> Job[list[int]]:
-    """The bodies that seem to be clothes over the garment. They are to be taken as hollow."""
-    world = yield from World.of(bodies)
-    placed, _ = yield from world.as_meshes(OF_DIAGONAL * world.diagonal)
-    if not (placed.solid & GUESSED).any():
-        return []
-    preparing = Progress("Preparing meshes", 1.0)
-    cloth_mesh = yield from reporting(ClothMesh.of(garment.images, garment.triangles), preparing)
-    solid = yield from Obstacles.of(bodies, cloth_mesh)
-    area = norm(area_vectors(solid.triangles))
-    is_open = solid.placed.is_of(GUESSED & solid.placed.solid[solid.body], solid.face)
-    is_real = solid.placed.is_of(REAL, solid.face)
-    cloth, holes = (
-        group_sums(solid.body, area * is_open * part, len(bodies)) for part in (is_real, ~is_real)
-    )
-    worn = yield from reporting(_solids_within(solid, area * is_real, np.flatnonzero(cloth)), preparing)
-    is_clothing = (holes > _WIDE * cloth) | (worn > _WORN * cloth)
-    if not is_clothing.any():
-        return []
-    opened = [replace(body, hollow=True) if is_clothing[n] else body for n, body in enumerate(bodies)]
-    hollow = yield from Obstacles.of(opened, cloth_mesh)
-    is_over = is_open & is_real & (hollow.sides[hollow.sheet] < 0)
-    over = group_sums(solid.body, area * is_over, len(bodies))
-    return [int(number) for number in np.flatnonzero(is_clothing & (over > cloth / 2))]
-
-
-def _solids_within(obstacles: Obstacles, area: Floats, holders: Ints) -> Steps[Floats]:
-    """For each body among `holders`, about how much of the other solids' area lies inside it."""
-    faces = np.flatnonzero(obstacles.placed.bounds_inside(obstacles.body, obstacles.face))
-    sample = faces[voters(np.full(len(faces), len(faces)))]
-    holder, face = np.repeat(holders, len(sample)), np.tile(sample, len(holders))
-    holder, face = (each[obstacles.body[face] != holder] for each in (holder, face))
-    held = yield from inside(obstacles.placed, holder, obstacles.triangles[..., face].mean(axis=1))
-    return (
-        group_sums(holder, area[face] * held, len(obstacles.placed.mesh)) * len(faces) / max(len(sample), 1)
-    )

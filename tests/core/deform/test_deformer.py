@@ -166,6 +166,8 @@ def test_blend_and_reset_go_back_to_the_original():
         (lambda d: d.move(0, UP, 1, "WAVY"), "falloff"),
         (lambda d: d.blend(2), "amount"),
         (lambda d: d.nearest_to_ray(UP, (0, 0, 0)), "direction"),
+        (lambda d: d.move(0, UP, falloff=["SMOOTH"]), "falloff"),
+        (lambda d: core.Springs(d.vertices), "must be a Deformer"),
         (lambda d: deformer_of(sheet(), np.diag([1, 0, 1, 1])), "zero scale"),
         (lambda d: core.Springs(d, stiffness=-1), "stiffness"),
         (lambda d: core.Springs(d).step(-1), "time"),
