@@ -68,13 +68,13 @@ class Features:
         is_solid = home.bounds_inside(bodies[owner], face)
         yield
         sides = np.flatnonzero(np.tile(home.is_of(REAL, face), 3))  # Corner times faces, plus face.
-        edges, side, is_proud = _edges(points, corners, is_solid, sides)
+        edges, side, can_touch = _edges(points, corners, is_solid, sides)
         yield
         vertex_count, edge_count = self.points.shape[1], self.edges.shape[1]
         own_vertices, own_edges = np.full((2, corners.size), -1)
-        own_edges[side[is_proud]] = edge_count + np.arange(is_proud.sum())
+        own_edges[side[can_touch]] = edge_count + np.arange(can_touch.sum())
         used, place = np.unique(corners.ravel()[sides], return_index=True)
-        is_corner = np.bincount(edges[:2, is_proud].ravel(), minlength=len(vertex))[used] > 1
+        is_corner = np.bincount(edges[:2, can_touch].ravel(), minlength=len(vertex))[used] > 1
         own_vertices[sides[place[is_corner]]] = vertex_count + used[is_corner]
         tails, heads = edges[:2].ravel(), edges[1::-1].ravel()
         valence = np.bincount(tails, minlength=len(vertex))
@@ -85,7 +85,7 @@ class Features:
         self._face_offset[bodies], self._has[bodies] = first_face - mesh_set.face_starts[mesh], True
         self.points, self.before = np.hstack([self.points, points]), np.hstack([self.before, points])
         self.around = np.hstack([self.around, vertex_count + around])
-        self.edges = np.hstack([self.edges, vertex_count + edges[:, is_proud]])
+        self.edges = np.hstack([self.edges, vertex_count + edges[:, can_touch]])
         self.corners = np.hstack([self.corners, vertex_count + corners])
         self.own_vertices = np.hstack([self.own_vertices, own_vertices.reshape(3, -1)])
         self.own_edges = np.hstack([self.own_edges, own_edges.reshape(3, -1)])

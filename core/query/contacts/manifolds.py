@@ -38,7 +38,7 @@ _CROWD = 12_000  # Pairs of faces for one pair of bodies. They grow with the fou
 _LEAN = 0.3  # The sine by which a neighbour may be nearer. The step may turn it back.
 _ASIDE = 1.5  # Times its gap: how far beside a face or an edge a point may be. The step may bring it over.
 _FLUSH = 0.1  # Of the tolerance.
-_PARALLEL = 1e-4
+_PARALLEL = 1e-4  # The sine under which two edges do not cross.
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,16 @@ class Contacts(Batch):
     normal: Floats  # From the pair's first body to its second.
     gap: Floats  # Negative for an overlap.
     gap_before: Floats  # One step ago.
+
+
+@dataclass(frozen=True)
+class _Limits(Batch):
+    """For each pair, as `find_contacts` takes them."""
+
+    reach: Floats
+    depth: Floats
+    way: Floats
+    tolerance: Floats
 
 
 def find_contacts(
@@ -60,12 +70,12 @@ def find_contacts(
     """
     are_sheets = ~pairs.placed.solid[pairs.bodies].any(axis=0)
     way = np.where(are_sheets & ~way.any(axis=0), np.eye(3)[:, 2:], way)
-    limits, counts = np.array([reach, depth, pairs.tolerance, *way]), np.zeros(len(pairs))
+    limits, counts = _Limits(reach, depth, way, pairs.tolerance), np.zeros(len(pairs))
     parts = [Contacts(np.zeros(0, np.intp), np.zeros((3, 0)), np.zeros((3, 0)), np.zeros(0), np.zeros(0))]
     for found in candidate_faces(pairs.placed, pairs.bodies, reach) if len(pairs) else ():
         counts += np.bincount(found[0], minlength=len(pairs))
         reach[:] = np.where(counts > _CROWD, np.maximum(reach * 0.6, least_reach), reach)
-        limits[0], counts = reach, np.where(counts > _CROWD, _CROWD / 2, counts)
+        counts = np.where(counts > _CROWD, _CROWD / 2, counts)
         found = found.compress(pairs.placed.is_of(REAL, found[1:]).all(axis=0), axis=1)
         pair, bodies = found[0], pairs.bodies.take(found[0], axis=1)
         yield from features.add(bodies.ravel())
@@ -80,7 +90,7 @@ def find_contacts(
         yield
     contacts = Contacts.joined(parts)
     is_sure = contacts.gap_before > -depth[contacts.pair]
-    doubted = np.flatnonzero(~is_sure & (contacts.gap < -limits[2, contacts.pair] / 2))
+    doubted = np.flatnonzero(~is_sure & (contacts.gap < -pairs.tolerance[contacts.pair] / 2))
     doubted = doubted[group_ranks(contacts.pair[doubted], contacts.gap[doubted]) < _MOST]
     overlaps = yield from _true_overlaps(pairs, contacts.keep(doubted))
     return _one_way_out(Contacts.joined([contacts.keep(is_sure), overlaps]), len(pairs))
@@ -111,7 +121,10 @@ def _true_overlaps(pairs: MeshPairs, doubted: Contacts) -> Steps[Contacts]:
 
 
 def fewest(contacts: Contacts, stride: Floats, size: Floats) -> Contacts:
-    """For pairs that may move by `stride` in a step, and of which the smaller body has this `size`."""
+    """Contact reduction: each pair's deepest, and then those that a step could most break in spite of those.
+
+    Each pair may move by its `stride` in a step, and its smaller body has this `size`.
+    """
     pair, count = contacts.pair, len(stride)
     excess, kept = -contacts.gap, [np.zeros(0, np.intp)]
     left = np.arange(len(pair))
@@ -123,33 +136,32 @@ def fewest(contacts: Contacts, stride: Floats, size: Floats) -> Contacts:
         lever = norm(cross(contacts.point[:, left] - contacts.point[:, chosen], normal)) / size[pair[left]]
         could = stride[pair[left]] * (norm(normal - like) + lever) - contacts.gap[left] + contacts.gap[chosen]
         excess = np.minimum(excess, could) if turn else could
-        left, excess = left[excess > 1e-3 * stride[pair[left]]], excess[excess > 1e-3 * stride[pair[left]]]
+        matters = excess > 1e-3 * stride[pair[left]]
+        left, excess = left[matters], excess[matters]
     return contacts.keep(np.concatenate(kept))
 
 
 def _on_faces(
-    features: Features, pair: Ints, face: Ints, vertex: Ints, limits: Floats, sign: int
+    features: Features, pair: Ints, face: Ints, vertex: Ints, limits: _Limits, sign: int
 ) -> Contacts:
     corners = features.corners.take(face, axis=1)
     triangles, point = features.points.take(corners, axis=1), features.points.take(vertex, axis=1)
     normal, offset = unit(area_vectors(triangles)), point[:, None] - triangles
-    gap, beside = (
-        dot(offset[:, 0], normal),
-        dot(unit(cross(edges(triangles), normal[:, None])), offset).max(axis=0),
-    )
-    near = np.flatnonzero(_is_near(np.abs(gap), beside, limits.take(pair, axis=1)) & normal.any(axis=0))
+    gap = dot(offset[:, 0], normal)
+    beside = dot(unit(cross(edges(triangles), normal[:, None])), offset).max(axis=0)
+    near = np.flatnonzero(_is_near(np.abs(gap), beside, limits, pair) & normal.any(axis=0))
     pair, face, vertex, corners = (take_last(each, near) for each in (pair, face, vertex, corners))
     point, normal, gap, beside = (take_last(each, near) for each in (point, normal, gap, beside))
     earlier = features.before.take(corners, axis=1)
     gap_before = dot(features.before.take(vertex, axis=1) - earlier[:, 0], unit(area_vectors(earlier)))
     spokes = features.points.take(features.around.take(vertex, axis=1), axis=1) - point[:, None]
     lean = dot(unit(spokes), normal[:, None])
-    side = np.where(features.is_solid[face], 1, _side(gap_before, lean, sign * normal, limits[:, pair]))
+    side = np.where(features.is_solid[face], 1, _side(gap_before, lean, sign * normal, limits.keep(pair)))
     found = Contacts(pair, point - normal * gap / 2, normal * (sign * side), gap * side, gap_before * side)
     return _those_that_count(found, beside, lean * side, limits)
 
 
-def _across_edges(features: Features, pair: Ints, first: Ints, second: Ints, limits: Floats) -> Contacts:
+def _across_edges(features: Features, pair: Ints, first: Ints, second: Ints, limits: _Limits) -> Contacts:
     ends = np.vstack([features.edges[:2].take(first, axis=1), features.edges[:2].take(second, axis=1)])
     p, p_end, q, q_end = (features.points.take(each, axis=1) for each in ends)
     along_p, along_q, offset = p_end - p, q_end - q, q - p
@@ -161,7 +173,7 @@ def _across_edges(features: Features, pair: Ints, first: Ints, second: Ints, lim
     sideways = cross(normal, offset)
     shares = np.array([dot(sideways, along_q), dot(sideways, along_p)]) / area
     gap, beside = dot(offset, normal), ((np.abs(shares - 0.5) - 0.5) * lengths).max(axis=0)
-    near = np.flatnonzero(_is_near(np.abs(gap), beside, limits.take(pair, axis=1)) & is_crossing)
+    near = np.flatnonzero(_is_near(np.abs(gap), beside, limits, pair) & is_crossing)
     point = take_last(p, near) + take_last(along_p, near) * shares[0, near]
     pair, first, second, ends = (take_last(each, near) for each in (pair, first, second, ends))
     normal, gap, beside = (take_last(each, near) for each in (normal, gap, beside))
@@ -169,7 +181,7 @@ def _across_edges(features: Features, pair: Ints, first: Ints, second: Ints, lim
     normal_before = unit(cross(p_end - p, q_end - q))
     gap_before = dot(q - p, normal_before) * np.sign(dot(normal_before, normal))
     lean = np.vstack([-_wings(features, first, normal), _wings(features, second, normal)])
-    side = _side(gap_before, lean, normal, limits[:, pair])
+    side = _side(gap_before, lean, normal, limits.keep(pair))
     found = Contacts(pair, point + normal * gap / 2, normal * side, gap * side, gap_before * side)
     return _those_that_count(found, beside, lean * side, limits)
 
@@ -181,20 +193,18 @@ def _wings(features: Features, edge: Ints, normal: Floats) -> Floats:
     return dot(unit(spokes - along * dot(spokes, along)), normal[:, None])
 
 
-def _is_near(gap: Floats, beside: Floats, limits: Floats) -> Bools:
-    reach, _, tolerance = limits[:3]
+def _is_near(gap: Floats, beside: Floats, limits: _Limits, pair: Ints) -> Bools:
+    reach, tolerance = limits.reach.take(pair), limits.tolerance.take(pair)
     aside = np.minimum(_ASIDE * np.maximum(gap - tolerance, 0), reach)
     return (np.abs(gap) <= reach) & (beside <= _FLUSH * tolerance + aside)
 
 
-def _side(gap_before: Floats, lean: Floats, normal: Floats, limits: Floats) -> Floats:
+def _side(gap_before: Floats, lean: Floats, normal: Floats, limits: _Limits) -> Floats:
     """1 or -1. A sharp feature leans to its side. A blunt one is on the side where it, or its pair, was."""
-    is_blunt, as_before = np.abs(lean).max(axis=0) < _LEAN, dot(normal, limits[3:])
-    are_telling = [is_blunt & (np.abs(gap_before) > limits[1]), is_blunt & (np.abs(as_before) > 0.7)]
+    is_blunt, as_before = np.abs(lean).max(axis=0) < _LEAN, dot(normal, limits.way)
+    are_telling = [is_blunt & (np.abs(gap_before) > limits.depth), is_blunt & (np.abs(as_before) > 0.7)]
     return np.where(np.select(are_telling, [gap_before, as_before], lean.sum(axis=0)) < 0, -1.0, 1.0)
 
 
-def _those_that_count(found: Contacts, beside: Floats, lean: Floats, limits: Floats) -> Contacts:
-    return found.keep(
-        _is_near(found.gap, beside, limits.take(found.pair, axis=1)) & (lean.min(axis=0) > -_LEAN)
-    )
+def _those_that_count(found: Contacts, beside: Floats, lean: Floats, limits: _Limits) -> Contacts:
+    return found.keep(_is_near(found.gap, beside, limits, found.pair) & (lean.min(axis=0) > -_LEAN))

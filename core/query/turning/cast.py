@@ -10,7 +10,7 @@ With a gap, the faces are stopped at that distance first. A pair that starts nea
 keeps the whole gap wherever it comes close anew.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,7 +38,7 @@ from ...world import REAL, MeshPairs, PlacedMeshes
 from ..distance import find_gaps
 from ..offset_surface import corner_offsets
 from ..point import nearest
-from .descent import turning_faces
+from .descent import Skips, turning_faces
 from .facets import Facets
 from .gentle import GentleNodes
 from .joints import JointPoints, JointZones, find_joints, first_worse
@@ -46,6 +46,7 @@ from .rings import (
     FULL_TURN,
     STEEP,
     Hit,
+    are_gentle,
     leads,
     moment,
     radius,
@@ -56,8 +57,6 @@ from .rings import (
 )
 from .sliding import SlidingRings
 from .triangles import approaches, meetings
-
-_Skips = Callable[[Ints, Ints, Floats], Bools]  # See `turning_faces`.
 
 _OF_WIDTH = 0.2  # Faces graze by no more of their size, or those finer than the tolerance would all pass.
 _SLACK = 1e-3  # Of the tolerance: a corner that lands this near an edge of a face has hit it.
@@ -118,19 +117,8 @@ class TurnCast:
         start[shrunk] = (
             starts_of(placed.face_count(shrunk)) - placed.mesh_set.face_starts[placed.mesh[shrunk]]
         )
-        heights = _heights(placed, shrunk)
-        return cls(
-            pairs,
-            gap,
-            start_gap,
-            sliding,
-            joints,
-            watched,
-            gentle,
-            offsets.astype(np.float32),
-            start,
-            heights,
-        )
+        offsets, heights = offsets.astype(np.float32), _heights(placed, shrunk)
+        return cls(pairs, gap, start_gap, sliding, joints, watched, gentle, offsets, start, heights)
 
     def first_hit(self, way: int) -> Steps[Hit]:
         """Turning one `way`: 1 is right-handed, and -1 the other."""
@@ -149,7 +137,7 @@ class TurnCast:
         return hit._replace(angle=0.0) if is_stuck else hit
 
     def _near(
-        self, which: Ints, way: int, gap: Floats, until: Floats, skips: _Skips | None
+        self, which: Ints, way: int, gap: Floats, until: Floats, skips: Skips | None
     ) -> Iterator[_Near]:
         """The faces that may meet first. Of a solid, those are the ones that face the other along a ring."""
         pairs, placed = self.pairs, self.pairs.placed
@@ -194,6 +182,7 @@ class TurnCast:
                 hit = Hit(float(angle[best]), int(met.pair[best]), point[:, best])
         if first is None:
             return hit
+        # The shrunken copy met a little after the real faces did, so go back to where those first touch.
         since = hit.angle - _SKIN_REACH * first.tolerance / radius(hit.point)
         angle = meetings(
             first.triangles[0], first.triangles[1], way, since, hit.angle, _SLACK * first.tolerance
@@ -214,9 +203,7 @@ class TurnCast:
         for side in 0, 1:
             whole = self.heights[:, self.pairs.bodies[1 - side, near.pair]]
             grazes[1] |= _graze(boxes[side, :, 1], whole, whole[1] - whole[0], most)
-        is_gentle = np.any(
-            [(np.abs(leads(t)) <= STEEP * radius(t)).all(axis=0) for t in near.triangles], axis=0
-        )
+        is_gentle = are_gentle(near.triangles[0]) | are_gentle(near.triangles[1])
         in_joint = group_any(self.joints.holding(near.pair, shared_rings(boxes[0], boxes[1]))[1], len(near))
         return ~grazes.any(axis=0) & ~(in_joint & is_gentle)
 
@@ -234,9 +221,10 @@ class TurnCast:
             )
             found = np.flatnonzero(angle < until[0])
             if anew and len(found):
-                found = found[
-                    (yield from self._are_closing(near.keep(found), way, angle[found], points[..., found]))
-                ]
+                closing = yield from self._are_closing(
+                    near.keep(found), way, angle[found], points[..., found]
+                )
+                found = found[closing]
             if len(found):
                 best = found[angle[found].argmin()]
                 until[0] = angle[best]
@@ -280,8 +268,7 @@ def _are_more_floor(pairs: MeshPairs, starts_near: Bools) -> Bools:
 
 
 def _have_sheets(placed: PlacedMeshes) -> Bools:
-    have: Bools = placed.mesh_set.kinds[placed.mesh] & REAL & ~placed.solid != 0
-    return have
+    return placed.mesh_set.kinds[placed.mesh] & REAL & ~placed.solid != 0
 
 
 def _graze(first: Floats, second: Floats, size: Floats, most: Floats) -> Bools:

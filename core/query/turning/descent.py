@@ -15,6 +15,9 @@ from ...mesh import CHUNK, WIDTH
 from ...world import BoxIndex, PlacedMeshes, collected
 from .rings import FULL_TURN, LEVEL, moment, radius, ring_overlap, shared_rings
 
+# Given pairs, their (2, n) nodes and the ring boxes that those share, it picks some to drop.
+Skips = Callable[[Ints, Ints, Floats], Bools]
+
 
 class _Sectors(NamedTuple):
     rings: Floats
@@ -57,14 +60,13 @@ def turning_faces(
     gap: Floats,
     skin: Floats,
     until: Floats,
-    skips: Callable[[Ints, Ints, Floats], Bools] | None = None,
+    skips: Skips | None = None,
 ) -> Iterator[tuple[Ints, Floats]]:
     """Batches of (pair, still face, moving face) that may come within `gap`, and angles before that.
 
     The second of the (2, pairs) bodies turns one `way`, 1 or -1. A pair of solids may be given a `skin`:
     then what is level, or overlaps in height, by no more than that is left out.
     Between batches the caller may lower `until`, which holds one angle.
-    `skips` is given pairs, their (2, n) nodes and the ring boxes that those share. It picks some to drop.
     """
     tree = placed.mesh_set.tree
 

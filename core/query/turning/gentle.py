@@ -7,7 +7,7 @@ import numpy as np
 from ...base import Bools, Ints, Steps, chunks, expand_ranges, starts_of
 from ...mesh import CHUNK, WIDTH
 from ...world import PlacedMeshes
-from .rings import STEEP, leads, radius
+from .rings import are_gentle
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,7 @@ class GentleNodes:
         leaves = leaves[~np.isnan(tree.boxes[node[leaves], 0])]
         for part in chunks(len(leaves), CHUNK):
             some = leaves[part]
-            triangles = placed.triangles(body[some], tree.face[node[some]])
-            flags[some] = (np.abs(leads(triangles)) <= STEEP * radius(triangles)).all(axis=0)
+            flags[some] = are_gentle(placed.triangles(body[some], tree.face[node[some]]))
             yield
         below = family[inner] + start[body[inner]] // WIDTH
         while (flags[inner] != (gentle := flags.reshape(-1, WIDTH).all(axis=1)[below])).any():

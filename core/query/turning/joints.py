@@ -27,6 +27,7 @@ from ...base import (
     group_ranks,
     inverted,
     ranks_in_runs,
+    starts_of,
 )
 from ...mesh import CHUNK
 from ...world import MeshPairs, OrderedPairs
@@ -99,9 +100,8 @@ class JointPoints(Batch):
         placed, target = pairs.placed, np.tile(ordered.target, len(angles))
         held, depth = np.flatnonzero((yield from inside(placed, target, points))), np.zeros(len(target))
         target, most = target[held], most[held % len(self)]
-        depth[held] = (
-            yield from nearest(placed, target, points[:, held], placed.solid[target], most)
-        ).distance
+        found = yield from nearest(placed, target, points[:, held], placed.solid[target], most)
+        depth[held] = found.distance
         return depth.reshape(angles.shape)
 
 
@@ -166,10 +166,12 @@ def _too_deep(pairs: MeshPairs, joints: JointZones, way: int, until: float) -> S
 def _watch(
     pairs: MeshPairs, joints: JointZones, watched: JointPoints, way: int, until: float
 ) -> Steps[tuple[Hit | None, Floats]]:
+    """As `first_worse`, by these points alone. Steps start at about a tolerance, and double up to `_STEP`."""
     parted = np.where(joints.is_overlap, np.inf, -np.inf)
     if not len(watched):
         return None, np.minimum(parted, 0)
-    pair = OrderedPairs(pairs, watched.index).pair
+    ordered = OrderedPairs(pairs, watched.index)
+    pair = ordered.pair
     tolerance, (start, sagitta) = pairs.tolerance[pair], joints.levels(pair, watched.points)
     start += FLUSH * tolerance
     limit = _WORSE * start + sagitta + tolerance
@@ -186,7 +188,7 @@ def _watch(
                 some = watched.keep(blamed)
                 angle = yield from _last_no_deeper(pairs, some, way, last_good[:, blamed], start[blamed])
                 worst = blamed[angle.argmin()]
-                point = turned(watched.points[:, worst], way * angle.min() * (watched.index[worst] & 1))
+                point = turned(watched.points[:, worst], way * angle.min() * ordered.probe_is_b[worst])
                 return Hit(float(angle.min()), int(pair[worst]), point), parted
             last_good[:, depth <= start] = angles[[number, min(number + 1, len(angles) - 1)], None]
             is_clear = np.bincount(watched.joint, depth > FLUSH * tolerance, len(joints)) == 0
@@ -241,9 +243,7 @@ def _points_to_watch(
     place, corners = place[order], corners[:, order]
     counts = np.bincount(place, minlength=len(joints))
     rank, joint = expand_ranges(0 * counts, _POINTS * (counts > 0))
-    ends = (np.cumsum(counts) - counts)[joint] + (
-        golden(np.array([rank, 7 * rank**2])) * counts[joint]
-    ).astype(int)
+    ends = starts_of(counts)[joint] + (golden(np.array([rank, 7 * rank**2])) * counts[joint]).astype(int)
     between = corners[:, ends[0]] + (corners[:, ends[1]] - corners[:, ends[0]]) * golden(3 * rank + 1)
     parts = []
     for side in 0, 1:

@@ -62,6 +62,11 @@ def leads(triangles: Floats) -> Floats:
     return moment(triangles, unit(area_vectors(triangles))[:, None])
 
 
+def are_gentle(triangles: Floats) -> Bools:
+    """The faces that lie along their rings at every corner, so that they can rub but not meet head on."""
+    return (np.abs(leads(triangles)) <= STEEP * radius(triangles)).all(axis=0)
+
+
 def sinusoid(still: Floats, turning: Floats) -> Floats:
     """Their dot product, as the factors of the angle's cosine and sine, and a constant."""
     return np.array(

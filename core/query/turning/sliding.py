@@ -55,5 +55,4 @@ class SlidingRings:
 
 def _cells(pair: Ints, places: Floats) -> Ints:
     across, along = (np.floor(places).astype(np.int64) + (1 << _BITS - 1)) % (1 << _BITS)
-    cells: Ints = (pair.astype(np.int64) << _BITS | across) << _BITS | along
-    return cells
+    return (pair.astype(np.int64) << _BITS | across) << _BITS | along

@@ -74,5 +74,4 @@ def _to_plane(triangles: Floats, normal: Floats, level: Floats, way: int) -> Flo
     wave = sinusoid(normal[:, None], triangles)
     wave[1] *= way
     wave[2] -= level
-    angles: Floats = np.nan_to_num(roots(wave)[0] % FULL_TURN, nan=FULL_TURN).min(axis=0)
-    return angles
+    return np.nan_to_num(roots(wave)[0] % FULL_TURN, nan=FULL_TURN).min(axis=0)

@@ -3,6 +3,9 @@
 1. Find the contacts of the islands of movers that have not stopped.
 2. An island that is near nothing else falls straight to its first contact, by a shape cast.
 3. Otherwise all take a step together (`step.py`), and their strides are adapted (`strides.py`).
+
+An *island* is a set of movers that contacts join. The `ends` of pairs or contacts are their two movers,
+(2, n), with -1 for a body that stays. A value that is appended to a per-mover array is thus that body's.
 """
 
 import numpy as np
@@ -57,12 +60,11 @@ class Settling:
         ) * is_going
         pairs = yield from scene.pairs(placed, is_going, self._margin)
         ends = np.append(np.where(is_going, np.arange(count), -1), -1)[scene.movers.mover[pairs.bodies]]
-        is_awake = _spread(self.are_moving, ends)
-        contacts, ends, tolerance = yield from self._contacts(
-            pairs.keep(is_awake[ends[1]]), ends[:, is_awake[ends[1]]]
-        )
+        is_awake = _whole_islands(self.are_moving, ends)
+        active = is_awake[ends[1]]
+        contacts, ends, tolerance = yield from self._contacts(pairs.keep(active), ends[:, active])
         self._steps += 1
-        if self._steps % _STEPS_TO_A_CAST == 1 and (yield from self._leap(placed, is_awake, ends)):
+        if self._steps % _STEPS_TO_A_CAST == 1 and (yield from self._free_fall(placed, is_awake, ends)):
             self._features.move(scene.body_motions())
             return
         mover, place = np.flatnonzero(is_awake), np.append(np.cumsum(is_awake) - 1, -1)[ends]
@@ -77,7 +79,7 @@ class Settling:
             self._features.move(scene.body_motions())
 
     def _contacts(self, pairs: MeshPairs, ends: Ints) -> Steps[tuple[Contacts, Ints, Floats]]:
-        """With each one's two movers, or -1 for what stays, and its tolerance."""
+        """With each one's ends and tolerance."""
         bodies, keys = self._scene.bodies, edge_keys(*pairs.bodies)
         known, deepest = self._deepest
         at = np.searchsorted(known, keys).clip(max=len(known) - 1)
@@ -91,15 +93,11 @@ class Settling:
         near, far = np.unique(contacts.pair), np.full(len(self._margin), np.inf)
         self.strides.meet(*(_least_of(ends[:, near], each[near], far) for each in (size, pairs.tolerance)))
         contacts = fewest(contacts, np.append(self.strides.stride, 0)[ends].sum(axis=0), size)
-        deepest = np.vstack([np.maximum(-contacts.gap, 0), contacts.normal])
-        deepest = np.hstack([deepest, np.zeros((4, 1))])[
-            :, group_argmax(contacts.pair, -contacts.gap, len(pairs))
-        ]
+        none = np.zeros((4, 1))  # For a pair with no contact, whose index is -1.
+        deepest = np.hstack([np.vstack([np.maximum(-contacts.gap, 0), contacts.normal]), none])
+        deepest = deepest[:, group_argmax(contacts.pair, -contacts.gap, len(pairs))]
         self._depth = -_least_of(ends, -deepest[0], np.zeros(len(self._margin)))
-        self._deepest = (
-            np.append(0, np.sort(keys)),
-            np.hstack([np.zeros((4, 1)), deepest[:, np.argsort(keys)]]),
-        )
+        self._deepest = (np.append(0, np.sort(keys)), np.hstack([none, deepest[:, np.argsort(keys)]]))
         return contacts, ends[:, contacts.pair], pairs.tolerance[contacts.pair]
 
     def _frictions(self, contacts: Contacts, ends: Ints) -> Floats:
@@ -111,28 +109,28 @@ class Settling:
         slope = np.hypot(*contacts.normal[:2]) / np.maximum(contacts.normal[2], 1e-9)
         grips = (ends[0] < 0) & (slope < _STEEPEST) & (self._friction > 0)
         slips = np.append(bodies.is_round, False)[ends].any(axis=0)
-        slips |= _spread(bodies.scale < 1, ends)[ends[1]] & ~grips
+        slips |= _whole_islands(bodies.scale < 1, ends)[ends[1]] & ~grips
         return np.where(slips, 0, np.maximum(friction, _GRIP * slope * grips))
 
-    def _leap(self, placed: PlacedMeshes, is_awake: Bools, ends: Ints) -> Steps[bool]:
-        """Says whether any island fell."""
+    def _free_fall(self, placed: PlacedMeshes, is_awake: Bools, ends: Ints) -> Steps[bool]:
+        """Islands that nothing holds fall to just above their first contact. Says whether any fell."""
         scene, bodies, stride = self._scene, self._scene.bodies, self.strides.stride
         is_held = group_any(ends[1, ends[0] < 0], len(stride)) | (bodies.joints.freedom[:, 2, 2] < 1 - 1e-9)
         is_held |= bodies.scale < 1
-        is_falling = is_awake & ~_spread(is_held, ends)
+        is_falling = is_awake & ~_whole_islands(is_held, ends)
         if not is_falling.any():
             return False
         island = components(len(stride), *ends[:, ends[0] >= 0])
         room = yield from scene.room(placed, np.where(is_falling, island, -1))
         room = _least_of(island[None], room - stride / 2, np.full(len(stride), np.inf))[island]
-        leap = np.where(is_falling & (room > stride), room, 0)
-        scene.is_present[np.isinf(leap)] = False
-        bodies.position[:, 2] -= np.where(np.isinf(leap), 0, leap)
-        return bool(leap.any())
+        drop = np.where(is_falling & (room > stride), room, 0)
+        scene.is_present[np.isinf(drop)] = False
+        bodies.position[:, 2] -= np.where(np.isinf(drop), 0, drop)
+        return bool(drop.any())
 
 
-def _spread(marked: Bools, ends: Ints) -> Bools:
-    """To all that these pairs join to a marked mover."""
+def _whole_islands(marked: Bools, ends: Ints) -> Bools:
+    """All the movers that these pairs join to a marked one."""
     island = components(len(marked), *ends[:, ends[0] >= 0])
     return group_any(island[marked], len(marked))[island]
 

@@ -1,7 +1,8 @@
 """A quadratic program over many bodies, each of whose constraints joins at most two of them.
 
 It is Mehrotra's predictor-corrector method (1992). Departures: each constraint has its own scale for the
-barrier, so that short steps converge as long ones do, and gives a little, so that an answer exists.
+barrier, so that primal_residual steps converge as long ones do, and gives a little, so that an answer exists.
+The Lagrange multipliers are called forces, which is what they are here.
 """
 
 from typing import NamedTuple
@@ -11,7 +12,8 @@ import numpy as np
 from ...base import Floats, Ints, Steps, group_sums, ranks_in_runs, starts_of
 from ...mesh import components
 
-_ROUNDS, _INSIDE = 40, 0.995
+_ROUNDS = 40
+_TO_BOUNDARY = 0.995  # The share of the way to zero that a step may take a slack or a force.
 
 
 class Inequalities(NamedTuple):
@@ -31,14 +33,16 @@ def minimise(
     All three are (bodies, unknowns). `scale`, (bodies,), is about the most work that constraints can do
     on each body, and `accuracy` is a share of that.
     """
-    system, rows = _System(limits, *pull.shape), limits.rows
+    system, rows = _NormalEquations(limits, *pull.shape), limits.rows
     place = (limits.bodies[..., None] * pull.shape[1] + np.arange(pull.shape[1])).reshape(rows[:, 0].shape)
     count, size = limits.room.size, pull.size
 
     def heights(x: Floats) -> Floats:
+        """The constraints' matrix times `x`. After its rows come the bounds on each side of `x`."""
         return np.concatenate([(rows @ x[place][..., None]).ravel(), x, -x])
 
     def gathered(forces: Floats) -> Floats:
+        """The transpose of `heights`."""
         along = forces[:count].reshape(len(rows), 1, rows.shape[1]) @ rows
         return group_sums(place.ravel(), along.ravel(), size) + forces[count:-size] - forces[-size:]
 
@@ -47,39 +51,37 @@ def minimise(
     )
     room = np.append(limits.room, np.ones(2 * size))
     give = np.append(limits.give.repeat(rows.shape[1]), np.zeros(2 * size))
-    x, slack, undone = np.zeros(size), np.maximum(room, 0.5), 1.0
+    x, slack, infeasibility = np.zeros(size), np.maximum(room, 0.5), 1.0
     force = weight / slack
     for _ in range(_ROUNDS):
         barrier = float((slack * force / weight).mean())
-        if barrier < accuracy and undone < accuracy:
+        if barrier < accuracy and infeasibility < accuracy:
             break
-        firmness = 1 / (slack / force + give)
+        penalty = 1 / (slack / force + give)
         system.set(
-            firmness[:count].reshape(limits.room.shape),
-            stiffness.ravel() + firmness[count:-size] + firmness[-size:],
+            penalty[:count].reshape(limits.room.shape),
+            stiffness.ravel() + penalty[count:-size] + penalty[-size:],
         )
-        unbalanced, short = (
-            pull.ravel() - stiffness.ravel() * x + gathered(force),
-            slack - heights(x) - room - give * force,
-        )
-        aim = np.zeros(len(room))
+        dual_residual = pull.ravel() - stiffness.ravel() * x + gathered(force)
+        primal_residual = slack - heights(x) - room - give * force
+        centring = np.zeros(len(room))
         for is_predicting in True, False:
-            wanted = short - slack + aim / force
-            step = system.solve(unbalanced + gathered(firmness * wanted))
-            more_force = firmness * (wanted - heights(step))
-            more_slack = (aim - slack * more_force) / force - slack
-            share = _INSIDE / max(_INSIDE, -(more_force / force).min(), -(more_slack / slack).min())
+            wanted = primal_residual - slack + centring / force
+            step = system.solve(dual_residual + gathered(penalty * wanted))
+            force_step = penalty * (wanted - heights(step))
+            slack_step = (centring - slack * force_step) / force - slack
+            share = _TO_BOUNDARY / max(_TO_BOUNDARY, -(force_step / force).min(), -(slack_step / slack).min())
             if is_predicting:
-                reached = ((slack + share * more_slack) * (force + share * more_force) / weight).mean()
-                aim = (reached / barrier) ** 3 * barrier * weight - share**2 * more_slack * more_force
-        x, slack, force = x + share * step, slack + share * more_slack, force + share * more_force
-        undone *= 1 - share
+                reached = ((slack + share * slack_step) * (force + share * force_step) / weight).mean()
+                centring = (reached / barrier) ** 3 * barrier * weight - share**2 * slack_step * force_step
+        x, slack, force = x + share * step, slack + share * slack_step, force + share * force_step
+        infeasibility *= 1 - share
         yield
     return x.reshape(pull.shape)
 
 
-class _System:
-    """The normal equations: a dense matrix for each island. Those of one size are solved together."""
+class _NormalEquations:
+    """A dense matrix for each island. Those of one size are solved together."""
 
     def __init__(self, limits: Inequalities, count: int, width: int) -> None:
         self._rows, island = limits.rows, components(count, *limits.bodies.T)
@@ -93,16 +95,13 @@ class _System:
         shape = len(limits.bodies), 2 * width
         cells = rows[limits.bodies].reshape(shape)[..., None] + columns[limits.bodies].reshape(shape)[:, None]
         self._cells, self._size = np.append(cells, rows + columns), int(side.sum()) * width
-        self._blocks = [
-            (
-                int(row[order[side[order] == each][0]]),
-                (order[side[order] == each, None] * width + unknowns).reshape(-1, each),
-            )
-            for each in np.unique(side).tolist()
-        ]
+        self._blocks = []  # For each size of island: where its matrices start, and their unknowns.
+        for each in np.unique(side).tolist():
+            bodies = order[side[order] == each]
+            self._blocks.append((int(row[bodies[0]]), (bodies[:, None] * width + unknowns).reshape(-1, each)))
 
-    def set(self, firmness: Floats, diagonal: Floats) -> None:
-        blocks = (self._rows * firmness[..., None]).swapaxes(1, 2) @ self._rows
+    def set(self, penalty: Floats, diagonal: Floats) -> None:
+        blocks = (self._rows * penalty[..., None]).swapaxes(1, 2) @ self._rows
         self._values = group_sums(self._cells, np.append(blocks, diagonal), self._size)
 
     def solve(self, right: Floats) -> Floats:

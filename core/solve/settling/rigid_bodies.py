@@ -42,7 +42,7 @@ class RigidBodies:
 
     @classmethod
     def of(cls, movers: Movers, joints: Joints) -> "RigidBodies":
-        """A solid is filled evenly, and a surface is a thin shell."""
+        """For its centre of mass, a solid is filled evenly and a surface is a shell. Mass goes by area."""
         placed, count = movers.home, movers.count
         face, owner = placed.faces_of(movers.moving)
         body = movers.moving[owner]
@@ -56,36 +56,36 @@ class RigidBodies:
             group_sums(mover, volume + shell, count) + TINY
         )
         spokes = corners - centre[:, None, mover]
-        spans = np.array(
-            [
-                np.abs(dot(spokes[:, 0], unit(normals))) + np.where(normals.any(axis=0), 0, np.inf),
-                norm(spokes).max(axis=0),
-            ]
-        )
-        low, high = group_limits(mover, spans, count)
+        to_planes = np.abs(dot(spokes[:, 0], unit(normals))) + np.where(normals.any(axis=0), 0, np.inf)
+        low, high = group_limits(mover, np.array([to_planes, norm(spokes).max(axis=0)]), count)
         size, centre = np.maximum(high[1], TINY), (centre + middle).T
         is_locked = np.trace(joints.freedom, axis1=1, axis2=2) < 2.5
         pivot = np.where(is_locked[:, None], joints.origin, centre)
         first = movers.moving[
             np.searchsorted(movers.mover[movers.moving], np.arange(count)).clip(max=len(movers.moving) - 1)
         ]
+        off_centre = (size * (placed.axes(first) * _OFF_CENTRE[:, None]).sum(axis=1)).T
         return cls(
             joints,
-            np.maximum(area**1.5, _LIGHTEST * area.max() ** 1.5),
-            size + norm((centre - pivot).T),
-            np.sqrt(2 * area / np.bincount(mover, minlength=count).clip(1)),
-            low[0] > _ROUND * size,
-            pivot,
-            centre - pivot + (size * (placed.axes(first) * _OFF_CENTRE[:, None]).sum(axis=1)).T,
-            pivot + movers.shifts.T,
-            np.tile(np.eye(3), (count, 1, 1)),
-            np.ones(count),
+            mass=np.maximum(area**1.5, _LIGHTEST * area.max() ** 1.5),
+            radius=size + norm((centre - pivot).T),
+            face_size=np.sqrt(2 * area / np.bincount(mover, minlength=count).clip(1)),
+            is_round=low[0] > _ROUND * size,
+            home=pivot,
+            lever=centre - pivot + off_centre,
+            position=pivot + movers.shifts.T,
+            rotation=np.tile(np.eye(3), (count, 1, 1)),
+            scale=np.ones(count),
         )
 
-    def motions(self, scaled: bool = True) -> Floats:
-        """(movers, 3, 4): from where each started to where it is."""
-        linear = self.rotation * (self.scale[:, None, None] if scaled else 1)
-        return np.concatenate([linear, self.position[..., None] - linear @ self.home[..., None]], axis=2)
+    def motions(self) -> Floats:
+        """(movers, 3, 4): from where each started to where it is, at the size that it has grown to."""
+        return self._about_pivots(self.rotation * self.scale[:, None, None])
+
+    def rigid_motions(self) -> Floats:
+        """(movers, 4, 4): the same at full size."""
+        last_rows = np.broadcast_to(np.eye(4)[3], (len(self.home), 1, 4))
+        return np.concatenate([self._about_pivots(self.rotation), last_rows], axis=1)
 
     def travel(self, since: tuple[Floats, Floats] | None = None) -> Floats:
         """The most that a point of each is from where it was at home, or at that position and rotation."""
@@ -105,8 +105,15 @@ class RigidBodies:
         outer = (self.joints.axes[mover] @ turn[..., None])[..., 0]
         self.rotation[mover] = _rotations(outer) @ self.rotation[mover] @ _rotations(inner)
 
-    def go_home(self, mover: Ints) -> None:
+    def pose(self) -> tuple[Floats, Floats]:
+        """A copy of the positions and rotations, for `travel` to measure from."""
+        return self.position.copy(), self.rotation.copy()
+
+    def go_home(self, mover: Bools) -> None:
         self.position[mover], self.rotation[mover], self.scale[mover] = self.home[mover], np.eye(3), 1
+
+    def _about_pivots(self, linear: Floats) -> Floats:
+        return np.concatenate([linear, self.position[..., None] - linear @ self.home[..., None]], axis=2)
 
     def _spare_column(self, mover: Ints) -> Floats:
         """The unit mix of the three turns that stands for the own axis. The other axes do not use it."""
@@ -115,7 +122,7 @@ class RigidBodies:
 
 
 def _rotations(turns: Floats) -> Floats:
+    """The matrices of (n, 3) rotation vectors."""
     angle = norm(turns.T)[:, None]
-    return compose(rotation=np.hstack([np.cos(angle / 2), turns / 2 * np.sinc(angle / (2 * np.pi))]))[
-        :, :3, :3
-    ]
+    quaternions = np.hstack([np.cos(angle / 2), turns / 2 * np.sinc(angle / (2 * np.pi))])
+    return compose(rotation=quaternions)[:, :3, :3]

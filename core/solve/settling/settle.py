@@ -73,41 +73,37 @@ def settle_movers(
     below = yield from reporting(scene.room(scene.placed(), np.arange(count)), starting)
     is_unsupported = is_free & ~is_wedged & np.isinf(below)
     is_free &= ~is_wedged & ~is_unsupported
-    scene.bodies.go_home(np.flatnonzero(~is_free))
+    scene.bodies.go_home(~is_free)
     has_fallen = np.zeros(count, dtype=bool)
-    yield from reporting(shrink(scene, is_free), starting)
+    yield from reporting(shrink(scene, is_free), starting)  # Those that went home may overlap the others.
     features = yield from reporting(Features.of(movers.home, movers.moving), starting)
     steps, is_restless = 0, np.zeros(count, dtype=bool)
     for _ in range(_ROUNDS):
         settling = Settling(scene, features, is_free, friction)
-        start = scene.bodies.position.copy(), scene.bodies.rotation.copy()
+        start = scene.bodies.pose()
         for _ in range(_MOST_STEPS):
             if not (is_restless := settling.are_moving).any():
                 break
             steps += 1
             yield from reporting(settling.advance(), Progress("Settling", steps / (steps + 60)))
             if show:
-                show(_square(scene.bodies.motions(scaled=False)))
+                show(scene.bodies.rigid_motions())
         is_wedged |= settling.are_wedged
         has_fallen |= ~scene.is_present & ~is_wedged
         is_free &= scene.is_present
-        scene.bodies.go_home(np.flatnonzero(~scene.is_present))
+        scene.bodies.go_home(~scene.is_present)
         scene.is_present[:] = True
         yield from reporting(shrink(scene, is_free), Progress("Checking", 1.0))
         has_moved = scene.bodies.travel(start) > _AT_REST * scene.bodies.radius
         if (scene.bodies.scale == 1).all() and (is_restless.any() or not has_moved.any()):
             break
     # What has only closed a gap that counts as contact is left exactly as it was.
-    scene.bodies.go_home(np.flatnonzero(scene.bodies.travel() < SKIN * settling.strides.least))
+    scene.bodies.go_home(scene.bodies.travel() < SKIN * settling.strides.least)
     return Settled(
-        _square(scene.bodies.motions(scaled=False)),
+        scene.bodies.rigid_motions(),
         is_unsupported,
         has_fallen,
         is_wedged,
         is_restless,
         movers.closed_rooms,
     )
-
-
-def _square(motions: Floats) -> Floats:
-    return np.concatenate([motions, np.broadcast_to(np.eye(4)[3], (len(motions), 1, 4))], axis=1)

@@ -36,7 +36,7 @@ class Strides:
         self._last, self._scale = np.zeros((count, 6)), bodies.scale.copy()
         self._calm, self._stalled = np.zeros((2, count), np.intp)
         self._steps, self._is_idle = 0, np.zeros(count, dtype=bool)
-        self._lap_start = bodies.position.copy(), bodies.rotation.copy()
+        self._lap_start = bodies.pose()
 
     @property
     def are_calm(self) -> Bools:
@@ -114,4 +114,4 @@ class Strides:
             self._longest = np.where(is_speeding, np.minimum(2 * self._longest, bodies.radius), self._usual)
             self._useful = np.where(is_speeding, self._longest, self._useful)
             self._is_idle = (way < 4 * self.least) & (self.stride <= 4 * self.least)
-            self._travel[:], self._lap_start = 0, (bodies.position.copy(), bodies.rotation.copy())
+            self._travel[:], self._lap_start = 0, bodies.pose()
