@@ -1,11 +1,17 @@
 """Small animations, and their scans as a script sees them."""
 
+import math
+
 import bpy
 import numpy as np
 
 from support.clash_scenes import add, cube, report
 
 CURVES = ["BEZIER", "LINEAR", "SINE", "CUBIC", "EXPO", "BACK", "BOUNCE", "ELASTIC", "CONSTANT"]
+
+
+def go_to(moment):
+    bpy.context.scene.frame_set(math.floor(moment), subframe=moment % 1)
 
 
 def curves_of(block):

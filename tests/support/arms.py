@@ -5,6 +5,8 @@ import math
 import bpy
 import numpy as np
 
+from support.clash_scenes import link, object_of
+
 
 def _tube(name, radius, length, segments, rows, capped):
     turns, heights = np.arange(segments) * 2 * np.pi / segments, np.linspace(-length / 2, length / 2, rows)
@@ -12,17 +14,12 @@ def _tube(name, radius, length, segments, rows, capped):
     here = np.arange(rows * segments).reshape(rows, segments)
     beside = np.roll(here, -1, axis=1)
     faces = np.stack([here[:-1], beside[:-1], beside[1:], here[1:]], axis=2).reshape(-1, 4).tolist()
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(points, [], faces + ([here[0, ::-1].tolist(), here[-1].tolist()] if capped else []))
-    obj = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
+    return object_of(name, points, faces + ([here[0, ::-1], here[-1]] if capped else []))
 
 
 def sleeve_on_an_arm(bends=((1, 0), (8, 0), (18, 70), (28, 0), (40, 0)), segments=16, rows=13):
     """The sleeve is weighted more softly than the arm, so the arm comes through. Bends are in degrees."""
-    rig = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
-    bpy.context.scene.collection.objects.link(rig)
+    rig = link(bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig")))
     bpy.context.view_layer.objects.active = rig
     bpy.ops.object.mode_set(mode="EDIT")
     for name, start in ("Upper", -0.3), ("Lower", 0):

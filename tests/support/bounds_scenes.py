@@ -4,7 +4,7 @@ import bmesh
 import bpy
 import numpy as np
 
-from support.clash_scenes import select
+from support.clash_scenes import object_of, prism, select
 
 KINDS = ["AABB", "OBB", "SPHERE", "CAPSULE", "HULL"]
 
@@ -27,19 +27,12 @@ def add_bounds(*objects, **arguments):
 
 
 def point_object(name, points, edges=(), faces=()):
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(points, edges, faces)
-    obj = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
+    return object_of(name, points, faces, edges)
 
 
 def ell(name):
     """Three unit cubes in an L, with the notch at (1.5, 1.5)."""
-    outline = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)]
-    sides = [(i, (i + 1) % 6, (i + 1) % 6 + 6, i + 6) for i in range(6)]
-    points = [(x, y, z) for z in (0, 1) for x, y in outline]
-    return point_object(name, points, faces=[*sides, range(5, -1, -1), range(6, 12)])
+    return prism(name, [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])
 
 
 def vessel(name, profile):

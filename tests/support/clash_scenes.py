@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 
 def add(operator, name, location=(0, 0, 0), **arguments):
@@ -20,6 +21,23 @@ def cube(name, location=(0, 0, 0), size=2.0):
 def link(obj, collection=None):
     (collection or bpy.context.scene.collection).objects.link(obj)
     return obj
+
+
+def object_of(name, vertices, faces=(), edges=(), location=(0, 0, 0)):
+    """A new mesh object in the scene. Its faces may be of any sizes."""
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(np.asarray(vertices).tolist(), edges, [list(map(int, face)) for face in faces])
+    obj = link(bpy.data.objects.new(name, mesh))
+    obj.location = location
+    return obj
+
+
+def prism(name, outline, location=(0, 0, 0)):
+    """It is 1 high, on an anticlockwise outline of (x, y)."""
+    count = len(outline)
+    sides = [(n, (n + 1) % count, (n + 1) % count + count, n + count) for n in range(count)]
+    faces = [*sides, range(count - 1, -1, -1), range(count, 2 * count)]
+    return object_of(name, [(x, y, z) for z in (0, 1) for x, y in outline], faces, location=location)
 
 
 def linked_copy(obj, name, location):

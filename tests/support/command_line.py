@@ -8,6 +8,7 @@ import bpy
 
 from elbowroom.blender_addon import cli
 from elbowroom.blender_addon.commands.terminal import silence
+from support.clash_scenes import cube
 
 PROGRAM = [sys.executable, "-c", "import sys; from elbowroom.blender_addon.cli import main; sys.exit(main())"]
 
@@ -34,10 +35,7 @@ def run_command(capfd, report, *arguments):
     return Outcome(status, *capfd.readouterr(), json.loads(report.read_bytes()) if report.exists() else None)
 
 
-def add_cube(name, location=(0, 0, 0), size=2):
-    bpy.ops.mesh.primitive_cube_add(size=size, location=location)
-    bpy.context.object.name = name
-    return bpy.context.object
+add_cube = cube
 
 
 def save(path, **options):

@@ -6,6 +6,7 @@ from scipy.spatial.transform import Rotation
 from elbowroom import core
 from elbowroom.core.base import finish
 from elbowroom.core.convex import separate_pairs_job
+from support.clouds import turn
 
 _QUARTER_TURNS = Rotation.create_group("O").as_matrix().round()
 
@@ -32,7 +33,7 @@ def random_shape(random, sizes=None):
 def random_matrix(random, spread=1.0, distort=False):
     """A rigid motion; with `distort`, also stretched, sheared and perhaps mirrored."""
     matrix = np.eye(4)
-    matrix[:3, :3] = Rotation.from_quat(random.normal(size=4)).as_matrix()
+    matrix[:3, :3] = turn(random)
     if distort:
         stretch = np.diag(random.uniform(0.4, 2, 3) * random.choice([-1, 1], 3))
         matrix[:3, :3] = matrix[:3, :3] @ (stretch + np.triu(random.normal(size=(3, 3)) / 2, 1))
@@ -42,9 +43,9 @@ def random_matrix(random, spread=1.0, distort=False):
 
 def _nudge(random, least, most):
     """A turn and a move, each of about 10**least to 10**most, or none."""
-    turn, move = random.normal(size=(2, 3)) * 10 ** random.uniform(least, most, (2, 1))
+    spin, move = random.normal(size=(2, 3)) * 10 ** random.uniform(least, most, (2, 1))
     matrix = np.eye(4)
-    matrix[:3, :3] = Rotation.from_rotvec(turn * (random.random() < 0.7)).as_matrix()
+    matrix[:3, :3] = Rotation.from_rotvec(spin * (random.random() < 0.7)).as_matrix()
     matrix[:3, 3] = move * (random.random() < 0.7)
     return matrix
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from support import meshes
+from support.convex_oracle import signed_volume
 from support.move_scenes import mesh_object
 
 
@@ -19,14 +20,10 @@ def concave_props():
     ]
 
 
-def volume(mesh):
-    return abs(np.linalg.det(np.asarray(mesh[0])[mesh[1]]).sum()) / 6
-
-
 def heap(count, seed=0, filled=0.1):
     """Props at random in a cube that stands on z = 0, and fill this part of it."""
     random, shapes = np.random.default_rng(seed), concave_props()
-    side = (count * np.mean([volume(shape) for shape in shapes]) / filled) ** (1 / 3)
+    side = (count * np.mean([abs(signed_volume(*shape)) for shape in shapes]) / filled) ** (1 / 3)
     props = []
     for index in range(count):
         place = random.uniform(0, side, 3) - (side / 2, side / 2, 0)

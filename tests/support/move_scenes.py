@@ -5,25 +5,19 @@ from itertools import pairwise
 import bpy
 import numpy as np
 
-from support.clash_scenes import cube, link, select
+from support.clash_scenes import cube, link, object_of, select
 
 CLASHES = ("penetrating", "contained", "duplicate")
 
 
 def mesh_object(name, mesh, location=(0, 0, 0)):
-    data = bpy.data.meshes.new(name)
-    data.from_pydata(np.asarray(mesh[0]).tolist(), [], np.asarray(mesh[1]).tolist())
-    obj = link(bpy.data.objects.new(name, data))
-    obj.location = location
-    return obj
+    return object_of(name, *mesh, location=location)
 
 
 def turned(name, profile, location):
     """(radius, z) points, spun about Z by a Screw modifier."""
-    data = bpy.data.meshes.new(name)
-    data.from_pydata([(radius, 0, z) for radius, z in profile], list(pairwise(range(len(profile)))), [])
-    obj = link(bpy.data.objects.new(name, data))
-    obj.location = location
+    points, edges = [(radius, 0, z) for radius, z in profile], list(pairwise(range(len(profile))))
+    obj = object_of(name, points, edges=edges, location=location)
     screw = obj.modifiers.new("Screw", "SCREW")
     screw.steps, screw.use_merge_vertices = 32, True
     return obj

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 from scipy.spatial import cKDTree
 
+from support.clash_scenes import link, object_of
 from support.shared import shared_file
 
 UP = np.array([0, 0, 1.0])
@@ -17,11 +18,7 @@ def activate(obj, *also):
 
 
 def mesh_object(vertices, faces, name="Mesh"):
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(np.asarray(vertices).tolist(), [], [list(map(int, face)) for face in faces])
-    obj = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(obj)
-    return activate(obj)
+    return activate(object_of(name, vertices, faces))
 
 
 def import_model(name):
@@ -84,8 +81,7 @@ def copies(points, distance=1e-6):
 
 def rig(obj):
     """Skin a mesh to two bones, blending along X, and pose them."""
-    armature = bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig"))
-    bpy.context.scene.collection.objects.link(armature)
+    armature = link(bpy.data.objects.new("Rig", bpy.data.armatures.new("Rig")))
     activate(armature)
     bpy.ops.object.mode_set(mode="EDIT")
     for name in "AB":

@@ -1,17 +1,12 @@
 """Measures of a fix over frames that use none of the add-on's code."""
 
-import math
-
 import bpy
 import numpy as np
 from mathutils.bvhtree import BVHTree
 from scipy.spatial import cKDTree
 
+from support.animations import go_to
 from support.sculpting import shown, values
-
-
-def go_to(moment):
-    bpy.context.scene.frame_set(math.floor(moment), subframe=moment % 1)
 
 
 def played(obj, moments):
