@@ -1,5 +1,7 @@
 """Looking at bounds in Blender: the objects that Add Bounds makes, and the work that the overlay does."""
 
+from itertools import pairwise
+
 import bmesh
 import bpy
 import numpy as np
@@ -26,10 +28,6 @@ def add_bounds(*objects, **arguments):
     )
 
 
-def point_object(name, points, edges=(), faces=()):
-    return object_of(name, points, faces, edges)
-
-
 def ell(name):
     """Three unit cubes in an L, with the notch at (1.5, 1.5)."""
     return prism(name, [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])
@@ -37,7 +35,7 @@ def ell(name):
 
 def vessel(name, profile):
     """A profile of (radius, height), spun about Z."""
-    obj = point_object(name, [(r, 0, z) for r, z in profile], [(i, i + 1) for i in range(len(profile) - 1)])
+    obj = object_of(name, [(r, 0, z) for r, z in profile], edges=list(pairwise(range(len(profile)))))
     editable = bmesh.new()
     editable.from_mesh(obj.data)
     bmesh.ops.spin(editable, geom=editable.edges[:], axis=(0, 0, 1), angle=2 * np.pi, steps=16)

@@ -1,12 +1,8 @@
 """Small scenes for `elbowroom colliders`, and the command run on them in this process."""
 
 from elbowroom.blender_addon import cli
-from support.clash_scenes import object_of, prism
+from support.clash_scenes import prism
 from support.command_line import Outcome
-
-
-def add_mesh(name, vertices, faces, location=(0, 0, 0)):
-    return object_of(name, vertices, faces, location=location)
 
 
 def add_ell(name, location=(0, 0, 0)):

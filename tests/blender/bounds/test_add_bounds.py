@@ -10,8 +10,8 @@ from scipy.spatial import ConvexHull
 
 from elbowroom import core
 from elbowroom.blender_addon.scene.objects import helper_objects
-from support.bounds_scenes import KINDS, add_bounds, point_object, world_points
-from support.clash_scenes import add, collection_of, cube, instance, scatter, select
+from support.bounds_scenes import KINDS, add_bounds, world_points
+from support.clash_scenes import add, collection_of, cube, instance, object_of, scatter, select
 from support.clouds import TETRAHEDRON, farthest_outside
 
 
@@ -95,7 +95,7 @@ def test_an_upright_box_gets_no_rotation():
 
 
 def test_the_tetrahedron():
-    (bound,) = add_bounds(point_object("Corners", TETRAHEDRON), kind="OBB")
+    (bound,) = add_bounds(object_of("Corners", TETRAHEDRON), kind="OBB")
     assert signed_volume(bound) == pytest.approx(1, abs=1e-5)
 
 
@@ -120,9 +120,9 @@ def test_a_vertex_instancer_does_not_scatter_its_bound():
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_point_a_line_and_a_plane(kind):
-    line = point_object("Line", [(0, 0, 0), (0, 3, 0)], [(0, 1)])
+    line = object_of("Line", [(0, 0, 0), (0, 3, 0)], edges=[(0, 1)])
     plane = add(bpy.ops.mesh.primitive_plane_add, "Plane")
-    made = add_bounds(line, plane, point_object("Point", [(1, 2, 3)]), kind=kind)
+    made = add_bounds(line, plane, object_of("Point", [(1, 2, 3)]), kind=kind)
     for bound, size in zip(made, [(0, 3, 0), (2, 2, 0), (0, 0, 0)], strict=True):
         assert farthest_outside(world_points(bound), world_points(bound.parent)) < 1e-6
         if kind not in ("SPHERE", "CAPSULE"):

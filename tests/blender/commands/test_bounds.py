@@ -6,7 +6,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from support.bounds_scenes import add_bounds, point_object, world_points
+from support.bounds_scenes import add_bounds, world_points
+from support.clash_scenes import object_of
 from support.clouds import distance_to_segment, farthest_outside
 from support.command_line import add_cube, run_command, save
 from support.shared import shared_file
@@ -65,7 +66,7 @@ def test_refusals(bounds, blend):
     bounds(blend, "--max-vertices", "3").assert_refused("4 or more")
     bounds(blend, "--parts", "--whole").assert_refused("not allowed")
     bounds(blend, "--report", "bounds.txt").assert_refused(".json")
-    point_object("Dot", [(1, 2, 3)])
+    object_of("Dot", [(1, 2, 3)])
     add_cube("Broken").data.vertices[0].co.x = math.nan
     done = bounds(save(blend))
     done.assert_refused("Broken has a vertex that is NaN")

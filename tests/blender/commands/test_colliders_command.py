@@ -10,8 +10,9 @@ import pytest
 from scipy.spatial import ConvexHull
 
 from elbowroom.blender_addon.commands.terminal import silence
+from support.clash_scenes import object_of
 from support.command_line import add_cube, save
-from support.exporting import add_ell, add_mesh, run_colliders
+from support.exporting import add_ell, run_colliders
 
 
 @pytest.fixture
@@ -140,7 +141,7 @@ def test_instances_curves_and_flat_objects_get_colliders_and_old_ones_go(export)
     for number in 1, 2:
         bpy.ops.object.collection_instance_add(collection="Kit", location=(10 * number, 0, 0))
         bpy.context.object.name, bpy.context.object.scale = f"Pile {number}", (number,) * 3
-    add_mesh("Floor", [(0, 0, 0), (4, 0, 0), (4, 4, 0), (0, 4, 0)], [range(4)])
+    object_of("Floor", [(0, 0, 0), (4, 0, 0), (4, 4, 0), (0, 4, 0)], [range(4)])
     add_cube("UCX_Floor_00")
     bpy.ops.curve.primitive_bezier_curve_add(location=(0, 9, 0))
     bpy.context.object.name, bpy.context.object.data.bevel_depth = "Hose", 0.2

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from support.clash_scenes import object_of
 from support.command_line import save
-from support.exporting import add_mesh
 from support.shared import shared_file
 
 
@@ -13,7 +13,7 @@ def model_of(tmp_path):
     def saved(**places):
         cases = np.load(shared_file("cases/colliders.npz"))
         for name, place in places.items():
-            add_mesh(name, cases[f"{name}_vertices"], cases[f"{name}_triangles"], place)
+            object_of(name, cases[f"{name}_vertices"], cases[f"{name}_triangles"], location=place)
         return save(tmp_path / "model.blend")
 
     return saved

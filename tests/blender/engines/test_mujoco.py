@@ -4,8 +4,9 @@ import bpy
 import numpy as np
 import pytest
 
+from support.clash_scenes import object_of
 from support.command_line import add_cube, save
-from support.exporting import add_ell, add_mesh, run_colliders
+from support.exporting import add_ell, run_colliders
 
 mujoco = pytest.importorskip("mujoco")
 
@@ -34,8 +35,8 @@ def test_an_untidy_scene_compiles_with_everything_in_its_place(capfd, tmp_path):
     bpy.context.scene.unit_settings.scale_length = 0.01
     ell = add_ell('<椅子 & "x">', (100, 0, 0))
     ell.scale, ell.rotation_euler = (-10, 10, 20), (0, 0, np.pi / 2)
-    add_mesh("world", [(0, 0, 0), (50, 0, 0), (50, 50, 0), (0, 50, 0)], [range(4)], (-100, 0, 0))
-    add_mesh("Shard\x01", [(0, 0, 0), (50, 0, 0), (0, 50, 0)], [range(3)], (-200, 0, 0))
+    object_of("world", [(0, 0, 0), (50, 0, 0), (50, 50, 0), (0, 50, 0)], [range(4)], location=(-100, 0, 0))
+    object_of("Shard\x01", [(0, 0, 0), (50, 0, 0), (0, 50, 0)], [range(3)], location=(-200, 0, 0))
     crate = add_cube("Crate", (0, 300, 0), 100)
     bpy.ops.rigidbody.object_add()
     crate.rigid_body.mass = 7

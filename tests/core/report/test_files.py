@@ -1,3 +1,5 @@
+"""The JSON format, and writing a report whole or not at all."""
+
 import json
 import os
 from dataclasses import replace
