@@ -53,8 +53,9 @@ def compose(
     upper[..., [0, 0, 1], [1, 2, 2]] = skew
     factors = checked_array(scale, "scale")
     factors = checked_vectors(factors if factors.ndim else np.full(3, factors), "scale")
-    linear = _rotation_matrices(rotation) @ upper * factors[..., None, :]
-    return _affine(linear, checked_vectors(translation, "translation"))
+    turns, shifts = _rotation_matrices(rotation), checked_vectors(translation, "translation")
+    check_batch_lengths(translation=shifts, rotation=turns[..., 0], scale=factors, shear=skew)
+    return _affine(turns @ upper * factors[..., None, :], shifts)
 
 
 def decompose(matrix: ArrayLike) -> Decomposition:
@@ -103,6 +104,14 @@ def from_directx(matrix: ArrayLike, *, y_up: bool = False) -> Floats:
     rows = checked_array(matrix, "matrix")
     columns = rows.swapaxes(-1, -2) if rows.ndim > 1 else rows
     return _with_axes(checked_matrices(columns, "a DirectX matrix, once transposed,"), y_up)
+
+
+def check_batch_lengths(**vectors: Floats) -> None:
+    """Each is one vector or a batch of them. Raises ValueError unless they broadcast together."""
+    lengths = {name: len(each) for name, each in vectors.items() if each.ndim > 1 and len(each) != 1}
+    if len(set(lengths.values())) > 1:
+        listed = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise ValueError(f"batches must have the same length, but {listed}")
 
 
 def _with_axes(matrices: Floats, y_up: bool) -> Floats:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..base import Bools, Floats, checked_matrices, checked_points, checked_vectors, read_only
 from ..convex import CORNER_SIGNS
+from ..transforms import check_batch_lengths
 
 FLOAT64_ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.
 
@@ -35,12 +36,15 @@ class BoundingBox(ABC):
     def contains(self, other: "ArrayLike | BoundingBox") -> Bools:
         """Whether each point, (3,) or (m, 3), or each whole box, is inside or on the surface."""
         if isinstance(other, BoundingBox):
+            self._check_other(other)
             return self._spans(other.center, self._shadow_of(other))
-        return self._spans(checked_vectors(other, "points"), 0.0)
+        points = checked_vectors(other, "points")
+        check_batch_lengths(center=self.center, points=points)
+        return self._spans(points, 0.0)
 
     def overlaps(self, other: "BoundingBox") -> Bools:
         """Whether the boxes share a point. They do unless one of 15 axes separates them."""
-        checked_box(other)
+        self._check_other(other)
         ours, theirs = np.broadcast_arrays(self._axes.swapaxes(-1, -2), other._axes.swapaxes(-1, -2))
         crossings = np.cross(ours[..., None, :], theirs[..., None, :, :]).reshape(*ours.shape[:-2], 9, 3)
         # Any direction is a fair test, so one that rounding has bent does no harm.
@@ -48,6 +52,11 @@ class BoundingBox(ABC):
         distance = np.abs(directions @ (other.center - self.center)[..., None])[..., 0]
         reach = self._reach_along(directions) + other._reach_along(directions)
         return (distance <= reach + self._slack + other._slack).all(axis=-1)
+
+    def _check_other(self, other: "BoundingBox") -> None:
+        if not isinstance(other, BoundingBox):
+            raise ValueError(f"other must be an AABB or an OBB, not {type(other).__name__}")
+        check_batch_lengths(center=self.center, other=other.center)
 
     def _spans(self, centers: Floats, reach: Floats | float) -> Bools:
         distance = np.abs(((centers - self.center)[..., None, :] @ self._axes)[..., 0, :])
@@ -103,13 +112,15 @@ class AABB(BoundingBox):
     def transformed(self, matrix: ArrayLike) -> "AABB":
         """The box around the eight moved corners. It is cheap, and looser than `world_bounds`."""
         matrices = checked_matrices(matrix)
-        linear = matrices[..., :3, :3]
-        center = (linear @ self.center[..., None])[..., 0] + matrices[..., :3, 3]
+        linear, shift = matrices[..., :3, :3], matrices[..., :3, 3]
+        check_batch_lengths(center=self.center, matrix=shift)
+        center = (linear @ self.center[..., None])[..., 0] + shift
         return AABB(center, (np.abs(linear) @ self.extents[..., None])[..., 0])
 
     def merge(self, other: BoundingBox) -> "AABB":
         """The smallest AABB around both."""
-        reach = self._shadow_of(checked_box(other))
+        self._check_other(other)
+        reach = self._shadow_of(other)
         return box_between(
             np.minimum(self.minimum, other.center - reach), np.maximum(self.maximum, other.center + reach)
         )
@@ -121,9 +132,3 @@ class AABB(BoundingBox):
 
 def box_between(low: Floats, high: Floats) -> AABB:
     return AABB((low + high) / 2, (high - low) / 2)
-
-
-def checked_box(other: BoundingBox) -> BoundingBox:
-    if not isinstance(other, BoundingBox):
-        raise ValueError(f"other must be an AABB or an OBB, not {type(other).__name__}")
-    return other

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from ..base import Floats, Job, Progress, checked_array, cross, finish, read_only, unit
 from ..convex import CORNER_SIGNS, convex_hull_job
-from .aabb import BoundingBox, checked_box
+from .aabb import BoundingBox
 from .box_search import search_job, smallest_boxes_job
 from .calipers import flush_boxes
 from .cloud import ASKEW, Cloud, cloud_job, extremes_job, outline_job, spans_job
@@ -53,7 +53,8 @@ class OBB(BoundingBox):
 
     def merge(self, other: BoundingBox) -> "OBB":
         """The smallest OBB around both. Each must be one box, not a batch."""
-        if self.center.ndim > 1 or checked_box(other).center.ndim > 1:
+        self._check_other(other)
+        if self.center.ndim > 1 or other.center.ndim > 1:
             raise ValueError("OBB.merge takes single boxes, not batches")
         return oriented_bounds(np.concatenate([self.corners, other.corners]))
 

@@ -76,6 +76,8 @@ def test_directx_matrices_act_on_row_vectors(y_up, axes):
         (lambda: transforms.compose(rotation=(0, 0, 0, 0)), "zero quaternion"),
         (lambda: transforms.compose(rotation=(0, 0, 1)), "quaternion"),
         (lambda: transforms.compose(rotation=-np.eye(3)), "mirror"),
+        (lambda: transforms.compose(VECTORS, scale=VECTORS[:7]), "translation has 50, scale has 7"),
+        (lambda: transforms.compose(rotation=np.eye(4), shear=VECTORS), "rotation has 4, shear has 50"),
         (lambda: transforms.transform_points(AFFINE, VECTORS[:7]), "one vector each"),
         (lambda: transforms.transform_points(AFFINE, (0, np.nan, 0)), "finite"),
     ],
