@@ -84,6 +84,8 @@ def result_of(document: Any) -> ScanResult:
         bool(document.get("against_rest")),
         "floating" in document,
     )
+    if not settings.metres_per_unit:
+        raise ValueError("metres_per_unit must not be zero")
     broken: set[str] = set()
     if animation:
         onward, broken = animation["onward"], set(animation["broken"])

@@ -138,7 +138,7 @@ def animated_report(first, last):
 
 def damaged_copies(value):
     """One for each field, list and number within it, and each thing that could be there instead."""
-    yield from (None, [], "0.1", math.inf, math.nan, 10**400)
+    yield from (None, [], "0.1", 0, -1, math.inf, math.nan, 10**400)
     if isinstance(value, dict):
         yield from (value | {name: copy} for name in value for copy in damaged_copies(value[name]))
     elif isinstance(value, list):
