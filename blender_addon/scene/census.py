@@ -1,4 +1,4 @@
-"""The bodies of a reading, as `core.results.match_pairs` asks about them."""
+"""The bodies of a reading, as `core.results.match_findings` asks about them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence

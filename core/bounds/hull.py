@@ -17,7 +17,7 @@ from .progressive_hull import progressive_hulls_job
 
 FEWEST_VERTICES = 4
 
-_OUTLINE = 1_500  # The most extreme points whose hull gives the planes to cut by.
+_OUTLINE = 1_500  # Extreme points, at most. Their hull gives the planes to cut by.
 _DENSE = 20_000  # Points whose whole hull is worth avoiding.
 _MOST_FACES = 600  # That plane cutting makes.
 # The normals of the polytopes that plane cutting starts from, in terms of the smallest box's.

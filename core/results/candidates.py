@@ -16,9 +16,8 @@ from .finding import AnimatedFinding, Finding, FindingKey
 from .sighting import Census, Match, Names, Sighting
 from .site_arrays import EXACT, SKEW, SiteArrays, differences
 
-Present = Mapping[
-    FindingKey, Finding | None
-]  # The pairs to choose from, each with its finding if it has one.
+# The pairs to choose from, each with its finding if it has one.
+Present = Mapping[FindingKey, Finding | None]
 
 _NEAR, _ALIKE = 0.5, 0.05  # Of a body's size: how far it may go, and grow, under another number.
 _WORLD, _HOLDER, _PARTNER = range(3)  # The order of `SiteArrays.viewpoints`.

@@ -1,7 +1,7 @@
 """A quadratic program over many bodies, each of whose constraints joins at most two of them.
 
 It is Mehrotra's predictor-corrector method (1992). Departures: each constraint has its own scale for the
-barrier, so that primal_residual steps converge as long ones do, and gives a little, so that an answer exists.
+barrier, so that short steps converge as long ones do, and gives a little, so that an answer exists.
 The Lagrange multipliers are called forces, which is what they are here.
 """
 
