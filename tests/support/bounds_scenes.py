@@ -1,10 +1,12 @@
 """Looking at bounds in Blender: the objects that Add Bounds makes, and the work that the overlay does."""
 
+from itertools import pairwise
+
 import bmesh
 import bpy
 import numpy as np
 
-from support.clash_scenes import select
+from support.clash_scenes import object_of, prism, select
 
 KINDS = ["AABB", "OBB", "SPHERE", "CAPSULE", "HULL"]
 
@@ -26,25 +28,14 @@ def add_bounds(*objects, **arguments):
     )
 
 
-def point_object(name, points, edges=(), faces=()):
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(points, edges, faces)
-    obj = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
-
-
 def ell(name):
     """Three unit cubes in an L, with the notch at (1.5, 1.5)."""
-    outline = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)]
-    sides = [(i, (i + 1) % 6, (i + 1) % 6 + 6, i + 6) for i in range(6)]
-    points = [(x, y, z) for z in (0, 1) for x, y in outline]
-    return point_object(name, points, faces=[*sides, range(5, -1, -1), range(6, 12)])
+    return prism(name, [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)])
 
 
 def vessel(name, profile):
     """A profile of (radius, height), spun about Z."""
-    obj = point_object(name, [(r, 0, z) for r, z in profile], [(i, i + 1) for i in range(len(profile) - 1)])
+    obj = object_of(name, [(r, 0, z) for r, z in profile], edges=list(pairwise(range(len(profile)))))
     editable = bmesh.new()
     editable.from_mesh(obj.data)
     bmesh.ops.spin(editable, geom=editable.edges[:], axis=(0, 0, 1), angle=2 * np.pi, steps=16)
