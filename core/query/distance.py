@@ -38,7 +38,7 @@ def find_gaps(pairs: MeshPairs, limit: Floats) -> Steps[Proximity]:
     # A beam first: for bodies that touch, it mostly finds all there is to know.
     for beam in _BEAM, 0:
         for found in candidate_faces(
-            pairs.placed, pairs.bodies, reach, closest_only=not beam, beams=[beam], repeatable=True
+            pairs.placed, pairs.bodies, reach, closest_only=not beam, beams=[beam], repeatable=bool(beam)
         ):
             slightly_more = reach * (1 + 1e-6)  # Plane heights are single precision.
             yield from close_in(pairs, closest, face_pairs_among(pairs, found, slightly_more), slightly_more)

@@ -38,7 +38,8 @@ from .traversal import candidate_faces
 
 _MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.
 _FEW = 32  # Candidates for which a thinner first beam would cost more than it saves.
-_BEAMS, _WIDE_BEAMS = (28, 224, 0), (80, 0)  # The last is the full search.
+_TO_EXPLAIN = 4  # Blocking faces. A pose with fewer is nearly free, so it is worth a wider beam.
+_BEAMS, _WIDE_BEAMS = (28, 224, 0), (80, 640, 0)  # The last is the full search.
 
 
 @dataclass(frozen=True)
@@ -164,18 +165,15 @@ class OverlapTest:
         met = met.keep(~blocked[met.pose])
         if not len(met.pose):
             return []
-        pairs, blocking = self._posed(met, shifts), []
+        pairs, blocking, counts = self._posed(met, shifts), [], np.zeros(len(blocked), dtype=np.intp)
         reach = self.gaps(met.bodies) + CORNER * PUSH_SKIN * met.tolerance
-        # So that the faces do not depend on the other poses, only the first beam may end a search for them.
-        stops = -(-len(pairs) // (CHUNK // beams[0])) if explain else np.inf
-        for number, found in enumerate(
-            candidate_faces(pairs.placed, pairs.bodies, reach, beams=beams, repeatable=explain)
-        ):
+        for found in candidate_faces(pairs.placed, pairs.bodies, reach, beams=beams, repeatable=explain):
             if found.shape[1]:
                 near = met.blocking(pairs.only_present(found))
                 blocking.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
                 blocked[blocking[-1].pose] = True
-                reach[blocked.take(met.pose) & (number < stops)] = -1
+                counts += np.bincount(blocking[-1].pose, minlength=len(blocked))
+                reach[counts.take(met.pose) >= (_TO_EXPLAIN if explain else 1)] = -1
             yield
         return blocking
 

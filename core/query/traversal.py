@@ -14,7 +14,7 @@ from ..base import (
     Bools,
     Floats,
     Ints,
-    chunks,
+    chunks_by_weight,
     cross,
     dot,
     golden,
@@ -48,13 +48,15 @@ def candidate_faces(
     Each of the `beams` thins each pair's front to about that many items, and leaves the others to
     the next. The search is complete if the last is 0, which thins nothing.
 
-    If `repeatable`, what the first beam finds for a pair depends on that pair alone, and comes in one batch.
+    If `repeatable`, what each beam finds for a pair depends on that pair alone. A change to its `reach` then
+    counts from the next beam on.
     """
     trees, tree = _TreePairs(placed, bodies), placed.mesh_set.tree
 
     put_off: list[Ints] = []
 
-    def step(beam: int, alone: bool, front: Ints) -> tuple[Ints, Ints]:
+    def step(beam: int, reach: Floats, front: Ints) -> tuple[Ints, Ints]:
+        alone = repeatable and beam > 0
         if closest_only:
             np.minimum.at(reach, front[0] >> 1, trees.some_distance(*front))
         elif not alone and front.shape[1] < 2 * THIN:
@@ -89,20 +91,15 @@ def candidate_faces(
         return trees.larger_first(*front)
 
     put_off.append(trees.roots())
-    if repeatable and beams[0]:
-        roots, (beam, *beams) = put_off.pop(), beams
-        put_off.append(roots[:, :0])
-        for part in chunks(len(reach), max(CHUNK // beam, 1)):
-            front, found = trees.larger_first(*roots[:, part])
-            while front.shape[1]:
-                front, leaves = step(beam, True, front)
-                found = np.hstack([found, leaves])
-            yield found
     for beam in beams:
         start = np.concatenate(put_off, axis=1)
         put_off[:] = [start[:, :0]]
-        yield from trees.descend(
-            start.compress(reach.take(start[0] >> 1) >= 0, axis=1), partial(step, beam, False)
+        start = start.compress(reach.take(start[0] >> 1) >= 0, axis=1)
+        each_step = partial(step, beam, reach.copy() if repeatable else reach)
+        yield from (
+            trees.descend_together(start, each_step, beam)
+            if repeatable and beam
+            else trees.descend(start, each_step)
         )
 
 
@@ -205,6 +202,19 @@ class _TreePairs:
             if counts.max(initial=0) > MOST_FACE_PAIRS:
                 raise too_many_faces(self.placed, self.bodies[:, counts.argmax()], MOST_FACE_PAIRS)
             yield leaves
+
+    def descend_together(
+        self, start: Ints, step: Callable[[Ints], tuple[Ints, Ints]], beam: int
+    ) -> Iterator[Ints]:
+        """Each step takes all of a pair's front, in an order that depends on that pair alone."""
+        start = take_last(start, np.argsort(start[0] >> 1, kind="stable"))
+        ends = np.flatnonzero(np.diff(start[0] >> 1, prepend=-1, append=-1))
+        for part in chunks_by_weight(np.maximum(np.diff(ends), beam), CHUNK):
+            front, found = self.larger_first(*start[:, ends[part.start] : ends[part.stop]])
+            while front.shape[1]:
+                front, leaves = step(front)
+                found = np.hstack([found, leaves])
+            yield found
 
     def widened(self, front: Ints) -> Ints:
         """With the other node split too, untested, where it would be the next to be split."""
