@@ -2,14 +2,12 @@
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, dot, group_any, group_argmax, norm, ranks_in_runs, take_last
+from ..base import Bools, Floats, Ints, Steps, dot, group_any, group_argmax, norm, ranks_in_runs, renumbered, take_last
 from ..mesh import area_vectors, edge_keys, ray_frames
 from ..world import REAL, MeshPairs
 from .overlap import Overlap, surface_fronts, surface_normals
 from .point import cast_rays
 from .scanlines import faces_over_square
-
-_MOST_FACES = 400  # Over the second body. To look for a rim among more costs more than finding none saves.
 
 
 def viewing_directions(overlap: Overlap) -> Floats:
@@ -37,10 +35,11 @@ def behind_surfaces(pairs: MeshPairs, front: Floats, pair: Ints, points: Floats)
     )
 
 
-def may_show_outline(pairs: MeshPairs, front: Floats) -> Steps[Bools]:
+def may_show_outline(pairs: MeshPairs, front: Floats, most: int) -> Steps[Bools]:
     """Whether each first body, a surface seen from `front`, may have a rim or a fold over the second.
 
-    Where it has neither, a path on the second body gets behind it only by crossing it.
+    Where it has neither, a path on the second body gets behind it only by crossing it. One with more than
+    `most` faces over the second body is not looked at.
     """
     placed, (surface, body), count = pairs.placed, pairs.bodies, len(pairs)
     if not count:
@@ -52,11 +51,11 @@ def may_show_outline(pairs: MeshPairs, front: Floats) -> Steps[Bools]:
     to_square = dot(across, to_world[:, None]) / width[:, None]
     to_square[:, 3] += 0.5
     found = []
-    for faces in faces_over_square(placed, surface, to_square, _MOST_FACES):
+    for faces in faces_over_square(placed, surface, to_square, most):
         found.append(faces)
         yield
     pair, face = np.hstack(found)
-    is_crowded = np.bincount(pair, minlength=count) > _MOST_FACES
+    is_crowded = np.bincount(pair, minlength=count) > most
     pair, face = (each[~is_crowded[pair] & placed.is_of(REAL, face)] for each in (pair, face))
     turns_away = dot(surface_normals(pairs, pair, face), front[:, pair]) <= 0
 
@@ -66,7 +65,8 @@ def may_show_outline(pairs: MeshPairs, front: Floats) -> Steps[Bools]:
     seen = dot(across[..., pair], (corners - box[:, 3:, pair])[:, None]) / width[:, None, pair]
     low, high = np.minimum(seen, seen[:, [1, 2, 0]]), np.maximum(seen, seen[:, [1, 2, 0]])
     is_over = ((low <= 0.5) & (high >= -0.5)).all(axis=0)
-    edges = np.array([np.broadcast_to(pair, tail.shape), edge_keys(tail, tail[[1, 2, 0]])])[:, is_over]
-    edges, edge = np.unique(edges, axis=1, return_inverse=True)
-    outline = edges[0, np.bincount(edge.ravel(), side[is_over], edges.shape[1]) != 0]
+    owner = np.broadcast_to(pair, tail.shape)[is_over]
+    edge, _ = renumbered(edge_keys(tail, tail[[1, 2, 0]])[is_over])
+    edge, _ = renumbered(edge.astype(np.int64) * count + owner)
+    outline = owner[np.bincount(edge, side[is_over])[edge] != 0]
     return is_crowded | group_any(np.append(pair[turns_away], outline), count)

@@ -76,7 +76,7 @@ def buried_shares(overlap: Overlap, is_rough: bool = False) -> Steps[Floats]:
     breaks = np.append(start, start[row] + share[row] * out**2)
     # No curve marks where a surface's rim ends what is behind it, so there the samples are finer.
     front, has_rim = viewing_directions(overlap), placed.solid[pairs.bodies[0]] == 0
-    has_rim[has_rim] = yield from may_show_outline(pairs.keep(has_rim), front[:, has_rim])
+    has_rim[has_rim] = yield from may_show_outline(pairs.keep(has_rim), front[:, has_rim], most // 4)
     fewest = np.where(has_rim, max(most // 4, _FEWEST), _FEWEST)
     line_pair, first, weight = cells_between(
         np.append(pair, np.tile(crossed.pair, 2)), breaks, len(pairs), fewest, most

@@ -76,8 +76,8 @@ def fronts(movers: Movers, pairs: MeshPairs) -> Steps[Floats]:
 
     That of a closed room is its inside. A room that is only guessed at has no side to prefer.
     """
-    crossing = yield from find_crossings(pairs, samples=2048)
     side = np.where(np.isin(pairs.bodies[0], movers.closed_rooms), -1, ~movers.is_room[pairs.bodies[0]])
     counts = side * (movers.mover[pairs.bodies[0]] < 0)
-    # The ground outweighs a leaf.
-    return surface_fronts(pairs, crossing) * counts * movers.world.diagonal[pairs.bodies[0]]
+    found, some = np.zeros((3, len(pairs))), pairs.keep(counts != 0)
+    found[:, counts != 0] = surface_fronts(some, (yield from find_crossings(some, samples=2048)))
+    return found * counts * movers.world.diagonal[pairs.bodies[0]]  # The ground outweighs a leaf.
