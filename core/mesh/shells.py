@@ -60,24 +60,30 @@ def find_shells(packed: PackedMeshes, rounding: Floats) -> Steps[Shells]:
 
     normal, volume, moment = _measures(packed.corners())
     area = norm(normal)
-    shell_area = group_sums(shell, area, count)
+    # Faces come in long runs of one shell, and those are quicker to sum.
+    runs = np.flatnonzero(np.diff(shell, prepend=-1))
+
+    def by_shell(values: Floats) -> Floats:
+        return group_sums(shell[runs], np.add.reduceat(values, runs, axis=-1), count)
+
+    shell_area = by_shell(area)
     largest_face = group_argmax(shell, area, count)
     mesh = packed.face_mesh[largest_face]
     caps = _Caps.over(boundary, packed.vertices)
     cap_normal, cap_volume, cap_moment = _measures(cap_corners := caps.corners(packed.vertices))
-    shell_volume = group_sums(shell, volume, count) + group_sums(caps.shell, cap_volume, count)
-    shell_moment = group_sums(shell, moment, count) + group_sums(caps.shell, cap_moment, count)
+    shell_volume = by_shell(volume) + group_sums(caps.shell, cap_volume, count)
+    shell_moment = by_shell(moment) + group_sums(caps.shell, cap_moment, count)
     kind = np.where(np.bincount(caps.shell, minlength=count) > 0, ASSUMED, SOLID).astype(np.int8)
     kind[group_sums(caps.shell, norm(cap_normal), count) >= _HOLE_SHARE * shell_area] = SURFACE
     kind[np.abs(shell_volume) <= SEAM / 10 * shell_area**1.5] = SURFACE  # A two-sided sheet encloses nothing.
-    agreement = group_sums(shell, area * wound, count) / np.maximum(shell_area, TINY)
-    two_sided = 2 * group_sums(shell, area * (wound == 0), count) > shell_area
+    agreement = by_shell(area * wound) / np.maximum(shell_area, TINY)
+    two_sided = 2 * by_shell(area * (wound == 0)) > shell_area
     facing = np.where(np.where(kind == SURFACE, agreement, shell_volume) < 0, -1, 1)
     winding = np.where(np.abs(agreement) > _CLEAR_WINDING, np.sign(facing * agreement), 0)
     boundary_shadows = group_sums(
         caps.shell, np.abs(cross(cap_corners[1] - cap_corners[0], unit(cap_normal))), count
     )
-    shadows = np.where(kind == SURFACE, boundary_shadows, group_sums(shell, np.abs(normal), count))
+    shadows = np.where(kind == SURFACE, boundary_shadows, by_shell(np.abs(normal)))
     yield
 
     is_cap = np.zeros(len(shell), dtype=bool)

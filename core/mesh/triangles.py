@@ -99,9 +99,12 @@ def separating_axes(first: Floats, second: Floats) -> tuple[Floats, Floats]:
 
 def spans_along(axes: Floats, first: Floats, second: Floats) -> Floats:
     """(2, k, n): the least and the most by which the second lies beyond the first along each axis."""
-    ours = dot(axes[:, None], (first - first[:, :1])[:, :, None])
-    theirs = dot(axes[:, None], (second - first[:, :1])[:, :, None])
-    return np.array([theirs.min(axis=0) - ours.max(axis=0), theirs.max(axis=0) - ours.min(axis=0)])
+    a, b, c, d, e = (
+        dot(axes, (corner - first[:, 0])[:, None])
+        for corner in (first[:, 1], first[:, 2], *second.swapaxes(0, 1))
+    )
+    low = np.minimum(np.minimum(c, d), e) - np.maximum(np.maximum(a, b), 0)
+    return np.array([low, np.maximum(np.maximum(c, d), e) - np.minimum(np.minimum(a, b), 0)])
 
 
 def overlap_depth(first: Floats, second: Floats) -> Floats:

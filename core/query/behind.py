@@ -2,7 +2,19 @@
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, Steps, dot, group_any, group_argmax, norm, ranks_in_runs, renumbered, take_last
+from ..base import (
+    Bools,
+    Floats,
+    Ints,
+    Steps,
+    dot,
+    group_any,
+    group_argmax,
+    norm,
+    ranks_in_runs,
+    renumbered,
+    take_last,
+)
 from ..mesh import area_vectors, edge_keys, ray_frames
 from ..world import REAL, MeshPairs
 from .overlap import Overlap, surface_fronts, surface_normals

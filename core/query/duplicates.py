@@ -17,11 +17,13 @@ _DENSE = 20_000
 
 def duplicates(pairs: MeshPairs) -> Steps[Bools]:
     placed, both = pairs.placed, pairs.both_ways()
-    alike: Bools = both.within_box(1.0).reshape(-1, 2).all(axis=1)
+    alike: Bools = pairs.ordered(np.arange(len(pairs)), 0).within_box(1.0)
     if not alike.any():
         return alike
+    alike[alike] = pairs.ordered(np.flatnonzero(alike), 1).within_box(1.0)
     copies = yield from _match_face_for_face(pairs, alike)
     alike &= ~copies
+    both = both.keep(alike[both.pair])
     yield from _rule_out(alike, both.tiled(6), placed.outermost(both.probe).reshape(3, -1))
     for spots, most_faces in (_CENTRE, np.inf), (_ALL_ROUND, _DENSE):
         tried = both.keep(alike[both.pair] & (placed.face_count(both.probe) <= most_faces))

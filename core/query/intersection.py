@@ -50,7 +50,7 @@ def mesh_verdicts(pairs: MeshPairs, clearance: Floats) -> Steps[Verdicts]:
     deepest = Proximity.none(len(pairs))
     for ordered, _, on_skin, _ in shell_probes(pairs.ordered(np.flatnonzero(same), 0)):
         deepest.points[..., ordered.pair] = on_skin  # Copies of a surface have no depth to point at.
-    clash, certain, near = yield from find_clashes(pairs, deepest, known=same)
+    clash, certain, boxes_overlap, near = yield from find_clashes(pairs, deepest, known=same)
     hidden = yield from enclosed(pairs, deepest, ~clash)
     clash = clash | hidden
 
@@ -59,7 +59,7 @@ def mesh_verdicts(pairs: MeshPairs, clearance: Floats) -> Steps[Verdicts]:
     limit = np.maximum(clearance, pairs.tolerance)
     beyond_contacts = (closest.length > FACE_REACH * pairs.tolerance) & (limit > FACE_REACH * pairs.tolerance)
     listed = np.bincount(near.pair, minlength=len(pairs))
-    not_all_listed = (listed > CROWDED) | (listed == 0) & (pairs.box_overlap() <= NO_CLASH * pairs.tolerance)
+    not_all_listed = (listed > CROWDED) | ~boxes_overlap
     if len(further := np.flatnonzero(~clash & (beyond_contacts | not_all_listed))):
         closest.put(further, (yield from find_gaps(pairs.keep(further), limit[further])))
 
@@ -75,6 +75,7 @@ def mesh_verdicts(pairs: MeshPairs, clearance: Floats) -> Steps[Verdicts]:
 class Clashes(NamedTuple):
     clash: Bools  # Copies of a surface aside.
     certain: Bools  # Seen to clash with no guess about holes. Others may be so too.
+    boxes_overlap: Bools
     near: FacePairs  # Of the pairs that do not clash, where their boxes overlap.
 
 
@@ -94,7 +95,7 @@ def find_clashes(pairs: MeshPairs, deepest: Proximity, known: Bools | None = Non
     if len(near):
         yield from probe_shared_faces(pairs, deepest, near)
         clash |= (yield from cross_surfaces(pairs, deepest, near)) | (deepest.length > pairs.tolerance)
-    return Clashes(clash, certain | ~guessed, near)
+    return Clashes(clash, certain | ~guessed, overlap, near)
 
 
 def _kind_of_clash(pairs: MeshPairs, certain: Bools) -> Steps[tuple[Ints, Bools]]:

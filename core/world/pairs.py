@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import PROXY_ERROR, UNDECIDED, Batch, Bools, Floats, Ints, Job, Progress
+from ..base import PROXY_ERROR, UNDECIDED, Batch, Bools, Floats, Ints, Job, Progress, norm
 from ..convex import ConvexShape, Separation, separate_pairs_job
 from ..mesh import Mesh
 from .body import pair_margins
@@ -191,8 +191,9 @@ class OrderedPairs(Batch):
     def within_box(self, slack: float) -> Bools:
         """Whether the probe's outermost points are in the target's box, grown by `slack` tolerances."""
         placed = self.pairs.placed
-        gaps = placed.box_gap(np.tile(self.target, 6), placed.outermost(self.probe).reshape(3, -1))
-        return gaps.reshape(6, -1).max(axis=0) <= slack * self.tolerance
+        points = placed.local(self.target, placed.outermost(self.probe))
+        outside = np.maximum(np.abs(points) - placed.half_size(self.target)[:, None], 0)
+        return norm(outside * placed.scale[:, None, self.target]).max(axis=0) <= slack * self.tolerance
 
 
 def _content(shape: Mesh | ConvexShape) -> Hashable:
