@@ -1,14 +1,17 @@
 """Movers that accepted pairs join to each other, or to something that stays."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ...core import Body
-from ...core.base import Bools, Floats, Ints, finish
+from ...core import Body, world_bounds
+from ...core.base import Bools, Floats, Ints, finish, unit
 from ...core.solve import Overlaps, along_the_surface, in_common
 from .move_group import MoveGroup
 from .move_review import MoveReview
+
+_THINNEST = 1 / 32  # Of its length: the least width that a body counts as having, which bounds the steps.
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,6 @@ class Groups:
         own = move_group.freedom
         self._freedom = np.array([in_common(*own[self.of_mover == k]) for k in range(self.count)])
         self._anchors: list[_Anchor] = []
-        self._overlaps: Overlaps | None = None
         self.reasons: dict[str, str] = {}  # For each mover of an anchored group, why it is held.
         for each, (first, second) in zip(fixed, ends, strict=True):
             if (first < 0) != (second < 0):
@@ -58,25 +60,51 @@ class Groups:
     def anchored(self) -> Bools:
         return np.isin(np.arange(self.count), [anchor.group for anchor in self._anchors])
 
-    def freedom(self, held: Bools) -> Floats:
-        """Anchored groups that are not `held` may move along the surface of what they are in."""
+    @property
+    def freedom(self) -> Floats:
+        """What the locks allow, (groups, 3, 3). Anchored groups may only go along the surface."""
         freedom = self._freedom.copy()
         for anchor in self._anchors:
             allowed = np.zeros((3, 3)) if anchor.push is None else along_the_surface(anchor.push)
             freedom[anchor.group] = in_common(freedom[anchor.group], allowed)
-        freedom[held] = 0
         return freedom
 
-    def disturbed(self, shifts: Floats) -> Bools:
-        """The groups that these shifts, (groups, 3), would leave deeper or less deep in their anchors."""
-        anchors = [anchor for anchor in self._anchors if anchor.push is not None]
-        group = np.array([anchor.group for anchor in anchors], dtype=np.intp)
-        if not shifts[group].any():
-            return np.zeros(self.count, dtype=bool)
-        if self._overlaps is None:
-            pushes, tolerance = (
-                np.array([a.push for a in anchors]).T,
-                np.array([a.tolerance for a in anchors]),
-            )
-            self._overlaps = finish(Overlaps.of([anchor.bodies for anchor in anchors], pushes, tolerance))
-        return np.isin(np.arange(self.count), group[~finish(self._overlaps.are_kept(shifts[group].T))])
+    def freedom_without(self, held: Bools) -> Floats:
+        return np.where(held[:, None, None], 0.0, self.freedom)
+
+    def disturbed(self, shifts: Floats, starts: Floats | float = 0.0) -> Bools:
+        """The groups that would come to be deeper or less deep in their anchors, on the way to these shifts.
+
+        Both arguments are (groups, 3). What a group is anchored in is no obstacle to it, so the straight way
+        is checked in steps of half a body's width. Otherwise it could jump a wall of that mesh, or a hole.
+        """
+        is_disturbed, travel = np.zeros(self.count, dtype=bool), shifts - starts
+        group = np.array([anchor.group for anchor in self._sunk], dtype=np.intp)
+        if not (moves := travel[group].any(axis=1)).any():
+            return is_disturbed
+        widths = np.einsum("nij,jn->ni", self._sizes[moves], np.abs(unit(travel[group[moves]].T))).min(axis=1)
+        steps = int(np.ceil(2 * np.linalg.norm(travel[group[moves]], axis=1) / widths).max())
+        for left in reversed(range(steps)):
+            are_kept = self._overlaps.are_kept((shifts - travel * (left / steps))[group].T)
+            is_disturbed[group[~finish(are_kept)]] = True
+            if is_disturbed[group[moves]].all():
+                break
+        return is_disturbed
+
+    @cached_property
+    def _sunk(self) -> list[_Anchor]:
+        """The anchors that are clashes. The others allow no move at all."""
+        return [anchor for anchor in self._anchors if anchor.push is not None]
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        """Of the boxes round the two bodies of each of `_sunk`, (n, 2, 3)."""
+        boxes = [[world_bounds(body.shape, body.matrix) for body in anchor.bodies] for anchor in self._sunk]
+        sizes = np.array([[box.maximum - box.minimum for box in pair] for pair in boxes])
+        return np.maximum(sizes, _THINNEST * sizes.max(axis=2, keepdims=True))
+
+    @cached_property
+    def _overlaps(self) -> Overlaps:
+        pushes = np.array([anchor.push for anchor in self._sunk]).T
+        tolerance = np.array([anchor.tolerance for anchor in self._sunk])
+        return finish(Overlaps.of([anchor.bodies for anchor in self._sunk], pushes, tolerance))

@@ -103,7 +103,7 @@ def _plan(groups: Groups, review: MoveReview, request: Request, reading: SceneBo
     wanted = review.obstacles(reading)
 
     def holding(held: Bools) -> Job[Moves]:
-        scene = reading.bodies, groups.of_body, groups.freedom(held), request.tolerance
+        scene = reading.bodies, groups.of_body, groups.freedom_without(held), request.tolerance
         return space_out(*scene, request.clearance, wanted, review.needs_gap(reading))
 
     moves = yield from holding(groups.anchored)
@@ -135,7 +135,7 @@ def drop(
         return summary
     review = yield from MoveReview.of(move_group, request)
     groups = Groups(move_group, review, together)
-    directions = groups.freedom(groups.anchored) @ direction
+    directions = groups.freedom_without(groups.anchored) @ direction
     moves = yield from drop_movers(
         reading.bodies, groups.of_body, directions, request.tolerance, offset, review.obstacles(reading)
     )

@@ -88,4 +88,4 @@ def _joints(objects: list[Any], groups: Groups) -> Joints:
             origin[group], (axes[group], own_axis[group]) = obj.matrix_world.translation, free_axes(obj)
         elif any(obj.lock_location) or any(obj.lock_rotation) or why_not_turned(obj):
             axes[group] = 0
-    return Joints(origin, groups.freedom(groups.anchored), axes, own_axis)
+    return Joints(origin, groups.freedom_without(groups.anchored), axes, own_axis)

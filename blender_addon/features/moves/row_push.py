@@ -119,7 +119,7 @@ def _reviewed_push(
     group, name = groups.of_mover[own], move_group.mover_names[own]
     if (groups.of_mover == group).sum() > 1:
         raise ValueError(f"An accepted pair joins {name} to {finding.a}, so moving it cannot part them")
-    push = yield from _push(current, finding, groups.freedom(np.zeros(groups.count, dtype=bool))[group])
+    push = yield from _push(current, finding, groups.freedom[group])
     if push is not None and not groups.disturbed(np.outer(np.arange(groups.count) == group, push)).any():
         return push
     if name in groups.reasons:

@@ -1,22 +1,15 @@
 """Slide: a move that stops at contact and glides along it."""
 
 from contextlib import ExitStack
-from copy import copy
-from itertools import compress
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.props import FloatVectorProperty
 
-from ....core.base import Floats, Job, checked_vector, finish
-from ....core.solve import Slide, in_common
-from ....core.world import World
-from ...edit.anchors import Groups
+from ....core.base import Job, checked_vector, finish
 from ...edit.keying import Starts
-from ...edit.move_group import MoveGroup
-from ...edit.move_review import MoveReview
-from ...scene.request import Request
+from ...edit.sliding import Sliding
 from ...ui.drag import Steering
 from ...ui.job_operator import Outcome, is_navigation
 from ...ui.summary import Summary
@@ -25,64 +18,6 @@ from ...ui.viewport import Viewport
 from . import display
 from .operators import MoveOperator, selection
 from .slide_turn import Turning
-
-_HALVINGS = 8  # Of a step that would disturb an accepted pair.
-
-
-class _Sliding:
-    """The selection on its way. It holds no Blender data."""
-
-    def __init__(self, move_group: MoveGroup, review: MoveReview, slide: Slide, centre: Floats) -> None:
-        self.move_group, self.centre, self.shift = move_group, centre, np.zeros(3)
-        self.review, self._groups = review, Groups(move_group, review, together=True)
-        self._at_start, self.slide = slide, copy(slide)
-        self._freedom = self._groups.freedom(np.zeros(1, dtype=bool))[0]
-
-    @classmethod
-    def of(cls, chosen: list[Any], request: Request) -> Job["_Sliding"]:
-        reading = yield from request.read()
-        move_group = MoveGroup(chosen, reading, together=True)
-        if (move_group.mover < 0).all():
-            reasons = (f"{name} {reason}, so it cannot slide" for name, reason in move_group.held.items())
-            raise ValueError(next(reasons, "Nothing that is selected has a shape to check"))
-        review = yield from MoveReview.of(move_group, request)
-        slide = yield from Slide.of(
-            reading.bodies, move_group.mover >= 0, request.tolerance, review.obstacles(reading)
-        )
-        # An imported object's origin can be far from its shape.
-        world = yield from World.of(list(compress(reading.bodies, move_group.mover >= 0)))
-        return cls(
-            move_group,
-            review,
-            slide,
-            world.centre.mean(axis=1),
-        )
-
-    def start_again(self) -> None:
-        self.slide = copy(self._at_start)
-
-    def towards(self, target: Floats, limit: Floats) -> None:
-        freedom = in_common(self._freedom, limit)
-        if not self._try(target, freedom):
-            reached, beyond = self.slide.shift, target
-            for _ in range(_HALVINGS):
-                middle = (reached + beyond) / 2
-                reached, beyond = (middle, beyond) if self._try(middle, freedom) else (reached, middle)
-        self.shift = self.slide.shift
-        self.move_group.shift(np.tile(self.shift, (len(self.move_group), 1)))
-
-    def finish(self, starts: Starts) -> Summary:
-        summary = Summary("Slid", starts.count_moved())
-        summary.add_reasons(self.move_group.held | ({} if self.shift.any() else self._groups.reasons))
-        return summary
-
-    def _try(self, target: Floats, freedom: Floats) -> bool:
-        """Go on, unless that would leave an accepted pair deeper or less deep."""
-        slide = copy(self.slide)
-        if self._groups.disturbed(slide.towards(target, freedom)[None]).any():
-            return False
-        self.slide = slide
-        return True
 
 
 class ELBOWROOM_OT_slide(MoveOperator):
@@ -101,7 +36,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
     )
 
     _has_begun = False  # The job has finished, and the mouse has taken over.
-    _sliding = None  # A `_Sliding`.
+    _sliding = None  # A `Sliding`.
     _turning = None  # A `Turning`, from R until G.
     _review = None  # A `MoveReview` from before anything has moved.
     _hinge = None  # A `Hinge`, once R has been pressed.
@@ -114,7 +49,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
         leader = _leader(context)
         if follows_mouse and all(leader.lock_location) and not all(leader.lock_rotation):
             return  # A door that is locked to its hinge starts by turning.
-        self._sliding = yield from _Sliding.of(selection(context), self.request(context))
+        self._sliding = yield from Sliding.of(selection(context), self.request(context))
         self._review = self._sliding.review
         if not follows_mouse:
             self._sliding.towards(checked_vector(np.array(self.offset), "offset"), np.eye(3))
@@ -157,7 +92,8 @@ class ELBOWROOM_OT_slide(MoveOperator):
             summary = self._turning.summary()
         else:
             assert self._sliding
-            summary = self._sliding.finish(self._starts)
+            summary = Summary("Slid", self._starts.count_moved())
+            summary.add_reasons(self._sliding.held)
         if review := self._review or (self._turning and self._turning.review):
             finish(review.carry())
         summary.add_unkeyed(self._starts.key())
@@ -177,11 +113,11 @@ class ELBOWROOM_OT_slide(MoveOperator):
             self._begin_turning(context, viewport)
         return {"RUNNING_MODAL"}
 
-    def _begin_sliding(self, context: bpy.types.Context, viewport: Viewport, sliding: _Sliding) -> None:
+    def _begin_sliding(self, context: bpy.types.Context, viewport: Viewport, sliding: Sliding) -> None:
         matrix = np.array(_leader(context).matrix_world)
         matrix[:3, 3] = sliding.centre
         self._sliding, self._turning, self._steering = sliding, None, Steering(matrix, viewport)
-        self._undo.callback(sliding.move_group.restore)
+        self._undo.callback(sliding.restore)
         display.begin(context)
 
     def _begin_turning(self, context: bpy.types.Context, viewport: Viewport) -> None:
@@ -196,7 +132,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
             return self._begin_turning(context, viewport)
         self._turning.catch_up()
         try:
-            sliding = finish(_Sliding.of(selection(context), self.request(context)))
+            sliding = finish(Sliding.of(selection(context), self.request(context)))
         except ValueError as error:
             self.report({"WARNING"}, str(error))
         else:
@@ -222,7 +158,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
         return {"RUNNING_MODAL"}
 
     def _slide(
-        self, context: bpy.types.Context, event: bpy.types.Event, viewport: Viewport, sliding: _Sliding
+        self, context: bpy.types.Context, event: bpy.types.Event, viewport: Viewport, sliding: Sliding
     ) -> Outcome:
         assert context.scene
         steering = self._steering
@@ -242,7 +178,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
         display.show(
             sliding.centre + sliding.shift,
             sliding.centre + target,
-            sliding.slide.contacts,
+            sliding.contacts,
             length + steering.label,
         )
         return {"RUNNING_MODAL"}

@@ -100,3 +100,33 @@ def test_apply_push_takes_along_a_child_that_it_may_overlap(told):
     scan()
     ops.apply_push()
     assert where(crate, handle)[:, 0] == near(2.5, 3) and "Warning" not in told()
+
+
+def box_in_a_level(*parts):
+    """The box is 2 wide, and allowed 0.1 deep in a floor that is one mesh with these other boxes."""
+    floor = meshes.box((20, 20, 1), (0, 0, -0.5))
+    mesh_object("Level", meshes.joined(floor, *(meshes.box(*part) for part in parts)))
+    ops.add_rule(a="Box", b="Level", max_intrusion=0.2)
+    return cube("Box", (0, 0, 0.9))
+
+
+@pytest.mark.parametrize("distance", [4.5, 8, 1000])
+def test_slide_does_not_jump_a_thin_wall_of_the_mesh_that_it_is_allowed_in(distance):
+    box = box_in_a_level(((0.01, 20, 5), (5.005, 0, 2.5)))
+    move("slide", box, offset=(distance, 0, 0))
+    assert where(box) == pytest.approx((4, 0, 0.9), abs=0.01)
+
+
+def test_slide_does_not_jump_a_hole_in_it():
+    box = box_in_a_level(((20, 20, 1), (25, 0, -0.5)))
+    move("slide", box, offset=(20, 0, 0))
+    assert where(box) == pytest.approx((11, 0, 0.9), abs=0.11)
+
+
+def test_a_push_does_not_send_it_through_such_a_wall():
+    box = box_in_a_level(((0.01, 20, 1), (1.5, 0, 0.5)))
+    slab("Roof", (-3, 0, 2.8), (6, 9, 1))  # The nearest way out from under it is 4 along X.
+    scan()
+    with pytest.raises(RuntimeError, match="held by an allowed pair with Level"):
+        ops.apply_push()
+    assert where(box) == near(0, 0, 0.9)
