@@ -2,9 +2,10 @@
 
 | to | use |
 |---|---|
-| move objects | `move_group`, within `locks`, `move_review` and `anchors`, then `keying`. `moves` does so |
+| shift objects | `move_group`, within `locks`, `move_review` and `anchors`. `dropping` does so |
 | turn an object or a bone | `hinge`, by as much as `swing` finds free. `rotation_limit` keeps it there |
-| move and turn them freely | `poses`. `settling` does so |
+| move and turn them freely, put them back, or key them | `poses`. `settling` does so |
+| scan what a move came to | `moves` |
 | reshape a mesh | `mesh_edit`, with `cage` for where its vertices are shown. `grab` and `clipping` do so |
 | change sliders | `shape_keys`, `seams` |
 | add colliders | `bound_objects`, with `collider_names` and `collider_colors`. `replacing` does so |

@@ -1,7 +1,9 @@
 """Movers that accepted pairs join to each other, or to something that stays."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -41,7 +43,7 @@ class Groups:
         self.of_mover: Ints = np.unique(label, return_inverse=True)[1]
         self.of_body: Ints = np.append(self.of_mover, -1)[move_group.mover]
         self.count = int(self.of_mover.max(initial=-1)) + 1
-        own = move_group.freedom
+        self._names, own = move_group.mover_names, move_group.freedom
         self._freedom = np.array([in_common(*own[self.of_mover == k]) for k in range(self.count)])
         self._anchors: list[_Anchor] = []
         self.reasons: dict[str, str] = {}  # For each mover of an anchored group, why it is held.
@@ -51,10 +53,16 @@ class Groups:
                 bodies = each.bodies if first < 0 else (each.bodies[1], each.bodies[0])
                 push = push if first < 0 or push is None else -push
                 self._anchors.append(_Anchor(group, bodies, push, each.finding.tolerance))
-                for mover in np.flatnonzero(self.of_mover == group).tolist():
-                    self.reasons[move_group.mover_names[mover]] = (
-                        f"is held by an {each.word} pair with {bodies[0].name}"
-                    )
+                for name in compress(self._names, self.of_mover == group):
+                    self.reasons[name] = f"is held by an {each.word} pair with {bodies[0].name}"
+
+    def names(self, groups: Bools) -> set[str]:
+        """Of the movers in these groups."""
+        return set(compress(self._names, groups[self.of_mover]))
+
+    def holding(self, names: Collection[str]) -> Bools:
+        """The groups that have a mover with one of these names."""
+        return np.isin(np.arange(self.count), self.of_mover[[name in names for name in self._names]])
 
     @property
     def anchored(self) -> Bools:

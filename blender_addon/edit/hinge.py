@@ -11,8 +11,8 @@ from mathutils import Euler, Quaternion
 from ...core.base import Floats, unit
 from ...core.world import turn_about
 from ..scene.objects import find_objects, unique_name
-from .keying import key_moves
-from .poses import ROTATION_PATHS, quaternion_of
+from .locks import active_constraints
+from .rotations import channels_of, is_euler, quaternion_of, rotation_path
 
 _NOISE = 1e-5  # In radians: what single precision leaves of a rotation that is none.
 _STRIDE = 0.1  # In radians. Steps this short keep Euler angles continuous, and find a constraint's limits.
@@ -38,7 +38,7 @@ class Hinge:
         signs = np.sign(np.array(owner.scale) * (1 if bone else np.array(obj.delta_scale)))
         frame = np.nan_to_num(matrix[:3, :3] * signs)
         direction = unit(frame[:, index]) * np.sign(np.linalg.det(frame))
-        start = tuple(getattr(owner, ROTATION_PATHS.get(mode, "rotation_euler")))
+        start = channels_of(owner)
         return cls(obj.session_uid, bone, bone or unique_name(obj), index, mode, start, matrix, direction)
 
     @property
@@ -51,7 +51,7 @@ class Hinge:
 
     @property
     def path(self) -> str:
-        return ROTATION_PATHS.get(self.mode, "rotation_euler")
+        return rotation_path(self.mode)
 
     @property
     def object(self) -> Any:
@@ -69,15 +69,6 @@ class Hinge:
 
     def restore(self) -> None:
         self._set(self.start)
-
-    def changed(self) -> list[int]:
-        """The channels that are no longer as they were."""
-        return np.flatnonzero(np.array(getattr(self.owner, self.path)) != self.start).tolist()
-
-    def key(self) -> list[str]:
-        """Call it once an object's turn is final. Names it if the animation will take the turn back."""
-        moved = {self.object: channels} if (channels := self.changed()) else {}
-        return [self.name for _ in key_moves(moved, self.path)]
 
     def motion(self, angle: float) -> Floats:
         return turn_about(self.origin, self.axis, angle)
@@ -100,7 +91,7 @@ class Hinge:
 
     def allowed(self, angle: float) -> float:
         """As much of an angle as its constraints let it turn."""
-        if not any(each.enabled and each.influence for each in self.owner.constraints):
+        if not active_constraints(self.owner):
             return angle
         try:
             reached = 0.0
@@ -109,11 +100,7 @@ class Hinge:
                     while abs(beyond - reached) > _NOISE / 10:
                         middle = (reached + beyond) / 2
                         reached, beyond = (middle, beyond) if self.follows(middle) else (reached, middle)
-                    return (
-                        math.copysign(max(abs(reached) - _NOISE, 0), angle)
-                        if abs(reached) > 3 * _NOISE
-                        else 0.0
-                    )
+                    return reached - math.copysign(_NOISE, angle) if abs(reached) > 3 * _NOISE else 0.0
                 reached = beyond
             return angle
         finally:
@@ -123,9 +110,9 @@ class Hinge:
         """Whether a turn would change a channel that is locked."""
         owner, mode = self.owner, self.mode
         locks = list(owner.lock_rotation)
-        if mode in ROTATION_PATHS and owner.lock_rotations_4d:
+        if not is_euler(mode) and owner.lock_rotations_4d:
             locks.insert(0, owner.lock_rotation_w)
-        elif mode in ROTATION_PATHS:
+        elif not is_euler(mode):
             mode = "XYZ"  # Blender then applies the locks to Euler angles.
         if not any(locks):
             return False
@@ -136,7 +123,7 @@ class Hinge:
 
     def _set(self, channels: tuple[float, ...]) -> None:
         owner = self.owner
-        if tuple(getattr(owner, self.path)) != channels:
+        if channels_of(owner) != channels:
             setattr(owner, self.path, channels)
         bpy.context.evaluated_depsgraph_get()
 

@@ -1,14 +1,12 @@
-"""Where objects were before a move, keys for the move, and whether the animation will take it back."""
+"""Keys for a move, and whether the animation will take the move back."""
 
 from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ..scene.animation.curves import curves_of, strips_in
-from ..scene.objects import find_objects, unique_name
 
 # With these on, a move of no length would still rewrite meshes or other objects.
 _OPTIONS_OF_MOVE = (
@@ -18,7 +16,7 @@ _OPTIONS_OF_MOVE = (
 )
 
 
-def key_moves(moved: Mapping[Any, Collection[int]], path: str = "location") -> list[Any]:
+def key_moves(moved: Mapping[Any, Collection[int]], path: str) -> list[Any]:
     """Key each object if Auto Keying says so. Given the axes that changed, returns those left unkeyed.
 
     `path` is the location, or one of the forms of the rotation.
@@ -87,38 +85,3 @@ def _animated(obj: Any, path: str) -> set[int]:
 
 def _curves(player: Any, path: str) -> list[Any]:
     return [each for each in curves_of(player) if each.data_path == path and not (each.mute or each.is_empty)]
-
-
-_ROUNDING = 4 * float(np.finfo(np.float32).eps)  # Of the largest coordinate.
-
-
-class Starts:
-    """It holds no Blender data."""
-
-    def __init__(self, objects: Collection[Any]) -> None:
-        bpy.context.evaluated_depsgraph_get()
-        self._places = {obj.session_uid: (np.array(obj.location), _in_world(obj)) for obj in objects}
-
-    def count_moved(self) -> int:
-        """A child whose location only makes up for its parent's move is not counted."""
-        count = 0
-        for uid, obj in find_objects(self._places.keys()).items():
-            location, start = self._places[uid]
-            rounding = (
-                _ROUNDING * np.abs(np.array([location, obj.location[:], start])).max() if obj.parent else 0.0
-            )
-            count += bool(np.abs(_in_world(obj) - start).max() > rounding)
-        return count
-
-    def key(self) -> list[str]:
-        """Call it once the move is final. Names those whose move the animation will take back."""
-        changed = {
-            obj: axes
-            for uid, obj in find_objects(self._places.keys()).items()
-            if (axes := np.flatnonzero(np.array(obj.location) != self._places[uid][0]).tolist())
-        }
-        return [unique_name(obj) for obj in key_moves(changed)]
-
-
-def _in_world(obj: Any) -> Any:
-    return np.array(obj.matrix_world.translation)

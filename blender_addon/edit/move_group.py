@@ -48,17 +48,17 @@ class MoveGroup:
         self.unread: dict[str, str] = {}  # And why each that was skipped has no body.
         self.names = sorted(map(unique_name, chosen))
         places = {name: place for place, name in enumerate(self.names)}
-        groups = {obj: places[unique_name(obj)] for obj in chosen}
-        group_of = {uid: _inherited(obj, groups) for uid, obj in objects.items()}
-        with_bodies = set(group_of.values())
+        place_of = {obj: places[unique_name(obj)] for obj in chosen}
+        self._chosen_of = {uid: _inherited(obj, place_of) for uid, obj in objects.items()}
+        with_bodies = set(self._chosen_of.values())
         skipped = {name: reason for name, reason, _ in reading.skipped}
 
         numbers: dict[Any, int] = {}
-        for obj in sorted(chosen, key=lambda obj: (depth_of(obj), groups[obj])):
-            name, carrier = self.names[groups[obj]], _inherited(obj.parent, numbers)
+        for obj in sorted(chosen, key=lambda obj: (depth_of(obj), place_of[obj])):
+            name, carrier = self.names[place_of[obj]], _inherited(obj.parent, numbers)
             if together and carrier >= 0:
                 continue
-            if not together and groups[obj] not in with_bodies:
+            if not together and place_of[obj] not in with_bodies:
                 if name in skipped:
                     self.unread[name] = skipped[name]
                 continue
@@ -78,7 +78,6 @@ class MoveGroup:
             )
 
         mover_of = {uid: _inherited(obj, numbers) for uid, obj in objects.items()}
-        self._group_of = group_of
         self.mover: Ints = np.array([mover_of[owner] for owner in owners], dtype=np.intp)  # Per body, or -1.
 
     def __len__(self) -> int:
@@ -96,15 +95,21 @@ class MoveGroup:
     def mover_uids(self) -> list[int]:
         return [mover.uid for mover in self._movers]
 
+    @property
+    def objects(self) -> list[Any]:
+        """The movers, in order. Valid for the current event only."""
+        found = find_objects(set(self.mover_uids))
+        return [found[uid] for uid in self.mover_uids]
+
     def movers_of(self, uids: Collection[int]) -> dict[int, int]:
         """The mover that each of these objects goes with, or -1."""
         objects = find_objects({*uids, *self.mover_uids})
         numbers = {objects[uid]: number for number, uid in enumerate(self.mover_uids) if uid in objects}
         return {uid: _inherited(objects.get(uid), numbers) for uid in uids}
 
-    def groups(self, reading: SceneBodies) -> Ints:
+    def chosen_of(self, reading: SceneBodies) -> Ints:
         """For each body, the place in `names` of the nearest chosen object at or above it, or -1."""
-        return np.array([self._group_of.get(each.owner, -1) for each in reading.instances], dtype=np.intp)
+        return np.array([self._chosen_of.get(each.owner, -1) for each in reading.instances], dtype=np.intp)
 
     def shift(self, shifts: Floats) -> None:
         """Put each mover this far, in the world, from where it started."""

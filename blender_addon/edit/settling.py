@@ -9,13 +9,14 @@ import numpy as np
 
 from ...core.base import Floats, Job
 from ...core.solve import Joints, settle_movers
-from ..scene.objects import find_objects, unique_name
+from ..scene.objects import unique_name
 from ..scene.request import Request
 from ..ui.summary import Summary
 from .anchors import Groups
+from .locks import free_axes, why_not_turned
 from .move_review import MoveReview
-from .moves import ROOMS, body_names, group_to_move, meetings, named
-from .poses import Poses, free_axes, why_not_turned
+from .moves import ROOMS, body_names, clashing, findings_of, group_to_move
+from .poses import Poses
 
 _FRAME_SECONDS = 0.04
 
@@ -23,15 +24,15 @@ _FRAME_SECONDS = 0.04
 def settle(chosen: Collection[Any], request: Request, friction: float, is_shown: bool) -> Job[Summary]:
     """With `is_shown`, the objects follow the solver as it goes."""
     reading = yield from request.read()
-    move_group = group_to_move(chosen, reading, None)
+    move_group = group_to_move(chosen, reading)
     summary, reasons = Summary("Settled", 0), move_group.held | move_group.unread
     if not len(move_group):
         summary.add_reasons(reasons)
         return summary
     review = yield from MoveReview.of(move_group, request)
     groups = Groups(move_group, review)
-    objects = list(map(find_objects(set(move_group.mover_uids)).__getitem__, move_group.mover_uids))
-    poses, joints, shown_at = Poses(move_group.mover_uids), _joints(objects, groups), 0.0
+    objects = move_group.objects
+    poses, joints, shown_at = Poses(objects), _joints(objects, groups), 0.0
 
     def show(motions: Floats) -> None:
         nonlocal shown_at
@@ -45,36 +46,27 @@ def settle(chosen: Collection[Any], request: Request, friction: float, is_shown:
         settled = yield from settle_movers(*scene, friction, review.obstacles(reading), show)
         poses.move(settled.motions[groups.of_mover])
         rooms = body_names(reading, settled.rooms)
-        met = yield from meetings(move_group, review, request, (yield from request.read()), rooms)
+        met = yield from findings_of(move_group, review, request, (yield from request.read()), rooms)
 
-        masks = settled.is_unsupported, settled.has_fallen, settled.is_wedged, settled.is_restless
-        has_moved = (settled.motions != np.eye(4)).any(axis=(1, 2))
-        is_touching = np.isin(
-            np.arange(groups.count),
-            groups.of_mover[np.isin(move_group.mover_names, [name for name, _ in met])],
-        )
-        unsupported, fallen, wedged, restless, moved, adrift = (
-            named(move_group, mask[groups.of_mover]) for mask in (*masks, has_moved, ~is_touching)
-        )
-        held = {
-            name: why for name, why in review.ignored(move_group).items() if name in unsupported
-        } | groups.reasons
+        unsupported = groups.names(settled.is_unsupported)
+        moved = groups.names((settled.motions != np.eye(4)).any(axis=(1, 2)))
+        in_contact = groups.names(groups.holding({name for name, _ in met}))
+        ignored = {name: why for name, why in review.ignored(move_group).items() if name in unsupported}
+        held = ignored | groups.reasons
+
         summary = Summary("Settled", len(moved))
         summary.add("Nothing to land on", unsupported - held.keys())
-        summary.add("Fell off the world, and put back", fallen)
-        summary.add("No room to get out of a clash", wedged)
-        summary.add("Still moving, so settle again", restless)
-        summary.add(
-            "Landed in a clash", moved & {name for name, found in met if found.is_clash and not found.assumed}
-        )
-        summary.add("Could not be placed in contact", moved & adrift)
+        summary.add("Fell off the world, and put back", groups.names(settled.has_fallen))
+        summary.add("No room to get out of a clash", groups.names(settled.is_wedged))
+        summary.add("Still moving, so settle again", groups.names(settled.is_restless))
+        summary.add("Landed in a clash", moved & clashing(met))
+        summary.add("Could not be placed in contact", moved - in_contact)
         summary.add_reasons(reasons | held)
         summary.add(
             "Not turned", [f"{unique_name(obj)} {why}" for obj in objects if (why := why_not_turned(obj))]
         )
         summary.add(ROOMS, rooms)
-        for channel, unkeyed in zip(("location", "rotation"), poses.key(), strict=True):
-            summary.add_unkeyed(list(map(unique_name, unkeyed)), channel)
+        summary.add_unkeyed(poses.key())
         undo.pop_all()
     return summary
 

@@ -67,9 +67,6 @@ class Sliding:
                 reached, beyond = (middle, beyond) if self._try(middle, freedom) else (reached, middle)
         self._move_group.shift(np.tile(self.shift, (len(self._move_group), 1)))
 
-    def restore(self) -> None:
-        self._move_group.restore()
-
     def _try(self, target: Floats, freedom: Floats) -> bool:
         """Go on, unless that would make an accepted pair deeper or less deep."""
         slide = copy(self._slide)

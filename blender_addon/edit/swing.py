@@ -7,6 +7,7 @@ The hinge is given a trial turn, and what followed it is what turns.
 import math
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -20,8 +21,10 @@ from ..scene.stored_review import read_review
 from ..ui.summary import Summary
 from ..ui.wording import angle_text
 from .hinge import Hinge
+from .locks import active_constraints
 from .move_review import MoveReview, in_the_way_of_a_turn
 from .moves import ROOMS
+from .poses import Poses
 
 _TRIALS = (0.3, -0.3, 0.03, -0.03)  # In radians. A constraint may allow only some.
 _RIGID = 1e-3  # Of its travel: a vertex that strays less from a rigid turn makes one.
@@ -53,8 +56,8 @@ class Swing:
             raise HeldError(hinge, "has zero scale")
         reading = yield from request.read()
         parts, irregular = _split(reading, *_trial_turn(hinge, request))
-        bodies = [body for body, _, _ in parts]
-        moving, source = (np.array([part[k] for part in parts]) for k in (1, 2))
+        bodies = [part.body for part in parts]
+        moving, source = np.array([part.turns for part in parts]), np.array([part.source for part in parts])
         if not moving.any():
             reasons = "".join(f". {name} {why}" for name, why, _ in reading.skipped if name == hinge.name)
             raise ValueError(f"Nothing that turns rigidly with {hinge.name} has a shape to check{reasons}")
@@ -76,13 +79,8 @@ class Swing:
             },
             ROOMS: set(free.rooms),
         }
-        return cls(
-            hinge,
-            free,
-            _tip([body for body, turns, _ in parts if turns], hinge),
-            {each.owner for each in turning},
-            troubles,
-        )
+        tip = _tip([part.body for part in parts if part.turns], hinge)
+        return cls(hinge, free, tip, {each.owner for each in turning}, troubles)
 
     def stop(self, angle: float) -> TurnStop | None:
         """What is in the way of a turn that way."""
@@ -132,13 +130,13 @@ def turn_to_contact(hinge: Hinge, request: Request, wish: float) -> Job[Summary]
         summary = swing.summary("Turned 0 objects")
         summary.add(f"Nothing is in the way about the {hinge.letter} axis of", [hinge.name])
         return summary
-    review = yield from swing.review(request)
+    review, start = (yield from swing.review(request)), Poses([hinge.object])
     with ExitStack() as undo:
         undo.callback(hinge.restore)
         hinge.turn(angle)
         yield from review.carry()
         summary = swing.turned(angle, wish)
-        summary.add_unkeyed(hinge.key(), "rotation")
+        summary.add_unkeyed(start.key())
         undo.pop_all()
     return summary
 
@@ -152,23 +150,29 @@ def _trial_turn(hinge: Hinge, request: Request) -> tuple[SceneBodies, Floats]:
         is_still = hinge.shown_angle() is not None
     finally:
         hinge.restore()
-    if any(each.enabled and each.influence for each in hinge.owner.constraints):
+    if active_constraints(hinge.owner):
         raise HeldError(hinge, "is held by a constraint")
+    if hinge.object.hide_viewport:  # Blender then does not work out where it is.
+        raise HeldError(hinge, "is disabled in viewports")
     if is_still or hinge.bone:
         raise HeldError(hinge, "is posed by a driver, a simulation or the rest of its rig")
     raise HeldError(hinge, "would be stretched by its parent's uneven scale")
 
 
-def _split(
-    before: SceneBodies, after: SceneBodies, motion: Floats
-) -> tuple[list[tuple[Body, bool, int]], set[str]]:
-    """Each rigid part, with whether it turns and which body it is of, and the names of those that bend."""
+class _RigidPart(NamedTuple):
+    body: Body
+    turns: bool
+    source: int  # The body of the reading that it is all or part of.
+
+
+def _split(before: SceneBodies, after: SceneBodies, motion: Floats) -> tuple[list[_RigidPart], set[str]]:
+    """The parts that turn or stay as a whole, and the names of the bodies that bend."""
     later = {body.name: body for body in after.bodies}
     parts, irregular = [], set()
     for index, body in enumerate(before.bodies):
         moved, mesh = later.get(body.name, body), body.shape
         if moved.shape is mesh and moved.matrix.tobytes() == body.matrix.tobytes():
-            parts.append((body, False, index))
+            parts.append(_RigidPart(body, False, index))
             continue
         assert isinstance(mesh, Mesh) and isinstance(moved.shape, Mesh)
         is_remeshed = moved.shape.vertices.shape != mesh.vertices.shape
@@ -180,15 +184,14 @@ def _split(
         slack = _RIGID * travel + 8 * ROUNDING * max(np.abs(start).max(), np.abs(body.matrix[:3, 3]).max())
         turns, stays = ((norm(end - each) <= slack)[mesh.triangles].all(axis=1) for each in (turned, start))
         if turns.all() or stays.all():
-            parts.append((body, bool(turns.all()), index))
+            parts.append(_RigidPart(body, bool(turns.all()), index))
             continue
         if not (turns | stays).all():
             irregular.add(body.name)
         for faces, is_turning in (turns, True), (stays & ~turns, False):
             if faces.any():
-                parts.append(
-                    (replace(body, shape=Mesh(mesh.vertices, mesh.triangles[faces])), is_turning, index)
-                )
+                part = replace(body, shape=Mesh(mesh.vertices, mesh.triangles[faces]))
+                parts.append(_RigidPart(part, is_turning, index))
     return parts, irregular
 
 

@@ -1,4 +1,4 @@
-"""What a move tells the user. It is one message, because the status bar shows only the last."""
+"""What an operator tells the user. It is one message, because the status bar shows only the last."""
 
 from collections.abc import Collection, Mapping
 
@@ -23,8 +23,9 @@ class Summary:
         """Why objects were left where they are."""
         self.add("Not moved", [f"{name} {reason}" for name, reason in reasons.items()])
 
-    def add_unkeyed(self, names: Collection[str], channel: str = "location") -> None:
-        self.add(f"Insert a {channel} key, or the move is lost when the frame changes", names)
+    def add_unkeyed(self, by_channel: Mapping[str, Collection[str]]) -> None:
+        for channel, names in by_channel.items():
+            self.add(f"Insert a {channel} key, or the move is lost when the frame changes", names)
 
     def report(self, operator: bpy.types.Operator) -> None:
         operator.report(

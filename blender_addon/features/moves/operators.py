@@ -8,7 +8,7 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
 
 from ....core.base import Job, checked_direction
 from ....core.solve import FRICTION
-from ...edit import moves, settling
+from ...edit import dropping, separating, settling
 from ...edit.locks import along_axes
 from ...findings.settings import CLEARANCE, SHAPE, TOLERANCE, settings_of
 from ...scene.bodies import View
@@ -70,7 +70,7 @@ class ELBOWROOM_OT_separate(MoveOperator):
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         request = self.request(context, self.shape, self.gap)
-        summary = yield from moves.separate(selection(context), request, along_axes(self.along))
+        summary = yield from separating.separate(selection(context), request, along_axes(self.along))
         summary.report(self)
 
 
@@ -94,7 +94,7 @@ class ELBOWROOM_OT_drop(MoveOperator):
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         direction = checked_direction(np.array(self.direction), "Direction")
-        summary = yield from moves.drop(selection(context), self.request(context), direction, self.offset)
+        summary = yield from dropping.drop(selection(context), self.request(context), direction, self.offset)
         summary.report(self)
 
 

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ....core.base import Job
-from ...edit import moves
+from ...edit import dropping
 from ...findings import store
 from ...scene.objects import find_objects
 from ...scene.request import Request, Scope
@@ -43,7 +43,7 @@ class ELBOWROOM_OT_drop_floating(JobOperator):
         if other := next((n for n, owner in owner_of.items() if owner in owners and n not in names), None):
             raise ValueError(f"It is in one object with {other}, so it cannot be dropped by itself")
         chosen, down = list(find_objects(owners).values()), np.array([0.0, 0.0, -1.0])
-        summary = yield from moves.drop(chosen, request, down, 0.0, together=True)
+        summary = yield from dropping.drop(chosen, request, down, 0.0, together=True)
         if not isinstance(current.tracker, Follower):
             how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
             bpy.ops.elbowroom.rescan(how, animated=False)  # type: ignore[attr-defined]

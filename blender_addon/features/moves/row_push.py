@@ -11,9 +11,9 @@ from ....core import Finding
 from ....core.base import Floats, Job, finish
 from ....core.solve import Movers, allows, separate_movers
 from ...edit.anchors import Groups
-from ...edit.keying import Starts
 from ...edit.move_group import MoveGroup
 from ...edit.move_review import MoveReview
+from ...edit.poses import Poses
 from ...findings import store
 from ...findings.kept import Pair, StillScan
 from ...scene.objects import find_objects, unique_name
@@ -54,12 +54,12 @@ class ELBOWROOM_OT_apply_push(JobOperator):
         move_group, own = _move_group(current, finding)
         review = yield from MoveReview.of(move_group, replace(current.request, clearance=0.0))
         push = yield from _reviewed_push(current, finding, review, move_group, own)
-        starts = Starts(find_objects(move_group.mover_uids).values())
+        start = Poses(move_group.objects)
         move_group.shift(np.outer(np.arange(len(move_group)) == own, push))
         finish(review.carry())
         length = format_distance(float(np.linalg.norm(push)), context.scene)
         summary = Summary(f"Moved {move_group.mover_names[own]} by {length}")
-        summary.add_unkeyed(starts.key())
+        summary.add_unkeyed(start.key())
         if not isinstance(current.tracker, Follower):
             how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
             bpy.ops.elbowroom.rescan(how, animated=False)  # type: ignore[attr-defined]

@@ -1,6 +1,5 @@
 """Slide: a move that stops at contact and glides along it."""
 
-from contextlib import ExitStack
 from typing import Any
 
 import bpy
@@ -8,9 +7,9 @@ import numpy as np
 from bpy.props import FloatVectorProperty
 
 from ....core.base import Job, checked_vector, finish
-from ...edit.keying import Starts
+from ...edit.poses import Poses
 from ...edit.sliding import Sliding
-from ...ui.drag import Steering
+from ...ui.drag import is_key_press
 from ...ui.job_operator import Outcome, is_navigation
 from ...ui.summary import Summary
 from ...ui.units import format_distance
@@ -18,6 +17,7 @@ from ...ui.viewport import Viewport
 from . import display
 from .operators import MoveOperator, selection
 from .slide_turn import Turning
+from .steering import Steering
 
 
 class ELBOWROOM_OT_slide(MoveOperator):
@@ -39,13 +39,12 @@ class ELBOWROOM_OT_slide(MoveOperator):
     _sliding = None  # A `Sliding`.
     _turning = None  # A `Turning`, from R until G.
     _review = None  # A `MoveReview` from before anything has moved.
-    _hinge = None  # A `Hinge`, once R has been pressed.
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         follows_mouse = self._follows_mouse(context)
         if not follows_mouse and not self.properties.is_property_set("offset"):
             raise ValueError("Start Slide in a 3D viewport, or give an offset")
-        self._starts, self._undo = Starts(selection(context)), ExitStack()
+        self._start = Poses(selection(context))
         leader = _leader(context)
         if follows_mouse and all(leader.lock_location) and not all(leader.lock_rotation):
             return  # A door that is locked to its hinge starts by turning.
@@ -85,20 +84,18 @@ class ELBOWROOM_OT_slide(MoveOperator):
             self._turning.stop()
         if self._has_begun and display.is_on():
             display.end()
-            self._undo.close()
+            self._start.restore()
 
     def _finish(self) -> None:
         if self._turning:
             summary = self._turning.summary()
         else:
             assert self._sliding
-            summary = Summary("Slid", self._starts.count_moved())
+            summary = Summary("Slid", self._start.count_moved())
             summary.add_reasons(self._sliding.held)
         if review := self._review or (self._turning and self._turning.review):
             finish(review.carry())
-        summary.add_unkeyed(self._starts.key())
-        if self._hinge:
-            summary.add_unkeyed(self._hinge.key(), "rotation")
+        summary.add_unkeyed(self._start.key())
         summary.report(self)
 
     def _follows_mouse(self, context: bpy.types.Context) -> bool:
@@ -117,14 +114,11 @@ class ELBOWROOM_OT_slide(MoveOperator):
         matrix = np.array(_leader(context).matrix_world)
         matrix[:3, 3] = sliding.centre
         self._sliding, self._turning, self._steering = sliding, None, Steering(matrix, viewport)
-        self._undo.callback(sliding.restore)
         display.begin(context)
 
     def _begin_turning(self, context: bpy.types.Context, viewport: Viewport) -> None:
         display.begin(context, turning=True)
         self._turning = Turning(_leader(context), self.request(context), viewport)
-        self._undo.callback(self._turning.hinge.restore)
-        self._hinge = self._hinge or self._turning.hinge  # The first knows where the rotation started.
 
     def _switch(self, context: bpy.types.Context, viewport: Viewport) -> None:
         """From sliding to turning or back. Each goes on from where the other left off."""
@@ -145,10 +139,10 @@ class ELBOWROOM_OT_slide(MoveOperator):
         if pressed in ("RET", "NUMPAD_ENTER", "SPACE") or (pressed == "LEFTMOUSE" and not event.alt):
             if self._turning:
                 self._turning.catch_up()
-            has_moved = self._starts.count_moved() or (self._hinge and self._hinge.changed())
+            has_moved = self._start.count_moved() or self._start.has_turned()
             return {"FINISHED"} if has_moved else {"CANCELLED"}
         viewport = Viewport.of(context, event)
-        if pressed == ("G" if self._turning else "R") and not (event.ctrl or event.oskey):
+        if is_key_press(event) and event.type == ("G" if self._turning else "R"):
             self._switch(context, viewport)
         elif self._turning:
             if not self._turning.steer(event, viewport) and is_navigation(event):

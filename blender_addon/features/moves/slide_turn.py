@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ...edit.hinge import Hinge, usual_axis
 from ...edit.move_review import MoveReview
 from ...edit.swing import Swing, unlocked_swing
 from ...scene.request import Request
 from ...ui.background import BackgroundTask
-from ...ui.drag import PRECISE, Drag
+from ...ui.drag import PRECISE, TypedNumber, is_key_press
 from ...ui.drawing import Item, Labels, Lines, colors
 from ...ui.summary import Summary
 from ...ui.viewport import Viewport
@@ -31,7 +30,7 @@ class Turning:
         unlocked = [each for each in self._hinges.values() if not each.is_locked()]
         facing = max(unlocked, key=lambda each: abs(each.axis @ viewport.axes[2]), default=None)
         self.hinge = facing or self._hinges[usual_axis(obj)]
-        self._keys = Drag(self.hinge.origin, np.eye(4), lambda: np.zeros(3), viewport)  # For typed numbers.
+        self._typed = TypedNumber()
         self._bearing: float | None = self._mouse_bearing(viewport)
         self._swept, self._to_viewer = 0.0, viewport.axes[2]
         self._use(self.hinge.letter)
@@ -46,9 +45,9 @@ class Turning:
             self._swept += step * (PRECISE if event.shift else 1.0)
             self._bearing = bearing
         elif event.type in ("X", "Y", "Z"):
-            if event.value == "PRESS" and event.type != self.hinge.letter and not (event.ctrl or event.oskey):
+            if is_key_press(event) and event.type != self.hinge.letter:
                 self._use(event.type)
-        elif event.type == "N" or not self._keys.press(event, viewport):
+        elif not self._typed.press(event):
             if event.type.endswith("MOUSE"):
                 self._bearing = None  # While the view is being changed, the mouse's travel is not ours.
             return False
@@ -73,8 +72,8 @@ class Turning:
 
     @property
     def _wish(self) -> float:
-        if self._keys.typed:
-            return math.radians(self._keys.number())
+        if self._typed:
+            return math.radians(self._typed.value)
         return self._swept if self.hinge.axis @ self._to_viewer >= 0 else -self._swept
 
     def _use(self, axis: str) -> None:
@@ -108,7 +107,7 @@ class Turning:
             return
         self._angle = min(max(self._wish, self._ends[0]), self._ends[1])
         self.hinge.turn(self._angle)
-        typed = f" [{self._keys.typed}]" if self._keys.typed else ""
+        typed = f" [{self._typed.text}]" if self._typed else ""
         label = f"{angle_text(self._angle)} about {self.hinge.letter}{typed}"
         now: list[Item] = [
             Labels(tip_at(swing, self._angle), [label]),

@@ -107,7 +107,9 @@ class ELBOWROOM_OT_grab_vertex(PointingOperator, BrushProperties):
         move = drag.move(context.scene)
         grab.move_to(grab.start + move)
         length = format_length(float(np.linalg.norm(move)), context.scene)
-        label = f"{grab.edit.key_name or 'Mesh'}: " + (f"[{drag.typed}] = {length}" if drag.typed else length)
+        label = f"{grab.edit.key_name or 'Mesh'}: " + (
+            f"[{drag.typed.text}] = {length}" if drag.typed else length
+        )
         if drag.axis is not None:
             label += f" along {drag.lock or 'Normal'}"
         marker.show(Mark(grab.position, grab.start, drag.axis, label))

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
-from elbowroom.blender_addon.edit import moves
+from elbowroom.blender_addon.edit import separating
 from elbowroom.blender_addon.scene.bodies import read_bodies
 from elbowroom.blender_addon.scene.request import Request, Scope
 from elbowroom.core import scan as core_scan
@@ -291,7 +291,7 @@ def test_it_is_one_undo_step(pair):
 def test_a_cancel_at_any_step_leaves_the_scene_as_it_was(pair):
     before, was_moved, steps = where(*pair), False, 0
     while True:
-        job = moves.separate(pair, Request(Scope("VISIBLE")), np.eye(3))
+        job = separating.separate(pair, Request(Scope("VISIBLE")), np.eye(3))
         steps += 1 + steps // 12
         if len(list(zip(range(steps), job, strict=False))) < steps:
             break
@@ -302,7 +302,7 @@ def test_a_cancel_at_any_step_leaves_the_scene_as_it_was(pair):
 
 
 def test_an_error_after_the_move_puts_it_back(pair, monkeypatch):
-    monkeypatch.setattr(moves, "meetings", lambda *_: 1 / 0)
+    monkeypatch.setattr(separating, "findings_of", lambda *_: 1 / 0)
     with pytest.raises(RuntimeError, match="Separate failed"):
         separate(pair[1])
     assert where(pair[1]) == near(1.7, 0.5, 0.8)
