@@ -2,7 +2,7 @@
 
 | to | use |
 |---|---|
-| shift objects | `move_group`, within `locks`, `move_review` and `anchors`. `dropping` does so |
+| shift objects | `move_group`, within `locks`, `move_review` and `anchors`. `pushing` does so |
 | turn an object or a bone | `hinge`, by as much as `swing` finds free. `rotation_limit` keeps it there |
 | move and turn them freely, put them back, or key them | `poses`. `settling` does so |
 | scan what a move came to | `moves` |

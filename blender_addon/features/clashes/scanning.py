@@ -8,15 +8,10 @@ from bpy.props import BoolProperty
 
 from ....core.base import Job
 from ...findings import session, store
-from ...findings.kept import StillScan
+from ...findings.kept import KeptScan, StillScan
 from ...findings.operators import OnEitherScan, StillScanOperator, announce, forget
 from ...findings.settings import settings_of
-from ...scene.request import Request
 from ...ui.job_operator import JobOperator, Outcome
-
-
-def _run(operator: JobOperator, context: bpy.types.Context, request: Request) -> Job[None]:
-    announce(operator, context, (yield from session.scan(request, operator.unlock_scene)))
 
 
 class ELBOWROOM_OT_scan(StillScanOperator):
@@ -26,7 +21,7 @@ class ELBOWROOM_OT_scan(StillScanOperator):
     bl_label = "Scan"
 
     def job(self, context: bpy.types.Context) -> Job[None]:
-        return _run(self, context, self.request(context))
+        announce(self, context, (yield from session.scan(self.request(context), self.unlock_scene)))
 
 
 class ELBOWROOM_OT_rescan(OnEitherScan, JobOperator):
@@ -38,12 +33,14 @@ class ELBOWROOM_OT_rescan(OnEitherScan, JobOperator):
     self_check: BoolProperty(  # type: ignore[valid-type]
         description="Turn Self-Check on, for this scan and the next", options={"SKIP_SAVE", "HIDDEN"}
     )
+    quiet: BoolProperty(  # type: ignore[valid-type]
+        description="Leave the message in the status bar as it is", options={"SKIP_SAVE", "HIDDEN"}
+    )
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        return "Turn on Self-Check, and find where this mesh passes through itself" * bool(
-            properties.self_check
-        )
+        text = "Turn on Self-Check, and find where this mesh passes through itself"
+        return text if properties.self_check else ""
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         current = self.scan_meant(context)
@@ -51,11 +48,13 @@ class ELBOWROOM_OT_rescan(OnEitherScan, JobOperator):
         request = request if scope is request.scope else replace(request, scope=scope)
         if self.self_check:
             request, settings_of(context).self_check = replace(request, self_check=True), True
+        again: KeptScan
         if frames := current.timeline:
             again = yield from session.scan_animation(request, frames.first, frames.last)
-            announce(self, context, again)
         else:
-            yield from _run(self, context, request)
+            again = yield from session.scan(request, self.unlock_scene)
+        if not self.quiet:
+            announce(self, context, again)
 
 
 class ELBOWROOM_OT_clear_findings(bpy.types.Operator):

@@ -1,4 +1,4 @@
-"""Separate, Drop and Settle, and what they share with Slide."""
+"""Separate, Drop and Settle, and what they share with the other moves."""
 
 from typing import Any
 
@@ -10,9 +10,11 @@ from ....core.base import Job, checked_direction
 from ....core.solve import FRICTION
 from ...edit import dropping, separating, settling
 from ...edit.locks import along_axes
+from ...findings.kept import StillScan
 from ...findings.settings import CLEARANCE, SHAPE, TOLERANCE, settings_of
 from ...scene.bodies import View
-from ...scene.request import Request, resolve_scope
+from ...scene.request import Request, Scope, resolve_scope
+from ...scene.tracker import Follower
 from ...ui.job_operator import JobOperator, Outcome
 
 
@@ -124,3 +126,18 @@ class ELBOWROOM_OT_settle(MoveOperator):
 
 def selection(context: bpy.types.Context) -> list[Any]:
     return list(context.selected_objects or ())
+
+
+def everything_in(current: StillScan) -> Request:
+    """For the move of a row. What it meets may be outside the scan's scope, or hidden by Isolate Pair."""
+    scanned = current.request
+    return Request(
+        Scope("VISIBLE", scanned.scope.chosen), scanned.shape, scanned.tolerance, parts=scanned.parts
+    )
+
+
+def update_list(operator: JobOperator, current: StillScan) -> None:
+    """Scan again after a move, unless Live does so. The scan must not replace the move's message."""
+    if not isinstance(current.tracker, Follower):
+        how = "INVOKE_DEFAULT" if operator.options.is_invoke else "EXEC_DEFAULT"
+        bpy.ops.elbowroom.rescan(how, animated=False, quiet=True)  # type: ignore[attr-defined]

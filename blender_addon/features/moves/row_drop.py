@@ -7,9 +7,8 @@ from ....core.base import Job
 from ...edit import dropping
 from ...findings import store
 from ...scene.objects import find_objects
-from ...scene.request import Request, Scope
-from ...scene.tracker import Follower
 from ...ui.job_operator import JobOperator
+from .operators import everything_in, update_list
 
 
 class ELBOWROOM_OT_drop_floating(JobOperator):
@@ -35,8 +34,7 @@ class ELBOWROOM_OT_drop_floating(JobOperator):
         if not (finding and finding.floating):
             raise ValueError("It no longer floats")
         current.require_unchanged([finding])
-        scanned, names = current.request, set(finding.floating.objects)
-        request = Request(Scope("VISIBLE"), scanned.shape, scanned.tolerance, parts=scanned.parts)
+        names, request = set(finding.floating.objects), everything_in(current)
         reading = yield from request.read()
         owner_of = {b.name: each.owner for b, each in zip(reading.bodies, reading.instances, strict=True)}
         owners = {owner for name, owner in owner_of.items() if name in names}
@@ -44,7 +42,5 @@ class ELBOWROOM_OT_drop_floating(JobOperator):
             raise ValueError(f"It is in one object with {other}, so it cannot be dropped by itself")
         chosen, down = list(find_objects(owners).values()), np.array([0.0, 0.0, -1.0])
         summary = yield from dropping.drop(chosen, request, down, 0.0, together=True)
-        if not isinstance(current.tracker, Follower):
-            how = "INVOKE_DEFAULT" if self.options.is_invoke else "EXEC_DEFAULT"
-            bpy.ops.elbowroom.rescan(how, animated=False)  # type: ignore[attr-defined]
+        update_list(self, current)
         summary.report(self)

@@ -3,8 +3,18 @@
 import bpy
 import pytest
 
-from support.clash_scenes import collection_of, cube, instance, report, room_with_doorway, scan, verdicts
+from support.clash_scenes import (
+    collection_of,
+    cube,
+    instance,
+    report,
+    room_with_doorway,
+    scan,
+    select,
+    verdicts,
+)
 from support.closeness import near
+from support.faults import failing_in
 from support.move_scenes import adopt, where
 
 
@@ -83,3 +93,49 @@ def test_two_pieces_of_one_instance_cannot_be_parted(pair):
     instance(collection_of("Kit", *pair, in_scene=False), "Placed")
     scan()
     refused("both part of Placed")
+
+
+@pytest.mark.parametrize("how", ["all visible", "selected", "live"])
+def test_a_new_clash_is_named_even_outside_the_scan(pair, told, how):
+    cube("Wall", (3.9, 0.5, 0.8)), cube("Lid", (1.7, 0.5, 2.7))  # B is in the lid already.
+    select(*pair)
+    scan(scope="SELECTED" if how == "selected" else "VISIBLE")
+    bpy.ops.elbowroom.live(enable=how == "live")
+    bpy.ops.elbowroom.apply_push()
+    assert "Warning: Moved B by 0.3 m. Now clashes with: Wall\n" in told()
+
+
+def test_a_new_clash_of_a_child_is_named(pair, told):
+    adopt(pair[1], cube("Child", (0, 9, 0)))
+    cube("Wall", (2.1, 9, 0))
+    select(*pair)
+    scan(scope="SELECTED")
+    bpy.ops.elbowroom.apply_push()
+    assert "Now clashes with: Wall\n" in told()
+
+
+def test_a_child_that_is_pushed_into_the_other_of_the_pair_names_that(pair, told):
+    adopt(pair[1], pair[0])
+    adopt(pair[1], cube("Child", (-2.1, 0, 0)))
+    select(*pair)
+    scan(scope="SELECTED")
+    bpy.ops.elbowroom.apply_push()
+    assert "Now clashes with: A\n" in told()
+
+
+@pytest.mark.parametrize("excuse", ["ignored", "allowed", "touching"])
+def test_what_a_scan_would_not_list_as_a_clash_is_not_named(pair, told, excuse):
+    select(cube("Wall", (4 if excuse == "touching" else 3.9, 0.5, 0.8)))
+    if excuse == "ignored":
+        bpy.ops.elbowroom.ignore_objects()
+    elif excuse == "allowed":
+        bpy.ops.elbowroom.add_rule(a="B", b="Wall", max_intrusion=0.2)
+    scan()
+    bpy.ops.elbowroom.apply_push()
+    assert "Info: Moved B by 0.3 m\n" in told()
+
+
+def test_an_error_while_it_looks_for_new_clashes_takes_the_push_back(pair):
+    scan()
+    with failing_in("elbowroom.blender_addon.edit.moves", 0):
+        refused("on purpose")

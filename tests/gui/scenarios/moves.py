@@ -159,6 +159,20 @@ def scenario_drop_and_apply_a_push(ui):
     assert box_is_at(0, 0, 0.7, within=1e-6)
 
 
+def scenario_a_push_into_a_third_object_leaves_its_warning_in_the_status_bar(ui):
+    bpy.data.batch_remove(list(bpy.data.objects))
+    floor(), slab("Shelf", (0, 0, 2), (9, 9, 0.1))
+    yield from begin(ui, cube("Box", (0, 0, 0.7)))
+    with ui.in_viewport():
+        bpy.ops.elbowroom.scan()
+    ui.addon("blender_addon.ui.job_operator").SLICE_SECONDS = 0  # So that the rescan ends after the push.
+    yield from ui.search("Elbow Room Apply Push")
+    yield from ui.until(lambda: not ui.window.modal_operators)
+    yield from ui.redraw()
+    red, _, blue = ui.screenshot("pushed_into_a_third")[:24].astype(int).transpose(2, 0, 1)
+    assert box_is_at(0, 0, 1, within=1e-3) and (red - blue > 40).sum() > 200  # A warning's badge is amber.
+
+
 def scenario_auto_keying_keys_a_confirmed_slide_in_one_undo_step(ui):
     yield from corridor(ui)
     bpy.context.scene.tool_settings.use_keyframe_insert_auto = True
