@@ -7,7 +7,15 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..scene.bounds.records import FACES, RECORD, mark_untouched, placement, role_of, untouched
+from ..scene.bounds.records import (
+    FACES,
+    RECORD,
+    colliders_by_source,
+    mark_untouched,
+    placement,
+    role_of,
+    untouched,
+)
 from ..scene.fields import positions
 
 _MARGIN = 0.001  # Of a collider's diagonal. Blender's default, 4 cm, would round off or fill a small prop.
@@ -17,7 +25,20 @@ def is_compound(obj: Any) -> bool:
     return bool(obj.rigid_body and obj.rigid_body.collision_shape == "COMPOUND")
 
 
-def why_no_compound(source: Any, colliders: Sequence[Any]) -> str:
+def make_compounds(sources: list[Any]) -> tuple[list[int], list[str]]:
+    """How many colliders each new compound has, and why the other objects have none."""
+    assert bpy.context.view_layer
+    bpy.context.view_layer.update()
+    colliders, counts, refused = colliders_by_source(), [], []
+    for source in sources:
+        if reason := _why_no_compound(source, colliders.get(source, [])):
+            refused.append(f"{source.name} {reason}")
+        else:
+            counts.append(_make_compound(source, colliders[source]))
+    return counts, refused
+
+
+def _why_no_compound(source: Any, colliders: Sequence[Any]) -> str:
     """What keeps an object from being a compound of its colliders, or nothing."""
     if not colliders:
         return "has no colliders"
@@ -32,7 +53,7 @@ def why_no_compound(source: Any, colliders: Sequence[Any]) -> str:
     return ""
 
 
-def make_compound(source: Any, colliders: Sequence[Any]) -> int:
+def _make_compound(source: Any, colliders: Sequence[Any]) -> int:
     """Returns how many colliders it took. An object that was a rigid body keeps its other settings."""
     plain, members = untouched(colliders), _simulated_collection().objects
     has_set = any(role_of(obj).startswith("HULLS") for obj in colliders)

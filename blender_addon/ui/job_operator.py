@@ -2,18 +2,12 @@
 
 import time
 import traceback
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 
 from ...core.base import Job, Progress, finish
-
-if TYPE_CHECKING:
-    from bpy.stub_internal.rna_enums import OperatorReturnItems
-
-    Outcome = set[OperatorReturnItems]
-else:
-    Outcome = set
+from .operators import Outcome, refuse
 
 SLICE_SECONDS = 0.04
 _LONGEST_SLICE = 5  # Times that, where Blender is slow to redraw.
@@ -36,6 +30,8 @@ class JobOperator(bpy.types.Operator):
     should change the scene only after its last `yield`. A `ValueError` is shown to the user as it is.
     """
 
+    is_after_dialog = False  # Blender ends a dialog by calling `execute`, which must then not block.
+
     def job(self, context: bpy.types.Context) -> Job[Outcome | None]:
         """Do the work, yielding often. Return nothing, or `{"CANCELLED"}` if nothing was done."""
         raise NotImplementedError
@@ -49,6 +45,8 @@ class JobOperator(bpy.types.Operator):
             run.locks_scene = False
 
     def execute(self, context: bpy.types.Context) -> Outcome:
+        if self.is_after_dialog and context.window:
+            return self._run_in_slices(context)
         _stop(self.bl_idname)
         try:
             return finish(self.job(context)) or {"FINISHED"}
@@ -58,9 +56,9 @@ class JobOperator(bpy.types.Operator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if bpy.app.background or not context.window:
             return self.execute(context)
-        return self.run_in_slices(context)
+        return self._run_in_slices(context)
 
-    def run_in_slices(self, context: bpy.types.Context) -> Outcome:
+    def _run_in_slices(self, context: bpy.types.Context) -> Outcome:
         assert context.window_manager
         _stop(self.bl_idname)
         self._run = _Run(self.bl_idname, self.bl_label, context)
@@ -108,11 +106,9 @@ class JobOperator(bpy.types.Operator):
 
     def _fail(self, error: Exception) -> Outcome:
         if isinstance(error, ValueError):
-            self.report({"ERROR"}, str(error))
-        else:
-            traceback.print_exception(error)
-            self.report({"ERROR"}, f"{self.bl_label} failed: {type(error).__name__}: {error}")
-        return {"CANCELLED"}
+            return refuse(self, error)
+        traceback.print_exception(error)
+        return refuse(self, f"{self.bl_label} failed: {type(error).__name__}: {error}")
 
 
 class _Run:

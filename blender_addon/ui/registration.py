@@ -10,9 +10,6 @@ import bpy
 
 from .menu import Entry
 
-# For a file's path. From Blender 4.5, one that starts with // draws a warning unless this is declared.
-PATH_OPTIONS: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
-
 
 @dataclass(frozen=True)
 class Feature:

@@ -10,7 +10,7 @@ from ....core.results import AnimatedFinding
 from ...findings import store
 from ...findings.operators import NeedsAnimated
 from ...scene.animation.shown_clip import shown_clip
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, refuse
 from ...ui.wording import counted
 
 
@@ -37,8 +37,7 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
         current.settle()
         clip = shown_clip(scene) if current.request.clips else ""
         if current.request.clips and not clip:
-            self.report({"ERROR"}, "Each clip has its own frames. Click a row of the clip to mark first")
-            return {"CANCELLED"}
+            return refuse(self, "Each clip has its own frames. Click a row of the clip to mark first")
         rows = [pair for pair in current.rows if current.findings[pair].clip == clip]
         unchanged = [pair for pair in rows if not current.is_stale(pair)]
         if left_out := len(rows) - len(unchanged):

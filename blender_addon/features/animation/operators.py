@@ -12,7 +12,7 @@ from ...findings.operators import NeedsAnimated, RowOperator, ScanOperator, anno
 from ...findings.settings import AGAINST_REST, CLIPS, settings_of
 from ...scene.animation.frames import played_frames
 from ...scene.animation.shown_clip import leave_clip, shown_clip
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, fill_in
 
 _NOT_REMEMBERED: Any = {"SKIP_SAVE"}
 
@@ -36,10 +36,9 @@ class ELBOWROOM_OT_scan_animation(ScanOperator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         settings = settings_of(context)
-        if settings.use_clips and not self.properties.is_property_set("clips"):
-            self.clips = settings.clips or "*"
-        if not self.properties.is_property_set("against_rest"):
-            self.against_rest = settings.against_rest
+        if settings.use_clips:
+            fill_in(self, {"clips": settings.clips or "*"})
+        fill_in(self, {"against_rest": settings.against_rest})
         return super().invoke(context, event)
 
     def job(self, context: bpy.types.Context) -> Job[None]:

@@ -15,8 +15,10 @@ from ...scene.reading import SceneBodies
 from ...scene.request import Request, Scope
 from ...scene.tracker import Follower
 from ...ui.drawing import Item, Labels, Lines, Overlay, Points, colors, markers
-from ...ui.job_operator import JobOperator, Outcome
+from ...ui.job_operator import JobOperator
+from ...ui.operators import Outcome, fill_in
 from ...ui.units import format_length
+from ...ui.wording import listed
 
 _MOST_MARKED = 20
 
@@ -92,11 +94,7 @@ class Sight(Follower):
         nearest, *others = self.blockers
         where = ", ".join(format_length(coordinate, scene) for coordinate in nearest.point.round(6).tolist())
         after = format_length(nearest.distance, scene)
-        more = (
-            f" Then by {others[0].name}" + (f" and {len(others) - 1} more." if others[1:] else ".")
-            if others
-            else ""
-        )
+        more = f" Then by {listed([each.name for each in others], 1)}." if others else ""
         return f"{path} is blocked by {nearest.name} after {after}, at ({where}).{more}{doubt}"
 
 
@@ -149,8 +147,7 @@ class ELBOWROOM_OT_line_of_sight(JobOperator):
         return bool(context.view_layer and len(context.view_layer.objects.selected) == 2)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        if not self.properties.is_property_set("radius"):
-            self.radius = context.scene.elbowroom_sight_radius  # type: ignore[union-attr]
+        fill_in(self, {"radius": context.scene.elbowroom_sight_radius})  # type: ignore[union-attr]
         return super().invoke(context, event)
 
     def job(self, context: bpy.types.Context) -> Job[None]:

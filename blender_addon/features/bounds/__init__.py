@@ -1,10 +1,10 @@
 """Bounds: draw them live, show their sizes, and make objects and colliders of them."""
 
 from ...ui.registration import Feature
-from . import bulges, colliders_panel, export, live, operators, panels, settings, switches
+from . import bulges, colliders_panel, export, live, operators, panels, rigid_body, settings, switches
 
 FEATURE = Feature(
-    modules=[settings, switches, operators, export, panels, colliders_panel],
+    modules=[settings, switches, operators, rigid_body, export, panels, colliders_panel],
     properties={
         "Scene.elbowroom_bounds": settings.ELBOWROOM_PG_bounds_settings,
         "WindowManager.elbowroom_show_bounds": switches.ELBOWROOM_PG_bounds_switches,

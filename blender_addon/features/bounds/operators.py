@@ -1,4 +1,4 @@
-"""Add Bounds, which also adds colliders, and Use for Rigid Body."""
+"""Add Bounds, which also adds colliders."""
 
 from typing import Any
 
@@ -6,19 +6,19 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 
 from ....core.base import Job
-from ...edit.compound import is_compound, make_compound, why_no_compound
+from ...edit.compound import is_compound, make_compounds
 from ...edit.replacing import Replacement
 from ...scene.bounds.engines import ENGINES
 from ...scene.bounds.hull_sets import HullSet, hull_sets_job, with_thickness
-from ...scene.bounds.records import FACES, colliders_by_source
+from ...scene.bounds.records import FACES
 from ...scene.bounds.subjects import bounds_job, subjects_job
 from ...scene.geometry import digest_of
 from ...scene.instances import Instance
 from ...scene.objects import find_objects
-from ...ui.job_operator import JobOperator, Outcome
-from ...ui.summary import Summary
+from ...ui.job_operator import JobOperator
+from ...ui.operators import Outcome, enabled_unless
 from ...ui.units import format_length, metres_per_unit
-from ...ui.wording import counted
+from ...ui.wording import listed
 from . import bulges
 from .settings import (
     GROUP,
@@ -31,7 +31,7 @@ from .settings import (
     max_vertices_of,
     settings_of,
 )
-from .sources import read_sources, refusal, sources_of
+from .sources import read_sources, refusal
 
 _THICKNESS = 0.01  # Metres, for a flat collider.
 _MOST_VERTICES = 255  # To each of a set of hulls, when no cap is asked for.
@@ -69,9 +69,7 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if reason := refusal(context):
-            cls.poll_message_set(reason)
-        return not reason
+        return enabled_unless(cls, refusal(context))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         settings = settings_of(context)
@@ -97,7 +95,7 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
         for name in ("max_hulls", "max_error") if self.kind == "HULLS" else ():
             self.layout.prop(self, name)
 
-    def job(self, context: bpy.types.Context) -> Job[Outcome | None]:
+    def job(self, context: bpy.types.Context) -> Job[None]:
         assert context.scene
         self._cap_if_asked()
         is_whole, is_set, is_editing = self.group == "WHOLE", self.kind == "HULLS", context.mode != "OBJECT"
@@ -124,22 +122,15 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
         added = replacement.apply(fits, self.naming, members, colored=is_colored)
         what = added[0].name if len(added) == 1 else f"{len(added):,} {'hulls' if is_set else 'bounds'}"
         where = added[0].users_collection[0].name
-        if not added[0].visible_get():
-            where, level = f"{where}, which is hidden", {"WARNING"}
+        if added[0].visible_get():
+            _select(context, added)
         else:
-            for obj in context.selected_objects or ():
-                obj.select_set(obj.mode != "OBJECT")
-            for obj in added:
-                if obj.visible_get():
-                    obj.select_set(True)
-            if not is_editing:
-                context.view_layer.objects.active = added[0]  # type: ignore[union-attr]
-        if compounds:
-            _renew_compounds(self, compounds)
+            where, level = f"{where}, which is hidden", {"WARNING"}
+        for reason in make_compounds(compounds)[1] if compounds else ():
+            self.report({"WARNING"}, f"The new colliders are not part of the rigid body: {reason}")
         if is_set and not bpy.app.background:
             bulges.overlay.show()
         self.report(level, f"Added {what} to the collection {where}{news}")
-        return None
 
     def _fit_job(
         self, scene: bpy.types.Scene, found: dict[int, list[Instance]], is_collider: bool
@@ -166,9 +157,8 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
         if measured := [fit.bulge for fit in fits if fit.bulge]:
             worst = max(measured, key=lambda bulge: bulge.length)
             news += f". The worst bulge is {format_length(worst.length, scene)} ({worst.share:.1%})"
-        if kept := replacement.kept:
-            names = kept[0].name + (f" and {len(kept) - 1:,} more" if len(kept) > 1 else "")
-            news += f". Kept {names}, which may hold your own work"
+        if kept := [obj.name for obj in replacement.kept]:
+            news += f". Kept {listed(kept, 1)}, which may hold your own work"
         engine = ENGINES[self.naming]
         most = max(len(bound.hull.vertices) if bound.hull else 0 for fit in fits for bound in fit.bounds)
         if engine.vertex_limit and most > engine.vertex_limit:
@@ -182,47 +172,16 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
             self.hull_limit = "CUSTOM"
 
 
-class ELBOWROOM_OT_use_colliders(bpy.types.Operator):
-    """Make each selected object a rigid body whose shape is a compound of its colliders"""
-
-    bl_idname = "elbowroom.use_colliders"
-    bl_label = "Use for Rigid Body"
-    bl_options = {"REGISTER", "UNDO"}
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        if reason := refusal(context) if context.mode == "OBJECT" else "Switch to Object Mode":
-            cls.poll_message_set(reason)
-        return not reason
-
-    def execute(self, context: bpy.types.Context) -> Outcome:
-        counts, refused = _make_compounds(sources_of(context))
-        if not counts:
-            self.report({"ERROR"}, refused[0])
-            return {"CANCELLED"}
-        bodies = counted(len(counts), "rigid body", "rigid bodies")
-        summary = Summary(f"Made {bodies} of {counted(sum(counts), 'collider', 'colliders')}")
-        summary.add("Left out", refused)
-        summary.report(self)
-        return {"FINISHED"}
-
-
-def _make_compounds(sources: list[Any]) -> tuple[list[int], list[str]]:
-    """How many colliders each new compound has, and why the other objects have none."""
-    assert bpy.context.view_layer
-    bpy.context.view_layer.update()
-    colliders, counts, refused = colliders_by_source(), [], []
-    for source in sources:
-        if reason := why_no_compound(source, colliders.get(source, [])):
-            refused.append(f"{source.name} {reason}")
-        else:
-            counts.append(make_compound(source, colliders[source]))
-    return counts, refused
-
-
-def _renew_compounds(operator: bpy.types.Operator, sources: list[Any]) -> None:
-    for reason in _make_compounds(sources)[1]:
-        operator.report({"WARNING"}, f"The new colliders are not part of the rigid body: {reason}")
+def _select(context: bpy.types.Context, added: list[Any]) -> None:
+    """What is being edited stays selected and active."""
+    assert context.view_layer
+    for obj in context.selected_objects or ():
+        obj.select_set(obj.mode != "OBJECT")
+    for obj in added:
+        if obj.visible_get():
+            obj.select_set(True)
+    if context.mode == "OBJECT":
+        context.view_layer.objects.active = added[0]
 
 
 def _role_of_faces(instances: list[Instance]) -> str:

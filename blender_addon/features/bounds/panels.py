@@ -33,7 +33,8 @@ class ELBOWROOM_PT_bounds(SidebarPanel):
         grid = self.layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for kind in DESCRIPTIONS:
             grid.prop(switches_of(context), kind.lower(), toggle=True)
-        column = _split_column(self.layout)
+        column = self.layout.column()
+        column.use_property_split, column.use_property_decorate = True, False
         column.prop(settings, "scope")
         column.prop(settings, "group")
         draw_hull_limit(column, settings)
@@ -82,12 +83,6 @@ class ELBOWROOM_PT_bounds_of_active(SidebarPanel):
             if kind == "EIGHT_CORNER" and (tight := fitter.latest(entry, 0, "AABB")):
                 share, measure = excess_of(bound, tight)
                 draw_wrapped(column, context, f"{share:.0%} more {measure} than the AABB")
-
-
-def _split_column(layout: bpy.types.UILayout) -> bpy.types.UILayout:
-    column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, False
-    return column
 
 
 def _draw_bound(

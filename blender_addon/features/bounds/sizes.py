@@ -32,9 +32,8 @@ def sizes_of(bound: Bound) -> list[Size]:
     span = max(lengths)
     if bound.kind in BOXES:
         places = bound.to_world(_EDGE_MIDDLES * _LABELLED_SIDE[bound.kind] * bound.half_sizes)
-        letters = (
-            "UVW" if bound.kind == "OBB" else "XYZ"
-        )  # An OBB's axes are not the world's or the object's.
+        # An OBB's axes are not the world's or the object's.
+        letters = "UVW" if bound.kind == "OBB" else "XYZ"
         return [Size(*each, span) for each in zip(places, letters, lengths, strict=True)]
     top, side = bound.to_world(np.diag(bound.half_sizes)[[2, 0]])
     diameter = Size(top, "Ø", lengths[0], span)

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 from ...findings import listing, store
 from ...findings.operators import NeedsEither, NeedsStill, RowOperator
 from ...scene.objects import HOLLOW_MARK, find_objects
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, refuse
 
 
 class ELBOWROOM_OT_show_finding(NeedsStill, RowOperator):
@@ -77,10 +77,9 @@ class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
     def _mark(self, context: bpy.types.Context, how_to_rescan: str) -> Outcome:
         objects = self._objects(context)
         if not objects:
-            self.report(
-                {"ERROR"}, f"{self.body} is not in the last scan" if self.body else "Nothing is selected"
+            return refuse(
+                self, f"{self.body} is not in the last scan" if self.body else "Nothing is selected"
             )
-            return {"CANCELLED"}
         for obj in objects:
             if self.hollow:
                 obj[HOLLOW_MARK] = True

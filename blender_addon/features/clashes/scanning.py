@@ -11,7 +11,8 @@ from ...findings import session, store
 from ...findings.kept import KeptScan, StillScan
 from ...findings.operators import OnEitherScan, StillScanOperator, announce, forget
 from ...findings.settings import settings_of
-from ...ui.job_operator import JobOperator, Outcome
+from ...ui.job_operator import JobOperator
+from ...ui.operators import Outcome
 
 
 class ELBOWROOM_OT_scan(StillScanOperator):

@@ -7,7 +7,7 @@ import bpy
 from ...edit.face_selection import select_faces
 from ...findings import focus, store
 from ...scene.objects import find_objects
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, refusing
 from ...ui.wording import counted
 
 
@@ -25,15 +25,9 @@ class ELBOWROOM_OT_select_crossing_faces(bpy.types.Operator):
         return bool(current and current.chosen and current.findings[current.chosen].region)
 
     def execute(self, context: bpy.types.Context) -> Outcome:
-        try:
-            count = self._select(context)
-        except ValueError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        self.report({"INFO"}, f"Selected {counted(count, 'face', 'faces')}")
-        return {"FINISHED"}
+        return refusing(self, lambda: self._select(context))
 
-    def _select(self, context: Any) -> int:
+    def _select(self, context: Any) -> Outcome:
         current = store.listed_in(context)
         assert current and current.chosen
         if context.mode != "OBJECT":  # Edit Mode may show another shape than the one that was scanned.
@@ -48,4 +42,6 @@ class ELBOWROOM_OT_select_crossing_faces(bpy.types.Operator):
             raise ValueError(f"{finding.a} is an instance or not a mesh, so it has no faces to select")
         focus.select_pair(context, current, current.chosen)
         assert finding.region
-        return select_faces(obj, current.body(finding.a).shape, finding.region.triangles)
+        count = select_faces(obj, current.body(finding.a).shape, finding.region.triangles)
+        self.report({"INFO"}, f"Selected {counted(count, 'face', 'faces')}")
+        return {"FINISHED"}

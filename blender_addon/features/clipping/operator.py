@@ -9,10 +9,10 @@ from ....core.base import Job
 from ...edit import shape_keys as keys
 from ...edit.clipping import KEY_NAME, fix_clipping
 from ...edit.clipping_frames import ShotOptions, fix_clipping_over
-from ...edit.shape_keys import LONGEST_NAME
 from ...findings.animated_scan import scan_scene
 from ...scene.animation.frames import played_frames
-from ...ui.job_operator import JobOperator, Outcome
+from ...ui.job_operator import JobOperator
+from ...ui.operators import Outcome, enabled_unless, fill_in
 
 NAME = "elbowroom_clipping"
 
@@ -59,7 +59,7 @@ class _FixOperator(JobOperator):
             "The key to write to, which is made if it is new. Over frames, how the names of the new keys "
             "start. Left empty, it is Fix Clipping"
         ),
-        maxlen=LONGEST_NAME,
+        maxlen=keys.LONGEST_NAME,
         options={"SKIP_SAVE"},
     )
     frame_start: IntProperty(  # type: ignore[valid-type]
@@ -72,9 +72,7 @@ class _FixOperator(JobOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        if reason := refusal(context):
-            cls.poll_message_set(reason)
-        return not reason
+        return enabled_unless(cls, refusal(context))
 
     def draw(self, context: bpy.types.Context) -> None:
         assert self.layout
@@ -84,9 +82,8 @@ class _FixOperator(JobOperator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         """From the interface, the panel's settings stand in for arguments that were left out."""
-        for name in "gap", "falloff_distance", "fade":
-            if not self.properties.is_property_set(name):
-                setattr(self, name, getattr(settings_of(context), name))
+        settings = settings_of(context)
+        fill_in(self, {name: getattr(settings, name) for name in ("gap", "falloff_distance", "fade")})
         return super().invoke(context, event)
 
     def job(self, context: bpy.types.Context) -> Job[None]:
@@ -109,9 +106,7 @@ class _FixOperator(JobOperator):
 
     def _options(self, context: bpy.types.Context) -> ShotOptions:
         assert context.scene
-        for name, frame in zip(_RANGE, played_frames(context.scene), strict=True):
-            if not self.properties.is_property_set(name):
-                setattr(self, name, frame)
+        fill_in(self, dict(zip(_RANGE, played_frames(context.scene), strict=True)))
         return ShotOptions(
             self.frame_start,
             self.frame_end,

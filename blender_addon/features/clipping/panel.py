@@ -4,6 +4,7 @@ import bpy
 
 from ...scene.animation.frames import played_frames
 from ...ui.sidebar import SidebarPanel, draw_wrapped
+from ...ui.wording import listed
 from .operator import garment_of, obstacles_of, refusal, settings_of
 
 
@@ -31,6 +32,6 @@ class ELBOWROOM_PT_clipping(SidebarPanel):
 
 
 def _plan(context: bpy.types.Context) -> str:
-    garment, (first, *others) = garment_of(context), obstacles_of(context)
+    garment = garment_of(context)
     assert garment
-    return f"Reshapes {garment.name} around {first.name}" + (f" and {len(others)} more" if others else "")
+    return f"Reshapes {garment.name} around {listed([obj.name for obj in obstacles_of(context)], 1)}"

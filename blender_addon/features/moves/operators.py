@@ -15,7 +15,8 @@ from ...findings.settings import CLEARANCE, SHAPE, TOLERANCE, settings_of
 from ...scene.bodies import View
 from ...scene.request import Request, Scope, resolve_scope
 from ...scene.tracker import Follower
-from ...ui.job_operator import JobOperator, Outcome
+from ...ui.job_operator import JobOperator
+from ...ui.operators import Outcome, enabled_unless, fill_in, outside_object_mode
 
 
 class MoveOperator(JobOperator):
@@ -25,14 +26,13 @@ class MoveOperator(JobOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        in_object_mode = context.mode == "OBJECT"
-        cls.poll_message_set("Select the objects to move" if in_object_mode else "Switch to Object Mode")
-        return in_object_mode and bool(context.selected_objects)
+        reason = "" if context.selected_objects else "Select the objects to move"
+        return enabled_unless(cls, outside_object_mode(context) or reason)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         settings = settings_of(context)
-        if settings.use_tolerance and not self.properties.is_property_set("tolerance"):
-            self.tolerance = settings.tolerance
+        if settings.use_tolerance:
+            fill_in(self, {"tolerance": settings.tolerance})
         return super().invoke(context, event)
 
     def request(self, context: bpy.types.Context, shape: View = "MESH", gap: float = 0.0) -> Request:
@@ -66,8 +66,7 @@ class ELBOWROOM_OT_separate(MoveOperator):
     shape: EnumProperty(**SHAPE, options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        if not self.properties.is_property_set("shape"):
-            self.shape = settings_of(context).shape
+        fill_in(self, {"shape": settings_of(context).shape})
         return super().invoke(context, event)
 
     def job(self, context: bpy.types.Context) -> Job[None]:

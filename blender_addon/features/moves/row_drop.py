@@ -8,6 +8,7 @@ from ...edit import dropping
 from ...findings import store
 from ...scene.objects import find_objects
 from ...ui.job_operator import JobOperator
+from ...ui.operators import enabled_unless, outside_object_mode
 from .operators import everything_in, update_list
 
 
@@ -20,11 +21,10 @@ class ELBOWROOM_OT_drop_floating(JobOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        current, in_object_mode = store.still_in(context), context.mode == "OBJECT"
-        cls.poll_message_set("Choose a floating row first" if in_object_mode else "Switch to Object Mode")
-        return bool(
-            in_object_mode and current and current.chosen and current.findings[current.chosen].floating
-        )
+        current = store.still_in(context)
+        floats = current and current.chosen and current.findings[current.chosen].floating
+        reason = "" if floats else "Choose a floating row first"
+        return enabled_unless(cls, outside_object_mode(context) or reason)
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         current = store.still()

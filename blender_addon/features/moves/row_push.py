@@ -9,6 +9,7 @@ from ...findings import store
 from ...findings.kept import Pair, StillScan
 from ...scene.tracker import Follower
 from ...ui.job_operator import JobOperator
+from ...ui.operators import enabled_unless, outside_object_mode
 from ...ui.wording import counted
 from .operators import everything_in, update_list
 
@@ -28,9 +29,8 @@ class ELBOWROOM_OT_apply_push(JobOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        in_object_mode = context.mode == "OBJECT"
-        cls.poll_message_set("Scan this scene first" if in_object_mode else "Switch to Object Mode")
-        return in_object_mode and store.still_in(context) is not None
+        reason = "" if store.still_in(context) else "Scan this scene first"
+        return enabled_unless(cls, outside_object_mode(context) or reason)
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         current = store.still()

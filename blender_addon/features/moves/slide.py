@@ -10,7 +10,8 @@ from ....core.base import Job, checked_vector, finish
 from ...edit.poses import Poses
 from ...edit.sliding import Sliding
 from ...ui.drag import is_key_press
-from ...ui.job_operator import Outcome, is_navigation
+from ...ui.job_operator import is_navigation
+from ...ui.operators import Outcome
 from ...ui.summary import Summary
 from ...ui.units import format_distance
 from ...ui.viewport import Viewport

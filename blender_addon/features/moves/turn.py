@@ -11,7 +11,7 @@ from ...edit.hinge import Hinge, usual_axis
 from ...edit.rotation_limit import add_limit
 from ...edit.swing import Swing, turn_to_contact
 from ...findings.settings import CLEARANCE
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, enabled_unless, fill_in, outside_object_mode
 from . import range_display
 from .operators import MoveOperator
 
@@ -32,8 +32,7 @@ class HingeOperator(MoveOperator):
 
     def hinge(self, context: bpy.types.Context) -> Hinge:
         bone: Any = context.active_pose_bone if context.mode == "POSE" else None
-        if not self.properties.is_property_set("axis"):
-            self.axis = usual_axis(bone or context.active_object)
+        fill_in(self, {"axis": usual_axis(bone or context.active_object)})
         return Hinge.of(bone.id_data if bone else context.active_object, self.axis, bone.name if bone else "")
 
 
@@ -55,9 +54,8 @@ class ELBOWROOM_OT_turn_to_contact(HingeOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        in_object_mode = context.mode == "OBJECT"
-        cls.poll_message_set("Click the object to turn" if in_object_mode else "Switch to Object Mode")
-        return in_object_mode and context.active_object is not None
+        reason = "" if context.active_object else "Click the object to turn"
+        return enabled_unless(cls, outside_object_mode(context) or reason)
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         angle, request = float(checked_array(self.angle, "Angle")), self.request(context, gap=self.clearance)

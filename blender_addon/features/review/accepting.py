@@ -17,7 +17,8 @@ from ...findings.operators import OnEitherScan
 from ...scene.census import SceneCensus
 from ...scene.reading import SceneBodies
 from ...scene.stored_review import AcceptedPair, StoredReview
-from ...ui.job_operator import JobOperator, Outcome
+from ...ui.job_operator import JobOperator
+from ...ui.operators import Outcome, refuse
 from ...ui.wording import counted
 from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
 
@@ -58,14 +59,14 @@ class ELBOWROOM_OT_accept_finding(_OnFindings, JobOperator):
         try:
             current, findings = self.pick(context)
         except ValueError as error:
-            return self.refuse(error)
+            return refuse(self, error)
         title = f"Accept {counted(len(findings), 'Finding', 'Findings')}"
         if len(findings) == 1:
             title = f"Accept {findings[0].key._replace(a=findings[0].b, b=findings[0].a).text}"
             earlier = current.status.review.acceptance(findings[0])
             if earlier and not self.properties.is_property_set("note"):
                 self.note = earlier.note
-        self._is_from_dialog = True
+        self.is_after_dialog = True
         outcome: Outcome = context.window_manager.invoke_props_dialog(
             self, width=360, title=title, confirm_text="Accept", translate=False
         )
@@ -77,8 +78,6 @@ class ELBOWROOM_OT_accept_finding(_OnFindings, JobOperator):
         self.layout.prop(self, "note", text="", placeholder="Why is it intended?")
 
     def execute(self, context: bpy.types.Context) -> Outcome:
-        if getattr(self, "_is_from_dialog", False) and context.window:
-            return self.run_in_slices(context)
         return JobOperator.execute(self, context)
 
     def job(self, context: bpy.types.Context) -> Job[Outcome]:

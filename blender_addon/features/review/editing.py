@@ -7,7 +7,7 @@ import bpy
 from ...findings import listing, store
 from ...scene.stored_review import StoredReview, read_review, write_review
 from ...ui.drawing import redraw_viewports
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, refuse
 
 NOT_REMEMBERED: Any = {"SKIP_SAVE"}
 UNSEEN: Any = {"SKIP_SAVE", "HIDDEN"}
@@ -26,12 +26,8 @@ class ReviewOperator(bpy.types.Operator):
         try:
             write_review(context.scene, self.edit(context, read_review(context.scene)))
         except ValueError as error:
-            return self.refuse(error)
+            return refuse(self, error)
         for current in store.every_in(context):
             listing.refresh(current)
         redraw_viewports()
         return {"FINISHED"}
-
-    def refuse(self, error: ValueError) -> Outcome:
-        self.report({"ERROR"}, str(error))
-        return {"CANCELLED"}

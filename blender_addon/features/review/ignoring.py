@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, StringProperty
 
 from ...scene.objects import unique_name, with_metaball_families
 from ...scene.stored_review import StoredReview
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome
 from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
 
 

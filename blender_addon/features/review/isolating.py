@@ -3,7 +3,7 @@
 import bpy
 
 from ...findings import focus, isolation, store
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, refuse
 
 
 class ELBOWROOM_OT_isolate_pair(bpy.types.Operator):
@@ -31,8 +31,7 @@ class ELBOWROOM_OT_isolate_pair(bpy.types.Operator):
             assert current and current.chosen
             focus.select_pair(context, current, current.chosen)
             if not (context.selected_objects or getattr(context.space_data, "local_view", None)):
-                self.report({"ERROR"}, "The pair is hidden, deleted or cannot be selected")
-                return {"CANCELLED"}
+                return refuse(self, "The pair is hidden, deleted or cannot be selected")
             isolation.enter(context, current.owners(current.chosen))
             focus.select_pair(context, current, current.chosen)  # It may have been outside a local view.
             focus.frame_pair(context, current, current.chosen)

@@ -16,7 +16,7 @@ from ...findings.kept import KeptScan
 from ...scene.objects import find_objects, unique_name
 from ...scene.rule_sides import COLLECTION, MATERIAL
 from ...scene.stored_review import StoredReview, read_review
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, refuse
 from ...ui.units import as_typed, metres_per_unit
 from .accepting import measured
 from .editing import NOT_REMEMBERED, UNSEEN, ReviewOperator
@@ -153,7 +153,7 @@ class ELBOWROOM_OT_edit_rule(_RuleOperator):
         try:
             return self.ask(context, _numbered(read_review(context.scene), self.index))
         except ValueError as error:
-            return self.refuse(error)
+            return refuse(self, error)
 
     def edit(self, context: bpy.types.Context, stored_review: StoredReview) -> StoredReview:
         old = _numbered(stored_review, self.index)

@@ -10,7 +10,8 @@ from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
 from ...edit.grab import Grab
 from ...ui.drag import Drag
-from ...ui.job_operator import Outcome, is_navigation
+from ...ui.job_operator import is_navigation
+from ...ui.operators import Outcome, fill_in
 from ...ui.units import format_length
 from ...ui.viewport import Viewport
 from .marker import Mark, marker
@@ -139,8 +140,7 @@ class ELBOWROOM_OT_snap_cursor_to_vertex(PointingOperator):
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         assert context.scene
-        if not self.properties.is_property_set("location"):
-            self.location = context.scene.cursor.location
+        fill_in(self, {"location": context.scene.cursor.location})
         return super().execute(context)
 
     def act(self, context: bpy.types.Context, cage: Cage, pick: Pick) -> Outcome:

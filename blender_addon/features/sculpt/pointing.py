@@ -11,7 +11,8 @@ from ....core.base import checked_vector
 from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
 from ...edit.grab import Grab
-from ...ui.job_operator import Outcome, is_navigation
+from ...ui.job_operator import is_navigation
+from ...ui.operators import Outcome, enabled_unless, refusing
 from ...ui.viewport import Viewport
 from .marker import marker
 from .settings import settings_of, step_radius
@@ -35,24 +36,10 @@ def is_running() -> bool:
     return bool(_running)
 
 
-def can_reshape(operator: type[bpy.types.Operator], context: bpy.types.Context) -> bool:
-    if reason := keys.refusal(context.active_object):
-        operator.poll_message_set(reason)
-    return not reason
-
-
 def active_object(context: bpy.types.Context) -> bpy.types.Object:
     if context.active_object is None:
         raise ValueError("There is no active object")
     return context.active_object
-
-
-def reporting(operator: bpy.types.Operator, work: Callable[[], Outcome]) -> Outcome:
-    try:
-        return work()
-    except ValueError as error:
-        operator.report({"ERROR"}, str(error))
-        return {"CANCELLED"}
 
 
 class PointingOperator(bpy.types.Operator):
@@ -78,7 +65,7 @@ class PointingOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return can_reshape(cls, context)
+        return enabled_unless(cls, keys.refusal(context.active_object))
 
     def act(self, context: bpy.types.Context, cage: Cage, pick: Pick) -> Outcome:
         raise NotImplementedError
@@ -98,7 +85,7 @@ class PointingOperator(bpy.types.Operator):
         if self.options.is_repeat:  # From the redo panel.
             for name in self.remembered:
                 setattr(settings_of(context), name, getattr(self, name))
-        return reporting(self, work)
+        return refusing(self, work)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         if bpy.app.background or not context.window or self.properties.is_property_set("location"):
@@ -166,7 +153,7 @@ class PointingOperator(bpy.types.Operator):
         """Whatever ends the operator, an exception included, cleans up after it."""
         outcome: Outcome = {"CANCELLED"}
         try:
-            outcome = reporting(self, work)
+            outcome = refusing(self, work)
         finally:
             if outcome & {"FINISHED", "CANCELLED"}:
                 interrupt()

@@ -14,7 +14,8 @@ from ...edit.cage import Cage, Pick
 from ...edit.grab import Grab
 from ...edit.mesh_data import mesh_of
 from ...edit.shape_keys import animate, is_keyframed
-from ...ui.job_operator import Outcome, is_navigation
+from ...ui.job_operator import is_navigation
+from ...ui.operators import Outcome
 from .marker import marker
 from .pointing import PointingOperator
 from .settings import (

@@ -1,6 +1,6 @@
 """What the tool and the panel remember, and the operator properties that mirror it."""
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import bpy
 
@@ -114,7 +114,7 @@ def _starting_radius(obj: bpy.types.Object) -> float:
 
 
 def settings_of(context: bpy.types.Context) -> ELBOWROOM_PG_sculpt:
-    return cast(ELBOWROOM_PG_sculpt, getattr(context.scene, "elbowroom_sculpt"))  # noqa: B009
+    return context.scene.elbowroom_sculpt  # type: ignore[union-attr]
 
 
 def draw_brush(layout: bpy.types.UILayout, owner: Any) -> None:

@@ -8,8 +8,8 @@ from ...edit import seams
 from ...edit import shape_keys as keys
 from ...edit.mesh_edit import Edit
 from ...edit.splitting import split_slider
-from ...ui.job_operator import Outcome
-from .pointing import active_object, can_reshape, reporting
+from ...ui.operators import Outcome, enabled_unless, refusing
+from .pointing import active_object
 
 
 class _MeshOperator(bpy.types.Operator):
@@ -17,7 +17,7 @@ class _MeshOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return can_reshape(cls, context)
+        return enabled_unless(cls, keys.refusal(context.active_object))
 
     def change(self, obj: bpy.types.Object) -> Outcome:
         raise NotImplementedError
@@ -25,7 +25,7 @@ class _MeshOperator(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> Outcome:
         obj = active_object(context)
         note = keys.sharing_note(obj)
-        outcome = reporting(self, lambda: self.change(obj))
+        outcome = refusing(self, lambda: self.change(obj))
         if "FINISHED" in outcome and note:
             self.report({"WARNING"}, note)
         return outcome
@@ -34,8 +34,9 @@ class _MeshOperator(bpy.types.Operator):
 class _SlidersOperator(_MeshOperator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Add a slider first")
-        return can_reshape(cls, context) and bool(keys.sliders(active_object(context)))
+        if reason := keys.refusal(context.active_object):
+            return enabled_unless(cls, reason)
+        return enabled_unless(cls, "" if keys.sliders(active_object(context)) else "Add a slider first")
 
 
 class _OneSliderOperator(_SlidersOperator):

@@ -5,7 +5,7 @@ from contextlib import suppress
 import bpy
 
 from ...edit import shape_keys as keys
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome
 from ...ui.viewport import Viewport
 from .marker import marker
 from .panels import destination
