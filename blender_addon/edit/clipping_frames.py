@@ -37,6 +37,7 @@ from ..ui.units import format_length
 from ..ui.wording import counted, first_skipped, intervals_text, listed, unproven_text
 from . import clipping, correctives
 from .clipping import Account
+from .garment import as_garment
 from .mesh_data import mesh_of
 from .mesh_edit import Edit
 from .moving_garment import MovingGarment
@@ -115,7 +116,7 @@ class _ShotFix:
         """Refuse what cannot be done, and settle once which obstacles are worn over the garment."""
         bodies = yield from clipping.read_obstacles(others, self.account)
         with ExitStack() as undo:
-            garment = clipping.as_garment(self._scratch_key(undo))
+            garment = as_garment(self._scratch_key(undo))
             bodies = yield from clipping.with_hollows(self._obj, garment, bodies, self.account)
         self._garment = MovingGarment(self._obj, others, {body.name for body in bodies if body.hollow})
         size = float(np.linalg.norm(np.ptp(garment.images, axis=(0, 1))))

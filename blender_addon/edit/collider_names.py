@@ -8,6 +8,7 @@ import bpy
 
 from ..scene.bounds.engines import Naming
 from ..scene.bounds.kinds import LABELS, Kind
+from ..ui.wording import shortened
 
 _UNREAL_PREFIXES = {"AABB": "UBX", "OBB": "UBX", "SPHERE": "USP", "CAPSULE": "UCP", "HULL": "UCX"}
 
@@ -19,7 +20,7 @@ class Names:
         """The names of the objects that are `leaving` count as free."""
         assert bpy.context.scene
         self._naming, self._kind = naming, kind
-        self._taken = {_folded(obj.name) for obj in set(bpy.data.objects) - set(leaving) if not obj.library}
+        self._taken = {folded(obj.name) for obj in set(bpy.data.objects) - set(leaving) if not obj.library}
         self._meshes = Counter(
             name.casefold() for name in {obj.name for obj in bpy.context.scene.objects if obj.type == "MESH"}
         )
@@ -34,13 +35,13 @@ class Names:
             )
         series = self._series.setdefault(source, (self._spell(source, number) for number in count()))
         name = next(name for name in series if self._is_free(name))
-        self._taken.add(_folded(name))
+        self._taken.add(folded(name))
         return name
 
     def _is_free(self, name: str) -> bool:
         # Unreal gives UCX_Chair_01 to Chair, but also to a mesh named Chair_01.
-        is_ambiguous = self._naming == "UNREAL" and _folded(name.partition("_")[2]) in self._taken
-        return not is_ambiguous and _folded(name) not in self._taken
+        is_ambiguous = self._naming == "UNREAL" and folded(name.partition("_")[2]) in self._taken
+        return not is_ambiguous and folded(name) not in self._taken
 
     def _spell(self, source: str, number: int) -> str:
         if self._naming == "UNREAL":
@@ -52,9 +53,9 @@ class Names:
             return name
         serial = f"_{number:02}" if number else ""
         ending = f"{serial}-convcolonly" if self._naming == "GODOT" else f"_{LABELS[self._kind]}{serial}"
-        return source.encode()[: self._room - len(ending)].decode(errors="ignore") + ending
+        return shortened(source, self._room - len(ending)) + ending
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """Engines ignore case, or turn a dot into an underscore."""
     return name.casefold().replace(".", "_")

@@ -16,6 +16,7 @@ from ...core.base import Steps
 from ...core.deform import Corrective
 from ..scene.animation.curves import curves_of, strips_in
 from ..scene.animation.frames import go_to
+from ..ui.wording import shortened
 from . import shape_keys as keys
 from .clipping import KEY_NAME
 from .mesh_data import mesh_of
@@ -26,7 +27,7 @@ _HAS_SLOTS = bpy.app.version >= (4, 4)
 
 def unused_name(obj: bpy.types.Object, stem: str, frame: int) -> str:
     owner = mesh_of(obj).shape_keys
-    stem = stem.encode()[: keys.LONGEST_NAME - 16].decode(errors="ignore")
+    stem = shortened(stem, keys.LONGEST_NAME - 16)
     names = (f"{stem} {frame}" + (f".{number:03}" if number else "") for number in count())
     taken = set(owner.key_blocks.keys()) if owner else set()
     return next(name for name in names if name not in taken and not keys.is_keyframed(owner, name))
@@ -126,7 +127,7 @@ def list_with_clip(obj: bpy.types.Object, undo: ExitStack) -> None:
 
 
 def _name_beside(clip: bpy.types.Action) -> str:
-    return f"{clip.name.encode()[:44].decode(errors='ignore')} {KEY_NAME}"
+    return f"{shortened(clip.name, 44)} {KEY_NAME}"
 
 
 def _clip_of(obj: bpy.types.Object) -> Any:

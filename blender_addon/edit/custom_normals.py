@@ -10,7 +10,7 @@ import bpy
 import numpy as np
 
 from ...core.base import Floats, Ints, group_any, group_sums, unit
-from ...core.deform import Faces, Surface, smooth_groups, turned_normals
+from ...core.deform import Faces, smooth_groups, turned_normals
 from ..scene.fields import positions, read
 from . import mesh_data
 
@@ -33,7 +33,7 @@ def evened(normals: Floats, groups: Ints) -> Floats:
 def turn_normals(mesh: bpy.types.Mesh, before: Floats, after: Floats, moved: Ints) -> NewNormals | None:
     """The normals that must change, if any. Call once the mesh holds `after`."""
     topology = mesh_data.Topology(mesh, before)
-    surface = Surface(before, np.eye(4), topology.triangles_around, before, before)
+    surface = topology.surface()
     had_custom = mesh.has_custom_normals
     if not had_custom and (mesh.normals_domain == "FACE" or not surface.has_copies(moved)):
         return None

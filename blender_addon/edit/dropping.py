@@ -41,10 +41,8 @@ def drop(
         undo.callback(move_group.restore)
         move_group.shift(moves.shifts[groups.of_mover])
         met = yield from findings_of(move_group, review, request, (yield from request.read()), rooms)
-        stuck, wedged = (
-            groups.names(moves.stuck),
-            groups.names(np.isin(np.arange(groups.count), moves.wedged)),
-        )
+        stuck = groups.names(moves.stuck)
+        wedged = groups.names(np.isin(np.arange(groups.count), moves.wedged))
         reasons = {
             name: why for name, why in (review.ignored(move_group) | groups.reasons).items() if name in stuck
         }

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ...core.base import Floats, Ints, group_any
-from ...core.deform import Faces
+from ...core.deform import Faces, Surface
 from ..scene.fields import positions, read
 
 
@@ -67,6 +67,10 @@ class Topology:
     @cached_property
     def faces(self) -> Faces:
         return faces_of(self._mesh)
+
+    def surface(self) -> Surface:
+        """The mesh at rest, in its own space."""
+        return Surface(self._rest, np.eye(4), self.triangles_around, self._rest, self._rest)
 
     def triangles_around(self, vertices: Ints) -> Ints:
         """A loose edge is given as (a, b, b)."""

@@ -115,10 +115,8 @@ class MoveReview:
                 if not all(np.array_equal(body.matrix, now.get(body.name, ())) for body in bodies)
             }
             scanner, findings = yield from _scanned(reading, part.values() if keys else (), self.request)
-            found, census = (
-                (yield from _refined(scanner, [f for f in findings if f.key in keys])),
-                SceneCensus(reading),
-            )
+            found = yield from _refined(scanner, [each for each in findings if each.key in keys])
+            census = SceneCensus(reading)
             for finding, sighting in zip(found, census.lone_sightings(found, findings), strict=True):
                 row, _ = moved[finding.key]
                 level, note = pairs[row].acceptance

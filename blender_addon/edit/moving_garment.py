@@ -15,7 +15,7 @@ from ..scene.bodies import read_bodies
 from ..scene.objects import with_metaball_families
 from ..scene.reading import SceneBodies
 from .cage import Cage
-from .clipping import posed_garment
+from .garment import posed_garment
 from .mesh_data import faces_of, mesh_of
 from .mesh_edit import Edit
 

@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...core.base import Floats, Ints, group_any
-from ...core.deform import Faces, Surface, smooth_groups
+from ...core.deform import Faces, smooth_groups
 from ...core.mesh import weld
 from ..scene.fields import positions, read
 from . import mesh_data
@@ -41,7 +41,7 @@ def weld_seams(obj: bpy.types.Object) -> tuple[int, int]:
     layers = [mesh_data.key_points(key) for key in mesh.shape_keys.key_blocks] if mesh.shape_keys else []
     rest = mesh_data.rest_points(mesh)
     topology = mesh_data.Topology(mesh, rest)
-    surface = Surface(rest, np.eye(4), topology.triangles_around, rest, rest)
+    surface = topology.surface()
     index = np.arange(len(rest))
     finite = np.flatnonzero(np.isfinite(rest).all(axis=1))
     first = index.copy()

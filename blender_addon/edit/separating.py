@@ -27,9 +27,7 @@ class _Attempt:
     guessed: set[str]  # In a clash only if a mesh with holes is solid.
     rooms: set[str]
     anchored: dict[str, str]  # Why each that an accepted pair kept in place did not move.
-    is_as_planned: (
-        bool  # If not, Blender answered the move with one of its own, and another attempt may help.
-    )
+    is_as_planned: bool  # If not, Blender answered with a move of its own, and another attempt may help.
 
 
 def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Summary]:

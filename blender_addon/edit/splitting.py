@@ -6,6 +6,7 @@ import numpy as np
 from ...core.base import Floats
 from ...core.deform import left_shares, symmetry_plane
 from ...core.transforms import inverse, transform_points
+from ..ui.wording import shortened
 from . import mesh_data
 from . import shape_keys as keys
 
@@ -58,7 +59,7 @@ def _rest_in(obj: bpy.types.Object, other: bpy.types.Object) -> Floats:
 
 def _add_halves(obj: bpy.types.Object, key: bpy.types.ShapeKey, left: Floats) -> list[bpy.types.ShapeKey]:
     offsets, halves = _offsets(key), []
-    stem = key.name.encode()[: keys.LONGEST_NAME - 2].decode(errors="ignore")
+    stem = shortened(key.name, keys.LONGEST_NAME - 2)
     for side, shares in ("L", left), ("R", 1 - left):
         half = keys.add_slider(obj, f"{stem}.{side}")
         mesh_data.set_key_points(half, mesh_data.key_points(key.relative_key) + offsets * shares[:, None])

@@ -8,16 +8,12 @@ import numpy as np
 from mathutils import Vector
 
 from ...core.base import Floats, unit
-from .units import metres_in, metres_per_unit
+from .events import is_key_press
+from .units import typing_unit
 from .viewport import Viewport
 
 PRECISE = 0.1
 _END_ON = 0.3  # An axis that is foreshortened to less than this is moved along by dragging up and down.
-
-
-def is_key_press(event: bpy.types.Event) -> bool:
-    """With Ctrl or Cmd held, a key is one of Blender's shortcuts and not ours."""
-    return event.value == "PRESS" and not (event.ctrl or event.oskey)
 
 
 class TypedNumber:
@@ -76,7 +72,7 @@ class Drag:
         axis = self.axis
         if axis is None:
             return self._free
-        return axis * (self.typed.value * _typing_unit(scene) if self.typed else self._along)
+        return axis * (self.typed.value * typing_unit(scene) if self.typed else self._along)
 
     def follow_mouse(self, viewport: Viewport, precise: bool) -> None:
         if self._mouse is not None:
@@ -109,15 +105,3 @@ class Drag:
         on_screen = axis - sight * (axis @ back) / (sight @ back)
         length = float(np.linalg.norm(on_screen))
         return float(step @ up if length < _END_ON else step @ on_screen / length**2)
-
-
-def _typing_unit(scene: bpy.types.Scene) -> float:
-    """In Blender units, the unit that lengths are shown in."""
-    units = scene.unit_settings
-    assert units
-    if units.system == "NONE":
-        return 1.0
-    name = units.length_unit.lower()
-    if name == "adaptive":
-        name = "m" if units.system == "METRIC" else "ft"
-    return metres_in(name) / metres_per_unit(scene)

@@ -7,20 +7,13 @@ from typing import Any
 import bpy
 
 from ...core.base import Job, Progress, finish
+from .events import is_navigation
 from .operators import Outcome, refuse
 
 SLICE_SECONDS = 0.04
 _LONGEST_SLICE = 5  # Times that, where Blender is slow to redraw.
 
 _BEFORE_UNDO: list[Any] = [bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre]
-_VIEW_EVENTS = ("MOUSEMOVE", "INBETWEEN_MOUSEMOVE", "MIDDLEMOUSE", "WHEEL", "TRACKPAD", "NDOF", "NUMPAD")
-_GESTURES = ("MOUSEROTATE", "MOUSESMARTZOOM")
-
-
-def is_navigation(event: bpy.types.Event) -> bool:
-    """Whether an event orbits, pans or zooms. Alt and a button does on laptops and in other keymaps."""
-    with_alt = event.alt and event.type in ("LEFTMOUSE", "RIGHTMOUSE")
-    return with_alt or event.type.startswith(_VIEW_EVENTS + _GESTURES)
 
 
 class JobOperator(bpy.types.Operator):

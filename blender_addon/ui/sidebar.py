@@ -25,6 +25,13 @@ class SidebarPanel(bpy.types.Panel):
     bl_category = "Elbow Room"
 
 
+def field(layout: bpy.types.UILayout, label: str) -> bpy.types.UILayout:
+    """Draw a label, and give the room beside it."""
+    split = layout.split(factor=0.36, align=True)
+    split.label(text=label)
+    return split.row(align=True)
+
+
 def text_width(text: str) -> float:
     """In pixels, as a label shows it."""
     assert bpy.context.preferences

@@ -103,6 +103,18 @@ def metres_in(unit: str) -> float:
     raise ValueError(f"{unit!r} is not a unit of length, such as mm, cm, m, in or ft")
 
 
+def typing_unit(scene: bpy.types.Scene) -> float:
+    """In Blender units, what a 1 that is typed during a move stands for."""
+    units = scene.unit_settings
+    assert units
+    if units.system == "NONE":
+        return 1.0
+    name = units.length_unit.lower()
+    if name == "adaptive":
+        name = "m" if units.system == "METRIC" else "ft"
+    return metres_in(name) / metres_per_unit(scene)
+
+
 def as_typed(value: float) -> float:
     """Blender stores 0.3 as 0.30000001."""
     return float(f"{value:.7g}")

@@ -30,7 +30,7 @@ def intervals_text(intervals: Sequence[Interval], most: int) -> str:
 
 
 def unproven_text(pairs: Sequence[FindingKey]) -> str:
-    others = f" and {len(pairs) - 1} more pairs" if len(pairs) > 1 else ""
+    others = f" and {counted(len(pairs) - 1, 'more pair', 'more pairs')}" if len(pairs) > 1 else ""
     clip = pairs[0].clip and f" of {pairs[0].clip}"
     return (
         f"In some frames{clip} {pairs[0].a} against {pairs[0].b}{others} could only be sampled, at 64 steps "
@@ -41,3 +41,8 @@ def unproven_text(pairs: Sequence[FindingKey]) -> str:
 def listed(items: Sequence[str], most: int) -> str:
     """Such as "A, B and 3 more"."""
     return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def shortened(name: str, most_bytes: int) -> str:
+    """Blender limits a name by its bytes, and a character may have several."""
+    return name.encode()[:most_bytes].decode(errors="ignore")

@@ -10,9 +10,11 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ....core.base import Floats
+from ....core.base import Floats, Ints
 from ....core.bounds import BoundingHull
 from ...scene.geometry import Geometry, geometry_of
+from ..custom_normals import corner_normals
+from ..mesh_data import faces_of
 from .props import Prop
 
 
@@ -75,8 +77,7 @@ class Copies:
         self.made.append(mesh)
         for slot, material in enumerate(materials[: len(mesh.materials)]):  # The object's own come first.
             mesh.materials[slot] = material
-        normals = np.empty((len(mesh.loops), 3), np.float32)
-        mesh.corner_normals.foreach_get("vector", normals.ravel())
+        normals = corner_normals(mesh)
         mesh.transform(Matrix(stretch.tolist()).to_4x4())
         if np.linalg.det(stretch) < 0:
             mesh.flip_normals()
@@ -121,10 +122,8 @@ def temporary_copies() -> Iterator[Copies]:
         bpy.data.batch_remove(copies.made)
 
 
-def _corners_before_flip(mesh: Any) -> Any:
+def _corners_before_flip(mesh: bpy.types.Mesh) -> Ints:
     """Flipping keeps each face's first corner, and reverses the others."""
-    starts = np.empty(len(mesh.polygons), np.int32)
-    mesh.polygons.foreach_get("loop_start", starts)
-    sizes = np.diff(starts, append=len(mesh.loops))
-    first = np.repeat(starts, sizes)
-    return first + (first - np.arange(len(first))) % np.repeat(sizes, sizes)
+    faces = faces_of(mesh)
+    first = faces.starts[faces.owners]
+    return first + (first - np.arange(len(first))) % faces.sizes[faces.owners]

@@ -10,7 +10,8 @@ import bpy
 from ....core.formats import pack_gltf, unpack_glb
 from ...scene.bounds.engines import Naming
 from ...scene.objects import BOUNDS_MARK
-from ..collider_names import Names
+from ...ui.wording import shortened
+from ..collider_names import Names, folded
 from .copies import temporary_copies
 from .props import Prop
 
@@ -21,16 +22,16 @@ def settle_names(props: Sequence[Prop]) -> dict[str, str]:
     """Rename the props that an engine would confuse, or whose names are too long. Gives new names by old."""
     taken: set[str] = set()
     renamed = {}
-    given = {_folded(prop.name) for prop in props}
+    given = {folded(prop.name) for prop in props}
     for prop in props:
         # In an FBX, what comes before a colon is a namespace. It is dropped, and "UCX_" would go with it.
         stem = re.sub(r"[:|,/`%\x00-\x1f]", "_", prop.name)
         for number in count():
             ending = f"_v{number + 1}" if number else ""
-            name = stem.encode()[: _MOST_BYTES - len(ending)].decode(errors="ignore") + ending
-            if _folded(name) not in taken and (name == prop.name or _folded(name) not in given):
+            name = shortened(stem, _MOST_BYTES - len(ending)) + ending
+            if folded(name) not in taken and (name == prop.name or folded(name) not in given):
                 break
-        taken.add(_folded(name))
+        taken.add(folded(name))
         if name != prop.name:
             renamed[prop.name] = name
             prop.name = name
@@ -58,7 +59,3 @@ def named_file(props: Sequence[Prop], naming: Naming, suffix: str) -> bytes:
             return pack_gltf(*unpack_glb(copies.as_glb()), suffix)
         # Unreal takes an FBX to be in centimetres. Unity reads its unit, and then shows a scale of 1.
         return copies.as_fbx("FBX_SCALE_NONE" if naming == "UNREAL" else "FBX_SCALE_ALL")
-
-
-def _folded(name: str) -> str:
-    return name.casefold().replace(".", "_")

@@ -47,10 +47,9 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
         for finding in map(current.findings.__getitem__, unchanged):
             if finding.verdict == "touching" or not isinstance(finding, AnimatedFinding):
                 continue
+            name = f"{finding.b}, {'itself' if finding.region else finding.a}"
             for moment in [start for start, _ in finding.frames] or [finding.worst_frame]:
-                pairs[math.floor(moment + 0.5)][
-                    f"{finding.b}, {'itself' if finding.region else finding.a}"
-                ] = None
+                pairs[math.floor(moment + 0.5)][name] = None
         _remove(scene)
         for frame, (worst, *others) in sorted(pairs.items()):
             marker: Any = scene.timeline_markers.new(

@@ -2,10 +2,10 @@
 
 from ...findings import listing, rows, session, settings
 from ...ui.registration import Feature
-from . import exporting, operators, panels, scanning, selecting
+from . import check_panel, exporting, operators, panels, scanning, selecting
 
 FEATURE = Feature(
-    modules=[settings, listing, rows, scanning, operators, selecting, exporting, panels],
+    modules=[settings, listing, rows, scanning, operators, selecting, exporting, check_panel, panels],
     properties={
         "Scene.elbowroom_clashes": settings.ELBOWROOM_PG_clash_settings,
         "WindowManager.elbowroom_list": listing.ELBOWROOM_PG_clash_list,

@@ -1,4 +1,4 @@
-"""The Check and Review panels."""
+"""The Review panel: the list of findings, and the details of the chosen one."""
 
 from typing import Any
 
@@ -10,69 +10,14 @@ from ...findings.kept import KeptScan, Pair, StillScan
 from ...findings.settings import settings_of
 from ...findings.verdicts import LOOKS, figures
 from ...scene.animation.shown_clip import shown_clip
-from ...scene.objects import HOLLOW_MARK
 from ...ui.drawing.view import ui_scale
-from ...ui.sidebar import SidebarPanel, draw_wrapped, text_width
+from ...ui.sidebar import SidebarPanel, draw_wrapped, field, text_width
 from ...ui.units import format_distance
 from ...ui.wording import frame_text, intervals_text
 
 _MOST_INTERVALS = 6
 _MOST_SKIPPED = 20
 _BUTTON, _EDGES = 34, 46  # Pixels: a button less its text, and the sidebar less its buttons.
-
-
-class ELBOWROOM_PT_clashes(SidebarPanel):
-    bl_label = "Check"
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, settings_of(context)
-        assert layout
-        column = layout.column()
-        _field(column, "Scope").prop(settings, "scope", text="")
-        if settings.scope == "COLLECTIONS":
-            _field(column, "Check").prop(settings, "collection_a", text="")
-            _field(column, "Against").prop(settings, "collection_b", text="")
-        _field(column, "Clearance").prop(settings, "clearance", text="")
-        column.prop(settings, "floating")
-        button = layout.row()
-        button.scale_y = 1.2
-        button.operator("elbowroom.scan", icon="VIEWZOOM")
-
-
-class ELBOWROOM_PT_clash_options(SidebarPanel):
-    bl_label = "Options"
-    bl_parent_id = "ELBOWROOM_PT_clashes"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: bpy.types.Context) -> None:
-        layout, settings = self.layout, settings_of(context)
-        assert layout
-        column = layout.column()
-        _field(column, "Shape").prop(settings, "shape", text="")
-        tolerance = _field(column, "Tolerance")
-        tolerance.prop(settings, "use_tolerance", text="")
-        if settings.use_tolerance:
-            tolerance.prop(settings, "tolerance", text="")
-        else:
-            tolerance.label(text="Automatic")
-        column = layout.column()
-        column.active = settings.shape == "MESH"
-        column.prop(settings, "self_check")
-        column = layout.column()
-        column.active = settings.shape != "PHYSICS"
-        column.prop(settings, "parts")
-        obj = context.active_object
-        is_selected = bool(obj and obj.select_get())
-        is_hollow = bool(is_selected and obj and obj.get(HOLLOW_MARK))
-        row = column.row()
-        row.enabled = is_selected
-        button: Any = row.operator(
-            "elbowroom.treat_as_hollow",
-            text="Treat as Hollow" if is_selected else "Treat as Hollow (select first)",
-            icon="CHECKBOX_HLT" if is_hollow else "CHECKBOX_DEHLT",
-            depress=is_hollow,
-        )
-        button.hollow = not is_hollow
 
 
 class ELBOWROOM_PT_findings(SidebarPanel):
@@ -173,12 +118,6 @@ class ELBOWROOM_PT_skipped(SidebarPanel):
             draw_wrapped(self.layout, context, f"{name} {reason}", "ERROR" if is_broken else "INFO")
         if (more := len(current.skipped) - _MOST_SKIPPED) > 0:
             draw_wrapped(self.layout, context, f"And {more:,} more, which the report lists.")
-
-
-def _field(layout: bpy.types.UILayout, label: str) -> bpy.types.UILayout:
-    split = layout.split(factor=0.36, align=True)
-    split.label(text=label)
-    return split.row(align=True)
 
 
 def _draw_verdicts(layout: Any, context: Any, current: KeptScan) -> None:
@@ -282,7 +221,7 @@ def _draw_details(
     column.scale_y = 0.8
     for label, text in texts.items():
         is_share = label == "Buried" and finding.buried is not None
-        _field(column, label).label(text=f"{text} of {finding.b}" if is_share else text, translate=False)
+        field(column, label).label(text=f"{text} of {finding.b}" if is_share else text, translate=False)
     if finding.region:
         layout.operator("elbowroom.select_crossing_faces", icon="EDITMODE_HLT")
     elif isinstance(finding, AnimatedFinding):

@@ -9,8 +9,7 @@ from bpy.props import FloatVectorProperty
 from ....core.base import Job, checked_vector, finish
 from ...edit.poses import Poses
 from ...edit.sliding import Sliding
-from ...ui.drag import is_key_press
-from ...ui.job_operator import is_navigation
+from ...ui.events import is_cancel, is_click, is_key_press, is_navigation
 from ...ui.operators import Outcome
 from ...ui.summary import Summary
 from ...ui.units import format_distance
@@ -134,10 +133,9 @@ class ELBOWROOM_OT_slide(MoveOperator):
             self._begin_sliding(context, viewport, sliding)
 
     def _steer(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        pressed = event.type if event.value == "PRESS" else ""
-        if not display.is_on() or pressed == "ESC" or (pressed == "RIGHTMOUSE" and not event.alt):
+        if not display.is_on() or is_cancel(event):
             return {"CANCELLED"}
-        if pressed in ("RET", "NUMPAD_ENTER", "SPACE") or (pressed == "LEFTMOUSE" and not event.alt):
+        if is_click(event) or (event.value == "PRESS" and event.type in ("RET", "NUMPAD_ENTER", "SPACE")):
             if self._turning:
                 self._turning.catch_up()
             has_moved = self._start.count_moved() or self._start.has_turned()

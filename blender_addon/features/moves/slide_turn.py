@@ -11,8 +11,9 @@ from ...edit.move_review import MoveReview
 from ...edit.swing import Swing, unlocked_swing
 from ...scene.request import Request
 from ...ui.background import BackgroundTask
-from ...ui.drag import PRECISE, TypedNumber, is_key_press
+from ...ui.drag import PRECISE, TypedNumber
 from ...ui.drawing import Item, Labels, Lines, colors
+from ...ui.events import is_key_press
 from ...ui.summary import Summary
 from ...ui.viewport import Viewport
 from ...ui.wording import angle_text

@@ -4,7 +4,8 @@ import bpy
 import numpy as np
 
 from ....core.base import Floats, unit
-from ...ui.drag import Drag, is_key_press
+from ...ui.drag import Drag
+from ...ui.events import is_key_press
 from ...ui.viewport import Viewport
 
 _EDGE_ON = 0.1  # A plane seen at a smaller sine than this is not followed along the line of sight.
@@ -27,9 +28,8 @@ class Steering:
     @property
     def label(self) -> str:
         if self.drag.axis is not None:
-            return f" along {self.drag.lock or 'X'}" + (
-                f" [{self.drag.typed.text}]" if self.drag.typed else ""
-            )
+            typed = f" [{self.drag.typed.text}]" if self.drag.typed else ""
+            return f" along {self.drag.lock or 'X'}{typed}"
         return f" locking {self._plane}" if self._plane else ""
 
     def press(self, event: bpy.types.Event, viewport: Viewport) -> bool:

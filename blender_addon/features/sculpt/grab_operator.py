@@ -10,7 +10,7 @@ from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
 from ...edit.grab import Grab
 from ...ui.drag import Drag
-from ...ui.job_operator import is_navigation
+from ...ui.events import is_navigation
 from ...ui.operators import Outcome, fill_in
 from ...ui.units import format_length
 from ...ui.viewport import Viewport

@@ -11,7 +11,7 @@ from ....core.base import checked_vector
 from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
 from ...edit.grab import Grab
-from ...ui.job_operator import is_navigation
+from ...ui.events import is_cancel, is_click, is_navigation
 from ...ui.operators import Outcome, enabled_unless, refusing
 from ...ui.viewport import Viewport
 from .marker import marker
@@ -160,12 +160,11 @@ class PointingOperator(bpy.types.Operator):
         return outcome
 
     def _handle(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        pressed = event.value == "PRESS"
-        if pressed and (event.type == "ESC" or (event.type == "RIGHTMOUSE" and not event.alt)):
+        if is_cancel(event):
             return {"CANCELLED"}
         if self.begun:
             return self.proceed(context, event)
-        if pressed and event.type == "LEFTMOUSE" and not event.alt:
+        if is_click(event):
             return self.click(context, event)
         if self.turn_wheel(context, event) or event.type == "MOUSEMOVE":
             return self._point(context, event)

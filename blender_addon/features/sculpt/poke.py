@@ -13,8 +13,7 @@ from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
 from ...edit.grab import Grab
 from ...edit.mesh_data import mesh_of
-from ...edit.shape_keys import animate, is_keyframed
-from ...ui.job_operator import is_navigation
+from ...ui.events import is_click, is_navigation
 from ...ui.operators import Outcome
 from .marker import marker
 from .pointing import PointingOperator
@@ -114,7 +113,7 @@ class ELBOWROOM_OT_poke(PointingOperator, BrushProperties, PokeProperties):
             self._grab.move_to(self._grab.start + self._full_dent * self._swing(self._seconds))
         elif is_navigation(event):
             return {"PASS_THROUGH"}
-        elif event.value == "PRESS" and event.type == "LEFTMOUSE":
+        elif is_click(event):
             self._wobble.close()
             self.begun = False
             return self.click(context, event)
@@ -137,7 +136,7 @@ class ELBOWROOM_OT_poke(PointingOperator, BrushProperties, PokeProperties):
     def _animate(self, key: bpy.types.ShapeKey, scene: bpy.types.Scene, undo: ExitStack) -> None:
         rate = scene.render.fps / scene.render.fps_base
         swings = [self._swing(frame / rate) for frame in range(math.ceil(self._duration() * rate))]
-        animate(key, dict(enumerate([0.0, *swings, 0.0], scene.frame_current - 1)), undo)
+        keys.animate(key, dict(enumerate([0.0, *swings, 0.0], scene.frame_current - 1)), undo)
         key.value = swings[0]
 
 
@@ -145,4 +144,4 @@ def _unused_name(objects: list[bpy.types.Object]) -> str:
     taken = {key.name for obj in objects for key in keys.sliders(obj)}
     owners = [mesh_of(obj).shape_keys for obj in objects]
     free = (name for number in count(1) if (name := f"Poke {number}") not in taken)
-    return next(name for name in free if not any(is_keyframed(owner, name) for owner in owners))
+    return next(name for name in free if not any(keys.is_keyframed(owner, name) for owner in owners))

@@ -10,7 +10,7 @@ from gpu_extras.batch import batch_for_shader
 from numpy.typing import ArrayLike
 
 from ....core.base import TINY, Floats
-from . import colors, markers
+from . import colors
 from .colors import Color
 from .lines import Lines
 from .view import Projection
@@ -41,10 +41,10 @@ def fill_boxes(boxes: Floats, color: Color) -> None:
 
 
 _OUTLINES = {
-    "DOT": markers.regular(16),
-    "SQUARE": markers.regular(4, np.pi / 4) * 1.25,
-    "DIAMOND": markers.regular(4) * 1.25,
-    "TRIANGLE": markers.regular(3, np.pi / 2) * 1.4,
+    "DOT": regular(16),
+    "SQUARE": regular(4, np.pi / 4) * 1.25,
+    "DIAMOND": regular(4) * 1.25,
+    "TRIANGLE": regular(3, np.pi / 2) * 1.4,
 }
 _HEAD = np.array([(0.4, 0.0), (-1.0, 0.5), (-1.0, -0.5)])  # Its tip covers the shaft's square end.
 _END_ON_PIXELS = 0.01
@@ -73,7 +73,7 @@ class Points:
         if self.spacing and len(pixels):
             pixels = pixels[np.unique(pixels // (self.spacing * view.scale), axis=0, return_index=True)[1]]
         for radius, color in (self.size / 2 + 1.5, colors.edge_of(self.color)), (self.size / 2, self.color):
-            markers.fill(pixels[:, None] + _OUTLINES[self.shape] * radius * view.scale, color)
+            fill(pixels[:, None] + _OUTLINES[self.shape] * radius * view.scale, color)
 
 
 class Arrows:
@@ -100,4 +100,4 @@ class Arrows:
         head = _HEAD * size
         edge = head + (head - head.mean(axis=0)) * (4 / size)
         for outline, paint in (edge, colors.edge_of(color)), (head, color):
-            markers.fill(pixels[shown, None] + outline * view.scale @ axes, paint)
+            fill(pixels[shown, None] + outline * view.scale @ axes, paint)
