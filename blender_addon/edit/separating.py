@@ -19,7 +19,7 @@ from .poses import Poses
 
 
 @dataclass(frozen=True)
-class _Attempt:
+class _AttemptResult:
     move_group: MoveGroup
     review: MoveReview
     reading: SceneBodies  # Afterwards.
@@ -57,7 +57,7 @@ def separate(chosen: Collection[Any], request: Request, limit: Floats) -> Job[Su
 
 def _attempt(
     chosen: Collection[Any], request: Request, limit: Floats, reading: SceneBodies, undo: ExitStack
-) -> Job[_Attempt]:
+) -> Job[_AttemptResult]:
     move_group = group_to_move(chosen, reading, lambda freedom: in_common(freedom, limit))
     review = yield from MoveReview.of(move_group, request)
     groups = Groups(move_group, review)
@@ -84,7 +84,7 @@ def _attempt(
     if request.clearance:  # A scan cannot tell the walls of a mesh from its floor.
         left |= stuck
     guessed = {name for name, found in met if found.assumed}
-    return _Attempt(
+    return _AttemptResult(
         move_group, review, reading, left, guessed, rooms, anchored, left.isdisjoint(planned_clear)
     )
 
