@@ -97,6 +97,7 @@ def scenario_panel(ui):
     head.data.shade_smooth()
     with ui.in_viewport():
         bpy.ops.screen.screen_full_area()
+    ui.window.cursor_warp(0, 0)  # The screenshot is in the manual.
     yield from ui.open_sidebar()
     for place in range(3):  # Fold Check, Review and Fix.
         yield from ui.click((ui.sidebar.x + 60, ui.sidebar.y + ui.sidebar.height - 16 - 27 * place))

@@ -99,6 +99,8 @@ def scenario_escape_cancels_on_a_real_elbow(ui):
         assert ui.window.modal_operators
         yield from ui.key("ESC")
         assert not ui.window.modal_operators and not our_handlers() and not any(joint.rotation_euler)
+    ui.window.cursor_warp(0, 0)  # The screenshot is in the manual.
+    yield from ui.move(ui.center)
     yield from ui.open_sidebar()
     yield from run(ui, "Elbow Room Range of Motion")
     assert (yield from arc_pixels(ui, "range_of_an_elbow")) > 500
