@@ -58,10 +58,11 @@ class MoveGroup:
             name, carrier = self.names[place_of[obj]], _inherited(obj.parent, numbers)
             if together and carrier >= 0:
                 continue
-            if not together and place_of[obj] not in with_bodies:
+            if place_of[obj] not in with_bodies:
                 if name in skipped:
                     self.unread[name] = skipped[name]
-                continue
+                if not together:
+                    continue
             reason = why_held(obj)
             if carrier >= 0 and (reason or not allows(freedom_of(obj), self._movers[carrier].freedom)):
                 continue

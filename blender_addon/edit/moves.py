@@ -1,4 +1,4 @@
-"""What Separate, Drop, Settle and Apply Push share.
+"""What Separate, Drop, Settle, Slide and Apply Push share.
 
 Blender rounds locations, and a modifier or a constraint can answer a move with one of its own. So what
 they report comes from scanning the scene afterwards, not from the plan.
@@ -21,9 +21,9 @@ ROOMS = "Taken for a room, though a scan counts it as solid until you Treat as H
 
 
 def group_to_move(
-    chosen: Collection[Any], reading: SceneBodies, narrow: Narrowing | None = None
+    chosen: Collection[Any], reading: SceneBodies, narrow: Narrowing | None = None, together: bool = False
 ) -> MoveGroup:
-    move_group = MoveGroup(chosen, reading, narrow)
+    move_group = MoveGroup(chosen, reading, narrow, together)
     if (move_group.chosen_of(reading) < 0).all():
         reasons = "".join(f". {name} {reason}" for name, reason in list(move_group.unread.items())[:1])
         raise ValueError(f"Nothing that is selected has a shape to check{reasons}")

@@ -14,6 +14,7 @@ from ..scene.request import Request
 from .anchors import Groups
 from .move_group import MoveGroup
 from .move_review import MoveReview
+from .moves import group_to_move
 
 _STOPS_WITHIN = 1e-3  # Of its smallest body's size: how near it goes to where it would disturb an anchor.
 
@@ -31,7 +32,7 @@ class Sliding:
     @classmethod
     def of(cls, chosen: Collection[Any], request: Request) -> Job["Sliding"]:
         reading = yield from request.read()
-        move_group = MoveGroup(chosen, reading, together=True)
+        move_group = group_to_move(chosen, reading, together=True)
         is_moving = move_group.mover >= 0
         if not is_moving.any():
             reasons = (f"{name} {reason}, so it cannot slide" for name, reason in move_group.held.items())

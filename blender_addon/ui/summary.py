@@ -12,12 +12,15 @@ _MOST_NAMED = 50
 class Summary:
     def __init__(self, headline: str, count: int | None = None) -> None:
         """A `count` of objects completes the headline."""
-        self._headline = headline if count is None else f"{headline} {counted(count, 'object', 'objects')}"
+        self.headline = headline if count is None else f"{headline} {counted(count, 'object', 'objects')}"
         self._troubles: list[str] = []
 
     def add(self, trouble: str, names: Collection[str]) -> None:
         if names:
-            self._troubles.append(f"{trouble}: {listed(sorted(names), _MOST_NAMED)}")
+            self.warn(f"{trouble}: {listed(sorted(names), _MOST_NAMED)}")
+
+    def warn(self, trouble: str) -> None:
+        self._troubles.append(trouble)
 
     def add_reasons(self, reasons: Mapping[str, str]) -> None:
         """Why objects were left where they are."""
@@ -29,5 +32,5 @@ class Summary:
 
     def report(self, operator: bpy.types.Operator) -> None:
         operator.report(
-            {"WARNING" if self._troubles else "INFO"}, ". ".join([self._headline, *self._troubles])
+            {"WARNING" if self._troubles else "INFO"}, ". ".join([self.headline, *self._troubles])
         )

@@ -15,7 +15,8 @@ BRUSH = {"location": (0, 0, 1), "radius": 1.5, "carry": True}
 
 # Plain reads and writes of Blender's data, and undoing itself, cannot be guarded against.
 UNGUARDED = ("mesh_data", "fields", "custom_normals", "keys", "mesh_edit", "grab")
-UNGUARDED += ("frames",)  # These cases reach it only from a handler, where Blender swallows errors.
+UNGUARDED += ("frames", "ui.operators")  # Reached from a handler or a poll, where Blender swallows errors.
+UNGUARDED += ("summary", "wording")  # They only tell of the work, once it is done.
 
 
 def split_ball(name, radius):
@@ -72,7 +73,7 @@ def test_an_error_in_any_module_changes_nothing(case):
 
     calls_made()  # Does what is done only once, so that the calls are the same from here on.
     counts = Counter(calls_made())
-    modules = [module for module in counts if module.rpartition(".")[2] not in UNGUARDED]
+    modules = [module for module in counts if not any(module.endswith(f".{each}") for each in UNGUARDED)]
     assert len(modules) > 5
     for module in modules:
         number = 0 if case == "scan" else counts[module] - 1  # A scan's later calls depend on the clock.

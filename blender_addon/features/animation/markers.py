@@ -11,6 +11,7 @@ from ...findings import store
 from ...findings.operators import NeedsAnimated
 from ...scene.animation.shown_clip import shown_clip
 from ...ui.operators import Outcome, refuse
+from ...ui.summary import Summary
 from ...ui.wording import counted
 
 
@@ -40,10 +41,6 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
             return refuse(self, "Each clip has its own frames. Click a row of the clip to mark first")
         rows = [pair for pair in current.rows if current.findings[pair].clip == clip]
         unchanged = [pair for pair in rows if not current.is_stale(pair)]
-        if left_out := len(rows) - len(unchanged):
-            self.report(
-                {"WARNING"}, f"Left out {counted(left_out, 'row', 'rows')} that changed since the scan"
-            )
         for finding in map(current.findings.__getitem__, unchanged):
             if finding.verdict == "touching" or not isinstance(finding, AnimatedFinding):
                 continue
@@ -56,7 +53,10 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
                 f"{worst} +{len(others)}" if others else worst, frame=frame
             )
             marker.elbowroom_clash, marker.select = True, False
-        self.report({"INFO"}, f"Added {counted(len(pairs), 'marker', 'markers')}")
+        summary = Summary(f"Added {counted(len(pairs), 'marker', 'markers')}")
+        if left_out := len(rows) - len(unchanged):
+            summary.warn(f"Left out {counted(left_out, 'row', 'rows')} that changed since the scan")
+        summary.report(self)
         _redraw(context)
         return {"FINISHED"}
 

@@ -17,6 +17,7 @@ from ...scene.instances import Instance
 from ...scene.objects import find_objects
 from ...ui.job_operator import JobOperator
 from ...ui.operators import Outcome, enabled_unless
+from ...ui.summary import Summary
 from ...ui.units import format_length, metres_per_unit
 from ...ui.wording import listed
 from . import bulges
@@ -113,24 +114,28 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
         sources = find_objects(found).values()
         members = [obj.name for obj in sources] if is_shared else []
         compounds = [obj for obj in sources if is_compound(obj)]
-        news = self._describe(context.scene, fits, replacement)
-        if skipped:
-            others = f", and {len(skipped) - 1} more" if len(skipped) > 1 else ""
-            self.report({"WARNING"}, f"Left out {skipped[0].name}, which {skipped[0].reason}{others}")
-        level: Any = {"WARNING" if skipped or replacement.kept else "INFO"}
+        summary = self._summary(context.scene, fits, replacement)
+        summary.add("Left out", [f"{each.name} {each.reason}" for each in skipped])
 
         added = replacement.apply(fits, self.naming, members, colored=is_colored)
         what = added[0].name if len(added) == 1 else f"{len(added):,} {'hulls' if is_set else 'bounds'}"
         where = added[0].users_collection[0].name
-        if added[0].visible_get():
-            _select(context, added)
+        summary.headline = f"Added {what} to the collection {where}{summary.headline}"
+        if not added[0].visible_get():
+            summary.warn(f"{where} is hidden")
         else:
-            where, level = f"{where}, which is hidden", {"WARNING"}
-        for reason in make_compounds(compounds)[1] if compounds else ():
-            self.report({"WARNING"}, f"The new colliders are not part of the rigid body: {reason}")
+            for obj in context.selected_objects or ():
+                obj.select_set(obj.mode != "OBJECT")
+            for obj in added:
+                if obj.visible_get():
+                    obj.select_set(True)
+            if not is_editing:
+                context.view_layer.objects.active = added[0]  # type: ignore[union-attr]
+        if compounds:
+            summary.add("The new colliders are not part of the rigid body", make_compounds(compounds)[1])
         if is_set and not bpy.app.background:
             bulges.overlay.show()
-        self.report(level, f"Added {what} to the collection {where}{news}")
+        summary.report(self)
 
     def _fit_job(
         self, scene: bpy.types.Scene, found: dict[int, list[Instance]], is_collider: bool
@@ -151,37 +156,25 @@ class ELBOWROOM_OT_add_bounds(JobOperator):
             fit.bounds[:] = [with_thickness(bound, thickness, cap) for bound in fit.bounds]
         return fits
 
-    def _describe(self, scene: bpy.types.Scene, fits: list[HullSet], replacement: Replacement) -> str:
-        """The end of the message: what was replaced, how good the fit is, and what to look at."""
-        news = f", in place of {len(replacement.leaving):,}" if replacement.leaving else ""
+    def _summary(self, scene: bpy.types.Scene, fits: list[HullSet], replacement: Replacement) -> Summary:
+        """The end of the message: what is replaced, how good the fit is, and what to look at."""
+        headline = f", in place of {len(replacement.leaving):,}" if replacement.leaving else ""
         if measured := [fit.bulge for fit in fits if fit.bulge]:
             worst = max(measured, key=lambda bulge: bulge.length)
-            news += f". The worst bulge is {format_length(worst.length, scene)} ({worst.share:.1%})"
+            headline += f". The worst bulge is {format_length(worst.length, scene)} ({worst.share:.1%})"
+        summary, engine = Summary(headline), ENGINES[self.naming]
         if kept := [obj.name for obj in replacement.kept]:
-            news += f". Kept {listed(kept, 1)}, which may hold your own work"
-        engine = ENGINES[self.naming]
+            summary.warn(f"Kept {listed(kept, 1)}, which may hold your own work")
         most = max(len(bound.hull.vertices) if bound.hull else 0 for fit in fits for bound in fit.bounds)
         if engine.vertex_limit and most > engine.vertex_limit:
-            news += f". A hull has {most:,} vertices, and {engine.label} takes only {engine.vertex_limit}"
-        return news
+            summary.warn(f"A hull has {most:,} vertices, and {engine.label} takes only {engine.vertex_limit}")
+        return summary
 
     def _cap_if_asked(self) -> None:
         """A script that gives only `max_vertices` means it to apply."""
         is_set = self.properties.is_property_set
         if is_set("max_vertices") and not is_set("hull_limit"):
             self.hull_limit = "CUSTOM"
-
-
-def _select(context: bpy.types.Context, added: list[Any]) -> None:
-    """What is being edited stays selected and active."""
-    assert context.view_layer
-    for obj in context.selected_objects or ():
-        obj.select_set(obj.mode != "OBJECT")
-    for obj in added:
-        if obj.visible_get():
-            obj.select_set(True)
-    if context.mode == "OBJECT":
-        context.view_layer.objects.active = added[0]
 
 
 def _role_of_faces(instances: list[Instance]) -> str:

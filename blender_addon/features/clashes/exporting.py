@@ -9,6 +9,7 @@ from ...findings import notices, store
 from ...findings.gather import export
 from ...findings.operators import NeedsEither
 from ...ui.save_operator import SaveOperator
+from ...ui.summary import Summary
 
 
 class ELBOWROOM_OT_export_report(NeedsEither, SaveOperator):
@@ -30,6 +31,7 @@ class ELBOWROOM_OT_export_report(NeedsEither, SaveOperator):
         assert current and context.scene
         path = self.destination()
         yield from export(current, context.scene, path)
+        summary = Summary(f"Saved {path.name}")
         if current.is_outdated:
-            self.report({"WARNING"}, notices.OUTDATED)
-        self.report({"INFO"}, f"Saved {path.name}")
+            summary.warn(notices.OUTDATED)
+        summary.report(self)

@@ -94,7 +94,8 @@ class ELBOWROOM_OT_range_of_motion(HingeOperator):
             )
         shown = range_display.show(context, swing, self.clearance)
         summary = swing.summary(". ".join([shown.title, *shown.ends]))
-        summary.add(trouble, [hinge.name] if trouble else [])
+        if trouble:
+            summary.add(trouble, [hinge.name])
         summary.report(self)
 
 

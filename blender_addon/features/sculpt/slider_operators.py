@@ -9,6 +9,8 @@ from ...edit import shape_keys as keys
 from ...edit.mesh_edit import Edit
 from ...edit.splitting import split_slider
 from ...ui.operators import Outcome, enabled_unless, refusing
+from ...ui.summary import Summary
+from ...ui.wording import counted
 from .pointing import active_object
 
 
@@ -166,8 +168,9 @@ class ELBOWROOM_OT_weld_seams(_MeshOperator):
 
     def change(self, obj: bpy.types.Object) -> Outcome:
         merged, left = seams.weld_seams(obj)
-        message = f"Welded {merged:,} split vertices" if merged or left else f"{obj.name} has no split seam"
+        welded = f"Welded {counted(merged, 'split vertex', 'split vertices')}"
+        summary = Summary(welded if merged or left else f"{obj.name} has no split seam")
         if left:
-            message += f". Left {left:,} that differ in a shape key or weight, or lie on back-to-back faces"
-        self.report({"WARNING" if left else "INFO"}, message)
+            summary.warn(f"Left {left:,} that differ in a shape key or weight, or lie on back-to-back faces")
+        summary.report(self)
         return {"FINISHED"} if merged else {"CANCELLED"}

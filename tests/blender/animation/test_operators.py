@@ -113,6 +113,20 @@ def test_markers_are_replaced_and_removed_but_never_the_users(scene, tmp_path):
     assert [each.frame for each in bpy.context.scene.timeline_markers] == [2]
 
 
+def test_what_is_out_of_date_is_in_the_one_message_that_the_status_bar_shows(tmp_path, capfd):
+    shot_through_wall(1, 9)
+    scan_animation(1, 9)
+    bpy.data.objects["Wall"].location.y += 0.1
+    bpy.context.view_layer.update()
+    capfd.readouterr()
+    ops.add_clash_markers()
+    ops.export_report(filepath=str(tmp_path / "shot.json"))
+    assert capfd.readouterr().out.splitlines() == [
+        "Warning: Added 0 markers. Left out 1 row that changed since the scan",
+        "Warning: Saved shot.json. The scene has changed since this scan.",
+    ]
+
+
 def test_line_of_sight():
     obstacle, target = wall(), cube("Target", (4, 0, 0))
     bpy.ops.object.transform_apply()  # Its origin is now in the wall.

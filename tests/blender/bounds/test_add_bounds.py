@@ -202,7 +202,7 @@ def test_bounds_that_go_into_a_hidden_collection_are_pointed_out(switch, capfd):
     setattr(bpy.context.view_layer.layer_collection.children["Bounds"], switch, True)
     assert "hidden" not in capfd.readouterr().out
     add_bounds(source, kind="OBB")
-    assert "Added Crate_OBB to the collection Bounds, which is hidden" in capfd.readouterr().out
+    assert "Warning: Added Crate_OBB to the collection Bounds. Bounds is hidden" in capfd.readouterr().out
 
 
 def test_unreal_would_give_no_collider_to_a_second_mesh():
@@ -212,3 +212,9 @@ def test_unreal_would_give_no_collider_to_a_second_mesh():
     cube("CHAIR")
     with pytest.raises(RuntimeError, match="ignores case"):
         add_bounds(chair, naming="UNREAL")
+
+
+def test_what_is_left_out_is_in_the_one_message_that_the_status_bar_shows(capfd):
+    add_bounds(cube("Crate"), scaled(cube("Flat"), (1, 1, 0)))
+    told = "Warning: Added Crate_AABB to the collection Bounds. Left out: Flat has zero scale\n"
+    assert capfd.readouterr().out == told

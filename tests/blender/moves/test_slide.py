@@ -82,3 +82,9 @@ def test_a_copy_leaves_its_original_in_any_direction(box):
         copy = cube("Copy", (0, 0, 1))
         slide(copy, offset=offset)
         assert where(copy) - (0, 0, 1) == near(*offset)
+
+
+def test_it_says_why_an_object_has_no_shape(box):
+    box.scale.z = 0
+    with pytest.raises(RuntimeError, match="has a shape to check. Box has zero scale"):
+        slide(box, offset=(1, 0, 0))

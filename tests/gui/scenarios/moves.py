@@ -168,9 +168,14 @@ def scenario_a_push_into_a_third_object_leaves_its_warning_in_the_status_bar(ui)
     ui.addon("blender_addon.ui.job_operator").SLICE_SECONDS = 0  # So that the rescan ends after the push.
     yield from ui.search("Elbow Room Apply Push")
     yield from ui.until(lambda: not ui.window.modal_operators)
+    assert box_is_at(0, 0, 1, within=1e-3)
+
+    def shows_a_warning():
+        red, _, blue = ui.screenshot("pushed_into_a_third")[:24].astype(int).transpose(2, 0, 1)
+        return (red - blue > 40).sum() > 200  # Its badge is amber.
+
     yield from ui.redraw()
-    red, _, blue = ui.screenshot("pushed_into_a_third")[:24].astype(int).transpose(2, 0, 1)
-    assert box_is_at(0, 0, 1, within=1e-3) and (red - blue > 40).sum() > 200  # A warning's badge is amber.
+    yield from ui.until(shows_a_warning, seconds=10)
 
 
 def scenario_auto_keying_keys_a_confirmed_slide_in_one_undo_step(ui):
