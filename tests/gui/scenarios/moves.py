@@ -169,13 +169,15 @@ def scenario_a_push_into_a_third_object_leaves_its_warning_in_the_status_bar(ui)
     yield from ui.search("Elbow Room Apply Push")
     yield from ui.until(lambda: not ui.window.modal_operators)
     assert box_is_at(0, 0, 1, within=1e-3)
-
-    def shows_a_warning():
-        red, _, blue = ui.screenshot("pushed_into_a_third")[:24].astype(int).transpose(2, 0, 1)
-        return (red - blue > 40).sum() > 200  # Its badge is amber.
-
-    yield from ui.redraw()
-    yield from ui.until(shows_a_warning, seconds=10)
+    # The status bar shows the last report, but only for a few seconds. The Info editor keeps them all.
+    area = ui.area
+    area.type = "INFO"
+    with bpy.context.temp_override(window=ui.window, area=area):
+        bpy.ops.info.select_all(action="SELECT")
+        bpy.ops.info.report_copy()
+    area.type = "VIEW_3D"
+    told = bpy.context.window_manager.clipboard
+    assert told.splitlines()[-1] == "Moved Box by 0.3 m. Now clashes with: Shelf", told
 
 
 def scenario_auto_keying_keys_a_confirmed_slide_in_one_undo_step(ui):
