@@ -10,7 +10,8 @@ from ....core.results import AnimatedFinding
 from ...findings import store
 from ...findings.operators import NeedsAnimated
 from ...scene.animation.shown_clip import shown_clip
-from ...ui.job_operator import Outcome
+from ...ui.operators import Outcome, refuse
+from ...ui.summary import Summary
 from ...ui.wording import counted
 
 
@@ -37,28 +38,25 @@ class ELBOWROOM_OT_add_clash_markers(NeedsAnimated):
         current.settle()
         clip = shown_clip(scene) if current.request.clips else ""
         if current.request.clips and not clip:
-            self.report({"ERROR"}, "Each clip has its own frames. Click a row of the clip to mark first")
-            return {"CANCELLED"}
+            return refuse(self, "Each clip has its own frames. Click a row of the clip to mark first")
         rows = [pair for pair in current.rows if current.findings[pair].clip == clip]
         unchanged = [pair for pair in rows if not current.is_stale(pair)]
-        if left_out := len(rows) - len(unchanged):
-            self.report(
-                {"WARNING"}, f"Left out {counted(left_out, 'row', 'rows')} that changed since the scan"
-            )
         for finding in map(current.findings.__getitem__, unchanged):
             if finding.verdict == "touching" or not isinstance(finding, AnimatedFinding):
                 continue
+            name = f"{finding.b}, {'itself' if finding.region else finding.a}"
             for moment in [start for start, _ in finding.frames] or [finding.worst_frame]:
-                pairs[math.floor(moment + 0.5)][
-                    f"{finding.b}, {'itself' if finding.region else finding.a}"
-                ] = None
+                pairs[math.floor(moment + 0.5)][name] = None
         _remove(scene)
         for frame, (worst, *others) in sorted(pairs.items()):
             marker: Any = scene.timeline_markers.new(
                 f"{worst} +{len(others)}" if others else worst, frame=frame
             )
             marker.elbowroom_clash, marker.select = True, False
-        self.report({"INFO"}, f"Added {counted(len(pairs), 'marker', 'markers')}")
+        summary = Summary(f"Added {counted(len(pairs), 'marker', 'markers')}")
+        if left_out := len(rows) - len(unchanged):
+            summary.warn(f"Left out {counted(left_out, 'row', 'rows')} that changed since the scan")
+        summary.report(self)
         _redraw(context)
         return {"FINISHED"}
 

@@ -1,4 +1,4 @@
-"""Separate, Drop and Settle, and what they share with Slide."""
+"""Separate, Drop and Settle, and what they share with the other moves."""
 
 from typing import Any
 
@@ -8,12 +8,15 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty
 
 from ....core.base import Job, checked_direction
 from ....core.solve import FRICTION
-from ...edit import moves, settling
+from ...edit import dropping, separating, settling
 from ...edit.locks import along_axes
+from ...findings.kept import StillScan
 from ...findings.settings import CLEARANCE, SHAPE, TOLERANCE, settings_of
 from ...scene.bodies import View
-from ...scene.request import Request, resolve_scope
-from ...ui.job_operator import JobOperator, Outcome
+from ...scene.request import Request, Scope, resolve_scope
+from ...scene.tracker import Follower
+from ...ui.job_operator import JobOperator
+from ...ui.operators import Outcome, enabled_unless, fill_in, outside_object_mode
 
 
 class MoveOperator(JobOperator):
@@ -23,14 +26,13 @@ class MoveOperator(JobOperator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        in_object_mode = context.mode == "OBJECT"
-        cls.poll_message_set("Select the objects to move" if in_object_mode else "Switch to Object Mode")
-        return in_object_mode and bool(context.selected_objects)
+        reason = "" if context.selected_objects else "Select the objects to move"
+        return enabled_unless(cls, outside_object_mode(context) or reason)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         settings = settings_of(context)
-        if settings.use_tolerance and not self.properties.is_property_set("tolerance"):
-            self.tolerance = settings.tolerance
+        if settings.use_tolerance:
+            fill_in(self, {"tolerance": settings.tolerance})
         return super().invoke(context, event)
 
     def request(self, context: bpy.types.Context, shape: View = "MESH", gap: float = 0.0) -> Request:
@@ -64,13 +66,12 @@ class ELBOWROOM_OT_separate(MoveOperator):
     shape: EnumProperty(**SHAPE, options={"SKIP_SAVE"})  # type: ignore[valid-type]
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        if not self.properties.is_property_set("shape"):
-            self.shape = settings_of(context).shape
+        fill_in(self, {"shape": settings_of(context).shape})
         return super().invoke(context, event)
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         request = self.request(context, self.shape, self.gap)
-        summary = yield from moves.separate(selection(context), request, along_axes(self.along))
+        summary = yield from separating.separate(selection(context), request, along_axes(self.along))
         summary.report(self)
 
 
@@ -94,7 +95,7 @@ class ELBOWROOM_OT_drop(MoveOperator):
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         direction = checked_direction(np.array(self.direction), "Direction")
-        summary = yield from moves.drop(selection(context), self.request(context), direction, self.offset)
+        summary = yield from dropping.drop(selection(context), self.request(context), direction, self.offset)
         summary.report(self)
 
 
@@ -124,3 +125,18 @@ class ELBOWROOM_OT_settle(MoveOperator):
 
 def selection(context: bpy.types.Context) -> list[Any]:
     return list(context.selected_objects or ())
+
+
+def everything_in(current: StillScan) -> Request:
+    """For the move of a row. What it meets may be outside the scan's scope, or hidden by Isolate Pair."""
+    scanned = current.request
+    return Request(
+        Scope("VISIBLE", scanned.scope.chosen), scanned.shape, scanned.tolerance, parts=scanned.parts
+    )
+
+
+def update_list(operator: JobOperator, current: StillScan) -> None:
+    """Scan again after a move, unless Live does so. The scan must not replace the move's message."""
+    if not isinstance(current.tracker, Follower):
+        how = "INVOKE_DEFAULT" if operator.options.is_invoke else "EXEC_DEFAULT"
+        bpy.ops.elbowroom.rescan(how, animated=False, quiet=True)  # type: ignore[attr-defined]

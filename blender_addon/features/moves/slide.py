@@ -1,88 +1,23 @@
 """Slide: a move that stops at contact and glides along it."""
 
-from contextlib import ExitStack
-from copy import copy
-from itertools import compress
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.props import FloatVectorProperty
 
-from ....core.base import Floats, Job, checked_vector, finish
-from ....core.solve import Slide, in_common
-from ....core.world import World
-from ...edit.anchors import Groups
-from ...edit.keying import Starts
-from ...edit.move_group import MoveGroup
-from ...edit.move_review import MoveReview
-from ...scene.request import Request
-from ...ui.drag import Steering
-from ...ui.job_operator import Outcome, is_navigation
+from ....core.base import Job, checked_vector, finish
+from ...edit.poses import Poses
+from ...edit.sliding import Sliding
+from ...ui.events import is_cancel, is_click, is_key_press, is_navigation
+from ...ui.operators import Outcome
 from ...ui.summary import Summary
 from ...ui.units import format_distance
 from ...ui.viewport import Viewport
 from . import display
 from .operators import MoveOperator, selection
 from .slide_turn import Turning
-
-_HALVINGS = 8  # Of a step that would disturb an accepted pair.
-
-
-class _Sliding:
-    """The selection on its way. It holds no Blender data."""
-
-    def __init__(self, move_group: MoveGroup, review: MoveReview, slide: Slide, centre: Floats) -> None:
-        self.move_group, self.centre, self.shift = move_group, centre, np.zeros(3)
-        self.review, self._groups = review, Groups(move_group, review, together=True)
-        self._at_start, self.slide = slide, copy(slide)
-        self._freedom = self._groups.freedom(np.zeros(1, dtype=bool))[0]
-
-    @classmethod
-    def of(cls, chosen: list[Any], request: Request) -> Job["_Sliding"]:
-        reading = yield from request.read()
-        move_group = MoveGroup(chosen, reading, together=True)
-        if (move_group.mover < 0).all():
-            reasons = (f"{name} {reason}, so it cannot slide" for name, reason in move_group.held.items())
-            raise ValueError(next(reasons, "Nothing that is selected has a shape to check"))
-        review = yield from MoveReview.of(move_group, request)
-        slide = yield from Slide.of(
-            reading.bodies, move_group.mover >= 0, request.tolerance, review.obstacles(reading)
-        )
-        # An imported object's origin can be far from its shape.
-        world = yield from World.of(list(compress(reading.bodies, move_group.mover >= 0)))
-        return cls(
-            move_group,
-            review,
-            slide,
-            world.centre.mean(axis=1),
-        )
-
-    def start_again(self) -> None:
-        self.slide = copy(self._at_start)
-
-    def towards(self, target: Floats, limit: Floats) -> None:
-        freedom = in_common(self._freedom, limit)
-        if not self._try(target, freedom):
-            reached, beyond = self.slide.shift, target
-            for _ in range(_HALVINGS):
-                middle = (reached + beyond) / 2
-                reached, beyond = (middle, beyond) if self._try(middle, freedom) else (reached, middle)
-        self.shift = self.slide.shift
-        self.move_group.shift(np.tile(self.shift, (len(self.move_group), 1)))
-
-    def finish(self, starts: Starts) -> Summary:
-        summary = Summary("Slid", starts.count_moved())
-        summary.add_reasons(self.move_group.held | ({} if self.shift.any() else self._groups.reasons))
-        return summary
-
-    def _try(self, target: Floats, freedom: Floats) -> bool:
-        """Go on, unless that would leave an accepted pair deeper or less deep."""
-        slide = copy(self.slide)
-        if self._groups.disturbed(slide.towards(target, freedom)[None]).any():
-            return False
-        self.slide = slide
-        return True
+from .steering import Steering
 
 
 class ELBOWROOM_OT_slide(MoveOperator):
@@ -101,20 +36,19 @@ class ELBOWROOM_OT_slide(MoveOperator):
     )
 
     _has_begun = False  # The job has finished, and the mouse has taken over.
-    _sliding = None  # A `_Sliding`.
+    _sliding = None  # A `Sliding`.
     _turning = None  # A `Turning`, from R until G.
     _review = None  # A `MoveReview` from before anything has moved.
-    _hinge = None  # A `Hinge`, once R has been pressed.
 
     def job(self, context: bpy.types.Context) -> Job[None]:
         follows_mouse = self._follows_mouse(context)
         if not follows_mouse and not self.properties.is_property_set("offset"):
             raise ValueError("Start Slide in a 3D viewport, or give an offset")
-        self._starts, self._undo = Starts(selection(context)), ExitStack()
+        self._start = Poses(selection(context))
         leader = _leader(context)
         if follows_mouse and all(leader.lock_location) and not all(leader.lock_rotation):
             return  # A door that is locked to its hinge starts by turning.
-        self._sliding = yield from _Sliding.of(selection(context), self.request(context))
+        self._sliding = yield from Sliding.of(selection(context), self.request(context))
         self._review = self._sliding.review
         if not follows_mouse:
             self._sliding.towards(checked_vector(np.array(self.offset), "offset"), np.eye(3))
@@ -150,19 +84,18 @@ class ELBOWROOM_OT_slide(MoveOperator):
             self._turning.stop()
         if self._has_begun and display.is_on():
             display.end()
-            self._undo.close()
+            self._start.restore()
 
     def _finish(self) -> None:
         if self._turning:
             summary = self._turning.summary()
         else:
             assert self._sliding
-            summary = self._sliding.finish(self._starts)
+            summary = Summary("Slid", self._start.count_moved())
+            summary.add_reasons(self._sliding.held)
         if review := self._review or (self._turning and self._turning.review):
             finish(review.carry())
-        summary.add_unkeyed(self._starts.key())
-        if self._hinge:
-            summary.add_unkeyed(self._hinge.key(), "rotation")
+        summary.add_unkeyed(self._start.key())
         summary.report(self)
 
     def _follows_mouse(self, context: bpy.types.Context) -> bool:
@@ -177,18 +110,15 @@ class ELBOWROOM_OT_slide(MoveOperator):
             self._begin_turning(context, viewport)
         return {"RUNNING_MODAL"}
 
-    def _begin_sliding(self, context: bpy.types.Context, viewport: Viewport, sliding: _Sliding) -> None:
+    def _begin_sliding(self, context: bpy.types.Context, viewport: Viewport, sliding: Sliding) -> None:
         matrix = np.array(_leader(context).matrix_world)
         matrix[:3, 3] = sliding.centre
         self._sliding, self._turning, self._steering = sliding, None, Steering(matrix, viewport)
-        self._undo.callback(sliding.move_group.restore)
         display.begin(context)
 
     def _begin_turning(self, context: bpy.types.Context, viewport: Viewport) -> None:
         display.begin(context, turning=True)
         self._turning = Turning(_leader(context), self.request(context), viewport)
-        self._undo.callback(self._turning.hinge.restore)
-        self._hinge = self._hinge or self._turning.hinge  # The first knows where the rotation started.
 
     def _switch(self, context: bpy.types.Context, viewport: Viewport) -> None:
         """From sliding to turning or back. Each goes on from where the other left off."""
@@ -196,23 +126,22 @@ class ELBOWROOM_OT_slide(MoveOperator):
             return self._begin_turning(context, viewport)
         self._turning.catch_up()
         try:
-            sliding = finish(_Sliding.of(selection(context), self.request(context)))
+            sliding = finish(Sliding.of(selection(context), self.request(context)))
         except ValueError as error:
             self.report({"WARNING"}, str(error))
         else:
             self._begin_sliding(context, viewport, sliding)
 
     def _steer(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        pressed = event.type if event.value == "PRESS" else ""
-        if not display.is_on() or pressed == "ESC" or (pressed == "RIGHTMOUSE" and not event.alt):
+        if not display.is_on() or is_cancel(event):
             return {"CANCELLED"}
-        if pressed in ("RET", "NUMPAD_ENTER", "SPACE") or (pressed == "LEFTMOUSE" and not event.alt):
+        if is_click(event) or (event.value == "PRESS" and event.type in ("RET", "NUMPAD_ENTER", "SPACE")):
             if self._turning:
                 self._turning.catch_up()
-            has_moved = self._starts.count_moved() or (self._hinge and self._hinge.changed())
+            has_moved = self._start.count_moved() or self._start.has_turned()
             return {"FINISHED"} if has_moved else {"CANCELLED"}
         viewport = Viewport.of(context, event)
-        if pressed == ("G" if self._turning else "R") and not (event.ctrl or event.oskey):
+        if is_key_press(event) and event.type == ("G" if self._turning else "R"):
             self._switch(context, viewport)
         elif self._turning:
             if not self._turning.steer(event, viewport) and is_navigation(event):
@@ -222,7 +151,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
         return {"RUNNING_MODAL"}
 
     def _slide(
-        self, context: bpy.types.Context, event: bpy.types.Event, viewport: Viewport, sliding: _Sliding
+        self, context: bpy.types.Context, event: bpy.types.Event, viewport: Viewport, sliding: Sliding
     ) -> Outcome:
         assert context.scene
         steering = self._steering
@@ -242,7 +171,7 @@ class ELBOWROOM_OT_slide(MoveOperator):
         display.show(
             sliding.centre + sliding.shift,
             sliding.centre + target,
-            sliding.slide.contacts,
+            sliding.contacts,
             length + steering.label,
         )
         return {"RUNNING_MODAL"}

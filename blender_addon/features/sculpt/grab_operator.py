@@ -10,7 +10,8 @@ from ...edit import shape_keys as keys
 from ...edit.cage import Cage, Pick
 from ...edit.grab import Grab
 from ...ui.drag import Drag
-from ...ui.job_operator import Outcome, is_navigation
+from ...ui.events import is_navigation
+from ...ui.operators import Outcome, fill_in
 from ...ui.units import format_length
 from ...ui.viewport import Viewport
 from .marker import Mark, marker
@@ -107,7 +108,9 @@ class ELBOWROOM_OT_grab_vertex(PointingOperator, BrushProperties):
         move = drag.move(context.scene)
         grab.move_to(grab.start + move)
         length = format_length(float(np.linalg.norm(move)), context.scene)
-        label = f"{grab.edit.key_name or 'Mesh'}: " + (f"[{drag.typed}] = {length}" if drag.typed else length)
+        label = f"{grab.edit.key_name or 'Mesh'}: " + (
+            f"[{drag.typed.text}] = {length}" if drag.typed else length
+        )
         if drag.axis is not None:
             label += f" along {drag.lock or 'Normal'}"
         marker.show(Mark(grab.position, grab.start, drag.axis, label))
@@ -137,8 +140,7 @@ class ELBOWROOM_OT_snap_cursor_to_vertex(PointingOperator):
 
     def execute(self, context: bpy.types.Context) -> Outcome:
         assert context.scene
-        if not self.properties.is_property_set("location"):
-            self.location = context.scene.cursor.location
+        fill_in(self, {"location": context.scene.cursor.location})
         return super().execute(context)
 
     def act(self, context: bpy.types.Context, cage: Cage, pick: Pick) -> Outcome:

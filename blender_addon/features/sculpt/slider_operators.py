@@ -8,8 +8,10 @@ from ...edit import seams
 from ...edit import shape_keys as keys
 from ...edit.mesh_edit import Edit
 from ...edit.splitting import split_slider
-from ...ui.job_operator import Outcome
-from .pointing import active_object, can_reshape, reporting
+from ...ui.operators import Outcome, enabled_unless, refusing
+from ...ui.summary import Summary
+from ...ui.wording import counted
+from .pointing import active_object
 
 
 class _MeshOperator(bpy.types.Operator):
@@ -17,7 +19,7 @@ class _MeshOperator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return can_reshape(cls, context)
+        return enabled_unless(cls, keys.refusal(context.active_object))
 
     def change(self, obj: bpy.types.Object) -> Outcome:
         raise NotImplementedError
@@ -25,7 +27,7 @@ class _MeshOperator(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> Outcome:
         obj = active_object(context)
         note = keys.sharing_note(obj)
-        outcome = reporting(self, lambda: self.change(obj))
+        outcome = refusing(self, lambda: self.change(obj))
         if "FINISHED" in outcome and note:
             self.report({"WARNING"}, note)
         return outcome
@@ -34,8 +36,9 @@ class _MeshOperator(bpy.types.Operator):
 class _SlidersOperator(_MeshOperator):
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        cls.poll_message_set("Add a slider first")
-        return can_reshape(cls, context) and bool(keys.sliders(active_object(context)))
+        if reason := keys.refusal(context.active_object):
+            return enabled_unless(cls, reason)
+        return enabled_unless(cls, "" if keys.sliders(active_object(context)) else "Add a slider first")
 
 
 class _OneSliderOperator(_SlidersOperator):
@@ -165,8 +168,9 @@ class ELBOWROOM_OT_weld_seams(_MeshOperator):
 
     def change(self, obj: bpy.types.Object) -> Outcome:
         merged, left = seams.weld_seams(obj)
-        message = f"Welded {merged:,} split vertices" if merged or left else f"{obj.name} has no split seam"
+        welded = f"Welded {counted(merged, 'split vertex', 'split vertices')}"
+        summary = Summary(welded if merged or left else f"{obj.name} has no split seam")
         if left:
-            message += f". Left {left:,} that differ in a shape key or weight, or lie on back-to-back faces"
-        self.report({"WARNING" if left else "INFO"}, message)
+            summary.warn(f"Left {left:,} that differ in a shape key or weight, or lie on back-to-back faces")
+        summary.report(self)
         return {"FINISHED"} if merged else {"CANCELLED"}

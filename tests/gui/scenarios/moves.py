@@ -159,6 +159,27 @@ def scenario_drop_and_apply_a_push(ui):
     assert box_is_at(0, 0, 0.7, within=1e-6)
 
 
+def scenario_a_push_into_a_third_object_leaves_its_warning_in_the_status_bar(ui):
+    bpy.data.batch_remove(list(bpy.data.objects))
+    floor(), slab("Shelf", (0, 0, 2), (9, 9, 0.1))
+    yield from begin(ui, cube("Box", (0, 0, 0.7)))
+    with ui.in_viewport():
+        bpy.ops.elbowroom.scan()
+    ui.addon("blender_addon.ui.job_operator").SLICE_SECONDS = 0  # So that the rescan ends after the push.
+    yield from ui.search("Elbow Room Apply Push")
+    yield from ui.until(lambda: not ui.window.modal_operators)
+    assert box_is_at(0, 0, 1, within=1e-3)
+    # The status bar shows the last report, but only for a few seconds. The Info editor keeps them all.
+    area = ui.area
+    area.type = "INFO"
+    with bpy.context.temp_override(window=ui.window, area=area):
+        bpy.ops.info.select_all(action="SELECT")
+        bpy.ops.info.report_copy()
+    area.type = "VIEW_3D"
+    told = bpy.context.window_manager.clipboard
+    assert told.splitlines()[-1] == "Moved Box by 0.3 m. Now clashes with: Shelf", told
+
+
 def scenario_auto_keying_keys_a_confirmed_slide_in_one_undo_step(ui):
     yield from corridor(ui)
     bpy.context.scene.tool_settings.use_keyframe_insert_auto = True
