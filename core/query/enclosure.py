@@ -16,6 +16,7 @@ from .proximity import Proximity
 
 INSET = 0.2  # Of the way from its outermost points to its centre, so that a body may be a little sunk.
 _POINTS, _RAYS = 6, 40  # Rays for each point.
+_FIRST = 6  # Of those. The lowest escape most often, and then the others need not be cast.
 _MOST_ESCAPING = 0.05  # Through cracks and handle holes.
 _LOW, _STEEP = 0.2, 0.6  # The upward part of a low ray, and of a wall's normal, is under this.
 _SKY = spread_directions(2 * _POINTS * _RAYS)[:, : _POINTS * _RAYS].reshape(3, _RAYS, _POINTS)
@@ -31,8 +32,11 @@ def enclosed(pairs: MeshPairs, deepest: Proximity, wanted: Bools, inset: float =
     points = (1 - inset) * placed.outermost(probe) + inset * placed.to_world[:, 3:, probe]
     local = placed.local(target, points)
     held = np.flatnonzero((np.abs(local) < placed.half_size(target)[:, None]).all(axis=(0, 1)))
-    for directions, most in (_ZENITH, 0.0), (_SKY, _MOST_ESCAPING):
-        held = held[(yield from _escaping(placed, target[held], local[..., held], directions)) <= most]
+    held = held[(yield from _escaping(placed, target[held], local[..., held], _ZENITH)) == 0]
+    escaped = np.zeros(len(both))
+    for directions in _SKY[:, -_FIRST:], _SKY[:, :-_FIRST]:
+        escaped[held] += yield from _escaping(placed, target[held], local[..., held], directions)
+        held = held[escaped[held] <= _MOST_ESCAPING * _POINTS * _RAYS]
 
     both, points = both.keep(held).tiled(_POINTS), points[..., held].reshape(3, -1)
     found = yield from nearest(placed, both.target, points, REAL)
@@ -42,8 +46,10 @@ def enclosed(pairs: MeshPairs, deepest: Proximity, wanted: Bools, inset: float =
 
 
 def _escaping(placed: PlacedMeshes, body: Ints, origins: Floats, directions: Floats) -> Steps[Floats]:
-    """The share of rays that meet no open shell. `origins` are (3, points, n), in each body's frame."""
-    mesh_set, shares = placed.mesh_set, np.empty(len(body))
+    """How many rays meet no open shell. `origins` are (3, points, n), in each body's frame."""
+    mesh_set, counts = placed.mesh_set, np.empty(len(body))
+    if not len(body):
+        return counts
     # Up is the body's own axis that is nearest to the world's, so a crate may stand on a slope.
     upward = unit(placed.to_world[:, :3, body])[2]
     axis = np.abs(upward).argmax(axis=0)
@@ -59,5 +65,5 @@ def _escaping(placed: PlacedMeshes, body: Ints, origins: Floats, directions: Flo
             is_wall = np.abs(unit(area_vectors(placed.triangles(target[hits.ray], hits.face)))[2]) < _STEEP
             escapes[hits.ray[placed.is_of(1 << SURFACE, hits.face) & (is_wall | ~is_low[hits.ray])]] = False
             yield
-        shares[part] = escapes.reshape(directions[0].size, -1).mean(axis=0)
-    return shares
+        counts[part] = escapes.reshape(directions[0].size, -1).sum(axis=0)
+    return counts

@@ -111,7 +111,7 @@ def cross_shrunken_solids(pairs: MeshPairs, deepest: Proximity, near: FacePairs)
 
     doubts = []
     promise, pair = np.minimum(-shrunk.lowest, shrunk.highest), shrunk.ordered().pair
-    for items in best_first(shrunk.index, promise, partial(unproven, pair), 64, 8 * CHUNK):
+    for items in best_first(shrunk.index, promise, partial(unproven, pair), 32, 8 * CHUNK):
         found = []
         for part in chunks(len(items), CHUNK // 2):
             found.append(shrunk.crossings(items[part], -VERDICT_SKIN))

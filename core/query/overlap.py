@@ -159,7 +159,7 @@ def _inner_vertices(pairs: MeshPairs, most: int) -> Steps[InnerVertices]:
         rank, owner = expand_ranges(np.zeros_like(looked[some]), looked[some])
         owner += some.start
         ordered, vertex = both.keep(owner), first[owner] + rank * counts[owner] // looked[owner]
-        points = placed.world(ordered.probe, placed.mesh_set.vertices.take(vertex, axis=0).T)
+        points = placed.vertices(ordered.probe, vertex)
         shift = shifts.take(ordered.pair, axis=1) * (2 * ordered.probe_is_b - 1)
         held = yield from inside(placed, ordered.target, points + shift)
         parts.append(InnerVertices(ordered.index, vertex, points).keep(held))

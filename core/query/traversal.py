@@ -260,7 +260,7 @@ class _TreePairs:
 
     def loose_leaves(self, view: _View, node: Ints, other: Ints) -> Ints:
         size = self.tree.size
-        return np.flatnonzero((size.take(other) < 0) & (view.half.sum(axis=0) > size.take(node)))
+        return np.flatnonzero((size.take(other) < 0) & (2 * view.half.sum(axis=0) > size.take(node)))
 
     def slab_gaps(self, view: _View, items: Ints, face: Ints) -> Floats:
         """How far the children keep from a face along its normal, or in its plane across its longest edge."""

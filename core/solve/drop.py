@@ -69,7 +69,7 @@ def _order(movers: Movers, motion: Floats) -> Steps[Ints]:
     mover, down = movers.mover[body], unit(motion)
     depth = np.full(movers.count, -np.inf)
     for part in chunks(len(vertex), 100_000):
-        corners = placed.world(body[owner[part]], placed.mesh_set.vertices[vertex[part]].T)
+        corners = placed.vertices(body[owner[part]], vertex[part])
         np.maximum.at(depth, mover[owner[part]], dot(corners, down[:, mover[owner[part]]]))
         yield
     # A floor or a room goes before what is sunk in it, though that reaches lower.

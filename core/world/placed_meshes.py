@@ -1,6 +1,7 @@
 """Prepared meshes standing in the world. Queries name a body by its index here."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,21 +10,25 @@ from ..base import (
     Bools,
     Floats,
     Ints,
+    chunks,
     cross,
     dot,
     expand_ranges,
     inverted,
     low_discrepancy,
     norm,
+    starts_of,
     take_last,
     unit,
 )
-from ..mesh import ASSUMED, CAP, SOLID, SURFACE, MeshSet
+from ..mesh import ASSUMED, CAP, CHUNK, SOLID, SURFACE, MeshSet
 
 # Sets of face kinds, a bit for each.
 REAL = 1 << SURFACE | 1 << SOLID | 1 << ASSUMED
 CERTAIN = 1 << SOLID | 1 << (SOLID | CAP)
 GUESSED = 1 << ASSUMED | 1 << (ASSUMED | CAP)
+
+_MOST_CACHED = 1_000_000  # Vertices.
 
 
 @dataclass(frozen=True)
@@ -101,12 +106,36 @@ class PlacedMeshes(Batch):
 
     def triangles(self, body: Ints, face: Ints) -> Floats:
         """Shape (axis, corner, n), in the world."""
-        corners = self.mesh_set.vertices.take(self.corner_vertices(body, face), axis=0)
-        return self.world(body, np.ascontiguousarray(corners.transpose(2, 0, 1)))
+        return self.vertices(body, self.corner_vertices(body, face))
 
     def point_below(self, body: Ints, face: Ints) -> Floats:
         """One point of each face, in the world."""
-        return self.world(body, self.mesh_set.vertices.take(self.mesh_set.faces.take(3 * face), axis=0).T)
+        return self.vertices(body, self.mesh_set.faces.take(3 * face))
+
+    def vertices(self, body: Ints, vertex: Ints) -> Floats:
+        """Shape (axis, *vertex.shape), in the world. The last axis runs over the bodies."""
+        cache = self._cache
+        cache.due -= vertex.size
+        if cache.due < 0 and cache.points is None:
+            counts, (every, owner) = (
+                self.vertex_count(np.arange(len(self))),
+                self.vertices_of(np.arange(len(self))),
+            )
+            cache.shift = starts_of(counts) - self.mesh_set.vertex_starts[self.mesh]
+            cache.points = np.hstack(
+                [self._placed(owner[part], every[part]) for part in chunks(len(every), CHUNK)]
+            )
+        if cache.points is None:
+            return self._placed(body, vertex)
+        return take_last(cache.points, np.add(vertex, cache.shift.take(body), order="C"))
+
+    def _placed(self, body: Ints, vertex: Ints) -> Floats:
+        return self.world(body, np.moveaxis(self.mesh_set.vertices.take(vertex, axis=0), -1, 0).copy())
+
+    @cached_property
+    def _cache(self) -> "_VertexCache":
+        count = int(_counts(self.mesh_set.vertex_starts, self.mesh).sum())
+        return _VertexCache(2 * count if count <= _MOST_CACHED else np.inf, self.mesh)
 
     def outermost(self, body: Ints) -> Floats:
         """Six vertices that span each body, (axis, 6, n)."""
@@ -130,7 +159,7 @@ class PlacedMeshes(Batch):
         """(axis, 3, n): vertices that span each body. They are the same ones if its transform is applied."""
         first, count = self.mesh_set.vertex_starts[self.mesh[body]], self.vertex_count(body)
         vertex = first + np.arange(32, dtype=np.int64)[:, None] * count // 32
-        points = self.world(body, self.mesh_set.vertices[vertex].transpose(2, 0, 1))
+        points = self.vertices(body, vertex)
         spokes, each, bias = points - points[:, :1], np.arange(len(body)), 3 + low_discrepancy(32)[:, None]
         second = (norm(spokes) * bias).argmax(axis=0)
         third = (norm(cross(spokes, spokes[:, None, second, each])) * bias).argmax(axis=0)
@@ -177,6 +206,15 @@ class PlacedMeshes(Batch):
 
     def shell_count(self, body: Ints) -> Ints:
         return _counts(self.mesh_set.shell_starts, self.mesh[body])
+
+
+@dataclass
+class _VertexCache:
+    """Every body's vertices in the world. It is filled once placing them one by one has cost as much."""
+
+    due: float  # After this many more.
+    shift: Ints  # Per body, from a vertex of its mesh to its column.
+    points: Floats | None = None
 
 
 def _apply(affine: Floats, points: Floats) -> Floats:

@@ -62,7 +62,7 @@ class Features:
             return
         mesh_set, mesh = home.mesh_set, home.mesh[bodies]
         (vertex, vertex_owner), (face, owner) = home.vertices_of(bodies), home.faces_of(bodies)
-        points = home.world(bodies[vertex_owner], mesh_set.vertices[vertex].T)
+        points = home.vertices(bodies[vertex_owner], vertex)
         first_vertex = starts_of(home.vertex_count(bodies)) - mesh_set.vertex_starts[mesh]
         corners = home.corner_vertices(bodies[owner], face) + first_vertex[owner]
         is_solid = home.bounds_inside(bodies[owner], face)

@@ -251,7 +251,7 @@ def _heights(placed: PlacedMeshes, bodies: Ints) -> Floats:
     heights = np.full((2, len(placed)), np.nan)
     for some in chunks_by_weight(placed.vertex_count(bodies), 16 * CHUNK):
         vertex, owner = placed.vertices_of(bodies[some])
-        height = placed.world(bodies[some][owner], placed.mesh_set.vertices[vertex].T)[2:]
+        height = placed.vertices(bodies[some][owner], vertex)[2:]
         heights[:, bodies[some]] = np.vstack(group_limits(owner, height, len(bodies[some])))
     return heights
 

@@ -253,7 +253,7 @@ def _points_to_watch(
         for some in chunks_by_weight(placed.vertex_count(ordered.probe), 16 * CHUNK):
             vertex, owner = placed.vertices_of(ordered.probe[some])
             owner += some.start
-            points = placed.world(ordered.probe[owner], placed.mesh_set.vertices.take(vertex, axis=0).T)
+            points = placed.vertices(ordered.probe[owner], vertex)
             held = holds(joints.box.take(owner, axis=2), ring_boxes(points[:, None]))
             parts.append(_some_of(JointPoints(owner, ordered.index[owner], points).keep(held)))
             yield

@@ -32,7 +32,7 @@ class SlidingRings:
         vertex = (
             placed.mesh_set.vertex_starts[placed.mesh[both.probe]] + rank * counts[owner] // looked[owner]
         )
-        points, reach = placed.world(both.probe, placed.mesh_set.vertices[vertex].T), gap[both.pair]
+        points, reach = placed.vertices(both.probe, vertex), gap[both.pair]
         found = yield from nearest(placed, both.target, points, REAL, reach)
         between = found.points - points
         is_gentle = np.abs(moment(points, between)) <= STEEP * radius(points) * (

@@ -94,7 +94,7 @@ def _anchors(scene: Surroundings, ends: Ints) -> Floats:
     away = unit(away + 0.3 * spread_directions(max(count, 2))[:, :count]) * (2 + 3 * golden(np.arange(count)))
     vertex, owner = placed.vertices_of(movers.moving)
     mover = movers.mover[movers.moving[owner]]
-    spokes = placed.world(movers.moving[owner], placed.mesh_set.vertices[vertex].T) - bodies.position[mover].T
+    spokes = placed.vertices(movers.moving[owner], vertex) - bodies.position[mover].T
     weight = np.exp(dot(spokes, away[:, mover]) / bodies.radius[mover])
     offset = (
         group_sums(mover, spokes * weight, count) / np.maximum(group_sums(mover, weight, count), 1e-9)
