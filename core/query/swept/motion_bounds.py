@@ -12,7 +12,8 @@ _LONG = np.array([0, 1 / 4, 1 / 2, 3 / 4, 1, 13 / 32 - 1 / 512])  # The probe is
 _SHORT = np.array([0, 1 / 2, 1])
 _SHORTEST_LONG = 1 / 32
 _QUARTIC = np.linalg.inv(np.vander(_LONG[:5], 5))
-_FOURTH_DIFFERENCE = np.array([1, -4, 6, -4, 1]) / 16
+# Weights of the samples: the probe less the quartic's value there, and their fourth difference.
+_SURPRISES = np.array([[*-np.vander(_LONG[5:], 5)[0] @ _QUARTIC, 1], np.array([1, -4, 6, -4, 1, 0]) / 16])
 DISTRUST = 8.0  # A motion may stray this many times as far as its samples do from a smooth curve.
 
 
@@ -35,7 +36,7 @@ def limits(values: Floats) -> tuple[Floats, Floats]:
 
 def quartic(values: Floats) -> Floats:
     """The coefficients of the curve through a long span's even samples, highest power first."""
-    coefficients = np.tensordot(_QUARTIC, even(values) - values[0], 1)
+    coefficients = np.einsum("ks,s...->k...", _QUARTIC, even(values) - values[0])
     coefficients[-1] = values[0]
     return coefficients
 
@@ -44,6 +45,4 @@ def surprises(values: Floats) -> Floats:
     """How far the samples are from smooth: the probe from their quartic, and they from any cubic."""
     if len(values) < len(_LONG):
         return np.zeros((2, *values.shape[1:]))
-    values = values - values[0]
-    predicted = np.tensordot(np.vander(_LONG[5:], 5)[0], quartic(values), 1)
-    return np.array([values[-1] - predicted, np.tensordot(_FOURTH_DIFFERENCE, even(values), 1)])
+    return np.einsum("ks,s...->k...", _SURPRISES, values - values[0])
