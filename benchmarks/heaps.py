@@ -19,7 +19,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.heaps import heap
 from support.move_scenes import floor, move, where
 
-MOST_TRAVEL = 0.185  # The mean, in widths of a prop.
+MOST_TRAVEL = 0.175  # The mean, in widths of a prop.
 
 
 def clashing() -> set[str]:

@@ -37,9 +37,9 @@ from .point import inside, nearest
 from .traversal import candidate_faces
 
 _MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.
-_FEW = 32  # Candidates for which a thinner first beam would cost more than it saves.
 _TO_EXPLAIN = 4  # Blocking faces. A pose with fewer is nearly free, so it is worth a wider beam.
-_BEAMS, _WIDE_BEAMS = (28, 224, 0), (80, 640, 0)  # The last is the full search.
+_BEAM, _WIDE_BEAM = 28, 80
+_FEW = 32  # Candidates for which the thinner beam would cost more than it saves.
 
 
 @dataclass(frozen=True)
@@ -139,18 +139,18 @@ class OverlapTest:
     def blocked(self, mover: Ints, shifts: Floats) -> Steps[Bools]:
         return (yield from self.test(mover, shifts))[0]
 
-    def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, BlockingFaces]]:
+    def test(self, mover: Ints, shifts: Floats, explain: int = 0) -> Steps[tuple[Bools, BlockingFaces]]:
         """Which poses are blocked, and some of the faces that block each, sorted by pose.
 
-        With `explain` there are more of those, and which they are does not depend on the other poses.
+        To `explain`, give the width of a beam. Which faces it finds does not depend on the other poses.
         """
         blocked, blocking = np.zeros(len(mover), dtype=bool), [BlockingFaces.none()]
         everything = self.candidates(mover, shifts)
         for part in chunks(len(everything.pose), CHUNK // 2):
             met = everything.keep(part)
             # Most poses of a search are blocked, and a thin beam through the trees usually finds where.
-            beams = _WIDE_BEAMS if explain or len(met.pose) < _FEW else _BEAMS
-            blocking += yield from self._cross(met, shifts, blocked, beams, explain)
+            beam = explain or (_WIDE_BEAM if len(met.pose) < _FEW else _BEAM)
+            blocking += yield from self._cross(met, shifts, blocked, (beam, 8 * beam, 0), explain > 0)
             yield from self._swallow(met, shifts, blocked)
         faces = BlockingFaces.joined(blocking)
         return blocked, faces.keep(np.lexsort((*faces.faces, *faces.bodies, faces.pose)))

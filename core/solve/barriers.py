@@ -59,7 +59,7 @@ class WithinBarriers(OverlapTest):
     def round(cls, movers: Movers, mover: Ints, gap: float) -> Steps["WithinBarriers"]:
         return cls(**vars((yield from movers.overlap_test(mover, gap))), movers=movers, searched=mover)
 
-    def test(self, mover: Ints, shifts: Floats, explain: bool = False) -> Steps[tuple[Bools, BlockingFaces]]:
+    def test(self, mover: Ints, shifts: Floats, explain: int = 0) -> Steps[tuple[Bools, BlockingFaces]]:
         blocked, blocking = yield from super().test(mover, shifts, explain)
         blocked[~blocked] = yield from passes_through(
             self.movers, self.searched[mover[~blocked]], shifts[:, ~blocked]

@@ -43,10 +43,11 @@ class _Budget(NamedTuple):
     branched: int  # Of those, at each branching.
     tried: int  # Of a mover's nodes, in each round.
     sides: int  # The nearest of an obstacle's.
+    width: int  # Of the beam through the trees that finds new obstacles.
 
 
-_BEAM, _QUICK_BEAM = _Budget(10, 5, 32, 4, 2, 22), _Budget(5, 3, 8, 2, 2, 4)
-_DIVE = _Budget(8, 4, 3, 1, 24, 3)
+_BEAM, _QUICK_BEAM = _Budget(10, 5, 32, 4, 2, 22, 80), _Budget(3, 3, 8, 2, 1, 4, 40)
+_DIVE = _Budget(8, 4, 3, 1, 24, 3, 80)
 _OBSTACLES, _NEW_OBSTACLES = 128, 24
 _CANDIDATES = 48  # Of a pose's blocking faces. The deepest become obstacles, since they rule out the most.
 _GREED = 4.0  # A node's depth counts this many times beside its length.
@@ -149,7 +150,7 @@ class BranchAndBound:
         is_tried[clear] = ranks_in_runs(nodes.search[clear]) < budget.tried
         tried = nodes.keep(is_tried)
         blocked, blocking = yield from self.problem.overlap_test.test(
-            self.mover[tried.search], tried.shifts, explain=True
+            self.mover[tried.search], tried.shifts, explain=budget.width
         )
         blocking = blocking.keep(blocking.turns() < _CANDIDATES)
         depth = overlap_depth(*self.problem.overlap_test.triangles(blocking, tried.shifts[:, blocking.pose]))

@@ -18,6 +18,7 @@ from .qp import nearest_feasible
 _STEPS = np.array([1.0, 0.3])
 _NEW_PLANES = 8  # Per blocked step.
 _PLANES = 24
+_BEAM = 28  # Through the trees, to find those.
 
 
 @dataclass
@@ -76,7 +77,7 @@ class ContactProjection:
             )
             owner = np.tile(going, len(_STEPS))
             poses = self.origin[:, owner] + trials.reshape(3, -1)
-            blocked, blocking = yield from self.overlap_test.test(self.mover[owner], poses, explain=True)
+            blocked, blocking = yield from self.overlap_test.test(self.mover[owner], poses, explain=_BEAM)
             free = ~blocked.reshape(len(_STEPS), -1)
             moved = np.flatnonzero(free.any(axis=0))
             shifts[:, going[moved]] = trials[:, free.argmax(axis=0)[moved], moved]

@@ -45,7 +45,7 @@ _HOOKED = 1.5  # Dives are made where the best push is this many times the least
 _OFF_CENTRE = 8.0  # A part is no further from the middle of its channel than this many times that least.
 _ROUGHLY = 2.0  # A quick search takes what is within this factor of its lower bound.
 _GROWTH = 2.0
-_SEEDS = 4
+_PROJECTIONS, _QUICK_PROJECTIONS = (4, 6), (2, 3)  # From this many seeds, for this many rounds.
 _SECTIONS = 7
 _OBSTACLES, _NEW_OBSTACLES = 48, 16
 _FIRST_WAVE, _FEW = 6, 128  # Poses: of one mover, and of all.
@@ -195,11 +195,11 @@ def _aim_at_pockets(
 
 def _best_from(problem: PushProblem, mover: Ints, seeds: Floats, free: Bools) -> Steps[ContactProjection]:
     """Project roughly from the cheapest few free seeds that are well apart, and keep each mover's best."""
-    each = np.arange(len(mover))
+    each, (count, rounds) = np.arange(len(mover)), _QUICK_PROJECTIONS if problem.is_quick else _PROJECTIONS
     cost = np.where(free, problem.cost(mover, seeds), np.inf)
-    starts, valid = np.zeros((3, len(mover), _SEEDS)), np.zeros((len(mover), _SEEDS), dtype=bool)
+    starts, valid = np.zeros((3, len(mover), count)), np.zeros((len(mover), count), dtype=bool)
     cost[cost > 1.5 * cost.min(axis=0)] = np.inf
-    for turn in range(_SEEDS):
+    for turn in range(count):
         pick = cost.argmin(axis=0)
         starts[..., turn], valid[:, turn] = seeds[:, pick, each], np.isfinite(cost[pick, each])
         cost[norm(seeds - starts[:, None, :, turn]) <= 0.35 * norm(starts[..., turn])] = np.inf
@@ -207,7 +207,7 @@ def _best_from(problem: PushProblem, mover: Ints, seeds: Floats, free: Bools) ->
     projection = ContactProjection.of(
         problem.overlap_test, mover[search], starts[:, valid], problem.freedom[..., mover[search]]
     )
-    yield from projection.run(0.004 * norm(projection.shifts), 6)
+    yield from projection.run(0.004 * norm(projection.shifts), rounds)
     return projection.keep(
         group_argmax(search, -problem.cost(projection.mover, projection.shifts[:, None])[0], len(mover))
     )

@@ -108,7 +108,7 @@ def _draw_back(movers: Movers, mover: Ints, freedom: Floats, gap: float) -> Step
     projection = ContactProjection.of(
         overlap_test, np.arange(len(mover)), shifts, freedom[..., mover], origin=-shifts
     )
-    yield from projection.run(0.01 * norm(shifts), 8)
+    yield from projection.run(0.01 * norm(shifts), 4)
     # Relaxation is exact for flat faces, and projecting would only use up their slack.
     mover = mover[gained := norm(projection.shifts) < 0.99 * norm(shifts)]
     movers.shifts[:, mover] = projection.shifts[:, gained]
