@@ -6,7 +6,7 @@
 | `kept`, `store` | A scan as it is held in memory, and each scene's latest ones |
 | `saving`, `record` | Keeping those in the .blend, and the data that it stores |
 | `narrowing`, `renaming` | What a new scan is of after a look at one pair, and a result under new names |
-| `status` | Which findings are accepted, ignored, new or worse |
+| `status`, `earlier` | Which findings are accepted or ignored, and which are new or worse |
 | `listing`, `filters`, `rows`, `review_rows` | The list, and the review's part of the panel |
 | `copies`, `names` | Copies in one place as one row, and names that are short but distinct |
 | `overlay`, `plot` | The listed findings in the viewport, and the chosen pair's gap over time |

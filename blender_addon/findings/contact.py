@@ -1,6 +1,7 @@
 """The place where a pair meets, as geometry to draw and to look at."""
 
 from collections.abc import Callable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -19,8 +20,13 @@ _BOX_EDGES = np.array(
 _BOX_CORNERS = np.array([[corner >> axis & 1 for axis in range(3)] for corner in range(8)], bool)
 
 
+_diagonals: WeakKeyDictionary[core.Body, float] = WeakKeyDictionary()  # Live asks again at each move.
+
+
 def diagonal(body: core.Body) -> float:
-    return 2 * float(np.linalg.norm(core.world_bounds(body.shape, body.matrix).extents))
+    if body not in _diagonals:
+        _diagonals[body] = 2 * float(np.linalg.norm(core.world_bounds(body.shape, body.matrix).extents))
+    return _diagonals[body]
 
 
 def inner_and_outer(a: core.Body, b: core.Body) -> tuple[core.Body, core.Body]:

@@ -18,9 +18,10 @@ from ..scene.request import Request
 from ..scene.tracker import SceneTracker
 from ..ui.drawing import redraw_viewports
 from ..ui.wording import listed
+from .earlier import EarlierScan
 from .names import ShortNames
 from .renaming import renamed
-from .status import Earlier, ReviewStatus
+from .status import ReviewStatus
 from .verdicts import sentence
 
 _MOST_NAMED = 6
@@ -41,7 +42,7 @@ class KeptScan:
         self.request, self.tracker = request, tracker
         self.scene = tracker.scene  # Its `session_uid`.
         self.is_refining = False
-        self.earlier: Earlier | None = None  # What the scan before found, if it was of the same things.
+        self.earlier: EarlierScan | None = None  # The scan before, if it was of the same things.
         self.revision = 0  # Rises whenever there is something new to draw.
         self.chosen: Pair | None = None
         self.chosen_group: str | None = None

@@ -47,7 +47,7 @@ def refresh(current: KeptScan) -> None:
 def _relist(current: KeptScan, keep_order: bool) -> None:
     shown = store.filters_of(current)
     findings = _entries(current, shown)
-    unfiltered = replace(shown, search="", clip="", only_new=False, **dict.fromkeys(LIMITS, Filters.max_gap))  # type: ignore[arg-type]
+    unfiltered = replace(shown, search="", clip="", only_new=False, **dict.fromkeys(LIMITS, 0.0))  # type: ignore[arg-type]
     current.unfiltered_count = len(findings if unfiltered == shown else _entries(current, unfiltered))
     if current.timeline and shown.order == "WORST":
         findings.sort(key=lambda finding: finding.verdict == "touching")  # Mostly things at rest.
@@ -91,10 +91,13 @@ def clear_limits(current: KeptScan) -> None:
 
 
 def _resize(rows: Any, count: int) -> None:
-    if len(rows) != (count := min(count, MOST_ROWS)):
+    count = min(count, MOST_ROWS)
+    if count < len(rows) // 2:  # That is quicker than to remove most of them.
         rows.clear()
-        for index in range(count):
-            rows.add().index = index
+    for index in range(len(rows), count):
+        rows.add().index = index
+    for index in reversed(range(count, len(rows))):
+        rows.remove(index)
 
 
 def _update_status(current: KeptScan) -> None:
@@ -102,13 +105,7 @@ def _update_status(current: KeptScan) -> None:
     is_here = scene and scene.session_uid == current.scene
     stored_review = read_review(scene) if scene and is_here else current.status.stored_review
     current.status = ReviewStatus.of(
-        findings,
-        current.reading,
-        current.request.clearance,
-        stored_review,
-        current.earlier,
-        current.request.scope.kind == "SELECTED_VS_REST",
-        current.status,
+        findings, current.reading, current.request, stored_review, current.earlier
     )
     current.counts = Counter(finding.verdict for finding in current.status.listed(findings))
 

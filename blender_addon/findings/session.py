@@ -7,7 +7,7 @@ from dataclasses import replace
 import bpy
 
 from ...core.base import Job, Progress
-from ...core.results import ScanResult, faults
+from ...core.results import ScanResult
 from ...core.scan import Scanner
 from ..scene.animation.animated_scene import Source
 from ..scene.animation.clip_tracker import ClipTracker
@@ -16,13 +16,15 @@ from ..scene.animation.frames import stop_playback
 from ..scene.animation.playback import ClipPlayer
 from ..scene.animation.shown_clip import leave_clip, leave_while_saving
 from ..scene.animation.tracker import AnimationTracker
+from ..scene.census import SceneCensus
 from ..scene.changes import Changes, Watcher, tell_of_new_file
 from ..scene.reading import SceneBodies
 from ..scene.request import Request
-from ..scene.stored_review import read_review
+from ..scene.stored_review import read_review, upgrade_review
 from ..scene.tracker import SceneTracker
-from . import isolation, listing, overlay, saving, status, store
+from . import isolation, listing, overlay, saving, store
 from .animated_scan import compare_with_rest, scan_clips, scan_scene
+from .earlier import EarlierScan
 from .kept import AnimatedScan, KeptScan, StillScan
 
 
@@ -46,7 +48,8 @@ def scan(
         current = StillScan(request, reading, scanner, findings, tracker)
         _show(current, store.still())
     yield from _fill_in_pushes(current)
-    status.upgrade(current.findings.values(), current.reading, current.scene)
+    if bpy.context.scene and current.tracker.is_in_scene:
+        upgrade_review(bpy.context.scene, current.findings.values(), SceneCensus(current.reading))
     return current
 
 
@@ -92,7 +95,7 @@ def scan_animation(request: Request, first: int, last: int) -> Job[AnimatedScan]
 
 def _scan_over_time(request: Request, first: int, last: int) -> Job[tuple[ScanResult, SceneBodies]]:
     scope, lengths = request.scope, (request.tolerance, request.clearance)
-    source = Source(request.read, scope.sides, scope.kind == "SELECTED_VS_REST", request.self_check)
+    source = Source(request.read, scope.sides, scope.first_side_moves, request.self_check)
     player = ClipPlayer() if request.clips or request.against_rest else None
     if player:
         player.playback()  # If it is refused, that is better said before a long scan.
@@ -113,10 +116,9 @@ def _show(current: KeptScan, previous: KeptScan | None) -> None:
     if previous:
         current.selected = previous.selected
     if previous and _subject(previous) == _subject(current):
-        assert bpy.context.scene
-        scanned = {instance.owner for instance in current.reading.instances}
-        found = faults(previous.findings.values(), current.request.clearance)
-        current.earlier = status.remember(found, previous.reading, scanned, bpy.context.scene)
+        current.earlier = EarlierScan(
+            previous.findings.values(), previous.reading, current.reading, current.request.clearance
+        )
         current.chosen_group = previous.chosen_group
     if not previous or previous.request is not current.request:
         store.filters_of(current).reset(current.request.clearance > 0 or bool(current.undecided))

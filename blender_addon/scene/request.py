@@ -35,6 +35,11 @@ class Scope:
         """Selected objects take part even if they are helpers, such as Boolean cutters."""
         return frozenset() if self.kind == "COLLECTIONS" else self.first
 
+    @property
+    def first_side_moves(self) -> bool:
+        """Whether a finding's `b` is always of the first side. Otherwise it is the smaller of the two."""
+        return self.kind == "SELECTED_VS_REST"
+
     def collections_of(self, instance: Callable[[str], Instance], finding: Finding) -> tuple[str, ...]:
         """The collection that each of the pair was checked for. Empty in any other scope."""
         if not self.collections:
@@ -112,7 +117,7 @@ class Request:
         return read_bodies(self.shape, parts=self.parts, owners=owners, chosen=self.scope.chosen)
 
     def scan(self, reading: SceneBodies, scanner: Scanner) -> Job[list[Finding]]:
-        sides, first_side_moves = self.scope.sides(reading), self.scope.kind == "SELECTED_VS_REST"
+        sides, first_side_moves = self.scope.sides(reading), self.scope.first_side_moves
         return reading.scan_across(
             scanner, self.tolerance, self.clearance, sides, first_side_moves, self.self_check
         )

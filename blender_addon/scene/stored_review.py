@@ -36,6 +36,7 @@ from ...core.results import (
     Travel,
     match_findings,
 )
+from ..ui.wording import listed
 from .census import BodyKey, SceneCensus
 from .instances import Instance
 from .objects import find_objects, unique_name, with_metaball_families
@@ -102,6 +103,11 @@ class StoredReview:
             not (first.isdisjoint(mine) or second.isdisjoint(theirs)) for first, second in self._both_ways
         )
 
+    def ignores_finding(self, finding: Finding, census: SceneCensus) -> bool:
+        if not (self.objects or self.members):  # The usual case, and Live asks at each move.
+            return False
+        return self.ignores(census.key(finding.a), None if finding.floating else census.key(finding.b))
+
     def not_ignored(self, instances: Sequence[Instance]) -> Callable[[Ints, Ints], Bools] | None:
         """As `ignores`, but it picks the other pairs, by their places in the list. None if that is all."""
         if not (self.objects or self.members):
@@ -137,8 +143,7 @@ class StoredReview:
         """For a report, which must say what it leaves out."""
         texts = [self.problem] if self.problem else []
         if names := self.object_names():
-            more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-            texts.append(f"Ignored objects: {', '.join(names[:_MOST_NAMED])}{more}.")
+            texts.append(f"Ignored objects: {listed(names, _MOST_NAMED)}.")
         if pairs := self.collection_names():
             texts.append(f"Ignored collections: {'; '.join(f'{a} against {b}' for a, b in pairs)}.")
         return texts

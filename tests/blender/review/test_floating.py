@@ -102,6 +102,8 @@ def test_what_is_ignored_or_out_of_scope_still_holds_things_up(check, tmp_path):
         ops.ignore_objects(object=name)
     ops.ignore_collections(collection_a="Props", collection_b="Props")
     assert groups(scan(floating=True)) == YARD[1:]
+    ops.rescan()
+    assert store.still().status.has_earlier and not store.still().status.new
     model = save(tmp_path / "a.blend")
     assert groups(check(model, "--floating").report) == YARD[1:]
     assert groups(check(model, "--floating", "--collection", "Props").report) == YARD[1:]

@@ -204,6 +204,17 @@ def test_a_rescan_says_what_is_new_worse_and_resolved(row):
     assert not store.still().status.has_earlier
 
 
+def test_a_copy_that_takes_an_objects_name_and_place_is_another_object(row):
+    scan()
+    copy = row[0].copy()
+    bpy.data.objects.remove(row[0])
+    copy.name = "A"
+    bpy.context.scene.collection.objects.link(copy)
+    ops.rescan()
+    status = store.still().status
+    assert (status.new, status.resolved) == ({FindingKey("A", "B")}, (FindingKey("A", "B"),))
+
+
 def test_a_group_is_listed_and_accepted_as_one(row):
     cube("Pipe", (19.5, 9, 0)).scale = (21, 0.1, 0.1)
     for number in range(40):
