@@ -12,8 +12,9 @@ from ..scene.bounds.subjects import bounds_job, read_measurable, subjects_job
 from ..scene.omissions import COLLIDER, read_omissions
 from ..ui.units import format_volume
 from ..ui.wording import first_skipped
+from .arguments import add_report_argument, at_least
 from .check_output import notices_on
-from .model import Model, add_model_arguments, add_report_argument, checked_by, open_model
+from .model import Model, add_model_arguments, open_model
 from .terminal import say, silence, table, with_progress_bar
 
 SUMMARY = "Print the tight box, smallest box, sphere, capsule and hull of each object of a model."
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     grouping.add_argument("--whole", action="store_true", help="bound the whole model as one")
     parser.add_argument(
         "--max-vertices",
-        type=checked_by(_check_cap),
+        type=at_least(FEWEST_VERTICES),
         metavar="N",
         help=f"simplify hulls to this many vertices; {UNITY_VERTICES} keeps within Unity's 255 triangles",
     )
@@ -53,11 +54,10 @@ def run(options: argparse.Namespace) -> int:
         cause = f" ({first_skipped(skipped)})" if skipped else ""
         raise ValueError(f"{options.model} has no visible object that can be measured{cause}")
     kinds = [kind for name, kind in _KINDS.items() if name in (options.kind or _KINDS)]
-    cap = int(options.max_vertices) if options.max_vertices else None
     subjects = with_progress_bar(
         subjects_job(found, "PART" if options.parts else "WHOLE" if options.whole else "OBJECT", model.name)
     )
-    fitted = with_progress_bar(bounds_job(subjects, kinds, cap))
+    fitted = with_progress_bar(bounds_job(subjects, kinds, options.max_vertices))
     results = [(subject.name, bounds) for subject, bounds in zip(subjects, fitted, strict=True)]
 
     rows = [[name, *_row(model, bounds, kind)] for name, bounds in results for kind in kinds]
@@ -84,11 +84,6 @@ def run(options: argparse.Namespace) -> int:
     if broken := [each for each in skipped if each.is_broken]:
         raise ValueError(f"the rest was measured, but {first_skipped(broken)}")
     return 0
-
-
-def _check_cap(text: str) -> None:
-    if not (text.isdecimal() and int(text) >= FEWEST_VERTICES):
-        raise ValueError(f"{text!r} is not a whole number of {FEWEST_VERTICES} or more")
 
 
 def _row(model: Model, bounds: dict[Kind, Bound], kind: Kind) -> list[str]:

@@ -1,6 +1,7 @@
 """`elbowroom check`: scan a model, print what was found, and say by the exit status whether it is clear."""
 
 import argparse
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,18 +20,21 @@ from ...core.results import (
 from ...core.scan import Scanner
 from ..findings.gather import gather
 from ..findings.pictures import draw_pictures, draw_worst_moments
+from ..scene.animation.animated_scene import Source
 from ..scene.bodies import read_bodies
 from ..scene.census import ReportSites
 from ..scene.floating import floating_among
+from ..scene.instances import Instance
 from ..scene.reading import SceneBodies
 from ..scene.rule_sides import RuleSides
 from ..ui.units import parse_length
 from ..ui.wording import first_skipped, unproven_text
 from . import check_output
 from .allowing import add_allow_argument, read_rule
+from .arguments import add_report_argument, checked_by
 from .baseline import add_baseline_argument, read_baseline
-from .frames import add_frame_arguments, scan_range, source_of
-from .model import add_model_arguments, add_report_argument, checked_by, open_model
+from .frames import add_frame_arguments, scan_range
+from .model import add_model_arguments, open_model
 from .models.usd import name_prims
 from .pushes import with_pushes
 from .selection import Selection, add_selection_arguments
@@ -112,11 +116,9 @@ def run(options: argparse.Namespace) -> int:
     rules = [read_rule(words, model.parse_length) for words in options.allow]
     selection = Selection(model.scene, options.collection, options.exclude, rules)
     with silence():
-        reading = finish(
-            read_bodies(
-                options.shape.upper(), parts=options.parts, hollow=options.hollow, admits=selection.admits
-            )
-        )
+        reading = finish(_read(options, selection.admits))
+    if unknown := selection.unseen(options.hollow):
+        raise ValueError(f"no visible object is named {min(unknown)!r}, so it cannot be treated as hollow")
     reading.skipped += selection.among(model.missing)
     notices = model.notices + selection.notices() + check_output.notices_on(reading.skipped)
     notices += RuleSides(selection.rules, reading).notices()
@@ -137,7 +139,7 @@ def run(options: argparse.Namespace) -> int:
     earlier, sites, scanner = read_baseline(options, settings), ReportSites(reading), Scanner()
     rough: list[Finding] = []
     if is_animated:
-        source = source_of(options, selection)
+        source = Source(partial(_read, options, selection.admits), self_check=options.self_check)
         found = with_progress_bar(scan_range(options, model, settings, source, selection))
         draw = partial(draw_worst_moments, source.read, neutral=model.neutral)
     else:
@@ -196,6 +198,14 @@ def conclude(options: argparse.Namespace, result: ScanResult, draw: DrawPictures
     return CLEAR
 
 
+def _read(
+    options: argparse.Namespace, admits: Callable[[Instance], bool], owners: Collection[int] | None = None
+) -> Job[SceneBodies]:
+    return read_bodies(
+        options.shape.upper(), parts=options.parts, hollow=options.hollow, owners=owners, admits=admits
+    )
+
+
 def _floating(
     options: argparse.Namespace,
     selection: Selection,
@@ -206,9 +216,7 @@ def _floating(
     settings = tolerance, {body.name for body in reading.bodies}, ()
     if not (options.collection or selection.stored_review.objects):
         return (yield from floating_among(reading, found, *settings))
-    everything = yield from read_bodies(
-        options.shape.upper(), parts=options.parts, hollow=options.hollow, admits=selection.is_there
-    )
+    everything = yield from _read(options, selection.is_there)
     return (yield from floating_among(everything, None, *settings))
 
 

@@ -12,9 +12,8 @@ from ...core.results import PASSING_REASONS, VERDICTS, AnimatedFinding, Finding,
 from ...core.world import Body
 from ..scene.omissions import COLLIDER
 from ..scene.unevaluated import NEEDS_PYTHON
-from ..ui.wording import frame_text, intervals_text, unproven_text
+from ..ui.wording import frame_text, intervals_text, listed, unproven_text
 from .model import Model
-from .models.importing import listed
 from .terminal import table
 
 _SEEN_AS = {"mesh": "meshes", "hull": "convex hulls", "physics": "collision shapes"}
@@ -72,11 +71,11 @@ def skipped_lines(skipped: Sequence[Skipped]) -> list[str]:
 def notices_on(skipped: Sequence[Skipped]) -> list[str]:
     texts = []
     if names := [each.name for each in skipped if each.reason == COLLIDER]:
-        texts.append(f"Left out as colliders, by their names: {listed(names)}.")
+        texts.append(f"Left out as colliders, by their names: {listed(names, 5)}.")
     if names := [each.name for each in skipped if each.reason.endswith(NEEDS_PYTHON)]:
         texts.append(
             f"The model's scripts are never run, so drivers that need Python were not evaluated (on "
-            f"{listed(names)}). Bake them to keys, or trust the file in Blender and scan it there."
+            f"{listed(names, 5)}). Bake them to keys, or trust the file in Blender and scan it there."
         )
     return texts
 

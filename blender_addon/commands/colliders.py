@@ -3,8 +3,7 @@
 import argparse
 import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -22,12 +21,12 @@ from ..scene.bodies import read_bodies
 from ..scene.bounds.engines import ENGINES, Engine
 from ..scene.colliders import is_collider
 from ..scene.geometry import Geometry
-from ..scene.objects import BOUNDS_MARK
+from ..scene.objects import BOUNDS_MARK, matches
 from ..scene.omissions import COLLIDER
-from ..ui.wording import first_skipped
+from ..ui.wording import first_skipped, listed
+from .arguments import at_least
 from .check_output import notices_on
 from .model import Model, add_model_arguments, open_model
-from .models.importing import listed
 from .selection import Selection, add_selection_arguments
 from .terminal import say, silence, table, with_progress_bar
 
@@ -56,9 +55,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         help="the engine (default: godot for glTF, unreal for FBX, mujoco for XML)",
     )
-    parser.add_argument("--max-hulls", type=_at_least(1), metavar="N", help="for each object (default: 16)")
+    parser.add_argument("--max-hulls", type=at_least(1), metavar="N", help="for each object (default: 16)")
     parser.add_argument(
-        "--max-vertices", type=_at_least(FEWEST_VERTICES), metavar="N", help="for each hull (default: 32)"
+        "--max-vertices", type=at_least(FEWEST_VERTICES), metavar="N", help="for each hull (default: 32)"
     )
     parser.add_argument(
         "--max-error",
@@ -173,14 +172,12 @@ def _fit(
 def _set_moving(props: Sequence[Prop], patterns: Sequence[str]) -> None:
     for pattern in patterns:
         # A wildcard passes over groups, since one of them may hold the whole level.
-        matches = [
-            prop
-            for prop in props
-            if prop.name == pattern or (prop.instance and fnmatchcase(prop.name, pattern.replace("[", "[[]")))
+        named = [
+            prop for prop in props if prop.name == pattern or (prop.instance and matches(prop.name, pattern))
         ]
-        if not matches:
+        if not named:
             raise ValueError(f"no visible object is named {pattern!r}, so it cannot be moving")
-        for prop in matches:
+        for prop in named:
             prop.moves = True
 
 
@@ -195,19 +192,10 @@ def _row(model: Model, prop: Prop, error: float, has_bodies: bool) -> list[str]:
 def _notices_on_losses(model: Model) -> list[str]:
     notices, objects = [], list(model.scene.objects)
     if old := [obj.name for obj in objects if obj.get(BOUNDS_MARK) or is_collider(obj.name)]:
-        notices.append(f"The colliders that the model already has are not written: {listed(old)}.")
+        notices.append(f"The colliders that the model already has are not written: {listed(old, 5)}.")
     if any(obj.animation_data or obj.type == "ARMATURE" for obj in objects):
         notices.append("Objects are written as they stand in this frame, with no rig or animation.")
     return notices
-
-
-def _at_least(least: int) -> Callable[[str], int]:
-    def whole_number(text: str) -> int:
-        if not (text.isdecimal() and int(text) >= least):
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
-        return int(text)
-
-    return whole_number
 
 
 def _share(text: str) -> float:

@@ -2,11 +2,9 @@
 
 import argparse
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-
-import bpy
 
 from ...core.base import Job
 from ...core.formats import read_animated_report
@@ -15,10 +13,8 @@ from ..findings.animated_scan import compare_with_rest, scan_clips, scan_scene
 from ..scene.animation.animated_scene import Source
 from ..scene.animation.clips import Clip, choose_clips
 from ..scene.animation.playback import ClipPlayer
-from ..scene.bodies import read_bodies
-from ..scene.objects import known_names
-from ..scene.reading import SceneBodies
 from ..ui.wording import listed
+from .arguments import at_least
 from .model import Model
 from .processes import Processes
 from .selection import Selection
@@ -43,13 +39,16 @@ def add_frame_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--jobs",
-        type=_count,
+        type=at_least(1),
         default=1,
         metavar="N",
         help="share the pushes, the frames or the clips among this many processes",
     )
     parser.add_argument(
-        "--fps", type=_count, metavar="N", help="frames a second, for a glTF or Alembic file (default: 24)"
+        "--fps",
+        type=at_least(1),
+        metavar="N",
+        help="frames a second, for a glTF or Alembic file (default: 24)",
     )
     parser.add_argument("--part", help=argparse.SUPPRESS)  # Where one of those processes leaves its report.
     parser.add_argument("--share", type=int, help=argparse.SUPPRESS)  # Which of the clips are that one's.
@@ -62,12 +61,6 @@ def _frame_range(text: str) -> tuple[int, int]:
     if last < first:
         raise argparse.ArgumentTypeError(f"{text} ends before it starts")
     return first, last
-
-
-def _count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 1 or more")
-    return int(text)
 
 
 def scan_range(
@@ -86,7 +79,7 @@ def _scan_clips(
     options: argparse.Namespace, model: Model, settings: ScanSettings, source: Source, selection: Selection
 ) -> Job[ScanResult]:
     player = ClipPlayer(model.neutral)
-    clips, homeless = choose_clips(player.clips, options.clip)
+    clips, ownerless = choose_clips(player.clips, options.clip)
     shares = split_clips(clips, options.jobs)
     if len(shares) > 1 and options.share is None:
         names = (f"the clips {listed([clip.name for clip in share], 3)}" for share in shares)
@@ -94,7 +87,7 @@ def _scan_clips(
         return merge_results((yield from scan_in_processes(options.arguments, work)))
     frames, lengths = options.frames or (None, None), (settings.tolerance, settings.clearance)
     found, _ = yield from scan_clips(source, player, shares[options.share or 0], frames, *lengths)
-    skipped = sorted([*found.skipped, *homeless, *selection.among(model.missing)])
+    skipped = sorted([*found.skipped, *ownerless, *selection.among(model.missing)])
     return replace(selection.narrowed(found), skipped=skipped)
 
 
@@ -114,23 +107,6 @@ def _scan_frames(
     if options.report or options.part:
         found = with_onward(found, (yield from scan(last, last + 1)))
     return replace(found, skipped=sorted([*found.skipped, *selection.among(model.missing)]))
-
-
-def source_of(options: argparse.Namespace, selection: Selection) -> Source:
-    # `read_bodies` refuses a hollow name that it does not meet, and here it reads a few objects at a time.
-    names = set(options.hollow) if options.shape != "physics" else set()
-    objects = {obj.session_uid for obj in bpy.data.objects if known_names(obj) & names}
-
-    def read(owners: Collection[int] | None) -> Job[SceneBodies]:
-        reading = yield from read_bodies(
-            options.shape.upper(), parts=options.parts, owners=owners, admits=selection.admits
-        )
-        for row, instance in enumerate(reading.instances):
-            if instance.name in names or objects & {instance.owner, instance.source}:
-                reading.bodies[row] = replace(reading.bodies[row], hollow=True)
-        return reading
-
-    return Source(read, self_check=options.self_check)
 
 
 def split_range(first: int, last: int, count: int) -> list[tuple[int, int]]:

@@ -11,9 +11,9 @@ import bpy
 from ...core.formats import FORMATS, check_destination, read_animated_report
 from ...core.results import Baseline, against_baseline, merge_results
 from ..ui import units
+from .arguments import add_report_argument
 from .baseline import add_baseline_argument, read_baseline
 from .check import conclude
-from .model import add_report_argument
 from .terminal import say, silence
 
 SUMMARY = "Join the JSON reports that check --frames wrote for parts of one animation."

@@ -2,7 +2,7 @@
 
 import argparse
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import bpy
 from ..scene.animation.unkeyed import Values
 from ..scene.reading import Skipped
 from ..ui import units
+from .arguments import checked_by
 from .models.importers import IMPORTERS, TIMED_IN_SECONDS, load
 from .models.importing import Import
 from .terminal import silence
@@ -56,30 +57,6 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
         type=checked_by(units.metres_in),
         help="what one unit of the model is, such as mm or in (default: what the file states, else m)",
     )
-
-
-def add_report_argument(parser: argparse.ArgumentParser, purpose: str, suffixes: Iterable[str]) -> None:
-    parser.add_argument(
-        "--report",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="PATH",
-        help=f"{purpose} ({', '.join(suffixes)}); may be repeated",
-    )
-
-
-def checked_by(check: Callable[[str], object]) -> Callable[[str], str]:
-    """An argparse type that refuses bad text at once, in the words of `check`'s ValueError."""
-
-    def checked(text: str) -> str:
-        try:
-            check(text)
-        except ValueError as error:
-            raise argparse.ArgumentTypeError(str(error)) from error
-        return text
-
-    return checked
 
 
 def open_model(

@@ -12,7 +12,7 @@ from ...core import Finding
 from ...core.results import Review, Rule, ScanResult
 from ..scene.census import BodyKey, SceneCensus
 from ..scene.instances import Instance
-from ..scene.objects import known_names, matches, with_metaball_families
+from ..scene.objects import find_objects, known_names, matches, with_metaball_families
 from ..scene.reading import SceneBodies, Skipped
 from ..scene.rule_sides import RuleSides
 from ..scene.stored_review import read_review
@@ -51,11 +51,10 @@ class Selection:
         self.rules = tuple(dict.fromkeys((*self.stored_review.rules, *rules)))
         self._collections, self._patterns = collections, excluded
         self._only = _members(_named_collections(scene, collections)) if collections else None
-        self._left_out: set[int] = set()
         self._matched: set[str] = set()
         self._seen: dict[str, Instance] = {}
         self._refused: set[str] = set()
-        self._left_out |= _members(each for each in bpy.data.collections if self._is_excluded(each.name))
+        self._left_out = set(_members(each for each in bpy.data.collections if self._is_excluded(each.name)))
         for obj in [obj for obj in bpy.data.objects if self._is_excluded(*known_names(obj))]:
             # Most formats have no collections, and group their objects under an empty.
             group = obj.children_recursive if obj.type == "EMPTY" else []
@@ -78,6 +77,11 @@ class Selection:
         """What is not excluded can hold an object up, though it may take no other part."""
         objects = instance.owner, instance.source
         return not self._is_excluded(instance.name) and self._left_out.isdisjoint(objects)
+
+    def unseen(self, names: Iterable[str]) -> set[str]:
+        """Those that name no displayed object or instance. Call it once the scene has been read."""
+        objects = find_objects({uid for each in self._seen.values() for uid in (each.owner, each.source)})
+        return set(names).difference(self._seen, *map(known_names, objects.values()))
 
     def among(self, missing: Iterable[Skipped]) -> list[Skipped]:
         return [each for each in missing if not self._is_excluded(each.name)]

@@ -7,7 +7,7 @@ import bpy
 
 from ...core.base import Job, Progress
 from .instances import Instance, claim_name, read_instances
-from .objects import HOLLOW_MARK, find_objects, helper_objects, known_names, marked
+from .objects import HOLLOW_MARK, find_objects, helper_objects, known_names
 from .omissions import read_omissions
 from .physics import read_rigid_bodies
 from .reading import SceneBodies, Shape
@@ -29,13 +29,17 @@ def read_bodies(
     """Read what is displayed, or only what `owners` own, and of that only what `admits` passes.
 
     `parts` makes each shell a body. `hollow` names objects or instances to treat as hollow, besides
-    those marked so; an unknown name is a ValueError. Helper objects are left out unless `chosen`.
+    those marked so. Helper objects are left out unless `chosen`.
     The physics view has shapes of its own, so `parts` and `hollow` do not change it.
     What Blender could not evaluate is read as it is displayed, and is listed as skipped too.
     """
     instances = yield from read_instances(owners)
-    hollow_names = set(hollow)
-    hollow_objects = marked(HOLLOW_MARK) | _objects_named(hollow_names, instances)
+    objects = find_objects({uid for instance in instances for uid in (instance.owner, instance.source)})
+    hollow_objects = {
+        uid
+        for uid, obj in objects.items()
+        if obj.get(HOLLOW_MARK) or (hollow and known_names(obj) & {*hollow})
+    }
     taken = {instance.name for instance in instances}
     omissions = read_omissions(owners, chosen, admits, is_physics=view == "PHYSICS")
     if admits:
@@ -47,15 +51,13 @@ def read_bodies(
         reading = yield from read_rigid_bodies(instances, owners)
         reading.add_skipped(omissions)
         return reading
-    left_out = helper_objects().difference(chosen)
+    left_out = helper_objects(objects.values()).difference(chosen)
     reading = SceneBodies()
     for index, instance in enumerate(instances):
         if instance.owner in left_out or instance.source in left_out or not reading.admits(instance):
             continue
-        is_hollow = (
-            instance.name in hollow_names
-            or instance.owner in hollow_objects
-            or instance.source in hollow_objects
+        is_hollow = instance.name in hollow or not hollow_objects.isdisjoint(
+            (instance.owner, instance.source)
         )
         geometry = instance.geometry
         shapes: Sequence[Shape]
@@ -72,13 +74,3 @@ def read_bodies(
         yield Progress(_STAGE, index / len(instances))
     reading.add_skipped(omissions)
     return reading
-
-
-def _objects_named(names: set[str], instances: list[Instance]) -> set[int]:
-    if not names:
-        return set()
-    uids = {uid for instance in instances for uid in (instance.owner, instance.source)}
-    objects = {name: uid for uid, obj in find_objects(uids).items() for name in known_names(obj)}
-    if unknown := names - objects.keys() - {instance.name for instance in instances}:
-        raise ValueError(f"no visible object is named {min(unknown)!r}, so it cannot be treated as hollow")
-    return {objects[name] for name in names if name in objects}

@@ -76,16 +76,14 @@ def hidden_by_collection() -> set[int]:
     return {obj.session_uid for obj in hidden if not obj.visible_get()}
 
 
-def marked(mark: str) -> set[int]:
-    return {obj.session_uid for obj in bpy.data.objects if obj.get(mark)}
+def helper_objects(among: Iterable[bpy.types.Object] | None = None) -> set[int]:
+    """Objects that are tools and not things: bone shapes, wire Boolean cutters, bounds and colliders.
 
-
-def helper_objects() -> set[int]:
-    """Objects that are tools and not things: bone shapes, wire Boolean cutters, bounds and colliders."""
-    helpers = marked(BOUNDS_MARK)
+    With `among`, the answer holds only for those objects, and is quicker.
+    """
+    candidates = bpy.data.objects if among is None else among
+    helpers = {obj.session_uid for obj in candidates if obj.get(BOUNDS_MARK) or is_collider(obj.name)}
     for obj in bpy.data.objects:
-        if is_collider(obj.name):
-            helpers.add(obj.session_uid)
         if obj.pose:
             helpers.update(bone.custom_shape.session_uid for bone in obj.pose.bones if bone.custom_shape)
         for modifier in obj.modifiers:

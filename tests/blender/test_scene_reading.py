@@ -81,8 +81,6 @@ def test_hollow_names():
     assert hollow() == []
     assert hollow("Room") == hollow("House > Room") == ["House > Room"]
     assert hollow("House") == ["House > Chair", "House > Room"]
-    with pytest.raises(ValueError, match="no visible object is named 'Rom'"):
-        hollow("Rom")
 
 
 @pytest.fixture

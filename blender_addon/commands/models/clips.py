@@ -7,7 +7,8 @@ import bpy
 
 from ...scene.animation.clips import Clip
 from ...scene.animation.playback import ClipPlayer
-from .importing import Import, listed
+from ...ui.wording import listed
+from .importing import Import
 
 Pose = dict[tuple[str, ...], Any]
 

@@ -10,8 +10,10 @@ import bpy
 import numpy as np
 
 from ...scene.animation.clips import Clip
+from ...scene.fields import read
+from ...ui.wording import listed
 from . import clips
-from .importing import Import, listed
+from .importing import Import
 from .text import DAMAGED, saved, tidied
 
 _MAGIC = b"Kaydara FBX Binary  \0\x1a\0"
@@ -21,14 +23,14 @@ _LONGEST_ENDING = 256  # Bytes. Records end in a few dozen zeros, and a footer f
 
 
 def import_fbx(model: Import) -> None:
-    read = _reader(model)
+    load = _importer(model)
     # The importer poses each object by the first take that it finds, and the file's own pose is then lost.
-    read(use_anim=False)
+    load(use_anim=False)
     if not model.is_animated:
         return
     stored = clips.read_pose()
     bpy.data.batch_remove([*bpy.data.objects, *bpy.data.meshes, *bpy.data.armatures])
-    read(use_anim=True)
+    load(use_anim=True)
     player = clips.player_for(model, stored)
     if model.by_clip:
         return
@@ -40,7 +42,7 @@ def import_fbx(model: Import) -> None:
         )
 
 
-def _reader(model: Import) -> Callable[..., None]:
+def _importer(model: Import) -> Callable[..., None]:
     with model.path.open("rb") as file:
         head = file.read(len(_MAGIC) + 4)
         file.seek(max(0, file.seek(0, os.SEEK_END) - _LONGEST_ENDING))
@@ -86,7 +88,7 @@ def _without_copies(model: Import, every: list[Clip]) -> list[Clip]:
         choices = {block: sorted(set(names) - settled) or names for block, names in choices.items()}
     for block, names in choices.items():
         if len(names) > 1:
-            why = f"may have any of the actions {listed(names)}; {_AS_ONE_TAKE}"
+            why = f"may have any of the actions {listed(names, 5)}; {_AS_ONE_TAKE}"
             model.doubts.append((block.name, why))
     used = {names[0] for names in choices.values()}
     first = [shared[block][names[0]] for block, names in choices.items()]
@@ -103,7 +105,7 @@ def _likeliest(block: Any, takes: dict[str, Clip]) -> list[str]:
 
 
 def _moves(clip: Clip) -> bool:
-    values = ([point.co.y for point in curve.keyframe_points] for curve in clip.parts[0].curves())
+    values = (read(curve.keyframe_points, "co", np.float32, 2)[:, 1] for curve in clip.parts[0].curves())
     return any(np.ptp(each) > 1e-5 for each in values)
 
 

@@ -29,7 +29,3 @@ class Import:
     def spare_path(self) -> Path:
         """Where a copy can go. It keeps the file's name, and lasts as long as Blender may read from it."""
         return Path(tempfile.mkdtemp(dir=bpy.app.tempdir), self.path.stem + self.path.suffix.lower())
-
-
-def listed(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

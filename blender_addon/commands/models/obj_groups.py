@@ -9,8 +9,10 @@ import bpy
 import numpy as np
 
 from ....core.base import Floats, Ints
+from ....core.mesh import components
 from ...scene.geometry import mesh_geometry
-from .importing import Import, listed
+from ...ui.wording import listed
+from .importing import Import
 
 
 def join_patches(model: Import, materials: Sequence[str], only_name: str | None) -> None:
@@ -22,9 +24,8 @@ def join_patches(model: Import, materials: Sequence[str], only_name: str | None)
     objects = [obj for obj in imported if obj.type == "MESH" and obj.data.polygons]
     geometries = [mesh_geometry(obj.data) for obj in objects]
     corners = [each.points[each.triangles].astype(float) for each in geometries]
-    rims = list(map(_open_edges, corners))
     joined = []
-    for members in _meeting(rims):
+    for members in _meeting(list(map(_open_edges, corners))):
         names = [objects[each].name for each in members]
         whole = np.concatenate([corners[each] for each in members])
         if _is_solid(whole) or _are_named_as_one(names, materials):
@@ -37,7 +38,7 @@ def join_patches(model: Import, materials: Sequence[str], only_name: str | None)
                 joined.append(" + ".join(names[:3]) + " + ..." * (len(names) > 3))
     if joined:
         model.notices.append(
-            f"Groups that form one surface are one object, named for the first: {listed(joined)}."
+            f"Groups that form one surface are one object, named for the first: {listed(joined, 5)}."
         )
 
 
@@ -57,19 +58,17 @@ def _keys(edges: Floats) -> tuple[Ints, Ints]:
     return ends.min(axis=1) * len(points) + ends.max(axis=1), (ends[:, 0] > ends[:, 1]).astype(np.int64)
 
 
-def _meeting(rims: Sequence[Floats]) -> list[list[int]]:
+def _meeting(open_edges: Sequence[Floats]) -> list[list[int]]:
     """The sets of groups that are linked by edges which just two of them share, running opposite ways."""
-    if not sum(map(len, rims)):
+    if not sum(map(len, open_edges)):
         return []
-    group = np.repeat(np.arange(len(rims)), list(map(len, rims)))
-    keys, ways = _keys(np.concatenate(rims))
+    group = np.repeat(np.arange(len(open_edges)), list(map(len, open_edges)))
+    keys, ways = _keys(np.concatenate(open_edges))
     order = np.argsort(keys, kind="stable")
     _, starts, counts = np.unique(keys[order], return_index=True, return_counts=True)
     one, other = order[starts[counts == 2]], order[starts[counts == 2] + 1]
-    links = np.stack([group[one], group[other]], axis=1)[ways[one] != ways[other]]
-    labels = np.arange(len(rims))
-    for first, second in np.unique(links, axis=0):
-        labels[labels == labels[second]] = labels[first]
+    is_link = ways[one] != ways[other]
+    labels = components(len(open_edges), group[one[is_link]], group[other[is_link]])
     sets = defaultdict(list)
     for member, label in enumerate(labels.tolist()):
         sets[label].append(member)

@@ -11,7 +11,8 @@ from ....core.base import Bools, Floats
 from ...scene.bounds.kinds import LABELS, ONLY_SHOWN
 from ...scene.geometry import geometry_of
 from ...scene.objects import BOUNDS_MARK
-from .importing import Import, listed
+from ...ui.wording import listed
+from .importing import Import
 
 _ENDINGS = "|".join(label for kind, label in LABELS.items() if kind not in ONLY_SHOWN)
 _NAME = re.compile(rf"(.+)_({_ENDINGS})(_\d+)?")
@@ -41,7 +42,7 @@ def mark_plain_bounds(model: Import) -> None:
     for obj in marked:
         obj[BOUNDS_MARK] = True
     if marked:
-        names = listed([obj.name for obj in marked])
+        names = listed([obj.name for obj in marked], 5)
         model.notices.append(f"Left out as colliders, since they enclose what they are named after: {names}.")
 
 
