@@ -9,6 +9,7 @@ from ... import core
 from ...core.base import Floats, Job
 from ...core.convex import tessellate
 from ...core.query import crossing_curves
+from ...core.transforms import transform_points
 
 BodyByName = Callable[[str], core.Body]
 
@@ -49,17 +50,17 @@ def inner_box(finding: core.Finding, body: BodyByName) -> Floats:
     inner, _ = inner_and_outer(body(finding.a), body(finding.b))
     box = core.world_bounds(inner.shape, np.eye(4))
     corners = np.where(_BOX_CORNERS, box.maximum, box.minimum)
-    return _placed(corners[_BOX_EDGES], inner)
+    return transform_points(inner.matrix, corners)[_BOX_EDGES]
 
 
 def shape_edges(body: core.Body) -> Floats:
-    """The edges of a hull or a collision shape, which the viewport does not show. None for a mesh."""
+    """The edges of a hull or a collision shape, which the viewport does not show. Empty for a mesh."""
     if isinstance(body.shape, core.Mesh):
         return NO_SEGMENTS
     size = float(core.world_bounds(body.shape, np.eye(4)).extents.max())
     vertices, triangles = tessellate(body.shape, 0.02 * size)
     edges = np.unique(np.sort(triangles[:, [(0, 1), (1, 2), (2, 0)]].reshape(-1, 2)), axis=0)
-    return _placed(vertices[edges], body)
+    return transform_points(body.matrix, vertices)[edges]
 
 
 def ball_round(finding: core.Finding, body: BodyByName, segments: Floats) -> tuple[Floats, float]:
@@ -70,8 +71,3 @@ def ball_round(finding: core.Finding, body: BodyByName, segments: Floats) -> tup
     box = core.AABB.from_points(np.concatenate([points, segments.reshape(-1, 3)]))
     smaller = min(diagonal(body(finding.a)), diagonal(body(finding.b)))
     return box.center, max(float(np.linalg.norm(box.extents)), (0.05 if finding.region else 0.25) * smaller)
-
-
-def _placed(points: Floats, body: core.Body) -> Floats:
-    placed: Floats = points @ body.matrix[:3, :3].T + body.matrix[:3, 3]
-    return placed

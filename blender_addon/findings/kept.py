@@ -123,7 +123,7 @@ class KeptScan:
                 raise ValueError(f"{names} has changed since the scan. Scan again")
 
     def follow_names(self) -> bool:
-        """Take the scene's bodies for stand-ins and renamed ones. If any, the rows must be refreshed next."""
+        """Put the scene's bodies in place of placeholders and renamed ones. If any, refresh the rows next."""
         old, now, stored = self.reading, self.tracker.snapshot.reading, self.tracker.stored
         if self.is_refining or old.bodies is now.bodies:
             return False

@@ -17,9 +17,7 @@ from .settings import settings_of
 from .verdicts import LOOKS, measure, push_text
 
 MOST_MARKED = 1000  # Rows from the top of the list that get a marker.
-MOST_DETAILED = (
-    20  # In a longer list, only the rows that are scrolled into sight get an outline and a length.
-)
+MOST_DETAILED = 20  # In a longer list, only the rows that are in sight get an outline and a length.
 LIST_ROWS = 8  # How many are in sight, until the user drags the list longer.
 PUSH_COLOR = colors.ORANGE
 

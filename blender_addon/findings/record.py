@@ -136,7 +136,7 @@ def _line(value: object) -> bytes:
 
 
 def restore(record: Any, scene: int) -> tuple[KeptScan, Filters, Recorder]:
-    """The scan, with stand-ins for its bodies until its tracker, which is not yet started, has found them.
+    """The scan, with placeholders for its bodies until its tracker, not yet started, has found them.
 
     Raises ValueError if the record is damaged.
     """

@@ -1,4 +1,4 @@
-"""The parts of the findings panel that concern the review. Its operators are in `review`."""
+"""The parts of the findings panel that concern the review. Its operators are in `features/review`."""
 
 from functools import partial
 from typing import Any
@@ -17,18 +17,15 @@ _MOST_RESOLVED = 5
 
 
 def draw_filters(layout: Any, status: ReviewStatus, shown: Any) -> None:
-    if status.accepted:
-        row = layout.split(factor=0.88, align=True)
-        row.prop(shown, "show_accepted", text=f"{len(status.accepted):,} Accepted", translate=False)
-        row.label(icon="CHECKMARK")
-    if status.allowed:
-        row = layout.split(factor=0.88, align=True)
-        row.prop(shown, "show_allowed", text=f"{len(status.allowed):,} Allowed", translate=False)
-        row.label(icon="PRESET")
-    if status.known:
-        row = layout.split(factor=0.88, align=True)
-        row.prop(shown, "show_known", text=f"{len(status.known):,} Known from Rest Pose", translate=False)
-        row.label(icon="ARMATURE_DATA")
+    for keys, toggle, label, icon in (
+        (status.accepted, "show_accepted", "Accepted", "CHECKMARK"),
+        (status.allowed, "show_allowed", "Allowed", "PRESET"),
+        (status.known, "show_known", "Known from Rest Pose", "ARMATURE_DATA"),
+    ):
+        if keys:
+            row = layout.split(factor=0.88, align=True)
+            row.prop(shown, toggle, text=f"{len(keys):,} {label}", translate=False)
+            row.label(icon=icon)
     if status.ignored:
         layout.label(text=f"{len(status.ignored):,} Ignored", icon="HIDE_ON", translate=False)
 

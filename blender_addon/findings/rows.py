@@ -21,11 +21,8 @@ _MARGINS = 126  # The tabs, the list's edges, its scroll bar and the icon.
 _NARROWEST, _COLUMN = 280, 76  # That width has room for one figure, and each column more for another.
 _PADDING, _UNIT = 8, 20
 
-_SET_ASIDE = {
-    "accepted": "CHECKMARK",
-    "allowed": "PRESET",
-    "known": "ARMATURE_DATA",
-}  # The icons of rows that need no work.
+# The icons of rows that need no work.
+_SET_ASIDE = {"accepted": "CHECKMARK", "allowed": "PRESET", "known": "ARMATURE_DATA"}
 
 
 def _push(finding: Finding, scene: bpy.types.Scene) -> str:

@@ -29,16 +29,16 @@ from .kept import AnimatedScan, KeptScan, StillScan
 
 
 def scan(
-    request: Request, on_scene_read: Callable[[], None], keeper: type[SceneTracker] | None = None
+    request: Request, on_scene_read: Callable[[], None], tracker_type: type[SceneTracker] | None = None
 ) -> Job[StillScan]:
     """Show the verdicts as soon as there are any, then fill in the pushes.
 
     Until the verdicts are there, an error or a cancel leaves the previous results in place.
-    `keeper` looks after the results from then on. Left out, it is of the kind that did so before.
+    A `tracker_type` looks after the results from then on. Left out, it is the type that did so before.
     """
     previous = store.still()
     scanner = previous.scanner if previous else Scanner()
-    kind = keeper or (type(previous.tracker) if previous else SceneTracker)
+    kind = tracker_type or (type(previous.tracker) if previous else SceneTracker)
     tracker = kind(request, previous.tracker if previous and previous.request is request else None)
     with tracker.starting():
         reading = yield from tracker.read()

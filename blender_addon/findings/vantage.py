@@ -19,7 +19,7 @@ _OWN = 0.5  # The score of a point that only the pair itself hides.
 _FRAME, _OUT_OF_FRAME = 1.6, 0.4  # The radii in view from the first distance, and the score beyond those.
 _END_ON = 0.6  # The most for a view along a gap, which then has no length.
 _INSIDE_OWN, _INSIDE_OTHER = 0.8, 0.3  # Factors. From inside a wall, the view makes no sense.
-_FEELERS = ((0.6, 0.48, 0.64), (-0.6, -0.48, -0.64), (0.64, -0.6, 0.48))
+_PROBE_DIRECTIONS = ((0.6, 0.48, 0.64), (-0.6, -0.48, -0.64), (0.64, -0.6, 0.48))
 _AT_THE_POINT = 0.05  # Of the radius.
 _MOST_UNSEEN = 8  # Faces that a ray goes on through, since this viewport does not show them.
 _SECONDS = 0.25  # A ray takes long among many thousands of objects, and a click must not.
@@ -67,7 +67,7 @@ def clear_view(
     def openness(eye: Any) -> float:
         """An eye that has the backs of faces all round it is inside something."""
         around: set[int] = set()
-        for way in map(Vector, _FEELERS):
+        for way in map(Vector, _PROBE_DIRECTIONS):
             is_hit, _, normal, _, obj, _ = context.scene.ray_cast(
                 depsgraph, eye, way, distance=2 * distances[0]
             )

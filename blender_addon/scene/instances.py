@@ -13,6 +13,7 @@ import numpy as np
 from ...core.base import Floats, Job, Progress, chunks, read_only
 from ...core.results import Site
 from .changes import Changes, Watcher
+from .fields import read
 from .geometry import Geometry, geometry_of
 from .objects import hidden_by_collection, unique_name
 
@@ -79,9 +80,7 @@ class _Walk:
         self._holders: dict[int, Floats] = {}
         assert bpy.context.scene
         self._frame = bpy.context.scene.frame_current + bpy.context.scene.frame_subframe
-        entries: Any = bpy.context.evaluated_depsgraph_get().object_instances
-        columns = np.empty(len(entries) * 16, np.float32)
-        entries.foreach_get("matrix_world", columns)
+        columns = read(bpy.context.evaluated_depsgraph_get().object_instances, "matrix_world", np.float32, 16)
         self.matrices = read_only(columns.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64, order="C"))
 
     def advance(self, seconds: float) -> bool:

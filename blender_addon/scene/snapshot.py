@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.base import Job, read_only
 from .changes import Changes
+from .fields import read
 from .fingerprints import is_same_body
 from .instances import Instance
 from .objects import BOUNDS_MARK, HOLLOW_MARK, find_instancers, find_objects, helper_objects
@@ -37,8 +38,7 @@ class _ObjectStates(NamedTuple):
     @classmethod
     def take(cls) -> "_ObjectStates":
         traits = {obj.session_uid: _traits(obj) for obj in bpy.data.objects}
-        matrices = np.empty(16 * len(traits), np.float32)
-        bpy.data.objects.foreach_get("matrix_world", matrices)
+        matrices = read(bpy.data.objects, "matrix_world", np.float32, 16).ravel()
         return cls(traits, helper_objects(), dict(zip(traits, matrices.view("V64").tolist(), strict=True)))
 
     def differences(self, other: "_ObjectStates") -> set[int]:

@@ -101,7 +101,7 @@ class SceneTracker:
         return self.snapshot.reading.instances[self.matches[name]].owner in self._doubted
 
     def expect(self, reading: SceneBodies, stored: Mapping[str, str] | None = None) -> None:
-        """Take these for the answer's bodies. Some may be stand-ins, with `stored` fingerprints by name."""
+        """Take these for the answer's bodies. Placeholders have `stored` fingerprints by name."""
         self._answered: SceneBodies = reading
         self.stored: Mapping[str, str] = stored or {}
         self._matches = None

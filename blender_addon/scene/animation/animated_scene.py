@@ -96,7 +96,7 @@ class BlenderScene(AnimatedScene):
 
     def skipped(self) -> list[Skipped]:
         """What is broken at any moment, or cannot be checked at all."""
-        return [each for name, each in self._skipped.items() if name not in self._ids or is_lasting(each)]
+        return [each for name, each in self._skipped.items() if name not in self._ids or _is_lasting(each)]
 
     def key_times(self, first: int, last: int) -> Floats:
         return key_times(first, last)
@@ -157,7 +157,7 @@ class BlenderScene(AnimatedScene):
 
     def _note_skipped(self, reading: SceneBodies) -> None:
         for each in reading.skipped:
-            if is_lasting(each) or each.name not in self._skipped:
+            if _is_lasting(each) or each.name not in self._skipped:
                 self._skipped[each.name] = each
 
     def has_a_pair(self) -> bool:
@@ -168,7 +168,7 @@ class BlenderScene(AnimatedScene):
         return SceneBodies([seen.body for seen in self._seen], [seen.instance for seen in self._seen])
 
 
-def is_lasting(skipped: Skipped) -> bool:
+def _is_lasting(skipped: Skipped) -> bool:
     """Whether it is to be reported even if the object could be checked at other moments."""
     return skipped.reason not in PASSING_REASONS
 

@@ -14,7 +14,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 import bpy
@@ -23,13 +22,14 @@ import numpy as np
 from ....core.results import Skipped
 from ...ui.wording import listed
 from ..fields import read
+from ..objects import matches
 from .curves import strips_in
 
 Channels = dict[Any, set[tuple[str, int]]]  # By data-block: the path and the index of each curve.
 
 _DEFAULT_TRACKS = ("NlaTrack", "[Action Stash]")
 _NAME_KEPT = 50  # Characters of a track's name that an action's surely has room for.
-_HOMELESS = "is an action, and there is no telling which object it is for; stash it on that object"
+_OWNERLESS = "is an action, and there is no telling which object it is for; stash it on that object"
 
 
 class Part(NamedTuple):
@@ -114,7 +114,7 @@ def list_clips() -> list[Clip]:
         if block.animation_data.action and (part := _part_of(block, block.animation_data)) not in placed:
             add(part)
     used = {part[1:] for part in placed}
-    for part in _unowned_parts():
+    for part in _all_parts():
         if part[1:] not in used and (block := _owner(part, blocks)):
             add(part._replace(block=block))
     clips = [Clip(name, list(each.values())) for name, each in parts.items()]
@@ -126,8 +126,8 @@ def _part_of(block: Any, player: Any) -> Part:
     return Part(block, player.action, getattr(player, "action_slot", None))
 
 
-def _unowned_parts() -> list[Part]:
-    """Each slot of each action that has curves for an object or for shape keys."""
+def _all_parts() -> list[Part]:
+    """Each slot of each action that has curves for an object or for shape keys, with no block yet."""
     parts = []
     for action in bpy.data.actions:
         for slot in getattr(action, "slots", (None,)):
@@ -184,30 +184,33 @@ def choose_clips(every: Sequence[Clip], patterns: Sequence[str]) -> tuple[list[C
     pattern that names no clip.
     """
 
-    def matches(name: str, pattern: str) -> bool:
-        # Brackets are common in names, so they are not wildcards.
-        return any(fnmatchcase(each, pattern.replace("[", "[[]")) for each in (name, *name.split("|")))
+    def is_named(name: str, pattern: str) -> bool:
+        return any(matches(each, pattern) for each in (name, *name.split("|")))
 
     clips = sorted((clip for clip in every if any(map(_matters, clip.blocks))), key=lambda clip: clip.name)
     used = {part.action for clip in every for part in clip.parts}
-    homeless = sorted(
-        {part.action.name for part in _unowned_parts() if part.action not in used and part.curves()}
+    ownerless = sorted(
+        {part.action.name for part in _all_parts() if part.action not in used and part.curves()}
     )
     chosen: set[str] = set()
     for pattern in patterns:
         named = {clip.name for clip in clips if clip.name == pattern} or {
             clip.name
             for clip in clips
-            if any(matches(name, pattern) for name in (clip.name, *(part.action.name for part in clip.parts)))
+            if any(
+                is_named(name, pattern) for name in (clip.name, *(part.action.name for part in clip.parts))
+            )
         }
         if not named:
-            if lost := [name for name in homeless if matches(name, pattern)]:
-                raise ValueError(f"{lost[0]} {_HOMELESS}")
+            if lost := [name for name in ownerless if is_named(name, pattern)]:
+                raise ValueError(f"{lost[0]} {_OWNERLESS}")
             others = listed([clip.name for clip in clips], 10) or "none"
             raise ValueError(f"no clip is named {pattern!r} (the model has: {others})")
         chosen |= named
     skipped = [
-        Skipped(name, _HOMELESS, True) for name in homeless if any(matches(name, each) for each in patterns)
+        Skipped(name, _OWNERLESS, True)
+        for name in ownerless
+        if any(is_named(name, each) for each in patterns)
     ]
     return [clip for clip in clips if clip.name in chosen], skipped
 

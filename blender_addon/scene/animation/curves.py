@@ -35,6 +35,11 @@ def strips_in(tracks: Iterable[Any]) -> Iterator[Any]:
         yield from strips_in(track.strips)
 
 
+def playing_strips(animation: Any) -> Iterator[Any]:
+    """Those of the tracks that are not muted. An imported character has dozens of clips on muted tracks."""
+    return strips_in(track for track in animation.nla_tracks if not track.mute or track.is_solo)
+
+
 def curve_collections(player: Any) -> list[Any]:
     """Where the F-curves are that animation data or a strip plays from its action."""
     if not (player and (action := player.action)):

@@ -11,7 +11,8 @@ import bpy
 import numpy as np
 
 from ....core.base import Floats
-from .curves import animations, curves_of, strips_in
+from ..fields import read
+from .curves import animations, curves_of, playing_strips
 
 _ON_THE_FRAME = 1e-3  # Of the time to the next key. Importers leave baked keys about this far off, at most.
 _MOST_REPEATED = 5_000_000
@@ -38,7 +39,7 @@ def keyed_span() -> tuple[float, float]:
         for curve in curves_of(animation):
             is_endless = len(curve.modifiers) or curve.extrapolation != "CONSTANT"
             times += [-math.inf, math.inf] if is_endless else curve.range()[:]
-        for strip in strips_in(track for track in animation.nla_tracks if not track.mute or track.is_solo):
+        for strip in playing_strips(animation):
             times += [strip.frame_start, strip.frame_end]
     speed = render.frame_map_old / render.frame_map_new
     return min(times, default=-math.inf) / speed, max(times, default=math.inf) / speed
@@ -55,7 +56,7 @@ def _played(animation: Any, low: float, high: float) -> Iterator[Floats]:
     yield _keys(curves_of(animation), low, high)
     by_frame = [curve for curve in animation.drivers if curve.driver.expression.strip() == "frame"]
     yield _keys(by_frame, low, high)
-    for strip in strips_in(track for track in animation.nla_tracks if not track.mute or track.is_solo):
+    for strip in playing_strips(animation):
         start, end = strip.frame_start, strip.frame_end
         if strip.mute or start > high or end < low:
             continue
@@ -105,9 +106,7 @@ def _keys(curves: list[Any], low: float, high: float) -> Floats:
         if curve.mute:
             continue
         points = curve.keyframe_points or curve.sampled_points
-        places = np.empty(2 * len(points), np.float32)
-        points.foreach_get("co", places)
-        times = np.sort(places[::2]).astype(float)
+        times = np.sort(read(points, "co", np.float32, 2)[:, 0]).astype(float)
         found += [times, np.array(_marks(curve))]
         for modifier in curve.modifiers:
             if modifier.type == "CYCLES" and not modifier.mute and len(times) and times[-1] > times[0]:

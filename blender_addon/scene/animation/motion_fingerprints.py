@@ -18,7 +18,7 @@ import numpy as np
 from ..fields import positions, read
 from ..objects import HOLLOW_MARK
 from .clips import Channels
-from .curves import animations, curves_of, split_path, strips_in
+from .curves import animations, curves_of, playing_strips, split_path
 
 _TRANSFORM = (
     "location",
@@ -274,10 +274,10 @@ def _mesh_values(mesh: Any) -> Iterator[object]:
 
 
 def _curves(animation: Any) -> Iterator[Any]:
-    """Those that play. An imported character has dozens of clips on muted tracks."""
+    """Those that play."""
     yield from curves_of(animation)
     yield from animation.drivers
-    for strip in strips_in(track for track in animation.nla_tracks if not track.mute or track.is_solo):
+    for strip in playing_strips(animation):
         yield from curves_of(strip)
         yield from strip.fcurves
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ....core.base import TINY, Floats, Job, Progress
+from ....core.base import TINY, Floats, Job, Progress, reporting
 from ....core.bounds import point_bounds_job
 from ..instances import Instance, read_instances
 from ..objects import find_objects, helper_objects, unique_name
@@ -170,8 +170,7 @@ def bounds_job(
         results.append({})
         for kind in kinds:
             overall = Progress("Fitting", (len(results) - 1) / len(subjects))
-            for progress in subject.bound_job(kind, max_vertices):
-                yield progress if len(subjects) == 1 else overall
-            results[-1][kind] = yield from subject.bound_job(kind, max_vertices)  # Now known.
+            job = subject.bound_job(kind, max_vertices)
+            results[-1][kind] = yield from (job if len(subjects) == 1 else reporting(job, overall))
             yield overall
     return results
