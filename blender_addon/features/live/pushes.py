@@ -104,7 +104,8 @@ def _carried(push: Floats, before: Bodies, after: Bodies) -> Floats | None:
     travels: list[Floats] = []
     for old, new in zip(before, after, strict=True):
         change = new.matrix - old.matrix
-        if old.shape is not new.shape or old.hollow != new.hollow or change[:, :3].any():
+        is_alike = old.shape is new.shape and (old.hollow, old.margin) == (new.hollow, new.margin)
+        if not is_alike or change[:, :3].any():
             return None
         travels.append(change[:3, 3])
     return read_only(push + travels[0] - travels[1])

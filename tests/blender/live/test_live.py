@@ -243,6 +243,18 @@ def test_rigid_bodies_follow_their_collision_rules():
     assert verdicts(report()) == {}
 
 
+def test_a_push_is_not_carried_over_a_change_of_margin():
+    boxes = cube("A"), cube("B", (1.8, 0, 0))
+    for box in boxes:
+        select(box)
+        bpy.ops.rigidbody.object_add()
+        box.rigid_body.collision_shape = "MESH"
+    go_live(shape="PHYSICS")
+    boxes[0].rigid_body.collision_margin = 0.3
+    catch_up()
+    assert store.still().findings["A", "B"].push is None
+
+
 def test_a_failure_is_never_shown_as_current_and_live_recovers():
     cube("A")
     box = cube("B", (1.7, 0, 0))
