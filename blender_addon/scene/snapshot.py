@@ -41,6 +41,10 @@ class _ObjectStates(NamedTuple):
         matrices = read(bpy.data.objects, "matrix_world", np.float32, 16).ravel()
         return cls(traits, helper_objects(), dict(zip(traits, matrices.view("V64").tolist(), strict=True)))
 
+    def without_places(self, uids: Collection[int]) -> "_ObjectStates":
+        """For objects that were read since. They then differ, even if they are back where they were."""
+        return self._replace(places=self.places | dict.fromkeys(uids, b""))
+
     def differences(self, other: "_ObjectStates") -> set[int]:
         if other is self:
             return set()
@@ -90,7 +94,7 @@ class Snapshot:
         reading = self._spliced(owners, (yield from request.read(owners)))
         if len({body.name for body in reading.bodies}) < len(reading.bodies):
             return (yield from self._read_all(request))  # An object is named like an instance.
-        return self._of(request, reading, states, owners)
+        return self._of(request, reading, states.without_places(owners) if is_contained else states, owners)
 
     @classmethod
     def _of(
@@ -137,7 +141,9 @@ class Snapshot:
                     except ValueError:  # It is to be skipped now.
                         return None
         reading = replace(self.reading, bodies=bodies, instances=instances)
-        return replace(self, reading=reading, reread=changes.moved)
+        return replace(
+            self, reading=reading, states=self.states.without_places(objects), reread=changes.moved
+        )
 
     def _owners_of_skipped(self) -> set[int]:
         """These and perhaps a few more: a skipped thing has only a name, which starts with its owner's."""

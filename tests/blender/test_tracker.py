@@ -1,10 +1,11 @@
 """What the tracker and its fingerprints notice."""
 
 import bpy
+import pytest
 
 from elbowroom import core
 from elbowroom.blender_addon.scene.fingerprints import fingerprint
-from elbowroom.blender_addon.scene.request import Request, Scope
+from elbowroom.blender_addon.scene.request import Request, Scope, resolve_scope
 from elbowroom.blender_addon.scene.tracker import SceneTracker
 from elbowroom.core.base import finish
 from support.clash_scenes import collection_of, cube, instance, select
@@ -34,6 +35,27 @@ def test_an_animated_instancer_inside_an_instanced_collection_is_noticed(scene):
         tracker.settle()
         assert tracker.is_stale(nut.name) == (frame == 2)
     tracker.stop()
+
+
+@pytest.mark.parametrize("scope", ["VISIBLE", "SELECTED"])
+@pytest.mark.parametrize("is_reshaped", [False, True])
+def test_an_object_that_a_handler_puts_back_is_noticed(scene, scope, is_reshaped):
+    select(box := cube("Box"))
+    tracker = SceneTracker(Request(resolve_scope(bpy.context, scope)))
+    with tracker.starting():
+        finish(tracker.read())
+    box.location.x = 5
+    if is_reshaped:
+        box.data.update()
+    tracker.settle()
+    bpy.app.handlers.frame_change_post.append(put_back := lambda *_: setattr(box, "location", (0, 0, 0)))
+    try:
+        scene.frame_set(2)
+    finally:
+        bpy.app.handlers.frame_change_post.remove(put_back)
+    (body,) = finish(tracker.read()).bodies
+    tracker.stop()
+    assert body.matrix[0, 3] == 0
 
 
 def test_a_fingerprint_is_the_same_on_every_system():
