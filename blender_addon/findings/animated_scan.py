@@ -14,7 +14,7 @@ from ..scene.animation.animated_scene import BlenderScene, Source
 from ..scene.animation.clips import Clip
 from ..scene.animation.frames import frame_restored, go_to, play_simulations
 from ..scene.animation.playback import ClipPlayer
-from ..scene.changes import Watcher
+from ..scene.changes import watching_frames
 from ..scene.instances import Instance
 from ..scene.reading import SceneBodies
 
@@ -33,12 +33,8 @@ def scan_scene(
         yield from play_simulations(last)
         go_to(first)
         scene = BlenderScene(source, (yield from source.read(None)))
-        watcher = Watcher(scene.note)
-        watcher.start()
-        try:
+        with watching_frames(scene.note):
             found = yield from scan_frames(scene, first, last, tolerance, clearance, source.self_check)
-        finally:
-            watcher.stop()
     return replace(found, skipped=sorted(scene.skipped()), has_a_pair=scene.has_a_pair()), scene.seen()
 
 

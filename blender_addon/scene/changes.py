@@ -1,6 +1,7 @@
 """Learning cheaply what changed. The handlers exist only while some watcher is on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import bpy
@@ -73,12 +74,38 @@ def _tell(changes: Changes, handler: Any) -> None:
 
 @handlers.persistent  # type: ignore[untyped-decorator]
 def _after_update(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    _report(depsgraph, _after_update, by_frame=is_restoring())
+    _report(depsgraph, _after_update, by_frame=is_restoring() or _evaluate in _running)
 
 
 @handlers.persistent  # type: ignore[untyped-decorator]
 def _after_frame(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     _report(depsgraph, _after_frame, by_frame=True)
+
+
+@contextmanager
+def watching_frames(on_change: Callable[[Changes], None]) -> Iterator[None]:
+    """Watch, also for what a script's `frame_change_post` handler does. Blender does not report that."""
+    watcher = Watcher(on_change)
+    watcher.start()
+    after_frame: list[Any] = handlers.frame_change_post
+    if after_frame != [_after_frame]:
+        after_frame.append(_evaluate)
+    try:
+        yield
+    finally:
+        if _evaluate in after_frame:  # Opening a file removes it.
+            after_frame.remove(_evaluate)
+        watcher.stop()
+
+
+def _evaluate(_scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """This reports what the handlers before it have changed, as any update does."""
+    if depsgraph.mode == "VIEWPORT":
+        _running.append(_evaluate)
+        try:
+            depsgraph.update()
+        finally:
+            _running.pop()
 
 
 def _report(depsgraph: bpy.types.Depsgraph, handler: Any, by_frame: bool) -> None:

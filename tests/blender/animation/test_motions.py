@@ -16,7 +16,7 @@ from support.animations import (
     shot_through_wall,
     wall,
 )
-from support.clash_scenes import add, collection_of, cube, instance, scatter, select
+from support.clash_scenes import add, collection_of, cube, instance, our_handlers, scatter, select
 from support.sampling import clash_at, missed, sampled
 from support.shared import shared_file
 
@@ -54,6 +54,34 @@ def test_a_blade_that_is_on_the_post_at_every_whole_frame_is_clear_between():
     blade_and_post(180)
     bpy.data.objects["Post"].location = (1.5, 0, 0)
     assert_frames(scan_animation(), [[1, 1.004], [1.996, 2]])
+
+
+@pytest.mark.parametrize("driven", ["mesh", "parent", "nothing"])
+def test_what_a_script_does_after_each_change_of_frame(driven):
+    wall()
+    shot, holder = ball(location=(-5, 0, 0)), add(bpy.ops.object.empty_add, "Holder")
+    shot.parent = holder
+    points = np.array([vertex.co for vertex in shot.data.vertices])
+    if driven == "nothing":
+        animate(holder, "location", {1: (0, 0, 0), 2: (10, 0, 0)})
+
+    def drive(scene, _depsgraph):
+        shift = 10 * (scene.frame_float - 1), 0, 0
+        if driven == "parent":
+            holder.location = shift
+        elif driven == "mesh":
+            shot.data.vertices.foreach_set("co", (points + shift).ravel())
+            shot.data.update()
+
+    bpy.app.handlers.frame_change_post.append(drive)
+    try:
+        document = scan_animation()
+    finally:
+        bpy.app.handlers.frame_change_post.remove(drive)
+    assert_frames(document, THROUGH)
+    assert not document["notices"]
+    bpy.ops.elbowroom.clear_animation()
+    assert not our_handlers()
 
 
 def test_a_box_that_slides_along_the_floor():
