@@ -78,11 +78,13 @@ def mesh_geometry(mesh: bpy.types.Mesh) -> Geometry:
     if not len(mesh.polygons):
         return _points_only(points)
     corner_vertices = read(mesh.attributes[".corner_vert"].data, "value", np.int32)  # type: ignore[attr-defined]
-    key = digest_of(points, corner_vertices, read(mesh.polygons, "loop_start", np.int32))
-    geometry = _cache.get(key)
+    is_triangulated = len(corner_vertices) == 3 * len(mesh.polygons)  # As most imported meshes are.
+    starts = () if is_triangulated else (read(mesh.polygons, "loop_start", np.int32),)
+    geometry = _cache.get(key := digest_of(points, corner_vertices, *starts))
     if geometry is None:
-        corners = read(mesh.loop_triangles, "loops", np.int32, 3)
-        geometry = _cache[key] = Geometry(points, corner_vertices[corners])
+        if not is_triangulated:
+            corner_vertices = corner_vertices[read(mesh.loop_triangles, "loops", np.int32, 3)]
+        geometry = _cache[key] = Geometry(points, corner_vertices.reshape(-1, 3))
     return geometry
 
 

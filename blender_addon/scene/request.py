@@ -61,13 +61,11 @@ class Scope:
 
     def sides(self, reading: SceneBodies) -> tuple[Bools, Bools]:
         """Which bodies are on each side."""
+        if self.kind in ("VISIBLE", "SELECTED"):
+            return np.ones(len(reading.instances), bool), np.ones(len(reading.instances), bool)
         owners = np.array([instance.owner for instance in reading.instances], int)
         first = np.isin(owners, list(self.first))
-        if self.kind == "COLLECTIONS":
-            return first, np.isin(owners, list(self.second))
-        if self.kind == "SELECTED_VS_REST":
-            return first, ~first
-        return np.ones(len(owners), bool), np.ones(len(owners), bool)
+        return first, np.isin(owners, list(self.second)) if self.kind == "COLLECTIONS" else ~first
 
 
 def resolve_scope(context: bpy.types.Context, kind: str, collections: Iterable[Any] = ()) -> Scope:

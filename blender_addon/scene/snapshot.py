@@ -70,7 +70,7 @@ class Snapshot:
         return [self.reading.instances[index] for index in self.bodies_of.get(owner, ())]
 
     def with_instancers(self, objects: Collection[int]) -> set[int]:
-        return set(objects).union(*(self.instancers_of.get(uid, ()) for uid in objects))
+        return set(objects).union(*(self.instancers_of[uid] for uid in self.instancers_of.keys() & objects))
 
     def after(self, changes: Changes, request: Request) -> Job["Snapshot"]:
         """The scene now, given all that a `Watcher` has reported since. The scope alone may be another."""

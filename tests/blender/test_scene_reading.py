@@ -54,6 +54,13 @@ def test_new_faces_on_the_same_points_are_noticed():
     assert not np.array_equal(shapes()[1]["A"].triangles, before["A"].triangles)
 
 
+@pytest.mark.parametrize("fill", ["TRIFAN", "NGON"])
+def test_triangles_are_those_that_blender_draws(fill):
+    mesh = add(bpy.ops.mesh.primitive_cone_add, "Cone", end_fill_type=fill).data
+    drawn = [list(each.vertices) for each in mesh.loop_triangles]
+    assert shapes()[1]["Cone"].triangles.tolist() == drawn
+
+
 def test_the_cache_holds_nothing_that_no_result_uses():
     cube("A", size=1.234)
     geometry = weakref.ref(finish(read_instances())[0].geometry)
