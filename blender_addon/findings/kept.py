@@ -10,6 +10,7 @@ from ...core import Body, Finding
 from ...core.results import AnimatedFinding, ScanResult, ScanSettings
 from ...core.scan import Scanner
 from ..scene.animation.clip_tracker import ClipTracker
+from ..scene.animation.frames import present_frame
 from ..scene.animation.shown_clip import shown_clip
 from ..scene.animation.tracker import AnimationTracker
 from ..scene.instances import Instance, claim_name
@@ -255,6 +256,6 @@ class AnimatedScan(KeptScan):
         scene = bpy.context.scene
         if (clip := self.findings[pair].clip) and clip != shown_clip(scene):
             return False
-        if not scene or abs(scene.frame_current + scene.frame_subframe - self.worst_frame(pair)) >= 1e-6:
+        if not scene or abs(present_frame(scene) - self.worst_frame(pair)) >= 1e-6:
             return False
         return not self.is_stale(pair) and all(map(self.tracker.shows, pair[:2]))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...core.base import TINY, Floats
 from ...core.results import HORIZON, AnimatedFinding
+from ..scene.animation.frames import present_frame
 from ..ui.drawing import colors, markers
 from ..ui.drawing.view import ui_scale
 from ..ui.units import format_distance
@@ -72,7 +73,7 @@ class _Plot:
             self._text(format_distance(HORIZON * self._clearance, scene), (-6, _HEIGHT - 4), _GREY, align=1)
         if self._zero:
             self._text(f"-{format_distance(finding.intrusion, scene)}", (-6, -2), colors.RED, align=1)
-        if first <= (now := scene.frame_current + scene.frame_subframe) <= last:
+        if first <= (now := present_frame(scene)) <= last:
             self._box((self._x(now) - 0.5, 0), (self._x(now) + 0.5, _HEIGHT), colors.BLUE)
         self._line(np.stack([self._x(self._curve[:, 0]), self._y(self._curve[:, 1])], axis=1))
         self._text(f"{first:g}", (0, -15), _GREY)

@@ -88,16 +88,16 @@ class ReviewStatus(NamedTuple):
 
     def word(self, finding: Finding) -> str:
         """What a row says of it, if anything."""
-        names = finding.key
-        if names in self.accepted:
+        key = finding.key
+        if key in self.accepted:
             return "accepted"
-        if names in self.allowed:
+        if key in self.allowed:
             return "allowed"
-        if names in self.known:
+        if key in self.known:
             return "known"
-        return (
-            "worse" if names in self.outgrown or names in self.worse else "new" if names in self.new else ""
-        )
+        if key in self.outgrown or key in self.worse:
+            return "worse"
+        return "new" if key in self.new else ""
 
 
 def _with_larger_b(findings: Sequence[Finding], reading: SceneBodies) -> frozenset[FindingKey]:

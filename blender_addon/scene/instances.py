@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.base import Floats, Job, Progress, chunks, read_only
 from ...core.results import Site
+from .animation.frames import present_frame
 from .changes import Changes, Watcher
 from .fields import read
 from .geometry import Geometry, geometry_of
@@ -79,7 +80,7 @@ class _Walk:
         self._by_address: dict[int, Geometry] = {}
         self._holders: dict[int, Floats] = {}
         assert bpy.context.scene
-        self._frame = bpy.context.scene.frame_current + bpy.context.scene.frame_subframe
+        self._frame = present_frame(bpy.context.scene)
         columns = read(bpy.context.evaluated_depsgraph_get().object_instances, "matrix_world", np.float32, 16)
         self.matrices = read_only(columns.reshape(-1, 4, 4).transpose(0, 2, 1).astype(np.float64, order="C"))
 

@@ -19,6 +19,11 @@ def is_restoring() -> bool:
     return _is_restoring
 
 
+def present_frame(scene: bpy.types.Scene) -> float:
+    """Blender's own `frame_float` is rounded to single precision."""
+    return scene.frame_current + scene.frame_subframe
+
+
 def go_to(frame: float) -> None:
     assert bpy.context.scene
     whole = math.floor(frame)

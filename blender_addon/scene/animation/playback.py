@@ -8,7 +8,7 @@ import bpy
 
 from .clips import Clip, Part, channels_of, list_clips
 from .curves import data_blocks, split_path
-from .frames import frame_restored, go_to
+from .frames import frame_restored, go_to, present_frame
 from .unkeyed import Values, put_back, read_values, write_values
 
 # Settings of animation data under which its action plays alone, as it is keyed.
@@ -92,8 +92,7 @@ class ClipPlayer:
                 action = data.action.session_uid if data.action else 0
                 assignments[block.session_uid] = Assignment(action, slot.identifier if slot else "", settings)
         positions = read_values(dict.fromkeys(bpy.data.armatures, ["pose_position"]))
-        scene = bpy.context.scene
-        return Playback(assignments, self.values() | positions, scene.frame_current + scene.frame_subframe)
+        return Playback(assignments, self.values() | positions, present_frame(bpy.context.scene))
 
     @contextmanager
     def restoring(self) -> Iterator[None]:
