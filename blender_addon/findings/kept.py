@@ -10,6 +10,7 @@ from ...core import Body, Finding
 from ...core.results import AnimatedFinding, ScanResult, ScanSettings
 from ...core.scan import Scanner
 from ..scene.animation.clip_tracker import ClipTracker
+from ..scene.animation.frames import present_frame
 from ..scene.animation.shown_clip import shown_clip
 from ..scene.animation.tracker import AnimationTracker
 from ..scene.instances import Instance, claim_name
@@ -18,9 +19,10 @@ from ..scene.request import Request
 from ..scene.tracker import SceneTracker
 from ..ui.drawing import redraw_viewports
 from ..ui.wording import listed
+from .earlier import EarlierScan
 from .names import ShortNames
 from .renaming import renamed
-from .status import Earlier, ReviewStatus
+from .status import ReviewStatus
 from .verdicts import sentence
 
 _MOST_NAMED = 6
@@ -41,7 +43,7 @@ class KeptScan:
         self.request, self.tracker = request, tracker
         self.scene = tracker.scene  # Its `session_uid`.
         self.is_refining = False
-        self.earlier: Earlier | None = None  # What the scan before found, if it was of the same things.
+        self.earlier: EarlierScan | None = None  # The scan before, if it was of the same things.
         self.revision = 0  # Rises whenever there is something new to draw.
         self.chosen: Pair | None = None
         self.chosen_group: str | None = None
@@ -122,7 +124,7 @@ class KeptScan:
                 raise ValueError(f"{names} has changed since the scan. Scan again")
 
     def follow_names(self) -> bool:
-        """Take the scene's bodies for stand-ins and renamed ones. If any, the rows must be refreshed next."""
+        """Put the scene's bodies in place of placeholders and renamed ones. If any, refresh the rows next."""
         old, now, stored = self.reading, self.tracker.snapshot.reading, self.tracker.stored
         if self.is_refining or old.bodies is now.bodies:
             return False
@@ -254,6 +256,6 @@ class AnimatedScan(KeptScan):
         scene = bpy.context.scene
         if (clip := self.findings[pair].clip) and clip != shown_clip(scene):
             return False
-        if not scene or abs(scene.frame_current + scene.frame_subframe - self.worst_frame(pair)) >= 1e-6:
+        if not scene or abs(present_frame(scene) - self.worst_frame(pair)) >= 1e-6:
             return False
         return not self.is_stale(pair) and all(map(self.tracker.shows, pair[:2]))

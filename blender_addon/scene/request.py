@@ -35,6 +35,11 @@ class Scope:
         """Selected objects take part even if they are helpers, such as Boolean cutters."""
         return frozenset() if self.kind == "COLLECTIONS" else self.first
 
+    @property
+    def first_side_moves(self) -> bool:
+        """Whether a finding's `b` is always of the first side. Otherwise it is the smaller of the two."""
+        return self.kind == "SELECTED_VS_REST"
+
     def collections_of(self, instance: Callable[[str], Instance], finding: Finding) -> tuple[str, ...]:
         """The collection that each of the pair was checked for. Empty in any other scope."""
         if not self.collections:
@@ -56,13 +61,11 @@ class Scope:
 
     def sides(self, reading: SceneBodies) -> tuple[Bools, Bools]:
         """Which bodies are on each side."""
+        if self.kind in ("VISIBLE", "SELECTED"):
+            return np.ones(len(reading.instances), bool), np.ones(len(reading.instances), bool)
         owners = np.array([instance.owner for instance in reading.instances], int)
         first = np.isin(owners, list(self.first))
-        if self.kind == "COLLECTIONS":
-            return first, np.isin(owners, list(self.second))
-        if self.kind == "SELECTED_VS_REST":
-            return first, ~first
-        return np.ones(len(owners), bool), np.ones(len(owners), bool)
+        return first, np.isin(owners, list(self.second)) if self.kind == "COLLECTIONS" else ~first
 
 
 def resolve_scope(context: bpy.types.Context, kind: str, collections: Iterable[Any] = ()) -> Scope:
@@ -112,7 +115,7 @@ class Request:
         return read_bodies(self.shape, parts=self.parts, owners=owners, chosen=self.scope.chosen)
 
     def scan(self, reading: SceneBodies, scanner: Scanner) -> Job[list[Finding]]:
-        sides, first_side_moves = self.scope.sides(reading), self.scope.kind == "SELECTED_VS_REST"
+        sides, first_side_moves = self.scope.sides(reading), self.scope.first_side_moves
         return reading.scan_across(
             scanner, self.tolerance, self.clearance, sides, first_side_moves, self.self_check
         )

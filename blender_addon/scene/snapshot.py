@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.base import Job, read_only
 from .changes import Changes
+from .fields import read
 from .fingerprints import is_same_body
 from .instances import Instance
 from .objects import BOUNDS_MARK, HOLLOW_MARK, find_instancers, find_objects, helper_objects
@@ -37,9 +38,12 @@ class _ObjectStates(NamedTuple):
     @classmethod
     def take(cls) -> "_ObjectStates":
         traits = {obj.session_uid: _traits(obj) for obj in bpy.data.objects}
-        matrices = np.empty(16 * len(traits), np.float32)
-        bpy.data.objects.foreach_get("matrix_world", matrices)
+        matrices = read(bpy.data.objects, "matrix_world", np.float32, 16).ravel()
         return cls(traits, helper_objects(), dict(zip(traits, matrices.view("V64").tolist(), strict=True)))
+
+    def without_places(self, uids: Collection[int]) -> "_ObjectStates":
+        """For objects that were read since. They then differ, even if they are back where they were."""
+        return self._replace(places=self.places | dict.fromkeys(uids, b""))
 
     def differences(self, other: "_ObjectStates") -> set[int]:
         if other is self:
@@ -66,7 +70,7 @@ class Snapshot:
         return [self.reading.instances[index] for index in self.bodies_of.get(owner, ())]
 
     def with_instancers(self, objects: Collection[int]) -> set[int]:
-        return set(objects).union(*(self.instancers_of.get(uid, ()) for uid in objects))
+        return set(objects).union(*(self.instancers_of[uid] for uid in self.instancers_of.keys() & objects))
 
     def after(self, changes: Changes, request: Request) -> Job["Snapshot"]:
         """The scene now, given all that a `Watcher` has reported since. The scope alone may be another."""
@@ -90,7 +94,7 @@ class Snapshot:
         reading = self._spliced(owners, (yield from request.read(owners)))
         if len({body.name for body in reading.bodies}) < len(reading.bodies):
             return (yield from self._read_all(request))  # An object is named like an instance.
-        return self._of(request, reading, states, owners)
+        return self._of(request, reading, states.without_places(owners) if is_contained else states, owners)
 
     @classmethod
     def _of(
@@ -137,7 +141,9 @@ class Snapshot:
                     except ValueError:  # It is to be skipped now.
                         return None
         reading = replace(self.reading, bodies=bodies, instances=instances)
-        return replace(self, reading=reading, reread=changes.moved)
+        return replace(
+            self, reading=reading, states=self.states.without_places(objects), reread=changes.moved
+        )
 
     def _owners_of_skipped(self) -> set[int]:
         """These and perhaps a few more: a skipped thing has only a name, which starts with its owner's."""
