@@ -59,7 +59,7 @@ def candidate_faces(
         alone = repeatable and beam > 0
         if closest_only:
             np.minimum.at(reach, front[0] >> 1, trees.some_distance(*front))
-        elif not alone and front.shape[1] < 2 * THIN:
+        elif alone or front.shape[1] < 2 * THIN:
             front = trees.widened(front)
         limit = reach.take(front[0] >> 1)
         if limit.min() < 0:

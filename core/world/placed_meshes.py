@@ -130,7 +130,7 @@ class PlacedMeshes(Batch):
         return take_last(cache.points, np.add(vertex, cache.shift.take(body), order="C"))
 
     def _placed(self, body: Ints, vertex: Ints) -> Floats:
-        return self.world(body, np.moveaxis(self.mesh_set.vertices.take(vertex, axis=0), -1, 0).copy())
+        return self.world(body, self.mesh_set.vertices.take(vertex.T, axis=0).T.copy())
 
     @cached_property
     def _cache(self) -> "_VertexCache":
@@ -142,7 +142,7 @@ class PlacedMeshes(Batch):
         return self.world(body, self.mesh_set.outermost[self.mesh[body]].T)
 
     def half_size(self, body: Ints) -> Floats:
-        return np.moveaxis(self.mesh_set.half_size.take(self.mesh.take(body), axis=0), -1, 0).copy()
+        return self.mesh_set.half_size.take(self.mesh.take(body).T, axis=0).T.copy()
 
     def boxes(self, body: Ints) -> tuple[Floats, Floats]:
         """The centre and half size, each (3, n), of a world box round each body."""
