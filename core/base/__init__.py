@@ -6,7 +6,7 @@ from .batch import Batch
 from .checks import checked_array, checked_direction, checked_length, checked_matrices, checked_matrix
 from .checks import checked_points, checked_vector, checked_vectors
 from .groups import best_first, group_any, group_argmax, group_limits, group_order, group_ranks, group_sums
-from .groups import ranks_in_runs, renumbered, scatter_min
+from .groups import distinct_rows, ranks_in_runs, renumbered, scatter_min
 from .jobs import Job, Progress, Steps, T, finish, paced, reporting
 from .sampling import fill_ball, golden, low_discrepancy, spread_directions
 from .strata import cells_between, packed, runs_of_intervals

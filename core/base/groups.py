@@ -41,6 +41,13 @@ def renumbered(keys: Ints) -> tuple[Ints, int]:
     return rank.take(keys) - 1, int(rank[-1])
 
 
+def distinct_rows(rows: Floats) -> tuple[Ints, Ints]:
+    """The first of each set of rows that have the same bits, and each row's place among those."""
+    rows = np.ascontiguousarray(rows)
+    whole = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()  # Far quicker to sort than `axis=0`.
+    return np.unique(whole, return_index=True, return_inverse=True)[1:]
+
+
 def ranks_in_runs(group: Ints) -> Ints:
     """Each item's place, from 0, in its run of equal groups."""
     position = np.arange(len(group))

@@ -7,7 +7,17 @@ depend only on that pose, so they are the same wherever a range of frames is cut
 
 import numpy as np
 
-from ..base import POSE_GRID, TINY, Bools, Floats, Steps, chunks_by_weight, group_any, reporting
+from ..base import (
+    POSE_GRID,
+    TINY,
+    Bools,
+    Floats,
+    Steps,
+    chunks_by_weight,
+    distinct_rows,
+    group_any,
+    reporting,
+)
 from ..query import QUICK, Overlap, buried_shares, find_depths
 from ..world import MeshPairs, Pairs, PlacedMeshes
 
@@ -20,10 +30,7 @@ def estimates(pairs: Pairs, with_buried: Bools) -> Steps[tuple[Floats, Floats]]:
     meshes = _in_standard_poses(meshes, pairs.world.hollow[pairs.bodies])
     placed = meshes.placed
     poses = np.vstack([placed.to_world.reshape(12, -1), placed.mesh, placed.solid])
-    keys = np.vstack([*poses[:, meshes.bodies].swapaxes(0, 1), meshes.tolerance]).T.copy()
-    _, first, like = np.unique(
-        keys.view(f"V{keys[0].nbytes}").ravel(), return_index=True, return_inverse=True
-    )
+    first, like = distinct_rows(np.vstack([*poses[:, meshes.bodies].swapaxes(0, 1), meshes.tolerance]).T)
     yield
 
     (depth, buried), any_with_buried = np.zeros((2, len(first))), group_any(like[with_buried], len(first))

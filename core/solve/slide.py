@@ -29,7 +29,7 @@ class Slide:
     """
 
     def __init__(self, movers: Movers, overlap_test: OverlapTest, entered: MeshPairs, pushes: Floats) -> None:
-        self._movers, self._obstruction, self._entered = movers, overlap_test, entered
+        self._movers, self._overlap_test, self._entered = movers, overlap_test, entered
         self._pushes = pushes  # (3, entered): NaN where there is no near side.
         self._shift = np.zeros(3)
         self._least = float(movers.world.most_tolerance(movers.asked)[movers.moving].min()) / 10
@@ -82,7 +82,7 @@ class Slide:
         met = CandidatePairs.joined([clear, sunk])
         starts = np.column_stack([np.zeros(3), self._pushes[:, near]]) + self._shift[:, None]
         impacts = finish(
-            shape_cast(self._obstruction, met, starts, np.repeat(step, 1 + len(near), 1), clings=False)
+            shape_cast(self._overlap_test, met, starts, np.repeat(step, 1 + len(near), 1), clings=False)
         )
         first = impacts.time.argmin()
         return float(impacts.time[first]), impacts.normal[:, first], impacts.point[:, first]

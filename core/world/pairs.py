@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import PROXY_ERROR, UNDECIDED, Batch, Bools, Floats, Ints, Job, Progress, norm
+from ..base import PROXY_ERROR, UNDECIDED, Batch, Bools, Floats, Ints, Job, Progress, distinct_rows, norm
 from ..convex import ConvexShape, Separation, separate_pairs_job
 from ..mesh import Mesh
 from .body import pair_margins
@@ -64,10 +64,9 @@ class Pairs(Batch):
                 shape
             ]
         matrices = world.matrices[used, :3].reshape(-1, 12)
-        rows = np.ascontiguousarray(
+        _, placement = distinct_rows(
             np.column_stack([matrices, shape, world.hollow[used], world.margins[0, used]])
         )
-        _, placement = np.unique(rows.view(f"V{rows[0].nbytes}").ravel(), return_inverse=True)
         a, b = placement.astype(np.int64)[place].reshape(2, -1)
         _, distinct, like = np.unique(a * len(used) + b, return_index=True, return_inverse=True)
         return np.sort(distinct), np.argsort(np.argsort(distinct))[like]

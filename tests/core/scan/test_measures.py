@@ -73,6 +73,21 @@ def test_nothing_is_behind_a_sheet_beyond_its_rim():
     assert measured(grid(20), box(2, (10, 0, 0))).buried == pytest.approx(0.25, rel=0.02)
 
 
+@pytest.mark.parametrize("matrix", [np.eye(4), ELSEWHERE], ids=["plain", "turned"])
+@pytest.mark.parametrize("cells", [1, 5, 300])
+@pytest.mark.parametrize("rim", [-0.85, 0.3, 0.9])
+def test_a_rim_counts_though_it_crosses_nothing(rim, cells, matrix):
+    """The box is half in the ground, and the rest of it is behind a roof from `rim` on."""
+    scene = joined(grid(20, 3), moved(grid(8, cells), pose((4 + rim, 0, 5))))
+    assert measured(scene, box(2), matrix).buried == pytest.approx((14 + 4 * (1 - rim)) / 24, rel=0.02)
+
+
+@pytest.mark.parametrize("sunk", [0.013, 0.77, 1.9])
+def test_with_no_rim_over_it_a_share_is_exact(sunk):
+    found = measured(grid(20, 9), box(2, (0.9, 1.3, 1 - sunk)), ELSEWHERE)
+    assert found.buried == pytest.approx((4 + 8 * sunk) / 24, abs=1e-4)
+
+
 def test_a_peg_that_is_a_hair_too_fat():
     found = measured(sleeve(0.005, 0.03, 0.01), moved(rod(0.0051, 0.02), pose((0, 0, 0.007))), tolerance=1e-5)
     assert found.volume == pytest.approx(0.008 * (polygon_area(0.0051) - polygon_area(0.005)), rel=0.05)
