@@ -7,7 +7,8 @@
 | `saving`, `record` | Keeping those in the .blend, and the data that it stores |
 | `narrowing`, `renaming` | What a new scan is of after a look at one pair, and a result under new names |
 | `status`, `earlier` | Which findings are accepted or ignored, and which are new or worse |
-| `listing`, `filters`, `rows`, `review_rows` | The list, and the review's part of the panel |
+| `listing`, `filters`, `list_properties` | The list's rows, and the properties that Blender draws them from |
+| `rows`, `review_rows` | Drawing the list, and the review's part of the panel |
 | `copies`, `names` | Copies in one place as one row, and names that are short but distinct |
 | `overlay`, `plot` | The listed findings in the viewport, and the chosen pair's gap over time |
 | `focus`, `vantage`, `isolation` | Showing the user one pair |

@@ -6,7 +6,8 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ..scene.request import Request, resolve_scope
-from ..ui.job_operator import JobOperator, Outcome
+from ..ui.job_operator import JobOperator
+from ..ui.operators import Outcome, fill_in, refuse
 from ..ui.units import as_typed
 from ..ui.wording import counted
 from . import focus, isolation, notices, session, store
@@ -77,13 +78,11 @@ class RowOperator(bpy.types.Operator):
         if current.chosen and not self.properties.is_property_set("index"):
             index = (current.rows.index(current.chosen) + 1) % len(current.rows)
         if not 0 <= index < len(current.rows):
-            self.report({"ERROR"}, f"The list has {counted(len(current.rows), 'row', 'rows')}")
-            return {"CANCELLED"}
+            return refuse(self, f"The list has {counted(len(current.rows), 'row', 'rows')}")
         try:
             focus.show_pair(context, current, current.rows[index])
         except ValueError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+            return refuse(self, error)
         return {"FINISHED"}
 
 
@@ -123,11 +122,9 @@ class ScanOperator(JobOperator):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
         """From the interface, the panel's settings stand in for arguments that were left out."""
         settings = settings_of(context)
-        for name in "scope", "shape", "clearance", "parts", *(["tolerance"] * settings.use_tolerance):
-            if not self.properties.is_property_set(name):
-                setattr(self, name, getattr(settings, name))
-        if not self.properties.is_property_set("self_check"):
-            self.self_check = settings.self_check and self.shape == "MESH"
+        names = "scope", "shape", "clearance", "parts", *(["tolerance"] * settings.use_tolerance)
+        fill_in(self, {name: getattr(settings, name) for name in names})
+        fill_in(self, {"self_check": settings.self_check and self.shape == "MESH"})
         return super().invoke(context, event)
 
     def request(self, context: bpy.types.Context, **own: Any) -> Request:
@@ -163,8 +160,7 @@ class StillScanOperator(ScanOperator):
     floating: BoolProperty(**FLOATING, options=_NOT_REMEMBERED)  # type: ignore[valid-type]
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> Outcome:
-        if not self.properties.is_property_set("floating"):
-            self.floating = settings_of(context).floating
+        fill_in(self, {"floating": settings_of(context).floating})
         return super().invoke(context, event)
 
     def request(self, context: bpy.types.Context, **own: Any) -> Request:

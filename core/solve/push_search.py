@@ -27,6 +27,7 @@ from ..base import (
     fill_ball,
     golden,
     group_argmax,
+    group_limits,
     group_ranks,
     norm,
     spread_directions,
@@ -58,11 +59,11 @@ def shortest_pushes(problem: PushProblem) -> Steps[Floats]:
     """Shape (3, len(problem))."""
     are_free, mover = _with_memory(problem), np.arange(len(problem))
     way_out = problem.allowed(mover, unit(problem.seed_directions[:, :1]))
-    # Surfaces that only just touch can cross by rounding, so a hair more is tried too.
-    lengths = problem.at_least + np.array([[0], [GAP_ACCURACY]]) * problem.tolerance
-    direct = way_out * lengths * (norm(way_out) > 0.999)
-    free = yield from are_free(mover, direct)
-    best, is_direct = np.where(free[0], direct[:, 0], direct[:, 1]), free.any(axis=0)
+    way_out *= norm(way_out) > 0.999
+    # Surfaces that only just touch can cross by rounding, so a hair more is tried first.
+    safe, exact = (way_out * (problem.at_least + hair * problem.tolerance) for hair in (GAP_ACCURACY, 0))
+    (is_direct,) = yield from are_free(mover, safe)
+    best = np.where((yield from are_free(mover, exact * is_direct)), exact[:, 0], safe[:, 0])
     mover = mover[~is_direct]
     if not len(mover):
         return best
@@ -242,10 +243,13 @@ def _until_touching(problem: PushProblem, are_free: AreFree, mover: Ints, shifts
     loose = np.flatnonzero(
         (yield from are_free(mover, (direction * np.maximum(length - enough, 0))[:, None]))[0]
     )
-    blocked_at = np.zeros(len(mover))
+    blocked_at, rate = np.zeros(len(mover)), problem.cost(mover, direction[:, None])[0]
     while len(loose := loose[(length - blocked_at > enough / 2)[loose]]):
         cuts = np.linspace(blocked_at[loose], length[loose], _SECTIONS + 2)
         free = yield from are_free(mover[loose], direction[:, None, loose] * cuts[1:-1])
         first = np.where(free.any(axis=0), free.argmax(axis=0), _SECTIONS)
         blocked_at[loose], length[loose] = cuts[[first, first + 1], np.arange(len(loose))]
+        # Of a mover's several directions, those that cannot win are left as they are.
+        least = group_limits(mover, (rate * length)[None], len(problem))[0][0]
+        loose = loose[(rate * blocked_at < least[mover])[loose]]
     return direction * length

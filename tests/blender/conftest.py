@@ -31,3 +31,9 @@ def empty_file(addon):
 @pytest.fixture
 def scene(empty_file):
     return bpy.context.scene
+
+
+@pytest.fixture
+def told(capfd):
+    """Gives what operators have reported since it was last called."""
+    return lambda: "".join(capfd.readouterr())

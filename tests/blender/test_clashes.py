@@ -140,6 +140,18 @@ def test_treat_as_hollow_is_one_click_and_is_saved(tmp_path):
     assert verdicts(report()) == {("Chair", "Room"): "contained"}
 
 
+def test_treat_as_hollow_leaves_its_warning_on_a_linked_object_as_the_last_word(tmp_path, told):
+    bpy.data.libraries.write(str(tmp_path / "kit.blend"), {room_with_doorway("Room")})
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Room"]
+    bpy.context.scene.collection.objects.link(wanted.objects[0])
+    cube("Chair", size=1), scan(), told()
+    bpy.ops.elbowroom.treat_as_hollow(body="Room")
+    assert told() == "Warning: Room is linked, so this is not saved. Set it in its own file\n"
+    assert report()["findings"] == []
+
+
 def test_a_cancel_before_the_verdicts_keeps_the_last_results(row):
     job = session.scan(Request(Scope("VISIBLE")), lambda: None)
     next(job)

@@ -1,15 +1,15 @@
 """Clashes: scan the scene, list the findings, and show them in the viewport."""
 
-from ...findings import listing, rows, session, settings
+from ...findings import list_properties, rows, session, settings
 from ...ui.registration import Feature
 from . import check_panel, exporting, operators, panels, scanning, selecting
 
 FEATURE = Feature(
-    modules=[settings, listing, rows, scanning, operators, selecting, exporting, check_panel, panels],
+    modules=[settings, list_properties, rows, scanning, operators, selecting, exporting, check_panel, panels],
     properties={
         "Scene.elbowroom_clashes": settings.ELBOWROOM_PG_clash_settings,
-        "WindowManager.elbowroom_list": listing.ELBOWROOM_PG_clash_list,
-        "WindowManager.elbowroom_animation": listing.ELBOWROOM_PG_clash_list,
+        "WindowManager.elbowroom_list": list_properties.ELBOWROOM_PG_clash_list,
+        "WindowManager.elbowroom_animation": list_properties.ELBOWROOM_PG_clash_list,
     },
     menu=[
         "scan",

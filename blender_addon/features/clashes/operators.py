@@ -86,12 +86,11 @@ class ELBOWROOM_OT_treat_as_hollow(bpy.types.Operator):
             elif obj.get(HOLLOW_MARK) is not None:
                 del obj[HOLLOW_MARK]
             obj.update_tag(refresh={"OBJECT"})
-            if obj.library:
-                self.report(
-                    {"WARNING"}, f"{obj.name} is linked, so this is not saved. Set it in its own file"
-                )
+        linked = [obj.name for obj in objects if obj.library]
+        for name in linked:
+            self.report({"WARNING"}, f"{name} is linked, so this is not saved. Set it in its own file")
         if store.still_in(context):
-            bpy.ops.elbowroom.rescan(how_to_rescan, animated=False)  # type: ignore[attr-defined]
+            bpy.ops.elbowroom.rescan(how_to_rescan, animated=False, quiet=bool(linked))  # type: ignore[attr-defined]
         return {"FINISHED"}
 
     def _objects(self, context: bpy.types.Context) -> list[bpy.types.Object]:

@@ -10,7 +10,8 @@ from ...findings import notices, session, store
 from ...findings.operators import ScanOperator, StillScanOperator
 from ...findings.settings import settings_of
 from ...scene.tracker import SceneTracker
-from ...ui.job_operator import JobOperator, Outcome
+from ...ui.job_operator import JobOperator
+from ...ui.operators import Outcome
 from . import ruler
 from .follower import LiveScan, follower_of
 
