@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .base import Floats, checked_array, checked_matrices, checked_vectors, unit
+from .base import Floats, check_batch_lengths, checked_array, checked_matrices, checked_vectors, unit
 
 __all__ = [
     "Decomposition",
@@ -104,14 +104,6 @@ def from_directx(matrix: ArrayLike, *, y_up: bool = False) -> Floats:
     rows = checked_array(matrix, "matrix")
     columns = rows.swapaxes(-1, -2) if rows.ndim > 1 else rows
     return _with_axes(checked_matrices(columns, "a DirectX matrix, once transposed,"), y_up)
-
-
-def check_batch_lengths(**vectors: Floats) -> None:
-    """Each is one vector or a batch of them. Raises ValueError unless they broadcast together."""
-    lengths = {name: len(each) for name, each in vectors.items() if each.ndim > 1 and len(each) != 1}
-    if len(set(lengths.values())) > 1:
-        listed = ", ".join(f"{name} has {length}" for name, length in lengths.items())
-        raise ValueError(f"batches must have the same length, but {listed}")
 
 
 def _with_axes(matrices: Floats, y_up: bool) -> Floats:

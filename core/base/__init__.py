@@ -3,8 +3,8 @@
 from .arrays import ArrayT, Bools, Floats, Ints, TINY, chunks, chunks_by_weight, cross, dot, expand_ranges
 from .arrays import inverted, norm, read_only, starts_of, take_last, unit
 from .batch import Batch
-from .checks import checked_array, checked_direction, checked_length, checked_matrices, checked_matrix
-from .checks import checked_points, checked_vector, checked_vectors
+from .checks import check_batch_lengths, checked_array, checked_count, checked_direction, checked_length
+from .checks import checked_matrices, checked_matrix, checked_points, checked_vector, checked_vectors
 from .groups import best_first, group_any, group_argmax, group_limits, group_order, group_ranks, group_sums
 from .groups import distinct_rows, ranks_in_runs, renumbered, scatter_min
 from .jobs import Job, Progress, Steps, T, finish, paced, reporting

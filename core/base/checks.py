@@ -1,4 +1,6 @@
-"""Input checks for the public boundary. Each returns a float64 copy, or raises ValueError."""
+"""Input checks for the public boundary. Each raises ValueError. Arrays come back as float64 copies."""
+
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,6 +25,12 @@ def checked_length(value: float, name: str) -> float:
     if length.ndim or length < 0:
         raise ValueError(f"{name} must be one number, zero or more, not {value!r}")
     return float(length)
+
+
+def checked_count(value: int, name: str, least: int) -> int:
+    if not (isinstance(value, Integral) and value >= least):
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return int(value)
 
 
 def checked_vector(value: ArrayLike, name: str) -> Floats:
@@ -73,3 +81,11 @@ def checked_direction(value: ArrayLike, name: str) -> Floats:
     if not vector.any():
         raise ValueError(f"{name} must not be zero")
     return unit(vector)
+
+
+def check_batch_lengths(**vectors: Floats) -> None:
+    """Each is one vector or a batch of them. Raises ValueError unless they broadcast together."""
+    lengths = {name: len(each) for name, each in vectors.items() if each.ndim > 1 and len(each) != 1}
+    if len(set(lengths.values())) > 1:
+        listed = ", ".join(f"{name} has {length}" for name, length in lengths.items())
+        raise ValueError(f"batches must have the same length, but {listed}")

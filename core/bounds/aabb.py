@@ -6,9 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import Bools, Floats, checked_matrices, checked_points, checked_vectors, read_only
+from ..base import (
+    Bools,
+    Floats,
+    check_batch_lengths,
+    checked_matrices,
+    checked_points,
+    checked_vectors,
+    read_only,
+)
 from ..convex import CORNER_SIGNS
-from ..transforms import check_batch_lengths
 
 FLOAT64_ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.
 

@@ -1,12 +1,11 @@
 """The convex hull as a bound, with an optional cap on its vertices."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import Floats, Ints, Job, checked_points, finish, norm, read_only, unit
+from ..base import Floats, Ints, Job, checked_count, checked_points, finish, norm, read_only, unit
 from ..convex import CORNER_SIGNS, convex_hull_job
 from ..mesh import area_vectors
 from .cloud import Cloud, cloud_job, outline_job, spans_job
@@ -42,12 +41,6 @@ class BoundingHull:
         """Whether it has no thickness, to a millionth of its size."""
         area = norm(area_vectors(self.vertices[self.triangles].T)).sum() / 2
         return bool(self.volume <= 1e-6 * np.linalg.norm(np.ptp(self.vertices, axis=0)) * area)
-
-
-def checked_count(value: int, name: str, least: int) -> int:
-    if not (isinstance(value, Integral) and value >= least):
-        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
-    return int(value)
 
 
 def thickened(hull: BoundingHull, thickness: float, max_vertices: int | None = None) -> BoundingHull:

@@ -18,8 +18,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import Floats, Ints, Job, Progress, Steps, checked_length, finish, read_only, reporting
-from ..bounds import FEWEST_VERTICES, BoundingHull, checked_count, volume_job
+from ..base import (
+    Floats,
+    Ints,
+    Job,
+    Progress,
+    Steps,
+    checked_count,
+    checked_length,
+    finish,
+    read_only,
+    reporting,
+)
+from ..bounds import FEWEST_VERTICES, BoundingHull, volume_job
 from ..mesh import Mesh
 from .chords import CUT_RULES, Cluster
 from .fitting import FittedHull, fitted

@@ -8,7 +8,6 @@ import bpy
 
 from elbowroom.blender_addon import cli
 from elbowroom.blender_addon.commands.terminal import silence
-from support.clash_scenes import cube
 
 PROGRAM = [sys.executable, "-c", "import sys; from elbowroom.blender_addon.cli import main; sys.exit(main())"]
 
@@ -33,9 +32,6 @@ def run_command(capfd, report, *arguments):
     capfd.readouterr()
     status = cli.main([*map(str, arguments), "--report", str(report)])
     return Outcome(status, *capfd.readouterr(), json.loads(report.read_bytes()) if report.exists() else None)
-
-
-add_cube = cube
 
 
 def save(path, **options):

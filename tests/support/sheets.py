@@ -28,11 +28,6 @@ def lips(gap=0.02, cells=20):
     return np.concatenate([vertices, upper]), np.concatenate([triangles, triangles[:, ::-1] + len(vertices)])
 
 
-def loosened(vertices, triangles):
-    """Every triangle split from its neighbours."""
-    return vertices[triangles.ravel()], np.arange(triangles.size).reshape(-1, 3)
-
-
 def smooth_falloff(distances, radius):
     t = np.clip(1 - distances / radius, 0, 1)
     return 3 * t**2 - 2 * t**3

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from support.bounds_scenes import add_bounds, world_points
-from support.clash_scenes import object_of
+from support.clash_scenes import cube, object_of
 from support.clouds import distance_to_segment, farthest_outside
-from support.command_line import add_cube, run_command, save
+from support.command_line import run_command, save
 from support.shared import shared_file
 
 
@@ -19,7 +19,7 @@ def bounds(capfd, tmp_path):
 
 
 def test_every_kind_is_printed_and_written(bounds, blend):
-    box = add_cube("상자", (1, 2, 3))
+    box = cube("상자", (1, 2, 3))
     box.scale, box.rotation_euler.z = (-2, 1, 0.5), math.pi / 4
     points = world_points(box)
     add_bounds(box)
@@ -45,13 +45,13 @@ def test_every_kind_is_printed_and_written(bounds, blend):
 
 
 def test_parts_whole_and_kind(bounds, tmp_path):
-    add_cube("A")
-    add_cube("B", (5, 0, 0))
+    cube("A")
+    cube("B", (5, 0, 0))
     stl = save(tmp_path / "pair.stl")
     parts = bounds(stl, "--parts", "--kind", "OBB").report["objects"]
     assert [set(part) for part in parts] == [{"name", "obb"}] * 2
     assert [part["obb"]["volume"] for part in parts] == pytest.approx([8, 8])
-    add_cube("C", (0, 0, 8))
+    cube("C", (0, 0, 8))
     (whole,) = bounds(save(tmp_path / "more.glb"), "--whole", "--kind", "aabb").report["objects"]
     assert whole["aabb"]["extents"] == pytest.approx([3.5, 1, 5])
 
@@ -67,7 +67,7 @@ def test_refusals(bounds, blend):
     bounds(blend, "--parts", "--whole").assert_refused("not allowed")
     bounds(blend, "--report", "bounds.txt").assert_refused(".json")
     object_of("Dot", [(1, 2, 3)])
-    add_cube("Broken").data.vertices[0].co.x = math.nan
+    cube("Broken").data.vertices[0].co.x = math.nan
     done = bounds(save(blend))
     done.assert_refused("Broken has a vertex that is NaN")
     assert [record["name"] for record in done.report["objects"]] == ["Dot"]

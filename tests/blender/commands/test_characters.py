@@ -7,7 +7,8 @@ import pytest
 
 from support.animations import animate
 from support.characters import arm, character
-from support.command_line import add_cube, run_command, save
+from support.clash_scenes import cube
+from support.command_line import run_command, save
 from support.meshes import pinned
 from support.move_scenes import mesh_object
 from support.shared import shared_file
@@ -44,7 +45,7 @@ def test_a_lone_mesh_is_offered_a_self_check_and_every_report_has_it(check, tmp_
 def test_a_baseline_knows_each_region(check, tmp_path):
     def run(*depths, options=("--self", "--baseline", tmp_path / "old.json")):
         bpy.ops.wm.read_homefile(use_empty=True)
-        mesh_object("Slab", pinned(*depths)), add_cube("Crate", (20, 0, 0))
+        mesh_object("Slab", pinned(*depths)), cube("Crate", (20, 0, 0))
         outcome = check(save(tmp_path / "slab.glb"), *options)
         return (
             outcome.status,
@@ -79,9 +80,9 @@ def test_the_clips_of_each_kind_of_file(check, tmp_path, suffix):
 
 
 def test_a_gltf_clip_leaves_what_it_does_not_move_as_the_file_stores_it(check, tmp_path):
-    add_cube("Wall", (5, 0, 0))
+    cube("Wall", (5, 0, 0))
     for name, action, start in ("Door", "A", (5, 0.5, 0.5)), ("Lid", "B", (-5, 0, 0)):
-        obj = animate(add_cube(name), "location", {0: start, 2: (start[0], 9, 0)})
+        obj = animate(cube(name), "location", {0: start, 2: (start[0], 9, 0)})
         obj.animation_data.action.name = action
     bpy.context.scene.frame_set(2)
     model = save(tmp_path / "model.glb", export_current_frame=True)

@@ -10,7 +10,8 @@ import pytest
 from elbowroom.blender_addon import cli
 from elbowroom.blender_addon.commands import check as check_module
 from elbowroom.blender_addon.commands.terminal import table
-from support.command_line import add_cube, save
+from support.clash_scenes import cube
+from support.command_line import save
 
 
 @pytest.mark.parametrize(
@@ -28,14 +29,14 @@ from support.command_line import add_cube, save
     ],
 )
 def test_exit_status(check, blend, x, options, status, verdicts):
-    add_cube("A"), add_cube("B", (x, 0, 0))
+    cube("A"), cube("B", (x, 0, 0))
     outcome = check(save(blend), *options)
     assert (outcome.status, outcome.verdicts, outcome.err) == (status, verdicts, "")
     assert ("Verdict" in outcome.out) == bool(status)
 
 
 def test_what_is_printed(check, blend):
-    add_cube("Floor", size=4), add_cube("Crate", (0, 0, 2.45), size=1), add_cube("Box", (0, 3, 0))
+    cube("Floor", size=4), cube("Crate", (0, 0, 2.45), size=1), cube("Box", (0, 3, 0))
     outcome = check(save(blend), "--tolerance", "0.01mm")
     assert outcome.out.splitlines()[:5] == [
         "Model      model.blend: 3 meshes",
@@ -51,9 +52,9 @@ def test_what_is_printed(check, blend):
 
 
 def test_findings_are_worst_first_and_pushes_can_be_left_out(check, blend):
-    add_cube("Floor", size=10)
+    cube("Floor", size=10)
     for x, depth in (-3, 0.1), (0, 0.4), (3, 0.2):
-        add_cube(f"Sunk {depth}", (x, 0, 6 - depth))
+        cube(f"Sunk {depth}", (x, 0, 6 - depth))
     findings = check(save(blend)).report["findings"]
     assert [finding["push"][2] for finding in findings] == pytest.approx([0.4, 0.2, 0.1], abs=0.002)
     outcome = check(blend, "--no-push")
@@ -63,7 +64,7 @@ def test_findings_are_worst_first_and_pushes_can_be_left_out(check, blend):
 
 def test_a_clearance_in_millimetres_in_a_millimetre_scene(check, blend, scene):
     scene.unit_settings.scale_length, scene.unit_settings.length_unit = 0.001, "MILLIMETERS"
-    add_cube("A", size=1000), add_cube("B", (1250, 0, 0), size=1000)
+    cube("A", size=1000), cube("B", (1250, 0, 0), size=1000)
     outcome = check(save(blend), "--clearance", "300mm")
     assert (outcome.status, outcome.verdicts) == (1, ["near"])
     assert " 250 mm" in outcome.out and "300 mm (300 units)" in outcome.out
@@ -74,7 +75,7 @@ def test_a_clearance_in_millimetres_in_a_millimetre_scene(check, blend, scene):
 
 @pytest.mark.parametrize(("unit", "metres", "gap"), [("mm", 0.001, "3 mm"), ("in", 0.0254, "3 in")])
 def test_unit_says_what_a_model_unit_is(check, tmp_path, unit, metres, gap):
-    add_cube("A"), add_cube("B", (5, 0, 0))
+    cube("A"), cube("B", (5, 0, 0))
     model = save(tmp_path / "model.obj")
     assert check(model, "--clearance", f"4{unit}").status == 0
     outcome = check(model, "--clearance", f"4{unit}", "--unit", unit)
@@ -82,7 +83,7 @@ def test_unit_says_what_a_model_unit_is(check, tmp_path, unit, metres, gap):
 
 
 def test_one_stl_holding_two_parts(check, tmp_path):
-    add_cube("A"), add_cube("B", (1.5, 0.3, 0.2))
+    cube("A"), cube("B", (1.5, 0.3, 0.2))
     model = save(tmp_path / "model.stl")
     check(model).assert_refused("--parts")
     outcome = check(model, "--parts")
@@ -90,7 +91,7 @@ def test_one_stl_holding_two_parts(check, tmp_path):
 
 
 def add_room_with_a_doorway():
-    room = add_cube("Room", size=6)
+    room = cube("Room", size=6)
     mesh = bmesh.new()
     mesh.from_mesh(room.data)
     bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=2, use_grid_fill=True)
@@ -99,7 +100,7 @@ def add_room_with_a_doorway():
 
 
 def test_hollow(check, blend):
-    add_room_with_a_doorway(), add_cube("Chair", size=0.5)
+    add_room_with_a_doorway(), cube("Chair", size=0.5)
     bpy.ops.mesh.primitive_cylinder_add(radius=0.2, depth=8, end_fill_type="NOTHING", location=(20, 0, 0))
     bpy.context.object.name = "Long Tube"
     bpy.ops.mesh.primitive_cylinder_add(radius=0.02, depth=6, location=(20, 0, 0))
@@ -113,7 +114,7 @@ def test_hollow(check, blend):
 
 
 def test_shapes(check, blend):
-    add_cube("Cube", size=1)
+    cube("Cube", size=1)
     bpy.ops.mesh.primitive_torus_add(major_radius=3, minor_radius=0.3)
     assert check(save(blend)).status == 0
     assert check(blend, "--shape", "hull").status == 1
@@ -127,12 +128,12 @@ def test_shapes(check, blend):
 
 
 def test_broken_geometry_is_never_called_clear(check, blend):
-    add_cube("A"), add_cube("B", (5, 0, 0))
+    cube("A"), cube("B", (5, 0, 0))
     bpy.ops.mesh.primitive_circle_add()
     outcome = check(save(blend))
     assert outcome.status == 0 and "Skipped: Circle has no faces" in outcome.out
 
-    add_cube("Flat", (0, 9, 0)).scale.z = 0
+    cube("Flat", (0, 9, 0)).scale.z = 0
     outcome = check(save(blend))
     outcome.assert_refused("Flat has zero scale")
     assert {skipped["name"] for skipped in outcome.report["skipped"]} == {"Circle", "Flat"}
@@ -143,14 +144,14 @@ def test_broken_geometry_is_never_called_clear(check, blend):
 
 def test_fewer_than_two_bodies(check, blend):
     check(save(blend)).assert_refused("no visible object")
-    add_cube("A")
+    cube("A")
     outcome = check(save(blend), "--parts")
     outcome.assert_refused("only one")
     assert outcome.report is None
 
 
 def test_far_from_the_origin_the_user_is_told_of_precision(check, blend):
-    add_cube("A", (1e5, 0, 0)), add_cube("B", (1e5 + 2, 0, 0))
+    cube("A", (1e5, 0, 0)), cube("B", (1e5 + 2, 0, 0))
     outcome = check(save(blend), "--tolerance", "1mm")
     assert (outcome.status, outcome.verdicts) == (0, ["touching"]) and "Precision limits" in outcome.out
 
@@ -170,7 +171,7 @@ def test_far_from_the_origin_the_user_is_told_of_precision(check, blend):
     ],
 )
 def test_a_bad_option(check, blend, options, cause):
-    add_cube("A"), add_cube("B")
+    cube("A"), cube("B")
     outcome = check(save(blend), *options)
     outcome.assert_refused(cause)
     assert (outcome.out, outcome.report) == ("", None)
@@ -188,7 +189,7 @@ def test_any_failure_is_status_2(check, blend, monkeypatch, error, cause):
     def fail(*arguments, **options):
         raise error
 
-    add_cube("A"), add_cube("B", (5, 0, 0))
+    cube("A"), cube("B", (5, 0, 0))
     monkeypatch.setattr(check_module.Scanner, "scan", fail)
     outcome = check(save(blend))
     outcome.assert_refused(cause)

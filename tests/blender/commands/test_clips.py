@@ -4,7 +4,8 @@ import bpy
 import pytest
 
 from support.animations import animate
-from support.command_line import add_cube, run_command, save
+from support.clash_scenes import cube
+from support.command_line import run_command, save
 
 ONE_TAKE = {"bake_anim_use_all_actions": False, "bake_anim_use_nla_strips": False}
 
@@ -15,10 +16,10 @@ def spells(outcome):
 
 def shot():
     """A car passes through a wall and a lorry. Neither is the first thing that moves."""
-    add_cube("Wall")
-    animate(add_cube("Bird"), "location", {1: (1, 0, 9), 4: (3, 0, 9)})
-    animate(add_cube("Car"), "location", {1: (0, -6, 0.5), 12: (0, 16, 0.5)})
-    animate(add_cube("Lorry"), "location", {1: (5, 10, 0), 7: (5, 10, 0), 11: (-7, 10, 0)})
+    cube("Wall")
+    animate(cube("Bird"), "location", {1: (1, 0, 9), 4: (3, 0, 9)})
+    animate(cube("Car"), "location", {1: (0, -6, 0.5), 12: (0, 16, 0.5)})
+    animate(cube("Lorry"), "location", {1: (5, 10, 0), 7: (5, 10, 0), 11: (-7, 10, 0)})
     bpy.context.scene.frame_end = 12
     bpy.context.scene.frame_set(1)
 
@@ -47,9 +48,9 @@ def test_a_shot_plays_whole(check, blend, suffix, options, is_renamed):
 
 @pytest.mark.parametrize("suffix", ["glb", "fbx"])
 def test_shape_keys_play_with_the_rest(check, tmp_path, suffix):
-    animate(add_cube("Bird"), "location", {1: (0, 0, 9), 4: (3, 0, 9)})
-    add_cube("Wall", (3, 0.5, 0.5))
-    balloon = add_cube("Balloon")
+    animate(cube("Bird"), "location", {1: (0, 0, 9), 4: (3, 0, 9)})
+    cube("Wall", (3, 0.5, 0.5))
+    balloon = cube("Balloon")
     balloon.shape_key_add()
     key = balloon.shape_key_add()
     for point in key.data:
@@ -63,8 +64,8 @@ def test_shape_keys_play_with_the_rest(check, tmp_path, suffix):
 
 
 def test_clips_that_were_not_played_are_named(check, tmp_path):
-    add_cube("Wall", (5, 0, 0))
-    fist = add_cube("Fist")
+    cube("Wall", (5, 0, 0))
+    fist = cube("Fist")
     for name, x in ("Swing", 9), ("Idle", 0.1):
         animate(fist, "location", {1: (0, 0, 0), 4: (x, 0, 0)})
         action, fist.animation_data.action = fist.animation_data.action, None
@@ -77,7 +78,7 @@ def test_clips_that_were_not_played_are_named(check, tmp_path):
 
 def test_an_fbx_plays_the_right_actions_or_is_not_clear(check, tmp_path):
     for name, action, x in ("Left", "Turn", 0), ("Right", "Tilt", 9):
-        obj = add_cube(name, (x, 0, 0))
+        obj = cube(name, (x, 0, 0))
         animate(obj, "rotation_euler", {1: (0, 0, 0), 4: (x / 9, 0, 1)})
         obj.animation_data.action.name = action
     bpy.context.scene.frame_set(1)
@@ -91,8 +92,8 @@ def test_an_fbx_plays_the_right_actions_or_is_not_clear(check, tmp_path):
 @pytest.mark.parametrize("suffix", ["glb", "abc"])
 def test_the_frame_rate_is_named_and_can_be_set(check, capfd, scene, tmp_path, suffix):
     scene.render.fps, scene.frame_end = 30, 40
-    add_cube("Wall")
-    animate(add_cube("Car"), "location", {1: (0, 5, 0), 36: (0, 5, 0), 40: (0, -5, 0)})
+    cube("Wall")
+    animate(cube("Car"), "location", {1: (0, 5, 0), 36: (0, 5, 0), 40: (0, -5, 0)})
     model = save(tmp_path / f"model.{suffix}")
     assert "assumed 24 fps" in check(model, "--frames", "36-40", "--report", tmp_path / "24.json").out
     outcome = check(model, "--frames", "36-40", "--fps", "30")
@@ -113,9 +114,9 @@ def test_what_hangs_on_a_bone_of_a_scaled_rig_stays_in_place(check, blend, suffi
         bone.head, bone.tail, bone.parent, hip = hip.tail, tail, hip, bone
     bpy.ops.object.mode_set(mode="OBJECT")
     rig.scale = 100, 100, 100
-    hat = add_cube("Hat", size=0.01)
+    hat = cube("Hat", size=0.01)
     hat.parent, hat.parent_type, hat.parent_bone = rig, "BONE", "Neck"
-    add_cube("Pin", (1, 0, 2), size=0.2)
+    cube("Pin", (1, 0, 2), size=0.2)
     model = save(blend.with_suffix(f".{suffix}"))
     expected, found = (check(each).report["findings"] for each in (save(blend), model))
     assert [each["verdict"] for each in found] == ["contained"]

@@ -3,7 +3,8 @@
 import bpy
 import pytest
 
-from support.command_line import add_cube, run_command, save
+from support.clash_scenes import cube
+from support.command_line import run_command, save
 
 
 @pytest.mark.parametrize("naming", ["PLAIN", "UNREAL", "GODOT"])
@@ -34,5 +35,5 @@ def test_what_add_bounds_made(check, capfd, tmp_path, naming, suffix, kind):
     ],
 )
 def test_names(check, tmp_path, name, is_collider):
-    add_cube("Ship"), add_cube("Quay", (9, 0, 0)), add_cube(name, (1, 0, 0))
+    cube("Ship"), cube("Quay", (9, 0, 0)), cube(name, (1, 0, 0))
     assert check(save(tmp_path / "model.glb")).status == (0 if is_collider else 1)

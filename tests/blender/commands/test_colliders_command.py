@@ -10,8 +10,8 @@ import pytest
 from scipy.spatial import ConvexHull
 
 from elbowroom.blender_addon.commands.terminal import silence
-from support.clash_scenes import object_of
-from support.command_line import add_cube, save
+from support.clash_scenes import cube, object_of
+from support.command_line import save
 from support.exporting import add_ell, run_colliders
 
 
@@ -81,7 +81,7 @@ def bodies_in(path):
 @pytest.mark.parametrize("name, engine", [("a.fbx", "unreal"), ("a.glb", "unreal"), ("a.fbx", "unity")])
 def test_hulls_fit_a_mirrored_sheared_child_in_centimetres(export, check, name, engine):
     bpy.context.scene.unit_settings.scale_length = 0.01
-    parent, ell = add_cube("Base", (-500, 0, 0), 10), add_ell("Stuhl für 椅子", (100, 20, 30))
+    parent, ell = cube("Base", (-500, 0, 0), 10), add_ell("Stuhl für 椅子", (100, 20, 30))
     parent.scale, ell.parent, ell.scale, ell.rotation_euler = (
         (1, 1.5, 1),
         parent,
@@ -110,7 +110,7 @@ def test_hulls_fit_a_mirrored_sheared_child_in_centimetres(export, check, name, 
 def test_by_unreals_rule_each_collider_belongs_to_one_mesh(export):
     names = ["Chair", "chair_00", "Chair_01", "CHAIR", "Chair.002", "kit:Chair", "L" * 63]
     for number, name in enumerate(names):
-        add_cube(name, (3 * number, 0, 0))
+        cube(name, (3 * number, 0, 0))
     path, out = export("a.fbx")
     meshes = read_back(path)
 
@@ -134,7 +134,7 @@ def test_by_unitys_rule_a_hull_is_convex_with_at_most_255_triangles(export, argu
 
 
 def test_instances_curves_and_flat_objects_get_colliders_and_old_ones_go(export):
-    rock = add_cube("Rock", size=1)
+    rock = cube("Rock", size=1)
     kit = bpy.data.collections.new("Kit")
     rock.users_collection[0].objects.unlink(rock)
     kit.objects.link(rock)
@@ -142,7 +142,7 @@ def test_instances_curves_and_flat_objects_get_colliders_and_old_ones_go(export)
         bpy.ops.object.collection_instance_add(collection="Kit", location=(10 * number, 0, 0))
         bpy.context.object.name, bpy.context.object.scale = f"Pile {number}", (number,) * 3
     object_of("Floor", [(0, 0, 0), (4, 0, 0), (4, 4, 0), (0, 4, 0)], [range(4)])
-    add_cube("UCX_Floor_00")
+    cube("UCX_Floor_00")
     bpy.ops.curve.primitive_bezier_curve_add(location=(0, 9, 0))
     bpy.context.object.name, bpy.context.object.data.bevel_depth = "Hose", 0.2
     path, out = export("a.glb", "--for", "unreal", "--max-hulls", "1")
@@ -158,12 +158,10 @@ def test_instances_curves_and_flat_objects_get_colliders_and_old_ones_go(export)
 
 
 def test_a_mirror_keeps_custom_normals_outward(export):
-    cube = add_cube("Cube")
-    cube.data.shade_smooth()
-    cube.data.normals_split_custom_set_from_vertices(
-        [vertex.co.normalized() for vertex in cube.data.vertices]
-    )
-    cube.scale.x = -1
+    box = cube("Cube")
+    box.data.shade_smooth()
+    box.data.normals_split_custom_set_from_vertices([vertex.co.normalized() for vertex in box.data.vertices])
+    box.scale.x = -1
     read_back(export("a.glb")[0])
     mesh = bpy.data.objects["Cube"].data
     assert (
@@ -173,8 +171,8 @@ def test_a_mirror_keeps_custom_normals_outward(export):
 
 @pytest.mark.parametrize("name", ["a.glb", "a.gltf"])
 def test_a_moving_prop_is_one_body_with_its_children(export, check, name):
-    add_cube("Lid", (0, 0, 3)).parent = add_cube("Box", (5, 0, 0))
-    add_cube("Wall", (-5, 0, 0))
+    cube("Lid", (0, 0, 3)).parent = cube("Box", (5, 0, 0))
+    cube("Wall", (-5, 0, 0))
     path, out = export(name, "--moving", "B*")
     bodies = bodies_in(path)
 
@@ -187,14 +185,14 @@ def test_a_moving_prop_is_one_body_with_its_children(export, check, name):
 
 
 def test_the_open_scene_is_exported_for_godot_and_left_as_it_was(tmp_path):
-    crate = add_cube("Crate", (5, 0, 0))
+    crate = cube("Crate", (5, 0, 0))
     bpy.ops.rigidbody.object_add()
     crate.scale, crate.rigid_body.mass = (1, 2, 3), 7
     with pytest.raises(RuntimeError, match="no object to export has a collider"):
         bpy.ops.elbowroom.export_for_godot(filepath=str(tmp_path / "a.glb"))
-    collider = add_cube("Crate-convcolonly", (0, 0, 1))
+    collider = cube("Crate-convcolonly", (0, 0, 1))
     collider.parent, collider.hide_viewport = crate, True
-    add_cube("Other").select_set(False)
+    cube("Other").select_set(False)
     crate.select_set(True)
 
     def state():
@@ -210,8 +208,8 @@ def test_the_open_scene_is_exported_for_godot_and_left_as_it_was(tmp_path):
 
 
 def test_an_object_that_cannot_be_read_gives_status_2_and_the_rest_is_written(capfd, blend, tmp_path):
-    add_cube("<Good & 'sound'>")
-    add_cube("Bad").data.vertices[0].co.x = np.nan
+    cube("<Good & 'sound'>")
+    cube("Bad").data.vertices[0].co.x = np.nan
     run_colliders(capfd, save(blend), tmp_path / "a.xml").assert_refused("the rest was written, but Bad")
     assert [each.get("name") for each in ElementTree.parse(tmp_path / "a.xml").iter("body")] == [
         "<Good & 'sound'>"

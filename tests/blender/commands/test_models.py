@@ -8,7 +8,8 @@ import struct
 import bpy
 import pytest
 
-from support.command_line import add_cube, save
+from support.clash_scenes import cube
+from support.command_line import save
 
 SUFFIXES = ["blend", "glb", "gltf", "obj", "stl", "ply", "fbx", "abc", "usd", "usda", "usdc", "usdz"]
 FORMATS = [pytest.param(suffix, {}, id=suffix) for suffix in SUFFIXES] + [
@@ -18,7 +19,7 @@ FORMATS = [pytest.param(suffix, {}, id=suffix) for suffix in SUFFIXES] + [
 
 @pytest.mark.parametrize(("suffix", "options"), FORMATS)
 def test_a_model_with_an_awkward_name(check, tmp_path, suffix, options):
-    add_cube("벽 A"), add_cube("Café", (1.9, 0.2, 0.3))
+    cube("벽 A"), cube("Café", (1.9, 0.2, 0.3))
     folder = tmp_path / "내 models é"
     folder.mkdir()
     model = save(folder / f"plain.{suffix}", **options).rename(folder / f"집 Entrée 1.{suffix.upper()}")
@@ -40,7 +41,7 @@ def test_a_model_with_an_awkward_name(check, tmp_path, suffix, options):
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_missing_empty_and_foreign_files(check, tmp_path, suffix):
-    add_cube("A"), add_cube("Left from before")
+    cube("A"), cube("Left from before")
     model = tmp_path / f"model.{suffix}"
     check(model).assert_refused("No such file")
     model.touch()
@@ -58,7 +59,7 @@ def test_missing_empty_and_foreign_files(check, tmp_path, suffix):
 def test_a_file_that_is_cut_short(check, tmp_path, suffix, options):
     """An OBJ has no length and no ending, and an Alembic crashes Blender. They have tests of their own."""
     for index in range(12):
-        add_cube(f"Cube {index}", (3 * index, 0, 0))
+        cube(f"Cube {index}", (3 * index, 0, 0))
     model = save(tmp_path / f"model.{suffix}", **options)
     content = model.read_bytes()
     assert check(model, "--parts").status == 0
@@ -74,17 +75,17 @@ def test_other_things_than_models(check, tmp_path):
 
 
 def test_a_gltf_without_its_buffer(check, tmp_path):
-    add_cube("A"), add_cube("B")
+    cube("A"), cube("B")
     model = save(tmp_path / "model.gltf")
     model.with_suffix(".bin").unlink()
     check(model).assert_refused("model.bin")
 
 
 def test_a_missing_library_is_never_called_clear(check, blend, tmp_path):
-    add_cube("Linked")
+    cube("Linked")
     library = save(tmp_path / "library.blend")
     bpy.ops.wm.read_homefile(use_empty=True)
-    add_cube("A"), add_cube("B", (5, 0, 0))
+    cube("A"), cube("B", (5, 0, 0))
     with bpy.data.libraries.load(str(library), link=True) as (_, linked):
         linked.objects = ["Linked"]
     bpy.context.collection.objects.link(linked.objects[0])
@@ -98,8 +99,8 @@ def test_scripts_are_not_run_and_drivers_that_need_them_are_named(check, blend, 
     script = f"open({str(witness)!r}, 'w').close()"
     text = bpy.data.texts.new("setup.py")
     text.write(script)
-    add_cube("Still")
-    driver = add_cube("Driven", (5, 0, 0)).driver_add("location", 0).driver
+    cube("Still")
+    driver = cube("Driven", (5, 0, 0)).driver_add("location", 0).driver
     driver.expression = "frame / 2"
     text.use_module = True
     monkeypatch.setattr(bpy.context.preferences.filepaths, "use_scripts_auto_execute", True)
@@ -130,12 +131,12 @@ def test_a_ply_of_another_program_is_whole_only_to_its_last_byte(check, tmp_path
 
 
 def test_a_blend_is_checked_as_it_was_saved(check, blend):
-    add_cube("In another scene"), add_cube("Its twin")
+    cube("In another scene"), cube("Its twin")
     window = bpy.context.window
     window.scene = scene = bpy.data.scenes.new("Second")
     window.view_layer = scene.view_layers.new("Tidy")
-    add_cube("Still"), add_cube("Hidden here").hide_set(True)
-    mover = add_cube("Mover")
+    cube("Still"), cube("Hidden here").hide_set(True)
+    mover = cube("Mover")
     for frame, x in (1, 9), (20, 2):
         mover.location.x = x
         mover.keyframe_insert("location", frame=frame)
@@ -165,7 +166,7 @@ def test_a_usd_that_misses_a_layer_is_never_called_clear(check, tmp_path, of_the
 def test_a_file_whose_end_is_zeros(check, tmp_path, suffix, options):
     """As a download leaves it that has set the room aside, and then breaks off."""
     for index in range(12):
-        add_cube(f"Cube {index}", (3 * index, 0, 0), size=1 + index / 10)
+        cube(f"Cube {index}", (3 * index, 0, 0), size=1 + index / 10)
     model = save(tmp_path / f"model.{suffix}", **options)
     damaged = model.with_suffix(".bin") if suffix == "gltf" else model
     content = damaged.read_bytes()
@@ -196,7 +197,7 @@ def test_the_unit_of_a_usd(check, tmp_path, header, options, metres):
 
 
 def test_a_usd_whose_unit_cannot_be_read_takes_no_length(check, tmp_path):
-    add_cube("A"), add_cube("B", (2.1, 0, 0))
+    cube("A"), cube("B", (2.1, 0, 0))
     model = save(tmp_path / "model.usdc")
     outcome = check(model, "--clearance", "20cm")
     if bpy.app.version < (4, 4):
@@ -244,7 +245,7 @@ def test_a_text_fbx(check, tmp_path):
 
 
 def test_a_gltf_with_two_scenes(check, tmp_path):
-    add_cube("A"), add_cube("B", (5, 0, 0)), add_cube("In the other scene")
+    cube("A"), cube("B", (5, 0, 0)), cube("In the other scene")
     model = save(tmp_path / "model.gltf")
     model.write_text(
         json.dumps(json.loads(model.read_bytes()) | {"scenes": [{"nodes": [0, 1]}, {"nodes": [2]}]})

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support.command_line import PROGRAM, add_cube, save
+from support.clash_scenes import cube
+from support.command_line import PROGRAM, save
 from support.shared import PROJECT
 
 ENTRY = PROGRAM[-1]
@@ -24,7 +25,7 @@ def run(*arguments, entry=ENTRY, **options):
 
 @pytest.fixture
 def model(tmp_path):
-    add_cube("벽"), add_cube("B", (1.9, 0, 0))
+    cube("벽"), cube("B", (1.9, 0, 0))
     return save(tmp_path / "model.glb")
 
 
@@ -49,8 +50,8 @@ def test_a_terminal_gets_a_progress_bar_and_an_ascii_pipe_any_name(model):
 
 
 def test_it_ends_after_a_driver_that_python_ran_and_has_the_last_word(blend, tmp_path):
-    add_cube("Still")
-    add_cube("Driven").driver_add("location", 0).driver.expression = "frame % 9"
+    cube("Still")
+    cube("Driven").driver_add("location", 0).driver.expression = "frame % 9"
     scratch = tmp_path / "scratch"
     scratch.mkdir()
     done = run(save(blend), env=os.environ | {"TMPDIR": str(scratch)})

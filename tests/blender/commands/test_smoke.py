@@ -10,7 +10,8 @@ import bpy
 import pytest
 
 from support.animations import shot_through_wall
-from support.command_line import PROGRAM, add_cube, obj_cube, run_command, save
+from support.clash_scenes import cube
+from support.command_line import PROGRAM, obj_cube, run_command, save
 
 pytestmark = pytest.mark.windows
 
@@ -36,7 +37,7 @@ def test_a_closed_pipe_changes_neither_report_nor_status(model, tmp_path):
 
 
 def test_an_importer_that_crashes(tmp_path):
-    add_cube("A"), add_cube("B", (5, 0, 0))
+    cube("A"), cube("B", (5, 0, 0))
     model = save(tmp_path / "model.abc")
     model.write_bytes(model.read_bytes()[:-200])
     done = subprocess.run([*PROGRAM, "check", model], capture_output=True, text=True, timeout=200)
@@ -53,7 +54,7 @@ def test_a_usd_and_its_layer_under_a_path_that_is_not_ascii(check, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["blend", "glb", "fbx", "stl", "ply", "abc", "usdc", "usdz"])
 def test_other_models_under_such_a_path(check, tmp_path, suffix):
-    add_cube("A"), add_cube("B", (1.9, 0.2, 0.3))
+    cube("A"), cube("B", (1.9, 0.2, 0.3))
     folder = tmp_path / "내 modèles"
     folder.mkdir()
     model = save(tmp_path / f"plain.{suffix}").rename(folder / f"집.{suffix}")

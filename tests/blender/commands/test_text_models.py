@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from support.command_line import add_cube, obj_cube, save
+from support.clash_scenes import cube
+from support.command_line import obj_cube, save
 
 EDITS = {
     "byte order mark": lambda text: "\ufeff" + text,
@@ -19,7 +20,7 @@ EDITS = {
 
 @pytest.fixture(params=["obj", "stl", "ply"])
 def text_model(request, tmp_path):
-    add_cube("A"), add_cube("B", (1.75, 0.25, 0.5))
+    cube("A"), cube("B", (1.75, 0.25, 0.5))
     options = {} if request.param == "obj" else {"ascii_format": True}
     return save(tmp_path / f"model.{request.param}", **options)
 
@@ -41,14 +42,14 @@ def test_text_that_would_be_misread_is_refused(check, text_model):
 
 
 def test_a_text_ply_that_lacks_its_last_number(check, tmp_path):
-    add_cube("A"), add_cube("B", (5, 0, 0))
+    cube("A"), cube("B", (5, 0, 0))
     model = save(tmp_path / "model.ply", ascii_format=True)
     model.write_text(model.read_text().rsplit(" ", 1)[0])
     check(model, "--parts").assert_refused("a face has fewer numbers")
 
 
 def test_stl_in_capitals_or_with_padding(check, tmp_path):
-    add_cube("A"), add_cube("B", (1.75, 0.25, 0.5))
+    cube("A"), cube("B", (1.75, 0.25, 0.5))
     text, binary = save(tmp_path / "text.stl", ascii_format=True), save(tmp_path / "binary.stl")
     text.write_bytes(text.read_bytes().upper())
     binary.write_bytes(binary.read_bytes() + b"\r\n")

@@ -9,15 +9,16 @@ import bpy
 import pytest
 
 from support.animations import animate
-from support.command_line import add_cube, run_command, save
+from support.clash_scenes import cube
+from support.command_line import run_command, save
 
 NEEDS_PYTHON = "bpy.context.scene.frame_current"
 
 
 @pytest.fixture
 def car():
-    add_cube("Wall", (20, 0, 0)), add_cube("Tree", (40, 0, 0))
-    return add_cube("Car")
+    cube("Wall", (20, 0, 0)), cube("Tree", (40, 0, 0))
+    return cube("Car")
 
 
 def drive(owner, path, *index, expression=NEEDS_PYTHON):
@@ -75,7 +76,7 @@ def test_drivers_that_run_or_shape_nothing_are_no_obstacle(check, blend, car):
     drive(car.data.materials[0], "roughness")
     bpy.ops.object.light_add()
     drive(bpy.context.object, "location", 0)
-    hidden = add_cube("Hidden")
+    hidden = cube("Hidden")
     drive(hidden, "location", 0), hidden.hide_set(True)
     outcome = check(save(blend))
     assert (outcome.status, outcome.report["skipped"], outcome.report["notices"]) == (0, [], [])

@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 import pytest
 
-from support.clash_scenes import object_of
-from support.command_line import add_cube, save
+from support.clash_scenes import cube, object_of
+from support.command_line import save
 from support.exporting import add_ell, run_colliders
 
 mujoco = pytest.importorskip("mujoco")
@@ -37,10 +37,10 @@ def test_an_untidy_scene_compiles_with_everything_in_its_place(capfd, tmp_path):
     ell.scale, ell.rotation_euler = (-10, 10, 20), (0, 0, np.pi / 2)
     object_of("world", [(0, 0, 0), (50, 0, 0), (50, 50, 0), (0, 50, 0)], [range(4)], location=(-100, 0, 0))
     object_of("Shard\x01", [(0, 0, 0), (50, 0, 0), (0, 50, 0)], [range(3)], location=(-200, 0, 0))
-    crate = add_cube("Crate", (0, 300, 0), 100)
+    crate = cube("Crate", (0, 300, 0), 100)
     bpy.ops.rigidbody.object_add()
     crate.rigid_body.mass = 7
-    add_cube("Lid", (0, 0, 60), 20).parent = crate
+    cube("Lid", (0, 0, 60), 20).parent = crate
     outcome = run_colliders(capfd, save(tmp_path / "model.blend"), tmp_path / "scene.xml")
     assert outcome.status == 0, outcome
     model = mujoco.MjModel.from_xml_path(str(tmp_path / "scene.xml"))

@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from elbowroom.blender_addon.edit.cage import Cage
 from elbowroom.core.deform import FALLOFFS
+from support.meshes import split
 from support.sculpting import (
     UP,
     activate,
@@ -21,7 +22,7 @@ from support.sculpting import (
     state,
     values,
 )
-from support.sheets import globe, lips, loosened, sheet, smooth_falloff
+from support.sheets import globe, lips, sheet, smooth_falloff
 
 MOVE = np.array([0.05, -0.08, 0.2])
 
@@ -124,7 +125,7 @@ def test_lips_that_a_key_has_opened_are_not_a_seam():
 
 @pytest.mark.parametrize("kind", ["quads", "quads on average", "loose triangles", "n-gons", "wire"])
 def test_connected_distance_over_any_faces(kind):
-    obj = mesh_object(*loosened(*sheet(30))) if kind == "loose triangles" else grid()
+    obj = mesh_object(*split(sheet(30))) if kind == "loose triangles" else grid()
     if kind == "quads on average":  # The first face gives a corner to the last, so none between is in step.
         faces = [list(face.vertices) for face in obj.data.polygons]
         faces[0].pop()

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from elbowroom.blender_addon.edit import seams
+from support.meshes import split
 from support.sculpting import (
     UP,
     add_key,
@@ -19,7 +20,7 @@ from support.sculpting import (
     state,
     values,
 )
-from support.sheets import globe, lips, loosened, sheet, smooth_falloff
+from support.sheets import globe, lips, sheet, smooth_falloff
 
 
 def normals(obj):
@@ -46,7 +47,7 @@ def split_globe(free=False):
     triangles = triangles[
         np.linalg.norm(np.cross(*np.diff(vertices[triangles], axis=1).swapaxes(0, 1)), axis=1) > 1e-9
     ]
-    obj = mesh_object(*loosened(vertices, triangles))
+    obj = mesh_object(*split((vertices, triangles)))
     obj.data.shade_smooth()
     if free:
         obj.data.attributes.new("custom_normal", "FLOAT_VECTOR", "POINT").data.foreach_set(
@@ -94,7 +95,7 @@ def test_a_hard_edge_stays_hard():
 
 @pytest.mark.parametrize("kind", ["smooth and split", "flat", "welded"])
 def test_custom_normals_are_added_only_to_keep_a_seam_smooth(kind):
-    obj = mesh_object(*(sheet(10) if kind == "welded" else loosened(*sheet(10))))
+    obj = mesh_object(*(sheet(10) if kind == "welded" else split(sheet(10))))
     if kind != "flat":
         obj.data.shade_smooth()
     pairs = copies(shown(obj))
@@ -246,7 +247,7 @@ def test_weld_seams_leaves_what_it_would_harm(difference):
 
 
 def test_weld_seams_marks_a_split_that_stood_for_a_hard_edge():
-    vertices, triangles = loosened(*sheet(2))
+    vertices, triangles = split(sheet(2))
     vertices[:, 2] = np.abs(vertices[:, 0])
     obj = mesh_object(vertices, triangles)
     obj.data.shade_smooth()
@@ -258,7 +259,7 @@ def test_weld_seams_marks_a_split_that_stood_for_a_hard_edge():
 
 
 def test_weld_seams_refuses_a_mesh_that_a_modifier_is_bound_to():
-    obj = mesh_object(*loosened(*sheet(2)))
+    obj = mesh_object(*split(sheet(2)))
     obj.modifiers.new("Multires", "MULTIRES")
     bpy.ops.object.multires_subdivide(modifier="Multires")
     before = state(obj)

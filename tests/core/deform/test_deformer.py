@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from elbowroom import core
 from elbowroom.core.transforms import compose
-from support.sheets import globe, lips, loosened, sheet, smooth_falloff
+from support.meshes import split
+from support.sheets import globe, lips, sheet, smooth_falloff
 
 SKEWED = compose((3, -2, 1), (0.8, 0.1, 0.5, -0.3), (-1, 5, 0.7), (0.3, 0, 0.2))
 UP = np.array([0, 0, 1.0])
@@ -55,7 +56,7 @@ def test_every_copy_moves_as_one(scale, radius, connected):
 
 
 def test_copies_that_straddle_the_rim_stay_together():
-    vertices, triangles = loosened(*sheet(4))
+    vertices, triangles = split(sheet(4))
     vertices = vertices + np.random.default_rng(3).uniform(-5e-7, 5e-7, vertices.shape)
     _, moves = pull(deformer_of((vertices, triangles)), (0, 0, 0), UP, 0.5, "CONSTANT")
     for place in np.unique(vertices.round(3), axis=0):
@@ -73,10 +74,10 @@ def test_radius_and_move_are_in_world_space():
 
 @pytest.mark.parametrize("matrix", [None, SKEWED], ids=["plain", "skewed"])
 @pytest.mark.parametrize("jitter", [0, 0.24])
-@pytest.mark.parametrize("split", [False, True])
-def test_connected_distance_on_a_flat_sheet_is_the_straight_line(matrix, jitter, split):
+@pytest.mark.parametrize("is_split", [False, True])
+def test_connected_distance_on_a_flat_sheet_is_the_straight_line(matrix, jitter, is_split):
     arrays = sheet(50, jitter)
-    deformer = deformer_of(loosened(*arrays) if split else arrays, matrix)
+    deformer = deformer_of(split(arrays) if is_split else arrays, matrix)
     before = deformer.world_vertices
     vertex, moves = pull(deformer, before.mean(axis=0), UP, 0.8, "LINEAR", connected=True)
     straight = np.linalg.norm(before - before[vertex], axis=1)
@@ -138,7 +139,7 @@ def test_normals_follow_the_shape_and_ignore_seams():
     vertices, triangles = globe(48, 24)
     deformer = deformer_of((vertices, triangles))
     assert_allclose(deformer.normals, vertices, atol=0.02)
-    deformer = deformer_of(loosened(*sheet(10)))
+    deformer = deformer_of(split(sheet(10)))
     pull(deformer, (-1, 0, 0), UP, 100, "LINEAR")
     on_axis = (deformer.original[:, 1] == 0) & (np.abs(deformer.original[:, 0]) < 0.5)
     assert_allclose(deformer.normals[on_axis] - (0.01, 0, 1), 0, atol=1e-3)
