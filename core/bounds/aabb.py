@@ -44,7 +44,7 @@ class BoundingBox(ABC):
         """Whether each point, (3,) or (m, 3), or each whole box, is inside or on the surface."""
         if isinstance(other, BoundingBox):
             self._check_other(other)
-            return self._spans(other.center, self._shadow_of(other))
+            return self._spans(other.center, self._extents_of(other))
         points = checked_vectors(other, "points")
         check_batch_lengths(center=self.center, points=points)
         return self._spans(points, 0.0)
@@ -69,7 +69,8 @@ class BoundingBox(ABC):
         distance = np.abs(((centers - self.center)[..., None, :] @ self._axes)[..., 0, :])
         return (distance + reach <= self.extents + self._slack).all(axis=-1)
 
-    def _shadow_of(self, other: "BoundingBox") -> Floats:
+    def _extents_of(self, other: "BoundingBox") -> Floats:
+        """The other's half sizes along this one's axes."""
         return other._reach_along(self._axes.swapaxes(-1, -2))
 
     def _reach_along(self, directions: Floats) -> Floats:
@@ -127,7 +128,7 @@ class AABB(BoundingBox):
     def merge(self, other: BoundingBox) -> "AABB":
         """The smallest AABB around both."""
         self._check_other(other)
-        reach = self._shadow_of(other)
+        reach = self._extents_of(other)
         return box_between(
             np.minimum(self.minimum, other.center - reach), np.maximum(self.maximum, other.center + reach)
         )

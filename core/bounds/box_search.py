@@ -8,7 +8,8 @@ find the other two exactly.
 2. Sample every arc, and note the dips: the local minima of the volume.
 3. Close in on the most promising dips.
 
-Departure: he solves for every pair of edges, which is exact but takes cubic time."""
+Departure: he solves for every pair of edges, which is exact but takes cubic time.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -60,7 +61,7 @@ class GaussMap:
         return self._by_family[members], owners
 
 
-_SPACING = (0.02, 0.1)  # Radians between samples on the rounded hull: the fewer its arcs, the closer.
+_SPACING = (0.02, 0.1)  # Radians between samples on the whitened hull: the fewer its arcs, the closer.
 _HOPELESS = 1.15  # No sample this far above the best has a better box beside it.
 _MOST_WORK = 1e6  # Silhouette edges to spend on long arcs.
 _DIPS, _MOST_DIPS = 24, 96

@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base import Floats, Ints, Job, Progress, chunks, cross, starts_of, unit
-from .cloud import ASKEW, frames_around, hemisphere
+from ..base import Floats, Ints, Job, Progress, chunks, starts_of, unit
+from ..mesh import area_vectors
+from .cloud import ASKEW, frames_around
+from .extremes import hemisphere
 from .hull_surface import HullSurface
 
 _TILT = 1e-8 * ASKEW[2]  # Keeps faces that are seen edge-on from facing either way at random.
@@ -37,22 +39,22 @@ class Boxes(NamedTuple):
 
 
 class VolumeBound:
-    """A quick lower bound on `least_volumes_job`: a box holds the hull's shadow, at the hull's height.
+    """A quick lower bound on `least_volumes_job`: the hull's projected area times its height.
 
-    Leaving out vertices and lumping faces together can only lower it.
+    Leaving out vertices and summing faces that look the same way can only lower it.
     """
 
     def __init__(self, hull: HullSurface) -> None:
-        heights = _SPREAD @ hull.rounded.T
+        heights = _SPREAD @ hull.whitened.T
         self._vertices = hull.vertices[np.union1d(heights.argmin(axis=1), heights.argmax(axis=1))]
-        a, b, c = hull.vertices[hull.triangles].transpose(1, 2, 0)
-        lumps = np.abs(hull.normals @ _SPREAD.T).argmax(axis=1)
-        sides = np.sign((hull.normals * _SPREAD[lumps]).sum(axis=1))
-        self._areas = np.array([np.bincount(lumps, row * sides) for row in cross(b - a, c - a)]).T / 4
+        areas = area_vectors(hull.vertices[hull.triangles].T)
+        groups = np.abs(hull.normals @ _SPREAD.T).argmax(axis=1)
+        sides = np.sign((hull.normals * _SPREAD[groups]).sum(axis=1))
+        self._areas = np.array([np.bincount(groups, row * sides) for row in areas]).T / 4
 
     def __call__(self, directions: Floats) -> Floats:
-        shadows = np.abs(self._areas @ directions.T).sum(axis=0)
-        return shadows * np.ptp(self._vertices @ directions.T, axis=0)
+        projected = np.abs(self._areas @ directions.T).sum(axis=0)
+        return projected * np.ptp(self._vertices @ directions.T, axis=0)
 
 
 def least_volumes_job(hull: HullSurface, directions: Floats) -> Job[Floats]:

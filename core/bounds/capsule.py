@@ -17,7 +17,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..base import Floats, Ints, Job, Progress, cross, dot, finish, read_only, unit
-from .cloud import cloud_job, frames_around, hemisphere, outline_job
+from .cloud import cloud_job, frames_around, outline_job
+from .extremes import hemisphere
 from .sphere import bounding_sphere_job, padded
 
 _OUTLINE = 120
@@ -121,12 +122,12 @@ def _search(local: Floats) -> Job[_Trials]:
     # A flat cloud has no length along its normal, and the axis must not vanish with it.
     lengths = np.maximum(np.ptp(starts.directions @ local[working].T, axis=1) / 2, 1e-3 * radii)
 
-    def decode(start: Ints, genes: Floats) -> _Trials:
-        """Genes, (starts, n, 5), shift and tilt the axis, in radii, and change the swell."""
+    def decode(start: Ints, parameters: Floats) -> _Trials:
+        """Parameters, (starts, n, 5), shift and tilt the axis, in radii, and change the swell."""
         sideways = frames[start, :, :2].swapaxes(1, 2) * radii[start, None, None]
-        anchors = starts.anchors[start, None] + genes[..., :2] @ sideways
-        directions = (starts.directions * lengths[:, None])[start, None] + genes[..., 2:4] @ sideways
-        swells = np.abs(starts.swells[start, None] + genes[..., 4] / 2)
+        anchors = starts.anchors[start, None] + parameters[..., :2] @ sideways
+        directions = (starts.directions * lengths[:, None])[start, None] + parameters[..., 2:4] @ sideways
+        swells = np.abs(starts.swells[start, None] + parameters[..., 4] / 2)
         return _Trials(anchors.reshape(-1, 3), unit(directions.reshape(-1, 3).T).T, swells.ravel())
 
     random = np.random.default_rng(0)
@@ -138,9 +139,9 @@ def _search(local: Floats) -> Job[_Trials]:
         alive, means, best, spreads = alive[order], means[order], best[order], spreads[order]
         for _ in range(_GENERATIONS):
             steps = random.normal(size=(_POPULATION, 5)) @ np.linalg.cholesky(spreads).swapaxes(1, 2)
-            genes = np.concatenate([best, means + steps], axis=1)
-            volumes = decode(alive, genes).volumes(local[working]).reshape(len(alive), -1)
-            elite = np.take_along_axis(genes, volumes.argsort(axis=1)[:, :_ELITE, None], axis=1)
+            parameters = np.concatenate([best, means + steps], axis=1)
+            volumes = decode(alive, parameters).volumes(local[working]).reshape(len(alive), -1)
+            elite = np.take_along_axis(parameters, volumes.argsort(axis=1)[:, :_ELITE, None], axis=1)
             # Measured from the old mean, the spread stretches along a crease, and does not shrink to nothing.
             moves = elite - means
             spreads = 0.3 * spreads + 0.7 / _ELITE * moves.swapaxes(1, 2) @ moves + 1e-16 * np.eye(5)
@@ -155,20 +156,20 @@ def _search(local: Floats) -> Job[_Trials]:
 
 
 def _starts(local: Floats, outline: Floats) -> Job[_Trials]:
-    """The best of many directions that differ from each other, each through the middle of its shadow."""
+    """The best of many directions that differ from each other, each through the middle of its projection."""
     principal = np.linalg.eigh(local.T @ local)[1].T
     directions = np.concatenate([principal, np.eye(3)[:1], _DIRECTIONS])
     across = frames_around(directions)[:, :, :2]
-    shadows = outline @ across
-    anchors = (across @ (shadows.min(axis=1) + shadows.max(axis=1))[..., None])[..., 0] / 2
+    projections = outline @ across
+    anchors = (across @ (projections.min(axis=1) + projections.max(axis=1))[..., None])[..., 0] / 2
     volumes = _Trials(anchors, directions, np.full(len(directions), _SWELLS[2])).volumes(outline)
     volumes[:3] *= 0.95  # An axis of symmetry is worth a closer look.
     picks = []
     for _ in range(_STARTS_BY_ROUND[0]):
         picks.append(pick := volumes.argmin())
         volumes[np.abs(directions @ directions[pick]) > 0.95] = np.inf
-        shadow = outline - np.outer(outline @ directions[pick], directions[pick])
-        anchors[pick] = (yield from bounding_sphere_job(shadow)).center
+        projection = outline - np.outer(outline @ directions[pick], directions[pick])
+        anchors[pick] = (yield from bounding_sphere_job(projection)).center
     trials = _Trials(anchors, directions, volumes).keep(np.repeat(picks, len(_SWELLS)))
     trials = trials._replace(swells=np.tile(_SWELLS, len(picks)))
     best_swells = trials.volumes(outline).reshape(len(picks), -1).argmin(axis=1)

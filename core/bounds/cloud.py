@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import Floats, Ints, Job, Progress, checked_points, chunks, cross, dot, unit
+from ..base import Floats, Ints, Job, Progress, checked_points, cross, dot, unit
+from .extremes import extremes_job, hemisphere
 
 # A rotation that lines up with no symmetry that a model is likely to have. It breaks ties.
 ASKEW = np.linalg.qr(np.array([[0.83, -0.31, 0.47], [0.41, 0.89, -0.23], [-0.37, 0.29, 0.79]]))[0]
 
 _NEARLY_FARTHEST = 0.998
 _THINNEST = 1e-10  # Of the cloud's radius.
-_NOISIEST = 1e-5
-_CHUNK = 2**18
+_NOISIEST = 1e-5  # A greater thickness is never put down to rounding.
 
 
 @dataclass(frozen=True)
@@ -74,36 +74,6 @@ def frames_around(directions: Floats) -> Floats:
     helper = np.where(np.abs(ASKEW[0] @ z) < 0.9999, ASKEW[0][:, None], ASKEW[1][:, None])
     x = unit(cross(helper, z))
     return np.array([x, cross(z, x), z]).T
-
-
-def hemisphere(count: int) -> Floats:
-    """Evenly spread unit directions, (count, 3), on a Fibonacci spiral."""
-    index = np.arange(count) + 0.5
-    z, angle = index / count, index * np.pi * (3 - np.sqrt(5))
-    ring = np.sqrt(1 - z * z)
-    return np.stack([ring * np.cos(angle), ring * np.sin(angle), z], axis=1)
-
-
-def extremes_job(points: Floats, directions: Floats) -> Job[Ints]:
-    """The index of the lowest and of the highest point along each direction, shape (2, m)."""
-    picks = np.zeros((2, len(directions)), np.intp)
-    reach = np.full(picks.shape, -np.inf)
-    for block in chunks(len(points), _CHUNK // 32):
-        coordinates = np.ascontiguousarray(points[block].T)
-        for part in chunks(len(directions), _CHUNK // coordinates.shape[1]):
-            heights = directions[part] @ coordinates
-            found = np.array([heights.argmin(axis=1), heights.argmax(axis=1)])
-            height = heights[np.arange(len(heights)), found] * [[-1], [1]]
-            picks[:, part] = np.where(height > reach[:, part], found + block.start, picks[:, part])
-            reach[:, part] = np.maximum(height, reach[:, part])
-        yield Progress("Finding extremes", block.stop / len(points))
-    return picks
-
-
-def spans_job(points: Floats, directions: Floats) -> Job[Floats]:
-    """The least and the greatest product of the points with each direction, shape (2, m)."""
-    picks = yield from extremes_job(points, directions)
-    return (points[picks] * directions).sum(axis=2)
 
 
 def outline_job(local: Floats, count: int) -> Job[Ints]:

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 from ..base import Floats, Ints, Job, checked_count, checked_points, finish, norm, read_only, unit
 from ..convex import CORNER_SIGNS, convex_hull_job
 from ..mesh import area_vectors
-from .cloud import Cloud, cloud_job, outline_job, spans_job
+from .cloud import Cloud, cloud_job, outline_job
+from .extremes import spans_job
 from .hull_surface import HullSurface, volume_job
 from .obb import box_axes_job
 from .plane_cutting import plane_cutting_job, poles_job
@@ -43,7 +44,7 @@ class BoundingHull:
         return bool(self.volume <= 1e-6 * np.linalg.norm(np.ptp(self.vertices, axis=0)) * area)
 
 
-def thickened(hull: BoundingHull, thickness: float, max_vertices: int | None = None) -> BoundingHull:
+def thickened(hull: BoundingHull, thickness: float, max_vertices: int | None) -> BoundingHull:
     """The hull, grown to about this thickness along each of its axes where it has less."""
     offsets = hull.vertices - hull.vertices.mean(axis=0)
     points = hull.vertices
@@ -115,7 +116,7 @@ def _capped_solid(local: Floats, axes: Floats, cap: int, is_prism: bool) -> Job[
         start = yield from poles_job(points, shape @ sides)
         tries.append((yield from plane_cutting_job(start, poles, min(cap // 2 + 2, _MOST_FACES))))
     if not is_prism:
-        finer = hull.rounded
+        finer = hull.whitened
         if not is_whole or (len(finer) > 4 * cap and cap <= _MOST_FACES):
             finer = yield from plane_cutting_job(start, poles, min(cap + 8, _MOST_FACES))
         if (simpler := (yield from progressive_hulls_job([finer], cap))[0]) is not None:
@@ -131,5 +132,5 @@ def _grown_to_hold(hull: HullSurface, points: Floats) -> Job[Floats]:
     """The vertices, moved out from the center by whatever rounding has left outside."""
     normals = hull.normals @ hull.stretch.T
     reach = (yield from spans_job(points, normals))[1] - normals @ hull.center
-    room = (hull.normals * hull.rounded[hull.triangles[:, 0]]).sum(axis=1)
+    room = (hull.normals * hull.whitened[hull.triangles[:, 0]]).sum(axis=1)
     return hull.center + (hull.vertices - hull.center) * max((reach / room).max(), 1.0)

@@ -1,11 +1,11 @@
-"""The faces and edges of a solid convex hull, and the stretch that makes it round."""
+"""The faces and edges of a solid convex hull, and the stretch that whitens it."""
 
 import numpy as np
 
 from ..base import Floats, Ints, Job, Progress, chunks, cross, dot, finish, norm, unit
 from ..mesh import edge_keys
 
-_SLIVER = 1e-8  # The height of a triangle, once the hull is round, below which its normal is noise.
+_SLIVER = 1e-8  # The height of a triangle, on the whitened hull, below which its normal is noise.
 
 
 def volume_job(vertices: Floats, triangles: Ints) -> Job[float]:
@@ -26,15 +26,15 @@ def _cone_volumes(vertices: Floats, triangles: Ints) -> Floats:
 class HullSurface:
     """Edge `i` runs from `tails[i]` to `heads[i]`, with face `left[i]` on its left as seen from outside.
 
-    `rounded` is `(vertices - center) @ stretch`, which has the inertia of a ball. `normals` and `areas` are
-    those of the rounded hull, where a wafer or a needle is as well conditioned as a cube.
+    `whitened` is `(vertices - center) @ stretch`, which has the inertia of a ball. `normals` and `areas` are
+    those of the whitened hull, where a wafer or a needle is as well conditioned as a cube.
     """
 
     def __init__(self, vertices: Floats, triangles: Ints) -> None:
         self.vertices, self.triangles = vertices, triangles
         self.volume = finish(volume_job(vertices, triangles))
-        self.center, self.stretch = _rounding(vertices, triangles)
-        self.rounded = (vertices - self.center) @ self.stretch
+        self.center, self.stretch = _whitening(vertices, triangles)
+        self.whitened = (vertices - self.center) @ self.stretch
 
         tails, heads = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
         keys = edge_keys(tails, heads)
@@ -43,7 +43,7 @@ class HullSurface:
         across = np.empty(len(keys), np.intp)
         across[first], across[second] = self.right, self.left
 
-        sides = (self.rounded[heads] - self.rounded[tails]).reshape(-1, 3, 3).T
+        sides = (self.whitened[heads] - self.whitened[tails]).reshape(-1, 3, 3).T
         doubled, lengths = cross(sides[:, 0], sides[:, 1]), norm(sides)
         self.areas = norm(doubled) / 2
         # A sliver borrows the normal from across its longest side, which may be borrowed in turn.
@@ -55,7 +55,7 @@ class HullSurface:
         self.normals: Floats = unit(doubled).T[lender]
 
     def real_normals(self, normals: Floats) -> Floats:
-        """Normals of the rounded hull, (n, 3), as unit normals of the real one."""
+        """Normals of the whitened hull, (n, 3), as unit normals of the real one."""
         return unit(self.stretch @ normals.T).T
 
     def distinct_planes(self) -> tuple[Ints, Ints]:
@@ -65,8 +65,8 @@ class HullSurface:
         return faces, planes
 
 
-def _rounding(vertices: Floats, triangles: Ints) -> tuple[Floats, Floats]:
-    """From the solid's moments, which spare vertices in a flat face cannot change."""
+def _whitening(vertices: Floats, triangles: Ints) -> tuple[Floats, Floats]:
+    """The center and the stretch, from moments that spare vertices in a flat face cannot change."""
     middle = vertices.mean(axis=0)
     weights = np.abs(_cone_volumes(vertices - middle, triangles))
     center = middle + weights @ (vertices - middle)[triangles].sum(axis=1) / (4 * weights.sum())

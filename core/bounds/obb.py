@@ -16,7 +16,8 @@ from ..convex import CORNER_SIGNS, convex_hull_job
 from .aabb import BoundingBox
 from .box_search import search_job, smallest_boxes_job
 from .calipers import flush_boxes
-from .cloud import ASKEW, Cloud, cloud_job, extremes_job, outline_job, spans_job
+from .cloud import ASKEW, Cloud, cloud_job, outline_job
+from .extremes import extremes_job, spans_job
 from .hull_surface import HullSurface
 
 _SIGNED_ORDERS = np.array([np.eye(3)[:, p] * s for p in permutations(range(3)) for s in CORNER_SIGNS])

@@ -1,6 +1,6 @@
 """A polytope with few faces around a cloud, by cutting planes.
 
-1. Start from a box or a tetrahedron. Its corners are the faces of the hull of its planes' poles, by duality.
+1. Start from a box or a tetrahedron. By duality, its corners are the faces of the hull of its planes' poles.
 2. Add the planes that cut deepest, each into a different corner, until there are enough faces.
 """
 
@@ -8,7 +8,8 @@ import numpy as np
 
 from ..base import Bools, Floats, Job, cross, dot, norm, unit
 from ..convex import convex_hull_job
-from .cloud import spans_job
+from ..mesh import area_vectors
+from .extremes import spans_job
 
 
 def plane_intersections(a: Floats, b: Floats, c: Floats, least: float) -> tuple[Floats, Bools]:
@@ -31,9 +32,9 @@ def plane_cutting_job(chosen: Floats, poles: Floats, most_faces: int) -> Job[Flo
     """Cut the polytope of the `chosen` poles by some of the others. It gets `2 * faces - 4` corners."""
     while True:
         chosen, triangles = yield from convex_hull_job(chosen)
-        a, b, c = chosen[triangles].transpose(1, 2, 0)
-        outward = unit(cross(b - a, c - a))
-        corners: Floats = (outward / dot(outward, a)).T  # The faces of the poles' hull, by duality.
+        faces = chosen[triangles].T
+        outward = unit(area_vectors(faces))
+        corners: Floats = (outward / dot(outward, faces[:, 0])).T  # By duality, one for each face.
         room = min(most_faces - len(chosen), 1 + len(chosen) // 4)
         cuts = _deepest_cuts((corners @ poles.T - 1) / norm(poles.T), room)
         if not cuts:

@@ -19,7 +19,7 @@ from ..convex import convex_hulls_job
 from .hull_surface import HullSurface
 from .plane_cutting import plane_intersections
 
-_MOST_PLANES = 13  # Round an edge that can be collapsed.
+_MOST_PLANES = 13  # An edge with more planes at its ends is not collapsed.
 _SHARE = 0.2  # Of the edges, the cheapest that are considered in a round.
 _UNSEEN = 1.0  # Times the cube of a point's distance from its edge: the volume that it adds elsewhere.
 
@@ -37,11 +37,11 @@ def progressive_hulls_job(clouds: Sequence[Floats], most_vertices: int) -> Job[l
                 hulls[number] = HullSurface(*hull)
         going = {}
         collapses = yield from _collapses(list(hulls.values()))
-        for (number, surface), (rounded, costs) in zip(hulls.items(), collapses, strict=True):
+        for (number, surface), (whitened, costs) in zip(hulls.items(), collapses, strict=True):
             edges = _cheapest_apart(surface, costs)[: (len(surface.vertices) - most_vertices + 1) // 2]
             if len(edges):
                 kept = np.delete(surface.vertices, [surface.tails[edges], surface.heads[edges]], axis=0)
-                places = rounded[edges] @ np.linalg.inv(surface.stretch) + surface.center
+                places = whitened[edges] @ np.linalg.inv(surface.stretch) + surface.center
                 going[number] = np.concatenate([kept, places])
     return results
 
@@ -57,12 +57,12 @@ def _cheapest_apart(hull: HullSurface, costs: Floats) -> Ints:
 
 
 def _collapses(hulls: Sequence[HullSurface]) -> Job[list[tuple[Floats, Floats]]]:
-    """For each edge, its replacement on the rounded hull and the volume that adds, which may be infinite."""
+    """For each edge, its replacement on the whitened hull and the volume that adds, which may be infinite."""
     if not hulls:
         return []
     each_planes, each_counts = zip(*map(_planes_round_edges, hulls), strict=True)
     planes, counts = np.concatenate(each_planes), np.concatenate(each_counts)
-    ends = np.concatenate([hull.rounded[np.column_stack([hull.tails, hull.heads])] for hull in hulls])
+    ends = np.concatenate([hull.whitened[np.column_stack([hull.tails, hull.heads])] for hull in hulls])
     places, costs = np.zeros((len(counts), 3)), np.full(len(counts), np.inf)
     for count in range(3, _MOST_PLANES + 1):
         alike = np.flatnonzero(counts == count)
@@ -81,7 +81,7 @@ def _planes_round_edges(hull: HullSurface) -> tuple[Floats, Ints]:
     """
     faces, plane_of = hull.distinct_planes()
     normals, total = hull.normals[faces], len(faces)
-    offsets = (normals * hull.rounded[hull.triangles[faces, 0]]).sum(axis=1)
+    offsets = (normals * hull.whitened[hull.triangles[faces, 0]]).sum(axis=1)
     vertex, plane = np.divmod(np.unique(hull.triangles.astype(np.int64) * total + plane_of[:, None]), total)
     valences = np.bincount(vertex)
     ends = np.concatenate([hull.tails, hull.heads])

@@ -6,7 +6,7 @@ from ..base import Floats, Job, checked_matrices, finish
 from ..convex import ConvexShape
 from ..mesh import Mesh
 from .aabb import AABB
-from .cloud import spans_job
+from .extremes import spans_job
 
 
 def world_bounds(shape: ConvexShape | Mesh, matrix: ArrayLike) -> AABB:

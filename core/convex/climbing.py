@@ -18,7 +18,7 @@ from .hull import Polytope, polytopes_job
 from .shapes import Hull
 
 _CELLS_PER_VERTEX = 4
-_MOST_VISITS = 1e7
+_MOST_VISITS = 1e7  # To neighbours, at worst, in building a cube map.
 _MOST_NEIGHBOURS = 128  # A vertex with more, such as a cone's apex, is a hub: tried directly, not climbed to.
 _CHUNK = 2**16  # Neighbours looked at in one go.
 

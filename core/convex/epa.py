@@ -22,7 +22,7 @@ MAX_CURVED_VERTICES = 128
 MAX_VERTICES = 2048
 _SEEDS = 20  # Directions handed on for a pair that did not converge.
 
-_SEEDS_APART = np.cos(0.6)
+_SEEDS_APART = np.cos(0.6)  # Normals with a greater cosine count as one seed.
 _MOST_FACES = 2**19  # Of all the polytopes that grow together.
 _GONE = 1e30  # The offset of an empty slot, which nothing is above and which is never nearest.
 _BITS = 16  # Of a vertex's number.
@@ -101,7 +101,7 @@ def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
     result = Penetrations(Witness.blank(count), np.zeros((3, _SEEDS, count)))
     limits = np.where(pairs.is_curved(), MAX_CURVED_VERTICES, MAX_VERTICES)
     waiting, finished = [_first_polytopes(pairs, tetrahedra, result.contact)], 0
-    faces, nearest = np.zeros((6, 3, count)), np.zeros(count, bool)
+    faces, has_face = np.zeros((6, 3, count)), np.zeros(count, bool)
     while waiting:
         front = waiting.pop()
         columns = np.arange(len(front.rows))
@@ -120,7 +120,7 @@ def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
             rows = front.rows[ended]
             result.contact.normal[:, rows] = front.best[:3, ended]
             result.contact.gap[rows] = front.best[3, ended]
-            result.contact.converged[rows], nearest[rows] = settled[ended], True
+            result.contact.converged[rows], has_face[rows] = settled[ended], True
             faces[..., rows] = front.points(ended, front.corners[ended, slots[ended]].T, coordinates=6)
             if len(spent := np.flatnonzero(done & ~settled)):
                 result.seeds[..., front.rows[spent]] = _seed_directions(
@@ -131,7 +131,7 @@ def epa(pairs: MinkowskiDifference, tetrahedra: Floats) -> Job[Penetrations]:
         if len(front.rows):
             waiting.append(front.expanded(support))
         yield Progress("Penetrations", finished / count)
-    rows = np.flatnonzero(nearest)
+    rows = np.flatnonzero(has_face)
     _read_faces(pairs.keep(rows), faces[..., rows], rows, result.contact)
     return result
 

@@ -16,8 +16,8 @@ from ..base import Batch, Floats, Ints, Job, Progress, cross, dot, norm, unit
 from .supports import MinkowskiDifference, SupportMaps, perpendicular
 
 _ODD_AXIS = np.array([0.48, 0.6, 0.64])  # For a ring round a polytope's edge, which may lie any way.
-_STRIDES = 5e-4 * 3.0 ** np.arange(8)
-_PROBES = np.concatenate([-_STRIDES[::-1], [0.0], _STRIDES])
+_STEPS = 5e-4 * 3.0 ** np.arange(8)
+_PROBES = np.concatenate([-_STEPS[::-1], [0.0], _STEPS])
 _TURNS = np.array([0.0, -0.5, 0.5, -1.0, 1.0])
 _WIDEST_TURN = 0.8
 _SHRINK = 0.4
@@ -35,7 +35,7 @@ class _Meridians(Batch):
     equators: Floats
     angles: Floats
 
-    def spread(self, times: int) -> "_Meridians":
+    def repeated(self, times: int) -> "_Meridians":
         return self.keep(np.arange(len(self)).repeat(times))
 
     def directions(self, angles: Floats) -> Floats:
@@ -64,7 +64,7 @@ def least_depth(pairs: MinkowskiDifference, seeds: Floats) -> Job[Floats]:
     for level, survivors in enumerate(_SURVIVORS):
         width = _WIDEST_TURN * _SHRINK**level
         turns = np.tile(_TURNS * width, len(searches))
-        trials = searches.spread(len(_TURNS))
+        trials = searches.repeated(len(_TURNS))
         equators = np.cos(turns) * trials.equators + np.sin(turns) * cross(trials.poles, trials.equators)
         trials, depths = _descend(pairs, replace(trials, equators=equators))
         best = depths.reshape(-1, len(_TURNS)).argmin(axis=1) + np.arange(0, len(depths), len(_TURNS))
@@ -99,8 +99,8 @@ def _axis(side: SupportMaps) -> Floats:
 
 def _descend(pairs: MinkowskiDifference, meridians: _Meridians) -> tuple[_Meridians, Floats]:
     """Go down each meridian to the nearest least depth."""
-    count, middle = len(meridians), len(_STRIDES)
-    wide, columns = meridians.spread(len(_PROBES)), np.arange(count)
+    count, middle = len(meridians), len(_STEPS)
+    wide, columns = meridians.repeated(len(_PROBES)), np.arange(count)
     probes = wide.probe(pairs.keep(wide.owners), wide.angles + np.tile(_PROBES, count))
     probes = probes.reshape(5, count, -1)
     rising = probes[4] > 0

@@ -68,7 +68,7 @@ class Quickhull:
             horizon = self._clear_visible_faces()
             yield from self._pause_if_large()
             first_faces = self._used + starts_of(horizon.counts)
-            yield from self._raise_cones(horizon)
+            yield from self._add_cones(horizon)
             yield from self._pause_if_large()
             orphaned = ~self._alive[self._homes]
             orphans, cones = self._outside[orphaned], self._claims[self._homes[orphaned]]
@@ -159,7 +159,7 @@ class Quickhull:
         eyes = self._farthest[faces]
         places = self._points.take(eyes, axis=1)
         claims, ranks = self._claims, np.arange(len(faces))
-        standing = np.ones(len(faces), bool)
+        is_winning = np.ones(len(faces), bool)
         claims[faces] = ranks
         claimed, horizons, horizon_ranks = [faces], [], []
         while len(faces):
@@ -169,37 +169,37 @@ class Quickhull:
             horizons.append(edges[~sees])
             horizon_ranks.append(ranks[~sees])
             holders = claims[faces]
-            standing[ranks[sees & (holders < ranks)]] = False
-            taking = np.flatnonzero(sees & (holders > ranks) & standing[ranks])
+            is_winning[ranks[sees & (holders < ranks)]] = False
+            taking = np.flatnonzero(sees & (holders > ranks) & is_winning[ranks])
             taking = taking[np.argsort(-ranks[taking])]
             faces, ranks, holders = faces[taking], ranks[taking], holders[taking]
-            standing[holders[holders != _NOBODY]] = False
+            is_winning[holders[holders != _NOBODY]] = False
             claims[faces] = order = np.arange(len(faces))  # The last write wins: one taker a face.
             last = claims[faces]
-            standing[ranks[ranks[last] != ranks]] = False
+            is_winning[ranks[ranks[last] != ranks]] = False
             claims[faces] = ranks
-            going = (last == order) & standing[ranks]
+            going = (last == order) & is_winning[ranks]
             claimed.append(faces)
             faces, ranks = faces[going], ranks[going]
 
         edges, ranks = np.concatenate(horizons), np.concatenate(horizon_ranks)
         # Cones that share a horizon edge must meet convexly.
         across = claims[self._twins[edges] // 3]
-        shared = np.flatnonzero(standing[ranks] & (across < ranks))
-        shared = shared[standing[across[shared]]]
+        shared = np.flatnonzero(is_winning[ranks] & (across < ranks))
+        shared = shared[is_winning[across[shared]]]
         a, b = (self._points.take(end, axis=1) for end in self._ends(edges[shared]))
         folded = is_above(a, b, places[:, ranks[shared]], places[:, across[shared]])
-        standing[ranks[shared[folded]]] = False
+        is_winning[ranks[shared[folded]]] = False
 
         faces = np.concatenate(claimed)
-        holders, cones = claims[faces], np.cumsum(standing) - 1
-        self._alive[faces] = ~standing[holders]
-        claims[faces] = np.where(standing[holders], cones[holders], _NOBODY)
-        kept = np.flatnonzero(standing[ranks])
+        holders, cones = claims[faces], np.cumsum(is_winning) - 1
+        self._alive[faces] = ~is_winning[holders]
+        claims[faces] = np.where(is_winning[holders], cones[holders], _NOBODY)
+        kept = np.flatnonzero(is_winning[ranks])
         kept = kept[np.argsort(ranks[kept])]
         return _Horizon(edges[kept], eyes[ranks[kept]], np.bincount(cones[ranks[kept]]))
 
-    def _raise_cones(self, horizon: _Horizon) -> Job[None]:
+    def _add_cones(self, horizon: _Horizon) -> Job[None]:
         starts, ends = self._ends(horizon.edges)
         bases = 3 * (yield from self._add_faces(np.stack([starts, ends, horizon.eyes], axis=1)))
         twins = self._twins

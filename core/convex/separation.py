@@ -96,7 +96,7 @@ def _separate(
         a, centre_a = table_a.place(numbers_a[part], matrices_a[part])
         b, centre_b = table_b.place(numbers_b[part], matrices_b[part])
         offset = centre_b - centre_a
-        (a, radius_a), (b, radius_b) = a.peeled(), b.peeled()
+        (a, radius_a), (b, radius_b) = a.cores(), b.cores()
         size = np.ldexp(1.0, np.frexp(a.reach() + b.reach() + norm(offset))[1])  # A power of 2 loses nothing.
         for lengths in (a.linear, b.linear, offset):
             lengths *= 1 / size

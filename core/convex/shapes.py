@@ -1,4 +1,4 @@
-"""The seven convex shapes. All but `Hull` are centred on the origin and lie along Z.
+"""The seven convex shapes. All but `Hull` are centred on the origin, and those with an axis lie along Z.
 
 `_terms` and `_bounds` serve the solver in this package. They are not for users, who see these classes.
 """

@@ -1,6 +1,7 @@
 """Support points of many shapes at once, however the kinds are mixed, and of their Minkowski differences.
 
-The difference A - B holds the origin exactly when A and B overlap."""
+The difference A - B holds the origin exactly when A and B overlap.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -137,7 +138,7 @@ class SupportMaps(Batch):
         """The maps, (3, 3, n), that take the unit ball to each shape's curved term."""
         return self.linear * self.table.terms[1].take(self.numbers, axis=1)
 
-    def peeled(self) -> tuple["SupportMaps", Floats]:
+    def cores(self) -> tuple["SupportMaps", Floats]:
         """Spheres as points and capsules as segments, where they are still round, and the radii removed."""
         if not self.table.terms[1].any():
             return self, np.zeros(len(self.numbers))

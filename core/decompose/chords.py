@@ -12,14 +12,15 @@ import numpy as np
 
 from ..base import TINY, Floats, Ints, cross, dot, golden, norm, spread_directions, unit
 from ..mesh import area_vectors
-from .pieces import Cell
+from .pieces import SolidPiece
 from .solid import Solid
 
 _DIRECTIONS = spread_directions(48)
-_NORMALS = np.hstack([np.eye(3), spread_directions(48)[:, :24]])
+_NORMALS = np.hstack([np.eye(3), _DIRECTIONS[:, :24]])
 _OVER_FACES = 40  # Sample points on a part's faces, besides its extreme points.
 _MOST_LOOKED_AT = 1500  # Triangles, to find those extreme points in.
 _PLANES_TRIED = 40
+_NOTCHES = 40  # Deep chords that give planes. Every third is taken, as the next deepest are much alike.
 _INSET = 1e-4  # Points are drawn this far into their piece, so that they have a side of a plane along a face.
 _FOR_BALANCE = 1.5  # The norm of the two sides' depths. Over 1, it favours even halves.
 
@@ -55,18 +56,24 @@ def points_on(triangles: Floats, outward: Floats, across: Floats) -> Floats:
     return a + np.sqrt(outward) * (b - a + across * (c - b))
 
 
-def _extremes(points: Floats) -> Ints:
-    """Some corners of the points' hull, spread all round it however thin it is."""
+def _principal_axes(points: Floats) -> tuple[Floats, Floats, Floats]:
+    """The points about their mean, their spread along each axis, least first, and the axes as columns."""
     offsets = points - points.mean(axis=1, keepdims=True)
     spread, axes = np.linalg.eigh(np.einsum("in,jn->ij", offsets, offsets))
+    return offsets, spread, axes
+
+
+def _extremes(points: Floats) -> Ints:
+    """Some corners of the points' hull, spread all round it however thin it is."""
+    offsets, spread, axes = _principal_axes(points)
     directions = axes @ (_DIRECTIONS / np.sqrt(spread.clip(1e-4 * spread[2] + TINY))[:, None])
     return np.unique(np.einsum("id,in->dn", directions, offsets).argmax(axis=1))
 
 
 class Cluster:
-    """Pieces that are to share a hull. Each `rule` also samples other points of them."""
+    """Pieces that are to share a hull. The `rule` ranks its cuts, and varies the points sampled."""
 
-    def __init__(self, pieces: Sequence[Cell], rule: CutRule = CUT_RULES[1]) -> None:
+    def __init__(self, pieces: Sequence[SolidPiece], rule: CutRule = CUT_RULES[1]) -> None:
         self.pieces, self.solid, self._rule = list(pieces), pieces[0].solid, rule
         triangles = np.concatenate([each.triangles for each in pieces], axis=2)
         normals = np.hstack([each.normals for each in pieces])
@@ -111,8 +118,7 @@ class Cluster:
         """(4, k), best first. A convex part is cut across its length."""
         (first, second), along = self._chords
         points, depth = self._points, along.max(axis=0, initial=0)
-        offsets = points - points.mean(axis=1, keepdims=True)
-        axes = np.linalg.eigh(np.einsum("in,jn->ij", offsets, offsets))[1]
+        _, _, axes = _principal_axes(points)
         if self.concavity < 1e-4:
             return np.append(axes[:, 2], axes[:, 2] @ points.mean(axis=1))[:, None]
         normals = np.hstack([axes, _NORMALS])
@@ -135,7 +141,7 @@ class Cluster:
     def _through_notches(self) -> Floats:
         """For deep chords, planes from their deepest point to the nearest point of the surface."""
         ends, along = self._chords
-        deep = np.argsort(-along.max(axis=0), kind="stable")[: 3 * 40 : 3]
+        deep = np.argsort(-along.max(axis=0), kind="stable")[: 3 * _NOTCHES : 3]
         start, end = self._points[:, ends[:, deep]].swapaxes(0, 1)
         point = start + (end - start) * (along[:, deep].argmax(axis=0) + 0.5) / len(along)
         away = self.solid.planes[self.solid.grid.node_at(point), :3].T.astype(float)

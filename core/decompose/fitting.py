@@ -24,7 +24,7 @@ class FittedHull(NamedTuple):
     triangles: Ints
     bulge: float
     worst_point: Floats
-    mean: float  # The bulge, summed over the hull's area.
+    total: float  # The bulge, summed over the hull's area.
 
 
 def fitted(parts: Sequence[Cluster], max_vertices: int | None) -> Steps[list[FittedHull]]:
@@ -66,8 +66,8 @@ def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool
     counts = np.array([each.shape[2] for each in corners])
     corners, hull = np.concatenate(corners, axis=2), np.arange(len(hulls)).repeat(counts)
     areas = norm(area_vectors(corners)) / 2 + 1e-12
-    totals, ranks = group_sums(hull, areas, len(hulls)), np.arange(len(hulls) * count)
-    face = np.searchsorted((areas / totals[hull]).cumsum(), (ranks + 0.5) / count)
+    hull_areas, ranks = group_sums(hull, areas, len(hulls)), np.arange(len(hulls) * count)
+    face = np.searchsorted((areas / hull_areas[hull]).cumsum(), (ranks + 0.5) / count)
     points = points_on(corners[..., face], golden(ranks), np.mod(ranks * 0.7548776662, 1.0))
     rough = solid.rough_distances(points).reshape(len(hulls), -1)
     kept = (ranks % (count // _SAMPLES) == 0).reshape(rough.shape)
@@ -75,7 +75,7 @@ def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool
     face = np.append(face[kept.ravel()], np.arange(len(hull)).repeat(2))
     ends = np.stack([corners[:, 0], (corners[:, 1] + corners[:, 2]) / 2], axis=2).reshape(3, -1)
     points = np.hstack([points[:, kept.ravel()], ends])
-    bulge, means = (yield from distances(points)), rough.mean(axis=1) * totals
+    bulge, integrals = (yield from distances(points)), rough.mean(axis=1) * hull_areas
 
     best = np.flatnonzero(group_ranks(hull[face], bulge) < _CLIMBERS)
     points, bulge, face, each = points[:, best], bulge[best], face[best], np.arange(len(best))
@@ -88,6 +88,6 @@ def _measured(solid: Solid, hulls: Sequence[tuple[Floats, Ints]], is_exact: bool
         bulge = np.maximum(bulge, found.max(axis=0))
     worst = group_argmax(hull[face], bulge, len(hulls))
     return [
-        FittedHull(*shape, float(bulge[at]), points[:, at], float(mean))
-        for shape, at, mean in zip(hulls, worst, means, strict=True)
+        FittedHull(*shape, float(bulge[at]), points[:, at], float(total))
+        for shape, at, total in zip(hulls, worst, integrals, strict=True)
     ]

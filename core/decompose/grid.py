@@ -87,7 +87,7 @@ class Grid:
         return best[table[4].ravel().astype(np.intp)]
 
     def walled_in(self, is_wall: Bools) -> Steps[Bools]:
-        """The open nodes that a flood from outside does not reach, and the walls' sides towards them."""
+        """The open nodes that a flood fill from outside does not reach, and the wall nodes beside them."""
         is_wall = is_wall.reshape(self.shape)
         runs = [
             np.cumsum(is_wall, axis=axis, dtype=np.int32)
@@ -98,9 +98,9 @@ class Grid:
         reached, total = np.arange(len(runs[0])) == 0, 0
         while total < (total := int(reached.sum())):
             for run in runs:
-                is_wet = np.zeros(2 * is_wall.size, dtype=bool)
-                is_wet[run[reached]] = True
-                reached = is_wet[run]
+                is_reached = np.zeros(2 * is_wall.size, dtype=bool)
+                is_reached[run[reached]] = True
+                reached = is_reached[run]
             yield
         sides = np.zeros(self.shape, np.int8)
         sides[~is_wall] = np.where(reached, -1, 1)

@@ -14,14 +14,14 @@ _ON_PLANE = 2e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class SolidPiece:
     solid: Solid
     triangles: Floats  # (axis, corner, n)
     normals: Floats  # As the solid's.
     walls: Floats  # (4, k): the piece is where each normal times a point is less than the offset.
 
     @classmethod
-    def whole(cls, solid: Solid) -> "Cell":
+    def whole(cls, solid: Solid) -> "SolidPiece":
         return cls(solid, solid.triangles, solid.normals, np.zeros((4, 0)))
 
     @cached_property
@@ -42,7 +42,7 @@ class Cell:
     def points(self) -> Floats:
         return np.hstack([self.triangles.reshape(3, -1), self.corners])
 
-    def cut(self, plane: Floats) -> list["Cell | None"]:
+    def cut(self, plane: Floats) -> list["SolidPiece | None"]:
         """What is below the plane and what is above it. A side is None if it holds none of the solid."""
         height = _heights(plane, self.triangles)
         height[np.abs(height) < _ON_PLANE] = 0
@@ -55,14 +55,16 @@ class Cell:
         normals = np.hstack([self.normals[:, ~crossed], np.tile(self.normals[:, crossed], 3)])
         side = np.append((is_above | is_flush & ~looks_up)[~crossed], is_part_above)
         halves = (
-            Cell(self.solid, triangles[..., kept], normals[:, kept], np.column_stack([self.walls, wall]))
+            SolidPiece(
+                self.solid, triangles[..., kept], normals[:, kept], np.column_stack([self.walls, wall])
+            )
             for kept, wall in ((~side, plane), (side, -plane))
         )
         return [half if half.points.size else None for half in halves]
 
 
 def _heights(plane: Floats, points: Floats) -> Floats:
-    return plane[0] * points[0] + plane[1] * points[1] + plane[2] * points[2] - plane[3]
+    return dot(plane, points) - plane[3]
 
 
 def _clipped(triangles: Floats, height: Floats) -> tuple[Floats, Bools]:

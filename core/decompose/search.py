@@ -35,7 +35,7 @@ from ..mesh import Mesh
 from .chords import CUT_RULES, Cluster
 from .fitting import FittedHull, fitted
 from .grouping import cost_of, depths_between, groupings
-from .pieces import Cell
+from .pieces import SolidPiece
 from .solid import Solid
 
 _STAGE = "Finding convex parts"
@@ -75,9 +75,7 @@ def convex_parts(
     return finish(convex_parts_job(mesh, max_hulls, max_vertices, max_error))
 
 
-def convex_parts_job(
-    mesh: Mesh, max_hulls: int = 16, max_vertices: int = 32, max_error: float = 0.005
-) -> Job[ConvexParts]:
+def convex_parts_job(mesh: Mesh, max_hulls: int, max_vertices: int, max_error: float) -> Job[ConvexParts]:
     if not isinstance(mesh, Mesh):
         raise ValueError(f"mesh must be a Mesh, not {type(mesh).__name__}")
     max_hulls = checked_count(max_hulls, "max_hulls", 1)
@@ -91,14 +89,15 @@ def convex_parts_job(
         volume = finish(volume_job(vertices, fit.triangles))
         hulls.append(BoundingHull(vertices, read_only(fit.triangles), volume))
     worst = max(fits, key=lambda fit: fit.bulge)
-    return ConvexParts(tuple(hulls), worst.bulge, solid.diagonal, solid.in_mesh_frame(worst.worst_point))
+    worst_point = read_only(solid.in_mesh_frame(worst.worst_point))
+    return ConvexParts(tuple(hulls), worst.bulge, solid.diagonal, worst_point)
 
 
 def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> Job[list[FittedHull]]:
     candidates = []
     for number, rule in enumerate(CUT_RULES, 1):
         progress = Progress(_STAGE, number / (len(CUT_RULES) + 2))
-        whole = Cluster([Cell.whole(solid)], rule)
+        whole = Cluster([SolidPiece.whole(solid)], rule)
         ways = yield from reporting(_decompositions(whole, max_hulls, enough), progress)
         distinct = {frozenset(part.pieces): part for parts in ways for part in parts}
         hulls = yield from reporting(fitted([*distinct.values()], None), progress)
@@ -115,7 +114,7 @@ def _search(solid: Solid, max_hulls: int, max_vertices: int, enough: float) -> J
 def _rank(fits: list[FittedHull], enough: float) -> tuple[float, float]:
     """The fewest hulls that are good enough come first. Otherwise the worst bulge counts most."""
     worst = max(fit.bulge for fit in fits)
-    return len(fits) if worst <= enough else np.inf, worst**2 * sum(fit.mean for fit in fits)
+    return len(fits) if worst <= enough else np.inf, worst**2 * sum(fit.total for fit in fits)
 
 
 def _decompositions(whole: Cluster, max_hulls: int, enough: float) -> Steps[list[list[Cluster]]]:

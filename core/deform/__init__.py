@@ -7,8 +7,10 @@ from .cloth.garment import Garment
 from .cloth.layers import outer_layers
 from .cloth.self_contact import SelfContact
 from .deformer import Deformer, Springs
-from .faces import Faces, group_normals, smooth_groups, turned_normals
-from .influence import Brush, FALLOFFS, influences, mirror_plane_of
+from .faces import Faces
+from .falloff import FALLOFFS
+from .influence import Brush, influences, mirror_plane_of
+from .normals import group_normals, smooth_groups, turned_normals
 from .oscillator import oscillator_step, settling_time
 from .surface import Surface
 from .symmetry import SymmetryPlane, left_shares, symmetry_plane

@@ -19,8 +19,10 @@ from ..base import (
 )
 from ..mesh import Mesh, ray_frames, ray_hits
 from ..transforms import inverse, transform_points
-from .faces import Faces, group_normals
-from .influence import FALLOFFS, Brush, checked_falloff, closeness_of, influences, straight_distances
+from .faces import Faces
+from .falloff import FALLOFFS, checked_falloff, closeness_of
+from .influence import Brush, influences, straight_distances
+from .normals import group_normals
 from .oscillator import oscillator_step
 from .surface import Surface
 

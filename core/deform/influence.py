@@ -4,9 +4,10 @@
 2. Turn distances into weights by the falloff.
 3. With a mirror, do the same for the mirror image, and blend the two pulls.
 
-Departure: copies of a vertex along a seam get one weight, so that the seam stays closed."""
+Departure: copies of a vertex along a seam get one weight, so that the seam stays closed.
+"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -14,33 +15,10 @@ import numpy as np
 
 from ..base import TINY, Floats, Ints, checked_length, chunks, group_any
 from ..transforms import inverse, transform_points
+from .falloff import FALLOFFS, checked_falloff, closeness_of
 from .surface import Surface
 from .surface_distance import surface_distances
 from .symmetry import SymmetryPlane, symmetry_plane
-
-# From closeness, which is 1 at the centre and 0 at the radius, to weight.
-FALLOFFS: dict[str, Callable[[Floats], Floats]] = {
-    "SMOOTH": lambda t: t * t * (3 - 2 * t),
-    "SPHERE": lambda t: np.sqrt(t * (2 - t)),
-    "ROOT": np.sqrt,
-    "INVERSE_SQUARE": lambda t: t * (2 - t),
-    "SHARP": np.square,
-    "LINEAR": lambda t: t,
-    "CONSTANT": lambda t: (t > 0).astype(np.float64),
-}
-
-
-def checked_falloff(name: str) -> str:
-    if not isinstance(name, str) or name not in FALLOFFS:
-        raise ValueError(f"falloff must be one of {', '.join(FALLOFFS)}, not {name!r}")
-    return name
-
-
-def closeness_of(distances: Floats, radius: float) -> Floats:
-    if radius == 0:
-        return np.where(distances == 0, 1.0, 0.0)
-    return np.maximum(1 - distances / radius, 0.0)
-
 
 _COARSE = 1.15  # Triangles that reach this many radii from the centre are long for the radius.
 _MOST_PAIRS = 20_000_000  # Of carried and grabbed vertices; past this, the grabbed ones are sampled.

@@ -37,7 +37,7 @@ def oscillator_step(stiffness: float, damping: float, time: float) -> Step:
 
 
 def settling_time(stiffness: float, damping: float, fraction: float) -> float:
-    """About how long a spring let go from rest takes to stay within this fraction of where it began."""
+    """About how long a spring let go from rest takes to keep within this fraction of its first offset."""
     half, natural = damping / 2, math.sqrt(stiffness)
     slowest = half if half <= natural else stiffness / (half + math.sqrt(half * half - stiffness))
     return (2 - math.log(fraction)) / slowest if slowest else math.inf

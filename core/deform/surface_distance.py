@@ -19,7 +19,7 @@ _PROGRESS = 1 - 1e-5  # A smaller gain is not passed on.
 _BAND = 1.5  # Mean edges.
 
 
-def surface_distances(points: Floats, triangles: Ints, source: int, limit: float = np.inf) -> Floats:
+def surface_distances(points: Floats, triangles: Ints, source: int, limit: float) -> Floats:
     """From one vertex to all. It is infinite where there is no path, and may be so beyond `limit`.
 
     A loose edge can be given as a triangle with a vertex repeated.

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base import SEAM, Floats, Ints
+from .falloff import FALLOFFS
 
 _ASKED, _AMONG = 400, 4000  # Vertices that are mirrored, and those that their partners are sought in.
 _KEPT_AT_FIRST, _KEPT = 0.97, 0.7  # The share of the pairs that counts.
@@ -79,7 +80,7 @@ def symmetry_plane(points: Floats, beside: Sequence[Floats] = ()) -> SymmetryPla
 def left_shares(heights: Floats, width: float) -> Floats:
     """From 0 on the right to 1 on the left, smoothly within a band of this width round the plane."""
     across = np.clip(heights / width + 0.5, 0, 1) if width else (np.sign(heights) + 1) / 2
-    return across * across * (3 - 2 * across)
+    return FALLOFFS["SMOOTH"](across)
 
 
 def _is_balanced(points: Floats) -> bool:

@@ -2,7 +2,7 @@
 
 from .buried import buried_shares
 from .contacts.features import Features
-from .contacts.manifolds import Contacts, fewest, find_contacts
+from .contacts.manifolds import Contacts, reduce_contacts, find_contacts
 from .crossing_curve import crossing_curves
 from .depth_search import Effort, QUICK, find_depths, quick_depths
 from .duplicates import duplicates
@@ -24,4 +24,4 @@ from .swept.track_pairs import TrackPairs
 from .swept.tracks import Tracks
 from .turning.cast import TurnCast
 from .turning.descent import pairs_on_shared_rings
-from .turning.rings import axis_frame, in_frame
+from .turning.rings import axis_frame

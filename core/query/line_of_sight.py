@@ -39,12 +39,13 @@ def find_blockers(
         hits = []
         for part in chunks(len(mesh.triangles), 8 * CHUNK):
             triangles = vertices.take(mesh.triangles[part].T, axis=1)
-            close = (high >= triangles.min(axis=1).T).all(axis=1) & (low <= triangles.max(axis=1).T).all(
-                axis=1
-            )
-            if close.any():
-                meet = _ball_hits if radius > graze else _ray_hits
-                hits.append(meet(triangles[..., close], length, radius, graze))
+            is_close = ((high >= triangles.min(axis=1).T) & (low <= triangles.max(axis=1).T)).all(axis=1)
+            if (close := triangles[..., is_close]).size:
+                hits.append(
+                    _ball_hits(close, length, radius, graze)
+                    if radius > graze
+                    else _ray_hits(close, length, graze)
+                )
             yield Progress("Following the path", number / len(bodies))
         if (found := np.hstack([np.zeros((4, 0)), *hits])).size:
             distance, *point = found[:, found[0].argmin()]
@@ -67,7 +68,7 @@ def _on_path(distance: Floats) -> Floats:
     return np.array([distance, 0 * distance, 0 * distance])
 
 
-def _ray_hits(triangles: Floats, length: float, _radius: float, graze: float) -> Floats:
+def _ray_hits(triangles: Floats, length: float, graze: float) -> Floats:
     """A column for each hit: its distance, then its point. Both ends must be well off the face's plane."""
     hit, _, ahead = ray_hits(triangles, ray_frames(AXES[0]))
     passes = np.minimum(ahead, length - ahead) * np.abs(unit(area_vectors(triangles[..., hit]))[0]) > graze

@@ -2,7 +2,7 @@
 
 1. The mesh's box tree is descended against itself. Bodies that share a mesh share the work.
 2. Faces with a vertex in common are dropped, and so are those that a plane parts.
-3. The rest are crossed as in Möller (1997), with one of the two sunk by a little more than the rounding.
+3. The rest are crossed as in Möller (1997), with one of the two inset by a little more than the rounding.
    Faces that lie on each other then miss, and solids that overlap with their sides flush still cross.
 4. Crossings are joined into curves where they are neighbours on both sheets.
 """
@@ -59,11 +59,11 @@ class SelfCrossings(Batch):
 
 def resolution(placed: PlacedMeshes) -> Floats:
     """By body, in the world: no thinner overlap can be told from contact. Where it stands does not matter."""
-    return 2 * _sinking(placed.mesh_set, placed.mesh) * norm(placed.to_world[:, :3]).max(axis=0)
+    return 2 * _inset(placed.mesh_set, placed.mesh) * norm(placed.to_world[:, :3]).max(axis=0)
 
 
-def _sinking(mesh_set: MeshSet, mesh: Ints) -> Floats:
-    """How far a face of each mesh is sunk in step 3, in the mesh's own units."""
+def _inset(mesh_set: MeshSet, mesh: Ints) -> Floats:
+    """How far a face of each mesh is inset in step 3, in the mesh's own units."""
     return 2 * np.maximum(2 * SEAM * norm(mesh_set.half_size[mesh].T), rounding_in(mesh_set.frame[mesh]))
 
 
@@ -71,14 +71,14 @@ def find_self_crossings(placed: PlacedMeshes) -> Steps[SelfCrossings]:
     """Of every body. Raises ValueError for a mesh with over `MOST_CROSSINGS`."""
     mesh_set = placed.mesh_set
     meshes, mesh_of_body = np.unique(placed.mesh, return_inverse=True)
-    sunk_by, inward = _sinking(mesh_set, meshes), _Inward(mesh_set)
+    inset, inward = _inset(mesh_set, meshes), _InwardNormals(mesh_set)
     found, segments = [np.zeros((3, 0), dtype=np.intp)], [np.zeros((3, 2, 0))]
     counts = np.zeros(len(meshes), dtype=np.intp)
-    for close in _close_faces(mesh_set, meshes, sunk_by):
+    for close in _close_faces(mesh_set, meshes, inset):
         for part in chunks(close.shape[1], CHUNK):
-            mesh, *faces = near = _undivided(placed, close[:, part], sunk_by)
+            mesh, *faces = near = _straddling(placed, close[:, part], inset)
             if len(mesh):
-                crossed, ends = _cross(inward, np.array(faces), sunk_by[mesh])
+                crossed, ends = _cross(inward, np.array(faces), inset[mesh])
                 found.append(near[:, crossed])
                 segments.append(ends)
                 counts += np.bincount(mesh[crossed], minlength=len(meshes))
@@ -131,17 +131,17 @@ def _corners(mesh_set: MeshSet, face: Ints) -> Floats:
     return np.ascontiguousarray(mesh_set.vertices.take(mesh_set.faces.take(face, axis=0), axis=0).T)
 
 
-def _undivided(placed: PlacedMeshes, close: Ints, sunk_by: Floats) -> Ints:
+def _straddling(placed: PlacedMeshes, close: Ints, inset: Floats) -> Ints:
     """The pairs of the user's faces in which each reaches the other's plane, and does not lie in it."""
     close = close.compress(placed.is_of(REAL, close[1:]).all(axis=0), axis=1)
     for ours, theirs in (1, 2), (2, 1):
         height = heights(_corners(placed.mesh_set, close[ours]), _corners(placed.mesh_set, close[theirs]))
-        reach = sunk_by.take(close[0])
+        reach = inset.take(close[0])
         close = close.compress((plane_gap(height) <= reach) & (np.abs(height).max(axis=0) > reach), axis=1)
     return close
 
 
-class _Inward:
+class _InwardNormals:
     """Each vertex's way into its shell. A mesh's are worked out when first needed, which is seldom."""
 
     def __init__(self, mesh_set: MeshSet) -> None:
@@ -162,18 +162,18 @@ class _Inward:
         return self._directions.take(mesh_set.faces.take(face, axis=0), axis=0).T
 
 
-def _cross(inward: _Inward, faces: Ints, sunk_by: Floats) -> tuple[Ints, Floats]:
-    """The pairs that cross with either face sunk, and their segments: the true ones, where there are such."""
+def _cross(inward: _InwardNormals, faces: Ints, inset: Floats) -> tuple[Ints, Floats]:
+    """The pairs that cross with either face inset, and their segments: the true ones, if those exist."""
     first, second = (_corners(inward.mesh_set, face) for face in faces)
-    sunk = [
-        corners + sunk_by * inward.at_corners(face)
+    moved = [
+        corners + inset * inward.at_corners(face)
         for corners, face in zip((first, second), faces, strict=True)
     ]
-    ends, counts = np.zeros((3, 2, len(sunk_by))), np.zeros(len(sunk_by), dtype=bool)
-    for pair in (first, sunk[1]), (sunk[0], second):
+    ends, is_crossed = np.zeros((3, 2, len(inset))), np.zeros(len(inset), dtype=bool)
+    for pair in (first, moved[1]), (moved[0], second):
         crossed, segments = crossings(*pair)
-        ends[..., crossed], counts[crossed] = segments, True
-    kept = np.flatnonzero(counts)
+        ends[..., crossed], is_crossed[crossed] = segments, True
+    kept = np.flatnonzero(is_crossed)
     crossed, segments = crossings(first[..., kept], second[..., kept])
     ends[..., kept[crossed]] = segments
     return kept, ends[..., kept]

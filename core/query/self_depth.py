@@ -41,7 +41,7 @@ from .self_crossings import SelfCrossings, resolution
 _SEEDS, _CLIMBERS = 12, 2  # For each curve.
 _ROUNDS, _TRIALS = 14, 4
 _CLEAR_OF_FACES = 4  # Times the resolution: a ray from the curve has left the faces that cross there.
-_NARROW = 1.8  # A space is, if it is this many balls long. A cube's diagonal is less.
+_NARROW = 1.8  # A space is narrow if it is this many ball widths long. A cube's diagonal is less.
 _WAYS_OUT = 48
 _GROWTH = 1.3  # From one look at two sheets to the next, further from the curve.
 _WINDOW, _NEIGHBOURS = 32, 3  # Of the curves next in line, a curve may be joined to the nearest few.
@@ -94,7 +94,7 @@ def measure_self_crossings(
     seeds = _seeds(placed, crossed)
     is_solid = placed.bounds_inside(seeds.body, seeds.faces).all(axis=0)
     balls = yield from _balls(placed, seeds.keep(is_solid))
-    largest = yield from _climbed(placed, balls.keep(group_ranks(balls.curve, balls.radius) < _CLIMBERS))
+    largest = yield from _grown(placed, balls.keep(group_ranks(balls.curve, balls.radius) < _CLIMBERS))
     deepen(largest.curve, largest.centre, largest.touch - largest.centre)
     deepen(
         largest.curve, *(yield from _sunk_lengths(placed, largest, _curve_normals(crossed)[:, largest.curve]))
@@ -102,7 +102,7 @@ def measure_self_crossings(
     sheets = seeds.keep(~is_solid)
     least = np.maximum(deepest.length[sheets.curve], tolerance[sheets.body])
     deepen(sheets.curve, *(yield from _sheet_gaps(placed, sheets, least)))
-    return deepest, (yield from _overlaps(placed, balls, count))
+    return deepest, (yield from _first_curves_of_overlaps(placed, balls, count))
 
 
 def _seeds(placed: PlacedMeshes, crossed: SelfCrossings) -> _Seeds:
@@ -127,6 +127,11 @@ def _first_hits(hits: Hits, beyond: Floats, sign: int) -> Ints:
     return np.append(past, -1)[group_argmax(hits.ray[past], -sign * hits.ahead[past], len(beyond))]
 
 
+def _first_distances(hits: Hits, beyond: Floats, sign: int) -> Floats:
+    """How far along each ray that hit is, or 0."""
+    return np.append(hits.ahead, 0)[_first_hits(hits, beyond, sign)]
+
+
 def _balls(placed: PlacedMeshes, seeds: _Seeds) -> Steps[_Balls]:
     """Behind both faces the winding number is 2 more than in front of both. One of those is the overlap."""
     inward = -unit(seeds.normals.sum(axis=1))
@@ -137,15 +142,14 @@ def _balls(placed: PlacedMeshes, seeds: _Seeds) -> Steps[_Balls]:
         group_sums(hits.ray, hits.facing * (hits.ahead > sign * clear[hits.ray]), len(seeds))
         for sign in (1, -1)
     )
-    ahead = np.append(hits.ahead, 0)
-    chord = np.where(behind > 1, ahead[_first_hits(hits, clear, 1)], ahead[_first_hits(hits, clear, -1)])
+    chord = np.where(behind > 1, _first_distances(hits, clear, 1), _first_distances(hits, clear, -1))
     kept = (behind - in_front == 2) & (chord != 0)
     seeds, centre = seeds.keep(kept), (seeds.points + inward * chord / 2)[:, kept]
     found = yield from nearest(placed, seeds.body, centre, placed.solid[seeds.body], np.abs(chord[kept]))
     return _Balls(seeds.body, seeds.curve, centre, found.points)
 
 
-def _climbed(placed: PlacedMeshes, balls: _Balls) -> Steps[_Balls]:
+def _grown(placed: PlacedMeshes, balls: _Balls) -> Steps[_Balls]:
     """A step stays within the ball, so it cannot leave the overlap."""
     around = spread_directions(_TRIALS * _ROUNDS).reshape(3, _TRIALS, _ROUNDS)
     share, blocked = np.full(len(balls), 0.9), np.zeros((2, 3, len(balls)))
@@ -160,9 +164,8 @@ def _climbed(placed: PlacedMeshes, balls: _Balls) -> Steps[_Balls]:
         points = (some.centre[:, None] + ways * share[going] * some.radius).reshape(3, -1)
         body = np.tile(some.body, ways.shape[1])
         radius = np.tile(some.radius, ways.shape[1])
-        to_beat = radius * (
-            np.arange(len(body)) >= len(some)
-        )  # The first is measured, to learn what stops it.
+        # The first way is always measured, to learn what stops it.
+        to_beat = radius * (np.arange(len(body)) >= len(some))
         found = yield from nearest(placed, body, points, placed.solid[body], 2 * radius, to_beat)
         found.distance[np.isinf(found.distance)] = 0
         best = found.distance.reshape(-1, len(some)).argmax(axis=0) * len(some) + np.arange(len(some))
@@ -190,7 +193,7 @@ def _curve_normals(crossed: SelfCrossings) -> Floats:
 def _sunk_lengths(placed: PlacedMeshes, balls: _Balls, axes: Floats) -> Steps[tuple[Floats, Floats]]:
     """The middle and half of the overlap's chord through each ball, cut to the depth of its deeper end."""
     hits = yield from _solid_hits(placed, balls.body, balls.centre, axes, both_ways=True)
-    ends = np.append(hits.ahead, 0)[[_first_hits(hits, np.zeros(len(balls)), way) for way in (-1, 1)]]
+    ends = np.array([_first_distances(hits, np.zeros(len(balls)), way) for way in (-1, 1)])
     length = ends[1] - ends[0]
     narrow = np.flatnonzero(length > _NARROW * 2 * balls.radius)
     way, side, ball = (
@@ -199,11 +202,10 @@ def _sunk_lengths(placed: PlacedMeshes, balls: _Balls, axes: Floats) -> Steps[tu
     origins = balls.centre[:, ball] + axes[:, ball] * 0.99 * ends[side, ball]
     hits = yield from _solid_hits(placed, balls.body[ball], origins, spread_directions(_WAYS_OUT)[:, way])
     hits = hits.keep(np.lexsort((-hits.ahead, hits.ray)))
-    beyond = (
-        np.cumsum(hits.facing) - hits.facing
-    )  # The winding number past each hit, once its ray's is taken off.
+    # The winding number past each hit, plus a constant for each ray.
+    beyond = np.cumsum(hits.facing) - hits.facing
     hits = hits.keep(beyond <= beyond[np.searchsorted(hits.ray, hits.ray)])
-    way_out = np.append(hits.ahead, 0)[_first_hits(hits, np.zeros(len(ball)), 1)]
+    way_out = _first_distances(hits, np.zeros(len(ball)), 1)
     depth = np.zeros(len(balls))
     depth[narrow] = np.minimum(length[narrow], way_out.reshape(_WAYS_OUT, 2, -1).min(axis=0).max(axis=0))
     return balls.centre + axes * ends.mean(axis=0), axes * depth / 2
@@ -249,7 +251,7 @@ def _sheet_gaps(placed: PlacedMeshes, seeds: _Seeds, least: Floats) -> Steps[tup
     return middle[:, narrower], across * widest[narrower] / 2
 
 
-def _overlaps(placed: PlacedMeshes, balls: _Balls, count: int) -> Steps[Ints]:
+def _first_curves_of_overlaps(placed: PlacedMeshes, balls: _Balls, count: int) -> Steps[Ints]:
     """Two curves bound the same overlap if no face lies between a ball of one and a ball of the other."""
     curves, first, sizes = np.unique(balls.curve, return_index=True, return_counts=True)
     members = first + np.arange(_SEEDS)[:, None] % np.maximum(sizes, 1)

@@ -18,6 +18,11 @@ from .traversal import swept_candidate_faces
 
 _BEAM = 48
 
+# Shares of a pair's tolerance.
+_DRIFT = 0.05  # Faces that pass each other may come to overlap by this much, or by what they began with.
+_FLAT = 0.1  # Two faces that together span no more along an axis lie flat on each other.
+_SLACK = 1e-3  # For rounding: a gap, or a change in one, that counts as none.
+
 
 class Impacts(NamedTuple):
     time: Floats  # As a share of the motion. Infinite if the way is clear.
@@ -45,9 +50,9 @@ def shape_cast(
     pairs = MeshPairs(overlap_test.placed, met.bodies, met.tolerance).pushed(start[:, met.pose])
     until = np.ones(len(pairs))
     first = np.zeros((3, count), dtype=np.intp)
-    # The beam finds an early impact cheaply, and that bounds the full search.
+    margin = CORNER * PUSH_SKIN * met.tolerance
+    # A beam search finds an early impact cheaply, and that bounds the full search.
     for beam in _BEAM, 0:
-        margin = CORNER * PUSH_SKIN * met.tolerance
         for batch in swept_candidate_faces(
             pairs.placed, pairs.bodies, motion[:, met.pose], until, margin, beam
         ):
@@ -55,14 +60,13 @@ def shape_cast(
             if counts:
                 batch = batch[:, counts(met.blocking(batch))]
             for part in chunks(batch.shape[1], 2048):
-                near = met.blocking(batch[:, part])
+                faces = batch[:, part]
+                near = met.blocking(faces)
                 still, moving = overlap_test.triangles(near, start[:, near.pose])
                 time, normal = _impacts(still, moving, motion[:, near.pose], near.tolerance, clings)
                 best = scatter_min(impacts.time, near.pose, time)
-                impacts.normal[:, near.pose[best]], first[:, near.pose[best]] = (
-                    normal[:, best],
-                    batch[:, part][:, best],
-                )
+                pose = near.pose[best]
+                impacts.normal[:, pose], first[:, pose] = normal[:, best], faces[:, best]
                 yield
             np.minimum(until, impacts.time[met.pose] - 1e-12, out=until)
     hit = np.flatnonzero(np.isfinite(impacts.time))
@@ -77,20 +81,20 @@ def _impacts(
     axes, (low, high) = separating_axes(still, moving)
     lean = -unit(motion) if clings else unit(area_vectors(still))
     # Each axis is turned to point at the moving triangle, which then starts `gap` away along it.
-    side = np.where(low + high + 1e-3 * tolerance * dot(axes, lean[:, None]) < 0, -1.0, 1.0)
+    side = np.where(low + high + _SLACK * tolerance * dot(axes, lean[:, None]) < 0, -1.0, 1.0)
     gap, far_gap = np.where(side > 0, low, -high), np.where(side > 0, high, -low)
     closing = -side * dot(axes, motion[:, None])
     usable: Bools = axes.any(axis=0)
-    deepest_allowed = np.minimum(gap, -0.05 * tolerance) - 1e-4 * tolerance
+    deepest_allowed = np.minimum(gap, -_DRIFT * tolerance) - _SLACK / 10 * tolerance
     passes = usable & (gap >= -GRAZE * tolerance) & (gap - closing >= deepest_allowed)
     # Sheets that meet flat have no depth to show, so there any real approach counts.
-    passes &= (far_gap - gap > 0.1 * tolerance) | (gap - closing >= np.minimum(gap, 0) - 1e-3 * tolerance)
+    passes &= (far_gap - gap > _FLAT * tolerance) | (gap - closing >= np.minimum(gap, 0) - _SLACK * tolerance)
 
     closes = usable & (closing > TINY)
     pace = 1 / np.maximum(np.abs(closing), 1e-100)
     enter = np.where(closes, gap * pace, np.where(gap > 1e-9 * tolerance, np.inf, -np.inf))
     leave = np.where(
-        usable, np.where(closes, far_gap + 2e-3 * tolerance, 1e-9 * tolerance - gap) * pace, np.inf
+        usable, np.where(closes, far_gap + 2 * _SLACK * tolerance, 1e-9 * tolerance - gap) * pace, np.inf
     )
     last, each = np.where(usable, gap, -np.inf).argmax(axis=0), np.arange(len(tolerance))
     time = enter.max(axis=0)

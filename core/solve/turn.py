@@ -18,7 +18,7 @@ from ..base import (
     finish,
     reporting,
 )
-from ..query import TurnCast, axis_frame, in_frame, pairs_on_shared_rings
+from ..query import TurnCast, axis_frame, pairs_on_shared_rings
 from ..world import Body, MeshPairs, PairRule, Pairs, index_by_name
 from .movers import Movers
 
@@ -84,7 +84,7 @@ def free_turn_job(
     frame = axis_frame(checked_vector(origin, "origin"), checked_direction(axis, "axis"))
     clearance = checked_length(clearance, "clearance")
     movers = yield from Movers.of(bodies, np.where(moving, 0, -1), tolerance, wanted)
-    world, placed = movers.world, in_frame(movers.home, frame)
+    world, placed = movers.world, movers.home.moved(np.broadcast_to(frame[:3], (len(bodies), 3, 4)))
     rooms = tuple(world.names[movers.closed_rooms])
     margin = world.most_tolerance(movers.asked) + world.margins[0] + clearance / 2
     found = yield from reporting(

@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...base import OF_DIAGONAL, SEAM, TINY, Floats, Ints, Job, Progress, Steps, norm, reporting
+from ...base import OF_DIAGONAL, ROUNDING, SEAM, TINY, Floats, Ints, Job, Progress, Steps, norm, reporting
 from ...mesh import weld
+from .cloth_mesh import ClothMesh
 from .contacts import ClothContacts
 from .exits import Tactic, find_exits, outward_sides
 from .field import Constraints, smooth_move
-from .garment import ClothMesh, Garment
+from .garment import Garment
 from .nearby import best_in_cells, closeness_to, weights_round
 from .obstacles import Obstacles
 from .survey import Survey
@@ -88,7 +89,7 @@ class Attempt:
             radius = min(self.falloff, max(_NARROWING * radius, wanted))
             if self.cautious and not turn:
                 self.limit = wanted / 2
-            yield from reporting(self._loosen(contacts, radius, is_first=not turn), progress)
+            yield from reporting(self._free_vertices(contacts, radius, is_first=not turn), progress)
             move = yield from reporting(self._move(obstacles, contacts, radius), progress)
             # Half steps settle cloth that is thrown from one wall of a slot to the other.
             offsets = self.offsets + move * (0.5 if fell_back else 1.0)
@@ -108,7 +109,7 @@ class Attempt:
 
     def _aim_for(self, gap: float) -> None:
         tolerance = OF_DIAGONAL * self.size
-        rounding = 4 * float(np.finfo(np.float32).eps) * float(np.abs(self.points).max())
+        rounding = 2 * ROUNDING * float(np.abs(self.points).max())
         self.gap = max(gap, tolerance / 4, rounding)
         self.aim = self.gap + max(self.settings.spare * self.gap, 2 * tolerance, rounding)
 
@@ -127,7 +128,7 @@ class Attempt:
         corners = self.survey.cloth_mesh.faces[:, (yield from self.survey.cloth_faces(contacts))]
         return contacts.keep(~self.given_up[corners % len(self.given_up)].any(axis=0))
 
-    def _loosen(self, contacts: ClothContacts, radius: float, is_first: bool) -> Steps[None]:
+    def _free_vertices(self, contacts: ClothContacts, radius: float, is_first: bool) -> Steps[None]:
         """Free the vertices round the clipping, and later those that turn out to hold it back."""
         faulty = contacts.keep(contacts.height < self.gap)
         face, weights = yield from self.survey.anchors(
@@ -146,7 +147,7 @@ class Attempt:
         face[clips] = yield from self.survey.cloth_faces(contacts.keep(clips))
         sides[clips] = outward_sides(cloth_mesh, contacts.keep(clips), face[clips])
 
-        # A move this wide cannot tell close contacts apart, so the worst speaks for those that face its way.
+        # A move this wide cannot tell close contacts apart, so the worst stands for those that face its way.
         facing = np.vstack([contacts.outward, -contacts.outward]).argmax(axis=0)
         chosen = best_in_cells(contacts.points, radius / 4, -contacts.height, facing)
         held = chosen[clips[chosen]]

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base import Batch, Bools, Floats, Ints, Steps, chunks, group_any, group_sums, norm, unit
-from ...mesh import closest_pairs, components, crossings, heights, plane_gap
+from ...mesh import closest_pairs, components, crossings
 from ...world import REAL
-from .nearby import boxes_of
+from .nearby import boxes_of, gap_by_planes
 from .obstacles import Obstacles
 
-_FAR_SHORT = 0.7  # Of the gap.
+_FAR_SHORT = 0.7  # Of the gap. A face with a corner nearer than this is moved by that corner first.
 
 
 @dataclass(frozen=True)
@@ -31,23 +31,23 @@ class ClothContacts(Batch):
 
 
 def find_cloth_contacts(
-    obstacles: Obstacles, points: Floats, faces: Ints, awake: Ints, gap: float, reach: float
+    obstacles: Obstacles, points: Floats, faces: Ints, active: Ints, gap: float, reach: float
 ) -> Steps[ClothContacts]:
-    """For the `awake` ones of the (corner, m) faces: all within `gap`, and vertices within `reach`."""
-    vertices, first = np.unique(faces[:, awake].ravel(), return_index=True)
+    """For the `active` ones of the (corner, m) faces: all within `gap`, and vertices within `reach`."""
+    vertices, first = np.unique(faces[:, active].ravel(), return_index=True)
     at_vertices, vertex = yield from _at_points(
-        obstacles, awake[first % len(awake)], points[:, vertices], reach
+        obstacles, active[first % len(active)], points[:, vertices], reach
     )
     heights_of = np.full(points.shape[1], np.inf)
     # Whether a surface holds a vertex is not known until the crossings are.
     height = np.where(at_vertices.is_surface, np.maximum(at_vertices.height, 0), at_vertices.height)
     np.minimum.at(heights_of, vertices[vertex], height)
-    corners = heights_of[faces[:, awake]]
+    corners = heights_of[faces[:, active]]
 
     # A face is dealt with through its corners while they are all held, and its gap while one is far short.
     tried = corners.max(axis=0) >= 0
     margin = np.where(corners.min(axis=0) > _FAR_SHORT * gap, gap, 0.0)
-    crossed, close = yield from _between_faces(obstacles, points, faces, awake[tried], margin[tried], gap)
+    crossed, close = yield from _between_faces(obstacles, points, faces, active[tried], margin[tried], gap)
     cut, group, count = np.unique(crossed.face, return_inverse=True, return_counts=True)
     # Where a bump comes through a large face, its top is about in the middle of the crossings.
     middles = group_sums(group, crossed.points, len(cut)) / count
@@ -55,7 +55,7 @@ def find_cloth_contacts(
     return ClothContacts.joined([at_vertices, in_faces, crossed, close.keep(~np.isin(close.face, cut))])
 
 
-def strays_released(contacts: ClothContacts, welded: Ints, count: int) -> ClothContacts:
+def uncrossed_released(contacts: ClothContacts, welded: Ints, count: int) -> ClothContacts:
     """To be behind a surface is clipping only for cloth that goes through it. `welded` join the contacts."""
     clipping = np.flatnonzero(contacts.height <= 0)
     ends = welded[:, clipping]
@@ -76,16 +76,15 @@ def _at_points(
 
 
 def _between_faces(
-    obstacles: Obstacles, points: Floats, faces: Ints, awake: Ints, margin: Floats, gap: float
+    obstacles: Obstacles, points: Floats, faces: Ints, active: Ints, margin: Floats, gap: float
 ) -> Steps[tuple[ClothContacts, ClothContacts]]:
     """Where faces cross, and the closest points of those that come within their margin."""
-    triangles = points.take(faces[:, awake], axis=1)
+    triangles = points.take(faces[:, active], axis=1)
     centre, half = boxes_of(triangles)
     parts = [np.zeros((2, 0), dtype=np.intp)]
     for found in obstacles.faces.overlaps(centre, half + margin):
         ours, theirs = triangles.take(found[0], axis=2), obstacles.triangles.take(found[1], axis=2)
-        apart = np.maximum(plane_gap(heights(ours, theirs)), plane_gap(heights(theirs, ours)))
-        parts.append(found[:, apart <= margin[found[0]]])
+        parts.append(found[:, gap_by_planes(ours, theirs) <= margin[found[0]]])
         yield
     pairs = np.hstack(parts)
     crossed, close = [], []
@@ -95,7 +94,7 @@ def _between_faces(
         met, ends = crossings(ours, theirs)
         length = np.maximum(norm(ends[:, 1] - ends[:, 0]), 1e-9 * gap)
         crossed.append(
-            _on_faces(awake[face[met]], ends.mean(axis=1), 0 * length, obstacles.normals(other[met]), length)
+            _on_faces(active[face[met]], ends.mean(axis=1), 0 * length, obstacles.normals(other[met]), length)
         )
 
         kept = np.flatnonzero((margin[face] > 0) & obstacles.placed.is_of(REAL, obstacles.face[other]))
@@ -105,7 +104,7 @@ def _between_faces(
         near = np.flatnonzero(distance < gap)
         distance, away = distance[near], unit(on_ours - on_theirs)[:, near]
         away = np.where(distance > 1e-4 * gap, away, obstacles.normals(other[near]))
-        close.append(_on_faces(awake[face[near]], on_ours[:, near], distance, away, 0 * distance))
+        close.append(_on_faces(active[face[near]], on_ours[:, near], distance, away, 0 * distance))
         yield
     return ClothContacts.joined(crossed), ClothContacts.joined(close)
 

@@ -2,7 +2,7 @@
 
 1. What a moment lacks is added in full to the frames on both sides of it, and fades out toward the next
    knots, which were solved before and stay as they are. With no knot near, it fades over the whole fade.
-2. Where that is too abrupt, the frames further out are drawn after it.
+2. Where that is too abrupt, the frames further out change too, to limit the speed.
 3. Each knot becomes a shape, unless a share of another shape will do.
 
 Knots are at whole frames because exporters sample there, and so lose nothing.
@@ -19,7 +19,7 @@ import numpy as np
 
 from ...base import TINY, Bools, Floats, Steps
 
-_SETTLINGS = 50
+_MOST_PASSES = 50
 
 
 class Corrective(NamedTuple):
@@ -74,7 +74,7 @@ class Correction:
             share = np.interp(frame, [start, first, last, end], [0, 1, 1, 0])
             self._knots[frame] = (shape + share * offsets).astype(np.float32) if share else shape
             self._longest = max(self._longest, float(_lengths(self._knots[frame]).max()))
-        return self._draw_after(first, -1, min(frames)), self._draw_after(last, 1, max(frames))
+        return self._limit_speed(first, -1, min(frames)), self._limit_speed(last, 1, max(frames))
 
     def take_back(self, shares: Mapping[int, Floats]) -> tuple[int, int]:
         """Remove these shares of each vertex's offset, by frame, and as much round them as a fade needs.
@@ -87,10 +87,10 @@ class Correction:
             for frame in frames
         }
         steps = [*pairwise(frames), *pairwise(reversed(frames))]
-        for _ in range(_SETTLINGS):  # Each lowers the longest offset, and with it the speed.
+        for _ in range(_MOST_PASSES):  # Each lowers the longest offset, and with it the speed.
             self._longest, settled = max(float(_lengths(each).max()) for each in shapes.values()), True
             for leader, follower in steps:
-                held, is_fast = self._held(shapes[leader], shapes[follower])
+                held, is_fast = self._clamped(shapes[leader], shapes[follower])
                 is_fast &= (_lengths(shapes[follower]) >= _lengths(shapes[leader]))[:, None]
                 if is_fast.any():
                     shapes[follower], settled = np.where(is_fast, held, shapes[follower]), False
@@ -99,18 +99,18 @@ class Correction:
         self._knots = shapes
         return frames[0], frames[-1]
 
-    def _held(self, leader: Floats, follower: Floats) -> tuple[Floats, Bools]:
+    def _clamped(self, leader: Floats, follower: Floats) -> tuple[Floats, Bools]:
         """The follower's offsets, kept within a frame's speed of the leader's, and (n, 1) which were not."""
         most, lengths = self._longest / self._fade, _lengths(follower - leader)[:, None]
         is_fast = lengths > 1.001 * most
         slowed = leader + (follower - leader) * (most / np.where(is_fast, lengths, 1))
         return np.where(is_fast, slowed, follower), is_fast
 
-    def _draw_after(self, frame: int, step: int, until: int) -> int:
+    def _limit_speed(self, frame: int, step: int, until: int) -> int:
         """Limit the speed from this frame on, at least `until` that one. Returns where that ends."""
         while self._low <= frame + step <= self._high:
             leader = self.at(frame)
-            held, is_fast = self._held(leader, self.at(frame + step))
+            held, is_fast = self._clamped(leader, self.at(frame + step))
             if is_fast.any():
                 if self._low <= frame + 2 * step <= self._high:
                     self._knots[frame + 2 * step] = self.at(frame + 2 * step)
@@ -127,20 +127,20 @@ class Correction:
         for frame in sorted(frames, key=lambda frame: -float(np.square(self._knots[frame]).sum())):
             shape = self._knots[frame]
             if shape.any():
-                if not (likeness := next(_likenesses(shape, found, error), None)):
+                if not (match := next(_matches(shape, found, error), None)):
                     found.append(Corrective(frame, shape, dict.fromkeys(frames, 0.0)))
-                corrective, weight = likeness or (found[-1], 1.0)
+                corrective, weight = match or (found[-1], 1.0)
                 corrective.weights[frame] = weight
             yield
         found.sort(key=lambda each: each.frame)
-        return [each._replace(weights=_corners(each.weights)) for each in found]
+        return [each._replace(weights=_without_level_keys(each.weights)) for each in found]
 
 
 def _lengths(offsets: Floats) -> Floats:
     return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
 
 
-def _likenesses(shape: Floats, others: list[Corrective], error: float) -> Iterator[tuple[Corrective, float]]:
+def _matches(shape: Floats, others: list[Corrective], error: float) -> Iterator[tuple[Corrective, float]]:
     for other in others:
         share = float(np.vdot(shape, other.offsets)) / max(float(np.vdot(other.offsets, other.offsets)), TINY)
         for weight in 1.0, share:
@@ -148,7 +148,7 @@ def _likenesses(shape: Floats, others: list[Corrective], error: float) -> Iterat
                 yield other, weight
 
 
-def _corners(weights: dict[int, float]) -> dict[int, float]:
+def _without_level_keys(weights: dict[int, float]) -> dict[int, float]:
     """Without the frames that say nothing, as they lie in a level stretch."""
     values = list(weights.values())
     around = zip(weights.items(), [values[0], *values], [*values[1:], values[-1]], strict=False)

@@ -8,13 +8,14 @@ import numpy as np
 from ...base import Floats, Job, Steps, checked_length, reporting
 from ...world import Body
 from .attempt import Attempt, EaseSettings
+from .cloth_mesh import ClothMesh
 from .exits import Tactic
-from .garment import ClothMesh, Garment
+from .garment import Garment
 from .obstacles import PREPARING, Obstacles
 from .self_contact import SelfContact
 from .thin_solids import with_single_walls
 
-_BARELY = 0.15  # Of the gap.
+_BARELY = 0.15  # Of the gap: what some plans clear first.
 _SPARE, _SPARE_IN_MOTION = 0.15, 0.5  # Of the gap. What is spare at one moment also serves those round it.
 
 
@@ -49,7 +50,7 @@ def ease_further(
     """The same for a moment of an animation, when the garment has the (n, 3) offsets of `earlier` moments.
 
     The result is what to add to those. It also parts the faces that they have made cross.
-    `briefly` leaves out the tactics that are tried when the first one fails.
+    If the first tactic fails, `briefly` goes straight to the last, cautious one.
     """
     contact = SelfContact(garment.offset_by(-earlier))
     start = yield from reporting(contact.parted(np.zeros_like(earlier.T), earlier.T), PREPARING)

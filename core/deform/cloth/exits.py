@@ -10,8 +10,8 @@ from enum import Enum, auto
 import numpy as np
 
 from ...base import TINY, Floats, Ints, Steps, dot, group_argmax, group_sums, norm, spread_directions, unit
+from .cloth_mesh import ClothMesh
 from .contacts import ClothContacts
-from .garment import ClothMesh
 from .obstacles import Obstacles
 
 _CLEAR_VOTE = 0.1
@@ -35,8 +35,10 @@ def outward_sides(cloth_mesh: ClothMesh, contacts: ClothContacts, face: Ints) ->
     patch, normals = cloth_mesh.patches(face)[face], cloth_mesh.normals[:, face]
 
     def mean(values: Floats, weight: Floats) -> Floats:
-        total, turnout = (group_sums(patch, each, len(cloth_mesh.area)) for each in (values * weight, weight))
-        return total[..., patch] / np.maximum(turnout[patch], TINY)
+        total, total_weight = (
+            group_sums(patch, each, len(cloth_mesh.area)) for each in (values * weight, weight)
+        )
+        return total[..., patch] / np.maximum(total_weight[patch], TINY)
 
     vote = mean(dot(normals, contacts.outward), contacts.crossing + 1e-9 * cloth_mesh.size)
     middles, area = cloth_mesh.triangles[..., face].mean(axis=1), cloth_mesh.area[face]
@@ -70,13 +72,13 @@ def find_exits(
         ease[2:] = 0
     # A point on the obstacle's surface starts just under it, or it would be free at once.
     start = (contacts.points - direction * gap / 8 * (distance == 0))[:, asked]
-    direction[:, asked], distance[asked] = yield from _cheapest(
+    direction[:, asked], distance[asked] = yield from _cheapest_exits(
         obstacles, start, ways, ease, distance[asked] + gap / 2, limit
     )
     return direction, distance
 
 
-def _cheapest(
+def _cheapest_exits(
     obstacles: Obstacles, start: Floats, ways: Floats, ease: Floats, least: Floats, limit: float
 ) -> Steps[tuple[Floats, Floats]]:
     """Try each point's (3, ways, n) at a growing cost, of which a way's length is its share `ease`."""

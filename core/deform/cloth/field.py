@@ -16,7 +16,7 @@ from ...base import Floats, Ints, Steps, dot, group_sums, norm
 from .nearby import points_within
 
 _ITERATIONS = 80
-_GIVE = 0.01  # Constraints that contradict each other, as in a crease, settle halfway.
+_COMPLIANCE = 0.01  # Constraints that contradict each other, as in a crease, settle halfway.
 
 
 class Constraints(NamedTuple):
@@ -46,10 +46,10 @@ def smooth_move(points: Floats, freedom: Floats, constraints: Constraints, radiu
         return (moves.take(slot, axis=1) * vectors).sum(axis=(0, 1))
 
     # A step of one over each row's absolute sum cannot overshoot.
-    step = 1 / (gains(np.ones(len(constraints.amount)), norm(vectors)[None]) + _GIVE)
+    step = 1 / (gains(np.ones(len(constraints.amount)), norm(vectors)[None]) + _COMPLIANCE)
     strength = ahead = np.zeros(len(step))
     for turn in range(_ITERATIONS):
-        lack = constraints.amount - gains(ahead, vectors) - _GIVE * ahead
+        lack = constraints.amount - gains(ahead, vectors) - _COMPLIANCE * ahead
         previous, strength = strength, np.maximum(ahead + step * lack, 0)
         ahead = strength + turn / (turn + 3) * (strength - previous)
         yield

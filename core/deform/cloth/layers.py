@@ -13,7 +13,8 @@ from ...base import OF_DIAGONAL, Floats, Ints, Job, Steps, group_sums, norm, rep
 from ...mesh import area_vectors
 from ...query import inside
 from ...world import GUESSED, REAL, Body, World
-from .garment import ClothMesh, Garment
+from .cloth_mesh import ClothMesh
+from .garment import Garment
 from .obstacles import PREPARING, Obstacles
 from .sides import voters
 

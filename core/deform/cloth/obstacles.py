@@ -25,7 +25,7 @@ from ...base import (
 from ...mesh import area_vectors, edge_ends, edge_keys
 from ...query import inside, nearest
 from ...world import REAL, Body, BoxIndex, PlacedMeshes, World
-from .garment import ClothMesh
+from .cloth_mesh import ClothMesh
 from .nearby import boxes_of
 from .sides import votes
 
@@ -59,13 +59,13 @@ class Obstacles:
     surface_reach: float
 
     @classmethod
-    def of(cls, bodies: Sequence[Body], garment: ClothMesh) -> Job["Obstacles"]:
+    def of(cls, bodies: Sequence[Body], cloth_mesh: ClothMesh) -> Job["Obstacles"]:
         world = yield from World.of(bodies)
         placed, _ = yield from world.as_meshes(OF_DIAGONAL * world.diagonal)
-        return (yield from reporting(cls._indexed(placed, world, garment), PREPARING))
+        return (yield from reporting(cls._indexed(placed, world, cloth_mesh), PREPARING))
 
     @classmethod
-    def _indexed(cls, placed: PlacedMeshes, world: World, garment: ClothMesh) -> Steps["Obstacles"]:
+    def _indexed(cls, placed: PlacedMeshes, world: World, cloth_mesh: ClothMesh) -> Steps["Obstacles"]:
         boxes = yield from BoxIndex.of(world.centre, world.half)
         face, body = placed.faces_of(np.arange(len(world)))
         triangles = placed.triangles(body, face)
@@ -73,9 +73,9 @@ class Obstacles:
         faces = yield from BoxIndex.of(*boxes_of(triangles))
         sheet = _sheets(placed, body, face)
         on_boundary = _touch_a_boundary(placed, np.unique(face[~placed.bounds_inside(body, face)]))
-        sides, reach = np.ones(sheet.max() + 1), _SURFACE_REACH * garment.size
+        sides, reach = np.ones(sheet.max() + 1), _SURFACE_REACH * cloth_mesh.size
         unsided = cls(placed, boxes, body, face, triangles, faces, sheet, on_boundary, sides, reach)
-        return replace(unsided, sides=(yield from unsided._choose_sides(garment)))
+        return replace(unsided, sides=(yield from unsided._choose_sides(cloth_mesh)))
 
     def in_front_of(self, body: int) -> "Obstacles":
         """The same, with the garment to end in front of this body's surfaces."""
@@ -109,6 +109,7 @@ class Obstacles:
         return DistanceSamples.joined([solids, surfaces])
 
     def hold(self, points: Floats) -> Steps[Bools]:
+        """Which points are inside a solid or behind a surface."""
         point, _, held = yield from self._in_solids(points, 0.0)
         by_surface, offset, normal, sheet, squarely = yield from self._by_surfaces(points, 0.0)
         behind = squarely & (dot(offset, normal) * self.sides[sheet] < 0)
@@ -144,13 +145,13 @@ class Obstacles:
         squarely = ~self.on_boundary[face] | (np.abs(dot(unit(offset), normal)) > 0.999)
         return point, offset, normal, _sheets(placed, body, face), squarely
 
-    def _choose_sides(self, garment: ClothMesh) -> Steps[Floats]:
+    def _choose_sides(self, cloth_mesh: ClothMesh) -> Steps[Floats]:
         point, offset, normal, sheet, squarely = yield from self._by_surfaces(
-            garment.triangles.mean(axis=1), 0.0
+            cloth_mesh.triangles.mean(axis=1), 0.0
         )
         point, sheet = point[squarely], sheet[squarely]
         offset, normal = offset[:, squarely], normal[:, squarely]
-        weight, height = (yield from votes(garment, point, offset, normal, sheet)), dot(offset, normal)
+        weight, height = (yield from votes(cloth_mesh, point, offset, normal, sheet)), dot(offset, normal)
         ahead, behind = (
             group_sums(sheet, weight * side, len(self.sides)) for side in (height > 0, height < 0)
         )

@@ -11,10 +11,10 @@ Departure: only where the move ends is tested, not its path.
 import numpy as np
 
 from ...base import OF_DIAGONAL, SEAM, Bools, Floats, Ints, Steps, dot, group_any, group_sums, norm, unit
-from ...mesh import closest_pairs, crossings, heights, plane_gap, weld
+from ...mesh import closest_pairs, crossings, weld
 from ...world import BoxIndex
 from .garment import Garment
-from .nearby import boxes_of, weights_round
+from .nearby import boxes_of, gap_by_planes, weights_round
 
 _SEARCHES, _PROJECTIONS = 8, 24
 _ROOM, _MOST_ROOM = 0.5, 2e-3  # Left between two faces: of what they had, and of the garment's size.
@@ -130,5 +130,4 @@ def _may_be_within(first: Floats, second: Floats, reach: float) -> Bools:
     """By each one's plane, and for faces of one sheet by the line between their middles."""
     along = unit(first.mean(axis=1) - second.mean(axis=1))[:, None]
     beside = dot(first, along).min(axis=0) - dot(second, along).max(axis=0)
-    over = np.maximum(plane_gap(heights(first, second)), plane_gap(heights(second, first)))
-    return np.maximum(beside, over) <= reach
+    return np.maximum(beside, gap_by_planes(first, second)) <= reach

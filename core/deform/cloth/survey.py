@@ -1,11 +1,12 @@
-"""Looking at the garment as it is displayed, round after round, at the cost of what moved."""
+"""The displayed garment's contacts, round after round, sought only where it moved or lacked the gap."""
 
 import numpy as np
 
 from ...base import SEAM, Floats, Ints, Steps
 from ...mesh import weld
-from .contacts import ClothContacts, find_cloth_contacts, strays_released
-from .garment import Anchors, ClothMesh, Garment, corner_weights
+from .cloth_mesh import Anchors, ClothMesh, corner_weights
+from .contacts import ClothContacts, find_cloth_contacts, uncrossed_released
+from .garment import Garment
 from .obstacles import Obstacles
 from .sides import beyond_a_layer
 
@@ -26,17 +27,17 @@ class Survey:
         before, faces_before = self.shown, self.faces
         self.shown, self.faces = mesh.vertices.T.copy(), mesh.triangles.T.copy()
         yield
-        stirred = np.ones(self.shown.shape[1], dtype=bool)
+        is_changed = np.ones(self.shown.shape[1], dtype=bool)
         if before.shape != self.shown.shape or not np.array_equal(faces_before, self.faces):
             self._bound = self.shown
             if before.size:  # A modifier has made another mesh of it, as Decimate does.
                 moved = self.garment.offset_by(offsets.T)
                 self.cloth_mesh = yield from ClothMesh.of(moved.images, moved.triangles)
         elif self._last and self._last[0] is obstacles and self._last[1] == gap:
-            stirred = (before != self.shown).any(axis=0)
-            stirred[self._faulty] = True
-        awake = np.flatnonzero(stirred[self.faces].any(axis=0))
-        contacts = yield from find_cloth_contacts(obstacles, self.shown, self.faces, awake, gap, reach)
+            is_changed = (before != self.shown).any(axis=0)
+            is_changed[self._faulty] = True
+        active = np.flatnonzero(is_changed[self.faces].any(axis=0))
+        contacts = yield from find_cloth_contacts(obstacles, self.shown, self.faces, active, gap, reach)
         if (is_behind := contacts.is_surface & (contacts.height < 0)).any():
             behind = contacts.keep(is_behind)
             is_sleeve = np.zeros(len(contacts), dtype=bool)
@@ -45,12 +46,12 @@ class Survey:
             )
             contacts = contacts.released(is_sleeve)
             welded = weld(self.shown.T, SEAM * self.cloth_mesh.size)[self.faces[:, contacts.face]]
-            contacts = strays_released(contacts, welded, self.shown.shape[1])
+            contacts = uncrossed_released(contacts, welded, self.shown.shape[1])
         self._faulty, self._last = self.faces[:, contacts.face[contacts.height < gap]], (obstacles, gap)
         return contacts
 
     def anchors(self, contacts: ClothContacts) -> Steps[Anchors]:
-        """Where on the cloth mesh each contact hangs. For a modifier's vertices, at the nearest place."""
+        """Each contact's place on the cloth mesh. For a modifier's vertices, it is the nearest one."""
         corners = self.faces[:, contacts.face]
         weights = corner_weights(self.shown[:, corners], contacts.points)
         return (yield from self.cloth_mesh.anchors((self._bound[:, corners] * weights).sum(axis=1)))

@@ -11,7 +11,7 @@ import numpy as np
 from ...base import Bools, Floats, Ints, Steps, dot, group_argmax, group_sums, norm
 from ...mesh import Mesh, area_vectors, components
 from ...world import Body
-from .garment import ClothMesh
+from .cloth_mesh import ClothMesh
 from .obstacles import Obstacles
 from .sides import voters, votes
 
@@ -20,7 +20,9 @@ _WALL = 0.15  # The least share of its shell's area that a wall has.
 _SQUARELY = 0.9  # The cosine below which cloth is beside a wall's hem, not over the wall.
 
 
-def with_single_walls(bodies: Sequence[Body], obstacles: Obstacles, garment: ClothMesh) -> Steps[list[Body]]:
+def with_single_walls(
+    bodies: Sequence[Body], obstacles: Obstacles, cloth_mesh: ClothMesh
+) -> Steps[list[Body]]:
     """The bodies without their thin shells, then one that has a wall of each. Empty if there are none."""
     corners = obstacles.triangles - obstacles.triangles.mean(axis=(1, 2), keepdims=True)
     first, areas, sheet = corners[:, 0], area_vectors(corners), obstacles.sheet
@@ -36,7 +38,7 @@ def with_single_walls(bodies: Sequence[Body], obstacles: Obstacles, garment: Clo
     shells = yield from ClothMesh.of(rows[None], triangles)
     wall = _walls(shells, thickness[thin])
     is_wall = group_sums(wall, shells.area, len(thin))[wall] > _WALL * area[sheet[thin]]
-    cloth = yield from _cloth_over(shells, garment, wall, is_wall)
+    cloth = yield from _cloth_over(shells, cloth_mesh, wall, is_wall)
     favoured = group_argmax(sheet[thin], np.where(is_wall, cloth[wall], -np.inf), len(area))[sheet[thin]]
     has_wall = (favoured >= 0) & is_wall[favoured]
     if not has_wall.any():
@@ -69,12 +71,14 @@ def _walls(shells: ClothMesh, thickness: Floats) -> Ints:
     return components(len(thickness), first[gentle], second[gentle])
 
 
-def _cloth_over(shells: ClothMesh, garment: ClothMesh, wall: Ints, is_wall: Bools) -> Steps[Floats]:
+def _cloth_over(shells: ClothMesh, cloth_mesh: ClothMesh, wall: Ints, is_wall: Bools) -> Steps[Floats]:
     """For each wall, the votes of the cloth that is nearest to it."""
-    sample = voters(np.full(len(garment.area), len(garment.area)))
-    points = garment.triangles[..., sample].mean(axis=1)
-    face, weights = yield from shells.anchors(points, reach=0.1 * garment.size)
+    sample = voters(np.full(len(cloth_mesh.area), len(cloth_mesh.area)))
+    points = cloth_mesh.triangles[..., sample].mean(axis=1)
+    face, weights = yield from shells.anchors(points, reach=0.1 * cloth_mesh.size)
     offset, normal = points - shells.points_at(face, weights), shells.normals[:, face]
     counted = (face >= 0) & is_wall[face] & (np.abs(dot(offset, normal)) >= _SQUARELY * norm(offset))
     sample, face, offset, normal = sample[counted], face[counted], offset[:, counted], normal[:, counted]
-    return group_sums(wall[face], (yield from votes(garment, sample, offset, normal, wall[face])), len(wall))
+    return group_sums(
+        wall[face], (yield from votes(cloth_mesh, sample, offset, normal, wall[face])), len(wall)
+    )

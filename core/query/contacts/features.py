@@ -2,7 +2,7 @@
 
 Each belongs to one of its faces, so that a pair of faces leads to few tests and none is made twice (Curtis,
 Tamstorf and Manocha, "Fast collision detection for deformable models using representative-triangles", 2008).
-What is flat, or hollow on a solid, never touches first, and belongs to no face.
+What is flat, or concave on a solid, never touches first, and belongs to no face.
 """
 
 import numpy as np
@@ -94,13 +94,13 @@ class Features:
 
 def _edges(points: Floats, corners: Ints, is_solid: Bools, sides: Ints) -> tuple[Ints, Ints, Bools]:
     """Each edge once, the side of a face that stands for it, and whether it can touch anything."""
-    tail, head, wing = (np.roll(corners, -by, axis=0).ravel()[sides] for by in range(3))
+    tail, head, apex = (np.roll(corners, -by, axis=0).ravel()[sides] for by in range(3))
     keys = edge_keys(tail, head)
     order = np.argsort(keys, kind="stable")
     first = np.flatnonzero(np.diff(keys[order], prepend=-1))
     count = np.diff(first, append=len(order))
     one, other = order[first], order[first + (count > 1)]
-    edges, face = np.array([tail[one], head[one], wing[one], wing[other]]), sides[one] % len(is_solid)
+    edges, face = np.array([tail[one], head[one], apex[one], apex[other]]), sides[one] % len(is_solid)
     start, end, near, far = points.take(edges, axis=1).swapaxes(0, 1)
     across = far - start - unit(end - start) * dot(far - start, unit(end - start))
     fold = dot(unit(area_vectors(np.stack([start, end, near], axis=1))), unit(across))

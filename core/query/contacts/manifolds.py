@@ -14,6 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import (
+    FLUSH,
     Batch,
     Bools,
     Floats,
@@ -27,17 +28,16 @@ from ...base import (
     take_last,
     unit,
 )
-from ...mesh import area_vectors, edges
+from ...mesh import AXES, area_vectors, edges
 from ...world import REAL, MeshPairs
 from ..point import inside, nearest
 from ..traversal import candidate_faces
 from .features import Features
 
-_MOST = 10  # Contacts for a pair.
-_CROWD = 12_000  # Pairs of faces for one pair of bodies. They grow with the fourth power of the reach.
+_MOST_CONTACTS = 10  # For a pair.
+_MOST_FACE_PAIRS = 12_000  # For one pair of bodies. They grow with the fourth power of the reach.
 _LEAN = 0.3  # The sine by which a neighbour may be nearer. The step may turn it back.
 _ASIDE = 1.5  # Times its gap: how far beside a face or an edge a point may be. The step may bring it over.
-_FLUSH = 0.1  # Of the tolerance.
 _PARALLEL = 1e-4  # The sine under which two edges do not cross.
 
 
@@ -56,26 +56,31 @@ class _Limits(Batch):
 
     reach: Floats
     depth: Floats
-    way: Floats
+    last_normal: Floats
     tolerance: Floats
 
 
 def find_contacts(
-    features: Features, pairs: MeshPairs, reach: Floats, least_reach: Floats, depth: Floats, way: Floats
+    features: Features,
+    pairs: MeshPairs,
+    reach: Floats,
+    least_reach: Floats,
+    depth: Floats,
+    last_normal: Floats,
 ) -> Steps[Contacts]:
     """Within each pair's `reach`. Where too many faces are, that is lowered in place, as far as the least.
 
-    One step ago, no pair overlapped by more than its `depth`, and its deepest contact had the normal `way`,
-    (3, pairs), or zero.
+    One step ago, no pair overlapped by more than its `depth`. `last_normal`, (3, pairs), is that of its
+    deepest contact then, or zero.
     """
     are_sheets = ~pairs.placed.solid[pairs.bodies].any(axis=0)
-    way = np.where(are_sheets & ~way.any(axis=0), np.eye(3)[:, 2:], way)
-    limits, counts = _Limits(reach, depth, way, pairs.tolerance), np.zeros(len(pairs))
+    last_normal = np.where(are_sheets & ~last_normal.any(axis=0), AXES[2], last_normal)
+    limits, counts = _Limits(reach, depth, last_normal, pairs.tolerance), np.zeros(len(pairs))
     parts = [Contacts(np.zeros(0, np.intp), np.zeros((3, 0)), np.zeros((3, 0)), np.zeros(0), np.zeros(0))]
     for found in candidate_faces(pairs.placed, pairs.bodies, reach) if len(pairs) else ():
         counts += np.bincount(found[0], minlength=len(pairs))
-        reach[:] = np.where(counts > _CROWD, np.maximum(reach * 0.6, least_reach), reach)
-        counts = np.where(counts > _CROWD, _CROWD / 2, counts)
+        reach[:] = np.where(counts > _MOST_FACE_PAIRS, np.maximum(reach * 0.6, least_reach), reach)
+        counts = np.where(counts > _MOST_FACE_PAIRS, _MOST_FACE_PAIRS / 2, counts)
         found = found.compress(pairs.placed.is_of(REAL, found[1:]).all(axis=0), axis=1)
         pair, bodies = found[0], pairs.bodies.take(found[0], axis=1)
         yield from features.add(bodies.ravel())
@@ -91,12 +96,12 @@ def find_contacts(
     contacts = Contacts.joined(parts)
     is_sure = contacts.gap_before > -depth[contacts.pair]
     doubted = np.flatnonzero(~is_sure & (contacts.gap < -pairs.tolerance[contacts.pair] / 2))
-    doubted = doubted[group_ranks(contacts.pair[doubted], contacts.gap[doubted]) < _MOST]
+    doubted = doubted[group_ranks(contacts.pair[doubted], contacts.gap[doubted]) < _MOST_CONTACTS]
     overlaps = yield from _true_overlaps(pairs, contacts.keep(doubted))
-    return _one_way_out(Contacts.joined([contacts.keep(is_sure), overlaps]), len(pairs))
+    return _without_opposed(Contacts.joined([contacts.keep(is_sure), overlaps]), len(pairs))
 
 
-def _one_way_out(contacts: Contacts, count: int) -> Contacts:
+def _without_opposed(contacts: Contacts, count: int) -> Contacts:
     """A thin plate that is half through a sheet could leave by either side. It goes back as it came."""
     through = np.flatnonzero(contacts.gap < 0)
     pair, normal = contacts.pair[through], contacts.normal[:, through]
@@ -120,15 +125,15 @@ def _true_overlaps(pairs: MeshPairs, doubted: Contacts) -> Steps[Contacts]:
     return doubted.keep(least[least >= 0])
 
 
-def fewest(contacts: Contacts, stride: Floats, size: Floats) -> Contacts:
-    """Contact reduction: each pair's deepest, and then those that a step could most break in spite of those.
+def reduce_contacts(contacts: Contacts, stride: Floats, size: Floats) -> Contacts:
+    """Each pair's deepest, and then those that a step could most break in spite of those.
 
     Each pair may move by its `stride` in a step, and its smaller body has this `size`.
     """
     pair, count = contacts.pair, len(stride)
     excess, kept = -contacts.gap, [np.zeros(0, np.intp)]
     left = np.arange(len(pair))
-    for turn in range(_MOST):
+    for turn in range(_MOST_CONTACTS):
         best = group_argmax(pair[left], excess, count)
         kept.append(left[best[best >= 0]])
         chosen = left[best[pair[left]]]
@@ -158,7 +163,7 @@ def _on_faces(
     lean = dot(unit(spokes), normal[:, None])
     side = np.where(features.is_solid[face], 1, _side(gap_before, lean, sign * normal, limits.keep(pair)))
     found = Contacts(pair, point - normal * gap / 2, normal * (sign * side), gap * side, gap_before * side)
-    return _those_that_count(found, beside, lean * side, limits)
+    return _locally_closest(found, beside, lean * side, limits)
 
 
 def _across_edges(features: Features, pair: Ints, first: Ints, second: Ints, limits: _Limits) -> Contacts:
@@ -180,13 +185,13 @@ def _across_edges(features: Features, pair: Ints, first: Ints, second: Ints, lim
     p, p_end, q, q_end = (features.before.take(each, axis=1) for each in ends)
     normal_before = unit(cross(p_end - p, q_end - q))
     gap_before = dot(q - p, normal_before) * np.sign(dot(normal_before, normal))
-    lean = np.vstack([-_wings(features, first, normal), _wings(features, second, normal)])
+    lean = np.vstack([-_face_slopes(features, first, normal), _face_slopes(features, second, normal)])
     side = _side(gap_before, lean, normal, limits.keep(pair))
     found = Contacts(pair, point + normal * gap / 2, normal * side, gap * side, gap_before * side)
-    return _those_that_count(found, beside, lean * side, limits)
+    return _locally_closest(found, beside, lean * side, limits)
 
 
-def _wings(features: Features, edge: Ints, normal: Floats) -> Floats:
+def _face_slopes(features: Features, edge: Ints, normal: Floats) -> Floats:
     """The sines, (2, n), by which an edge's faces rise along a normal of the edge."""
     points = features.points.take(features.edges.take(edge, axis=1), axis=1)
     along, spokes = unit(points[:, 1:2] - points[:, :1]), points[:, 2:] - points[:, :1]
@@ -196,15 +201,15 @@ def _wings(features: Features, edge: Ints, normal: Floats) -> Floats:
 def _is_near(gap: Floats, beside: Floats, limits: _Limits, pair: Ints) -> Bools:
     reach, tolerance = limits.reach.take(pair), limits.tolerance.take(pair)
     aside = np.minimum(_ASIDE * np.maximum(gap - tolerance, 0), reach)
-    return (np.abs(gap) <= reach) & (beside <= _FLUSH * tolerance + aside)
+    return (np.abs(gap) <= reach) & (beside <= FLUSH * tolerance + aside)
 
 
 def _side(gap_before: Floats, lean: Floats, normal: Floats, limits: _Limits) -> Floats:
     """1 or -1. A sharp feature leans to its side. A blunt one is on the side where it, or its pair, was."""
-    is_blunt, as_before = np.abs(lean).max(axis=0) < _LEAN, dot(normal, limits.way)
+    is_blunt, as_before = np.abs(lean).max(axis=0) < _LEAN, dot(normal, limits.last_normal)
     are_telling = [is_blunt & (np.abs(gap_before) > limits.depth), is_blunt & (np.abs(as_before) > 0.7)]
     return np.where(np.select(are_telling, [gap_before, as_before], lean.sum(axis=0)) < 0, -1.0, 1.0)
 
 
-def _those_that_count(found: Contacts, beside: Floats, lean: Floats, limits: _Limits) -> Contacts:
+def _locally_closest(found: Contacts, beside: Floats, lean: Floats, limits: _Limits) -> Contacts:
     return found.keep(_is_near(found.gap, beside, limits, found.pair) & (lean.min(axis=0) > -_LEAN))

@@ -4,7 +4,7 @@
 2. The pairs of faces that the turn may bring together are listed, earliest first (`descent.py`).
 3. Each gets the exact angles at which it touches (`triangles.py`), and the first outside a joint is the stop.
    The turning solids are shrunk a little, as in a shape cast, so that flush faces can slide.
-4. The joints are watched as far as that. One that parts is an obstacle like any other from there on.
+4. The joints are watched as far as that (`worsening.py`). One that parts is an obstacle from there on.
 
 With a gap, the faces are stopped at that distance first. A pair that starts nearer may get no nearer, and
 keeps the whole gap wherever it comes close anew.
@@ -40,15 +40,14 @@ from ..offset_surface import corner_offsets
 from ..point import nearest
 from .descent import Skips, turning_faces
 from .facets import Facets
-from .gentle import GentleNodes
-from .joints import JointPoints, JointZones, find_joints, first_worse
+from .joints import JointPoints, JointZones, find_joints
 from .rings import (
     FULL_TURN,
     STEEP,
     Hit,
-    are_gentle,
-    leads,
+    are_tangential,
     moment,
+    normal_speeds,
     radius,
     ring_boxes,
     ring_overlap,
@@ -56,7 +55,9 @@ from .rings import (
     turned,
 )
 from .sliding import SlidingRings
+from .tangential import TangentialNodes
 from .triangles import approaches, meetings
+from .worsening import first_worse
 
 _OF_WIDTH = 0.2  # Faces graze by no more of their size, or those finer than the tolerance would all pass.
 _SLACK = 1e-3  # Of the tolerance: a corner that lands this near an edge of a face has hit it.
@@ -64,7 +65,7 @@ _SKIN_REACH = 8  # In tolerances: how far before their shrunken copies the real 
 
 
 @dataclass(frozen=True)
-class _Near(Batch):
+class _NearFaces(Batch):
     """Pairs of faces, a still one and a turning one."""
 
     pair: Ints
@@ -85,7 +86,7 @@ class TurnCast:
     sliding: SlidingRings
     joints: JointZones
     watched: JointPoints
-    gentle: GentleNodes
+    tangential: TangentialNodes
     offsets: Floats  # (axis, corner, faces of the bodies that are shrunk)
     offset_start: Ints  # Per body, less its first face.
     heights: Floats  # (2, bodies): the lowest and highest of those bodies. NaN for the others.
@@ -97,7 +98,7 @@ class TurnCast:
         close = np.flatnonzero(pairs.box_overlap() > -(gap + FACE_REACH * pairs.tolerance))
         facets = yield from Facets.of(placed, pairs.bodies[:, close])
         joints, watched = yield from find_joints(pairs, close, facets)
-        gentle = yield from GentleNodes.of(placed, pairs.bodies[:, joints.pair])
+        tangential = yield from TangentialNodes.of(placed, pairs.bodies[:, joints.pair])
 
         start_gap = np.full(len(pairs), np.inf)
         if len(asked := close[gap[close] > 0]):
@@ -105,7 +106,7 @@ class TurnCast:
             now = (yield from find_gaps(pairs.keep(asked), limit)).length
             give = NO_CLASH * pairs.tolerance[asked] + facets.largest[pairs.bodies[:, asked]].sum(axis=0)
             start_gap[asked] = np.where(now <= limit, now - give, np.inf)
-        gap[_are_more_floor(pairs, np.isfinite(start_gap))] = 0
+        gap[_continue_a_floor(pairs, np.isfinite(start_gap))] = 0
         sliding = yield from SlidingRings.of(pairs, gap, np.flatnonzero(np.isfinite(start_gap) & (gap > 0)))
 
         # A surface cannot be shrunk, so whatever it meets is.
@@ -118,7 +119,7 @@ class TurnCast:
             starts_of(placed.face_count(shrunk)) - placed.mesh_set.face_starts[placed.mesh[shrunk]]
         )
         offsets, heights = offsets.astype(np.float32), _heights(placed, shrunk)
-        return cls(pairs, gap, start_gap, sliding, joints, watched, gentle, offsets, start, heights)
+        return cls(pairs, gap, start_gap, sliding, joints, watched, tangential, offsets, start, heights)
 
     def first_hit(self, way: int) -> Steps[Hit]:
         """Turning one `way`: 1 is right-handed, and -1 the other."""
@@ -136,9 +137,9 @@ class TurnCast:
         is_stuck = hit.pair >= 0 and hit.angle * radius(hit.point) < NO_CLASH * pairs.tolerance[hit.pair]
         return hit._replace(angle=0.0) if is_stuck else hit
 
-    def _near(
+    def _near_faces(
         self, which: Ints, way: int, gap: Floats, until: Floats, skips: Skips | None
-    ) -> Iterator[_Near]:
+    ) -> Iterator[_NearFaces]:
         """The faces that may meet first. Of a solid, those are the ones that face the other along a ring."""
         pairs, placed = self.pairs, self.pairs.placed
         thickness = (placed.mesh_set.chords[placed.mesh].T * placed.scale).min(axis=0)
@@ -150,17 +151,19 @@ class TurnCast:
         for found, since in turning_faces(placed, bodies, way, gap[which], skin[which], until, skipped):
             pair, faces = which[found[0]], found[1:]
             bodies, triangles = pairs.bodies[:, pair], np.array(pairs.triangles(pair, faces))
-            near = _Near(
+            near = _NearFaces(
                 pair, faces, since, triangles, placed.bounds_inside(bodies, faces), pairs.tolerance[pair]
             )
-            lead = np.array([-way * leads(triangles[0]), way * leads(triangles[1])]).max(axis=1)
-            faces_it = (lead > GAP_ACCURACY * near.tolerance) | ~near.is_solid
+            speed = np.array([-way * normal_speeds(triangles[0]), way * normal_speeds(triangles[1])]).max(
+                axis=1
+            )
+            faces_it = (speed > GAP_ACCURACY * near.tolerance) | ~near.is_solid
             yield near.keep((faces_it & placed.is_of(REAL | placed.solid[bodies], faces)).all(axis=0))
 
     def _touch(self, which: Ints, way: int, hit: Hit, parted: Floats) -> Steps[Hit]:
         """The first contact of these pairs outside their joints, or head on in one that has `parted`."""
         until, first = np.array([hit.angle]), None
-        for near in self._near(which, way, np.zeros(len(self.pairs)), until, self._only_rub):
+        for near in self._near_faces(which, way, np.zeros(len(self.pairs)), until, self._only_rub):
             yield
             near = near.keep(self._may_stop(near))
             if not len(near):
@@ -191,10 +194,10 @@ class TurnCast:
 
     def _only_rub(self, pair: Ints, nodes: Ints, shared: Floats) -> Bools:
         held = self.joints.holding(pair, shared)[1]
-        is_gentle = self.gentle.has(self.pairs.bodies[:, pair[held]], nodes[:, held]).any(axis=0)
-        return group_any(held[is_gentle], len(pair))
+        is_tangential = self.tangential.has(self.pairs.bodies[:, pair[held]], nodes[:, held]).any(axis=0)
+        return group_any(held[is_tangential], len(pair))
 
-    def _may_stop(self, near: _Near) -> Bools:
+    def _may_stop(self, near: _NearFaces) -> Bools:
         """Not the faces that only graze, nor those that can only rub within a joint."""
         boxes = np.array([ring_boxes(each) for each in near.triangles])
         most = GRAZE * near.tolerance
@@ -203,15 +206,15 @@ class TurnCast:
         for side in 0, 1:
             whole = self.heights[:, self.pairs.bodies[1 - side, near.pair]]
             grazes[1] |= _graze(boxes[side, :, 1], whole, whole[1] - whole[0], most)
-        is_gentle = are_gentle(near.triangles[0]) | are_gentle(near.triangles[1])
+        is_tangential = are_tangential(near.triangles[0]) | are_tangential(near.triangles[1])
         in_joint = group_any(self.joints.holding(near.pair, shared_rings(boxes[0], boxes[1]))[1], len(near))
-        return ~grazes.any(axis=0) & ~(in_joint & is_gentle)
+        return ~grazes.any(axis=0) & ~(in_joint & is_tangential)
 
     def _approach(self, gap: Floats, way: int, hit: Hit, anew: bool) -> Steps[Hit]:
         """Where a pair that has a gap first comes within it. With `anew`, only a separate place counts."""
         until = np.array([hit.angle])
         skips = (lambda pair, _nodes, boxes: self.sliding.hold(pair, boxes)) if anew else None
-        for near in self._near(np.flatnonzero(gap), way, gap, until, skips):
+        for near in self._near_faces(np.flatnonzero(gap), way, gap, until, skips):
             yield
             boxes = (ring_boxes(each) for each in near.triangles)
             near = near.keep(np.hypot(*np.minimum(ring_overlap(*boxes), 0)) < gap[near.pair])
@@ -231,7 +234,7 @@ class TurnCast:
                 hit = Hit(float(angle[best]), int(near.pair[best]), points[..., best].mean(axis=0))
         return hit
 
-    def _are_closing(self, near: _Near, way: int, angle: Floats, points: Floats) -> Steps[Bools]:
+    def _are_closing(self, near: _NearFaces, way: int, angle: Floats, points: Floats) -> Steps[Bools]:
         """Which pairs of points draw together, and are each the nearest of its body to the other."""
         placed, between = self.pairs.placed, points[0] - points[1]
         closing = way * moment(points[1], unit(between)) / np.maximum(radius(points[1]), near.tolerance)
@@ -256,7 +259,7 @@ def _heights(placed: PlacedMeshes, bodies: Ints) -> Floats:
     return heights
 
 
-def _are_more_floor(pairs: MeshPairs, starts_near: Bools) -> Bools:
+def _continue_a_floor(pairs: MeshPairs, starts_near: Bools) -> Bools:
     """Pairs no closer along the axis than what the turning body starts near, as the next tile of a floor."""
     if not starts_near.any():
         return starts_near
@@ -275,7 +278,7 @@ def _graze(first: Floats, second: Floats, size: Floats, most: Floats) -> Bools:
     return ring_overlap(first, second) < np.minimum(_OF_WIDTH * size, most) - _SLACK * most
 
 
-def _is_head_on(met: _Near, way: int, angle: Floats, point: Floats) -> Bools:
+def _is_head_on(met: _NearFaces, way: int, angle: Floats, point: Floats) -> Bools:
     still, moving = (unit(area_vectors(each)) for each in met.triangles)
-    lead = way * np.array([-moment(point, still), moment(point, turned(moving, way * angle))])
-    return (np.where(met.is_solid, lead, np.abs(lead)) > STEEP * radius(point)).all(axis=0)
+    speed = way * np.array([-moment(point, still), moment(point, turned(moving, way * angle))])
+    return (np.where(met.is_solid, speed, np.abs(speed)) > STEEP * radius(point)).all(axis=0)

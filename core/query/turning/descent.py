@@ -1,7 +1,7 @@
 """The pairs of faces that a turn may bring together, earliest first.
 
 Two trees are descended together, as in `traversal.py`. Each box is bounded by a sector: a range of radii, of
-heights and of bearings. A turn only shifts the bearings, so two sectors give the least angle at which their
+heights and of azimuths. A turn only shifts the azimuths, so two sectors give the least angle at which their
 boxes can meet, with nothing to subdivide in time. The pairs with the least angles are opened first.
 """
 
@@ -21,8 +21,8 @@ Skips = Callable[[Ints, Ints, Floats], Bools]
 
 class _Sectors(NamedTuple):
     rings: Floats
-    bearing: Floats
-    spread: Floats  # Either side of the bearing.
+    azimuth: Floats
+    spread: Floats  # Either side of the azimuth.
     size: Floats
 
 
@@ -60,7 +60,7 @@ def turning_faces(
     gap: Floats,
     skin: Floats,
     until: Floats,
-    skips: Skips | None = None,
+    skips: Skips | None,
 ) -> Iterator[tuple[Ints, Floats]]:
     """Batches of (pair, still face, moving face) that may come within `gap`, and angles before that.
 
@@ -76,7 +76,7 @@ def turning_faces(
         still = _sectors(placed, bodies[0].take(pair), front[1], 0.0)
         moving = _sectors(placed, bodies[1].take(pair), front[2], gap.take(pair))
         across, along = ring_overlap(still.rings, moving.rings)
-        ahead, spread = way * (still.bearing - moving.bearing) % FULL_TURN, still.spread + moving.spread
+        ahead, spread = way * (still.azimuth - moving.azimuth) % FULL_TURN, still.spread + moving.spread
         angle = np.where(ahead + spread >= FULL_TURN, 0, np.maximum(ahead - spread, 0))
         is_leaf = tree.family.take(front[1:3]) < 0
         front[3] = is_leaf[0] | ~is_leaf[1] & (moving.size - 3 * gap.take(pair) > still.size)

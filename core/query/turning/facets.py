@@ -57,7 +57,7 @@ class Facets:
             parts.append(sagitta)
         return cls(start, np.concatenate(parts), largest)
 
-    def bearings(self, pairs: MeshPairs) -> Steps[tuple[Floats, Floats]]:
+    def rubbing(self, pairs: MeshPairs) -> Steps[tuple[Floats, Floats]]:
         """For each pair, the ring box of the facets that could rub, and how deep they could reach."""
         placed, count = pairs.placed, len(pairs)
         box, deepest = np.full((2, 2, count), np.inf), np.zeros((2, count))
@@ -86,10 +86,10 @@ def _sagittas(triangles: Floats) -> Floats:
     """Negative for a face that is no part of a round surface."""
     normal = unit(area_vectors(triangles))
     normal[2] = 0
-    lead, reach = moment(triangles, normal[:, None]), radius(triangles)
-    low, high, noise = lead.min(axis=0), lead.max(axis=0), LEVEL * reach.max(axis=0)
+    speed, reach = moment(triangles, normal[:, None]), radius(triangles)
+    low, high, noise = speed.min(axis=0), speed.max(axis=0), LEVEL * reach.max(axis=0)
     touches = np.maximum(low, -high) <= _OFF_CENTRE * (high - low) + noise
-    is_gentle = (np.abs(lead) <= STEEP * reach + noise).all(axis=0)
+    is_tangential = (np.abs(speed) <= STEEP * reach + noise).all(axis=0)
     sagitta = (reach * radius(normal) - np.abs(dot(triangles, normal[:, None]))).max(axis=0)
     is_level = radius(normal) < LEVEL
-    return np.where(touches & is_gentle, np.maximum(sagitta, 0) * ~is_level, -1.0)
+    return np.where(touches & is_tangential, np.maximum(sagitta, 0) * ~is_level, -1.0)

@@ -5,17 +5,15 @@ they share rings, and a box of radii and heights bounds a thing throughout a tur
 (low or high, radius or height, n). Along a ring, any dot product is a sinusoid of the angle.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ...base import TINY, Bools, Floats, dot, inverted, unit
-from ...mesh import area_vectors, edges
-from ...world import PlacedMeshes
+from ...base import TINY, Bools, Floats, dot, unit
+from ...mesh import area_vectors, edges, ray_frames
 
 FULL_TURN = 2 * np.pi
-LEVEL = 1e-3  # The sine of a slope that is none.
+LEVEL = 1e-3  # The sine of a slope that counts as level.
 STEEP = 0.27  # A face that meets its rings at a greater sine is met head on. A 12-gon's sides are just under.
 
 
@@ -29,17 +27,10 @@ class Hit(NamedTuple):
 
 def axis_frame(origin: Floats, axis: Floats) -> Floats:
     """The rigid 4x4 matrix from the world to a frame whose Z is this unit axis."""
-    x = unit(np.cross(axis, np.eye(3)[np.abs(axis).argmin()]))
     frame = np.eye(4)
-    frame[:3, :3] = x, np.cross(axis, x), axis
+    frame[:3, :3] = ray_frames(axis[:, None])[..., 0].T
     frame[:3, 3] = -frame[:3, :3] @ origin
     return frame
-
-
-def in_frame(placed: PlacedMeshes, frame: Floats) -> PlacedMeshes:
-    to_world = np.einsum("ij,jkn->ikn", frame[:3, :3], placed.to_world)
-    to_world[:, 3] += frame[:3, 3:]
-    return replace(placed, to_world=to_world, to_local=inverted(to_world)[0])
 
 
 def turned(points: Floats, angle: Floats) -> Floats:
@@ -57,14 +48,14 @@ def moment(points: Floats, directions: Floats) -> Floats:
     return points[0] * directions[1] - points[1] * directions[0]
 
 
-def leads(triangles: Floats) -> Floats:
+def normal_speeds(triangles: Floats) -> Floats:
     """How fast each corner goes out along its face's normal, (corner, n)."""
     return moment(triangles, unit(area_vectors(triangles))[:, None])
 
 
-def are_gentle(triangles: Floats) -> Bools:
+def are_tangential(triangles: Floats) -> Bools:
     """The faces that lie along their rings at every corner, so that they can rub but not meet head on."""
-    return (np.abs(leads(triangles)) <= STEEP * radius(triangles)).all(axis=0)
+    return (np.abs(normal_speeds(triangles)) <= STEEP * radius(triangles)).all(axis=0)
 
 
 def sinusoid(still: Floats, turning: Floats) -> Floats:

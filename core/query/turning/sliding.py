@@ -35,10 +35,10 @@ class SlidingRings:
         points, reach = placed.vertices(both.probe, vertex), gap[both.pair]
         found = yield from nearest(placed, both.target, points, REAL, reach)
         between = found.points - points
-        is_gentle = np.abs(moment(points, between)) <= STEEP * radius(points) * (
+        is_tangential = np.abs(moment(points, between)) <= STEEP * radius(points) * (
             norm(between) + both.tolerance
         )
-        slides = np.isfinite(found.distance) & is_gentle
+        slides = np.isfinite(found.distance) & is_tangential
         cells = np.unique(_cells(both.pair, np.array([radius(points), points[2]]) / reach)[slides])
         around = (np.arange(-1, 2)[:, None] << _BITS) + np.arange(-1, 2)
         return cls(gap, np.unique(cells[:, None] + around.ravel()))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...base import Bools, Floats, Ints, Steps, group_any, group_argmax
 from ...mesh import components, edge_keys
-from ...query import Contacts, Features, fewest, find_contacts
+from ...query import Contacts, Features, find_contacts, reduce_contacts
 from ...world import MeshPairs, PlacedMeshes
 from .step import step
 from .strides import Strides
@@ -44,7 +44,7 @@ class Settling:
 
     @property
     def are_moving(self) -> Bools:
-        return self._is_free & self._scene.is_present & ~self.strides.are_calm
+        return self._is_free & self._scene.is_present & ~self.strides.are_at_rest
 
     @property
     def are_wedged(self) -> Bools:
@@ -70,7 +70,7 @@ class Settling:
         mover, place = np.flatnonzero(is_awake), np.append(np.cumsum(is_awake) - 1, -1)[ends]
         limits, friction = (strides.stride[mover], strides.fall[mover]), self._frictions(contacts, ends)
         shares = yield from step(scene.bodies, mover, *limits, contacts, place, tolerance, friction)
-        strides.took(mover, shares)
+        strides.adapt(mover, shares)
         if (is_jammed := strides.are_stalled & scene.is_present).any():
             self._jams += is_jammed
             scene.is_present[self.are_wedged] = False
@@ -89,10 +89,12 @@ class Settling:
         wanted = np.append(self._margin, 0)[ends].sum(axis=0) + 2 * pairs.tolerance
         reach, least = wanted.copy(), np.minimum(wanted, depth + _LEAST_REACH * size)
         contacts = yield from find_contacts(self._features, pairs, reach, least, depth, deepest[1:])
-        self.strides.afford(_least_of(ends, reach / wanted, np.ones(len(self._margin))))
+        self.strides.limit_to_reach(_least_of(ends, reach / wanted, np.ones(len(self._margin))))
         near, far = np.unique(contacts.pair), np.full(len(self._margin), np.inf)
-        self.strides.meet(*(_least_of(ends[:, near], each[near], far) for each in (size, pairs.tolerance)))
-        contacts = fewest(contacts, np.append(self.strides.stride, 0)[ends].sum(axis=0), size)
+        self.strides.limit_by_neighbours(
+            *(_least_of(ends[:, near], each[near], far) for each in (size, pairs.tolerance))
+        )
+        contacts = reduce_contacts(contacts, np.append(self.strides.stride, 0)[ends].sum(axis=0), size)
         none = np.zeros((4, 1))  # For a pair with no contact, whose index is -1.
         deepest = np.hstack([np.vstack([np.maximum(-contacts.gap, 0), contacts.normal]), none])
         deepest = deepest[:, group_argmax(contacts.pair, -contacts.gap, len(pairs))]
@@ -121,7 +123,7 @@ class Settling:
         if not is_falling.any():
             return False
         island = components(len(stride), *ends[:, ends[0] >= 0])
-        room = yield from scene.room(placed, np.where(is_falling, island, -1))
+        room = yield from scene.free_distance(placed, np.where(is_falling, island, -1))
         room = _least_of(island[None], room - stride / 2, np.full(len(stride), np.inf))[island]
         drop = np.where(is_falling & (room > stride), room, 0)
         scene.is_present[np.isinf(drop)] = False

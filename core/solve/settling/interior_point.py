@@ -17,12 +17,12 @@ _TO_BOUNDARY = 0.995  # The share of the way to zero that a step may take a slac
 
 
 class Inequalities(NamedTuple):
-    """Groups of rows. Each row says that `rows . x[bodies] + room + give * force` is at least zero."""
+    """Groups of rows. Each row says that `rows . x[bodies] + room + compliance * force` is at least zero."""
 
     bodies: Ints  # (groups, 2). They may be the same.
     rows: Floats  # (groups, rows, 2 * unknowns)
     room: Floats  # (groups, rows)
-    give: Floats  # (groups, 1)
+    compliance: Floats  # (groups, 1)
 
 
 def minimise(
@@ -37,12 +37,11 @@ def minimise(
     place = (limits.bodies[..., None] * pull.shape[1] + np.arange(pull.shape[1])).reshape(rows[:, 0].shape)
     count, size = limits.room.size, pull.size
 
-    def heights(x: Floats) -> Floats:
+    def multiply(x: Floats) -> Floats:
         """The constraints' matrix times `x`. After its rows come the bounds on each side of `x`."""
         return np.concatenate([(rows @ x[place][..., None]).ravel(), x, -x])
 
-    def gathered(forces: Floats) -> Floats:
-        """The transpose of `heights`."""
+    def multiply_transposed(forces: Floats) -> Floats:
         along = forces[:count].reshape(len(rows), 1, rows.shape[1]) @ rows
         return group_sums(place.ravel(), along.ravel(), size) + forces[count:-size] - forces[-size:]
 
@@ -50,25 +49,25 @@ def minimise(
         scale[limits.bodies].min(axis=1).repeat(rows.shape[1]), np.tile(scale.repeat(pull.shape[1]), 2)
     )
     room = np.append(limits.room, np.ones(2 * size))
-    give = np.append(limits.give.repeat(rows.shape[1]), np.zeros(2 * size))
+    compliance = np.append(limits.compliance.repeat(rows.shape[1]), np.zeros(2 * size))
     x, slack, infeasibility = np.zeros(size), np.maximum(room, 0.5), 1.0
     force = weight / slack
     for _ in range(_ROUNDS):
         barrier = float((slack * force / weight).mean())
         if barrier < accuracy and infeasibility < accuracy:
             break
-        penalty = 1 / (slack / force + give)
+        penalty = 1 / (slack / force + compliance)
         system.set(
             penalty[:count].reshape(limits.room.shape),
             stiffness.ravel() + penalty[count:-size] + penalty[-size:],
         )
-        dual_residual = pull.ravel() - stiffness.ravel() * x + gathered(force)
-        primal_residual = slack - heights(x) - room - give * force
+        dual_residual = pull.ravel() - stiffness.ravel() * x + multiply_transposed(force)
+        primal_residual = slack - multiply(x) - room - compliance * force
         centring = np.zeros(len(room))
         for is_predicting in True, False:
             wanted = primal_residual - slack + centring / force
-            step = system.solve(dual_residual + gathered(penalty * wanted))
-            force_step = penalty * (wanted - heights(step))
+            step = system.solve(dual_residual + multiply_transposed(penalty * wanted))
+            force_step = penalty * (wanted - multiply(step))
             slack_step = (centring - slack * force_step) / force - slack
             share = _TO_BOUNDARY / max(_TO_BOUNDARY, -(force_step / force).min(), -(slack_step / slack).min())
             if is_predicting:

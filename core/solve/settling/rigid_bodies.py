@@ -42,7 +42,10 @@ class RigidBodies:
 
     @classmethod
     def of(cls, movers: Movers, joints: Joints) -> "RigidBodies":
-        """For its centre of mass, a solid is filled evenly and a surface is a shell. Mass goes by area."""
+        """For its centre of mass, a solid is filled evenly and a surface is a shell.
+
+        Mass is area to the power of 1.5, so it grows as a volume does, and a sheet has some too.
+        """
         placed, count = movers.home, movers.count
         face, owner = placed.faces_of(movers.moving)
         body = movers.moving[owner]

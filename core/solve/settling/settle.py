@@ -70,7 +70,7 @@ def settle_movers(
     is_wedged = yield from reporting(lift(movers, is_free, joints.freedom), starting)
     scene = Surroundings(movers, RigidBodies.of(movers, joints), np.ones(count, dtype=bool))
     is_wedged |= yield from reporting(shrink(scene, is_free & ~is_wedged), starting)
-    below = yield from reporting(scene.room(scene.placed(), np.arange(count)), starting)
+    below = yield from reporting(scene.free_distance(scene.placed(), np.arange(count)), starting)
     is_unsupported = is_free & ~is_wedged & np.isinf(below)
     is_free &= ~is_wedged & ~is_unsupported
     scene.bodies.go_home(~is_free)

@@ -17,7 +17,7 @@ SKIN = 0.3  # Of the tolerance: bodies land this far apart, and are left alone w
 NOISE = 0.03  # Of the tolerance: an overlap that is left alone, so that an exact fit does not jam.
 _MOST_TURN = 0.1  # Radians about each axis. The contacts are linear.
 _ACCURACY = 3e-7
-_GIVE = 1e-5  # Of the tolerance, under all the bodies' weight.
+_COMPLIANCE = 1e-5  # Of the tolerance, under all the bodies' weight.
 _GROWTH, _GROWING_FORCE = 0.5, 20.0  # Of a stride, and of all the bodies' weight.
 
 
@@ -76,7 +76,7 @@ def step(
         moves.T,
         np.concatenate([each[..., :width] for each in rows], axis=2) / length[..., None],
         room / length,
-        _GIVE * tolerance[:, None] / (mass.sum() * length**2),
+        _COMPLIANCE * tolerance[:, None] / (mass.sum() * length**2),
     )
     # The lightest body may have to carry the heaviest.
     work, accuracy = mass.max() * stride, _ACCURACY * mass.min() / mass.max()

@@ -49,7 +49,7 @@ class Surroundings:
         pairs = np.array([other[counts], body[counts]], np.intp)
         return MeshPairs(placed, pairs, Pairs.of(movers.world, pairs, movers.asked).tolerance)
 
-    def room(self, placed: PlacedMeshes, group: Ints, upward: bool = False) -> Steps[Floats]:
+    def free_distance(self, placed: PlacedMeshes, group: Ints, upward: bool = False) -> Steps[Floats]:
         """How far each mover's group can fall as one, or rise past other movers. A group of -1 is none."""
         movers, (centre, half) = self.movers, placed.boxes(np.arange(len(placed)))
         height = 2 * float((centre + half)[2].max() - (centre - half)[2].min()) + 2 * self.bodies.radius.sum()

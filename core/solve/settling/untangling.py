@@ -73,7 +73,7 @@ def shrink(scene: Surroundings, is_free: Bools) -> Steps[Bools]:
 def take_to_the_top(scene: Surroundings, chosen: Bools) -> Steps[None]:
     """Each goes straight up until its bounding sphere is over the others', unless a ceiling is in the way."""
     bodies, present = scene.bodies, scene.is_present
-    headroom = yield from scene.room(
+    headroom = yield from scene.free_distance(
         scene.placed(), np.where(chosen, np.arange(len(chosen)), -1), upward=True
     )
     can_rise = chosen & (bodies.joints.freedom[:, 2, 2] > 1 - 1e-9)
