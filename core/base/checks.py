@@ -80,7 +80,8 @@ def checked_direction(value: ArrayLike, name: str) -> Floats:
     vector = checked_vector(value, name)
     if not vector.any():
         raise ValueError(f"{name} must not be zero")
-    return unit(vector)
+    # Scaled by a power of 2, which is exact, so that its square can neither overflow nor vanish.
+    return unit(np.ldexp(vector, -np.frexp(np.abs(vector).max())[1]))
 
 
 def check_batch_lengths(**vectors: Floats) -> None:

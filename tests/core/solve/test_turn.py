@@ -53,6 +53,12 @@ def test_a_door_stops_at_a_wall_each_way_and_names_it():
     assert found.high_stop.point[:2] == pytest.approx((np.sqrt(1 + HALF**2 - 0.36), 0.6), abs=1e-3)
 
 
+@pytest.mark.parametrize("length", [1e-200, 1e200])
+def test_the_axis_may_have_any_length(length):
+    found = core.free_turn([body("Door", DOOR)], [body("Wall", WALL)], ORIGIN, length * Z)
+    assert ends(found) == wall_ends()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_the_angles_hold_wherever_the_scene_stands(seed):
     random = np.random.default_rng(seed)
