@@ -6,9 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..base import Bools, Floats, checked_matrices, checked_points, checked_vectors, read_only
+from ..base import (
+    Bools,
+    Floats,
+    check_batch_lengths,
+    checked_matrices,
+    checked_points,
+    checked_vectors,
+    read_only,
+)
 from ..convex import CORNER_SIGNS
-from ..transforms import check_batch_lengths
 
 FLOAT64_ROUNDING = 16 * float(np.finfo(np.float64).eps)  # Of the largest coordinate involved.
 
@@ -37,7 +44,7 @@ class BoundingBox(ABC):
         """Whether each point, (3,) or (m, 3), or each whole box, is inside or on the surface."""
         if isinstance(other, BoundingBox):
             self._check_other(other)
-            return self._spans(other.center, self._shadow_of(other))
+            return self._spans(other.center, self._extents_of(other))
         points = checked_vectors(other, "points")
         check_batch_lengths(center=self.center, points=points)
         return self._spans(points, 0.0)
@@ -62,7 +69,8 @@ class BoundingBox(ABC):
         distance = np.abs(((centers - self.center)[..., None, :] @ self._axes)[..., 0, :])
         return (distance + reach <= self.extents + self._slack).all(axis=-1)
 
-    def _shadow_of(self, other: "BoundingBox") -> Floats:
+    def _extents_of(self, other: "BoundingBox") -> Floats:
+        """The other's half sizes along this one's axes."""
         return other._reach_along(self._axes.swapaxes(-1, -2))
 
     def _reach_along(self, directions: Floats) -> Floats:
@@ -120,7 +128,7 @@ class AABB(BoundingBox):
     def merge(self, other: BoundingBox) -> "AABB":
         """The smallest AABB around both."""
         self._check_other(other)
-        reach = self._shadow_of(other)
+        reach = self._extents_of(other)
         return box_between(
             np.minimum(self.minimum, other.center - reach), np.maximum(self.maximum, other.center + reach)
         )
