@@ -9,5 +9,5 @@ from .parts import loose_parts_job
 from .rays import AXES, Hits, ray_cast, ray_frames, ray_hits
 from .shells import ASSUMED, CAP, SOLID, SURFACE
 from .triangles import area_vectors, closest_pairs, closest_points, crossings, edges, heights, overlap_depth
-from .triangles import plane_gap, separating_axes, spans_along
+from .triangles import gap_by_planes, plane_gap, separating_axes, spans_along
 from .welding import weld

@@ -25,6 +25,11 @@ def plane_gap(height: Floats) -> Floats:
     return np.maximum(height.min(axis=0), -height.max(axis=0))
 
 
+def gap_by_planes(first: Floats, second: Floats) -> Floats:
+    """A lower bound on the distance between two triangles, from how far each keeps off the other's plane."""
+    return np.maximum(plane_gap(heights(first, second)), plane_gap(heights(second, first)))
+
+
 def closest_points(triangles: Floats, points: Floats) -> Floats:
     """The point of each triangle that is nearest to its point."""
     along = edges(triangles)

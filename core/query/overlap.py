@@ -19,7 +19,6 @@ from ..base import (
     group_any,
     group_sums,
     norm,
-    starts_of,
     unit,
 )
 from ..mesh import CHUNK, area_vectors, crossings, heights
@@ -86,7 +85,7 @@ class Overlap:
         probing = OrderedPairs(pairs, np.unique(self.inner.index))
         for some in map(probing.keep, chunks_by_weight(placed.face_count(probing.probe), 16 * CHUNK)):
             (face, owner), counts = placed.faces_of(some.probe), placed.vertex_count(some.probe)
-            shift = starts_of(counts) - placed.mesh_set.vertex_starts[placed.mesh[some.probe]]
+            shift = placed.vertex_shifts(some.probe)
             inner = self.inner.keep(np.isin(self.inner.index, some.index))
             is_inner = group_any(
                 inner.vertex + shift[np.searchsorted(some.index, inner.index)], int(counts.sum())

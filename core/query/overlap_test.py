@@ -27,9 +27,8 @@ from ..base import (
     group_ranks,
     norm,
     ranks_in_runs,
-    starts_of,
 )
-from ..mesh import CHUNK, closest_pairs, crossings, heights, plane_gap
+from ..mesh import CHUNK, closest_pairs, crossings, gap_by_planes
 from ..world import MeshPairs, PlacedMeshes, pair_margins
 from .intrusion import shell_probes
 from .offset_surface import corner_offsets
@@ -37,7 +36,8 @@ from .point import inside, nearest
 from .traversal import candidate_faces
 
 _MOST_SHRUNK = 100_000  # Faces of one body; beyond that the shrinking costs more than the search.
-_TO_EXPLAIN = 4  # Blocking faces. A pose with fewer is nearly free, so it is worth a wider beam.
+# A pose with fewer blocking faces is nearly free, so it is worth a wider beam. More faces come within a gap.
+_TO_EXPLAIN, _TO_EXPLAIN_A_GAP = 4, 32
 _BEAM, _WIDE_BEAM = 28, 80
 _FEW = 32  # Candidates for which the thinner beam would cost more than it saves.
 
@@ -102,9 +102,7 @@ class OverlapTest:
             moves = yield from corner_offsets(placed, body, face, owner, np.arange(len(face)))
             offsets.append(moves.astype(np.float32) * placed.bounds_inside(body, face))
         start = np.zeros(len(placed.mesh), dtype=np.intp)
-        start[moving] = (
-            1 + starts_of(placed.face_count(moving)) - placed.mesh_set.face_starts[placed.mesh[moving]]
-        )
+        start[moving] = 1 + placed.face_shifts(moving)
         return cls(placed, candidates, gap, np.dstack(offsets), start, group_any(moving, len(placed.mesh)))
 
     @classmethod
@@ -166,14 +164,16 @@ class OverlapTest:
         if not len(met.pose):
             return []
         pairs, blocking, counts = self._posed(met, shifts), [], np.zeros(len(blocked), dtype=np.intp)
-        reach = self.gaps(met.bodies) + CORNER * PUSH_SKIN * met.tolerance
+        gaps = self.gaps(met.bodies)
+        reach = gaps + CORNER * PUSH_SKIN * met.tolerance
+        enough = np.where(gaps > 0, _TO_EXPLAIN_A_GAP, _TO_EXPLAIN) if explain else 1
         for found in candidate_faces(pairs.placed, pairs.bodies, reach, beams=beams, repeatable=explain):
             if found.shape[1]:
                 near = met.blocking(pairs.only_present(found))
                 blocking.append(near.keep(self._too_close(near, shifts.take(near.pose, axis=1))))
                 blocked[blocking[-1].pose] = True
                 counts += np.bincount(blocking[-1].pose, minlength=len(blocked))
-                reach[counts.take(met.pose) >= (_TO_EXPLAIN if explain else 1)] = -1
+                reach[counts.take(met.pose) >= enough] = -1
             yield
         return blocking
 
@@ -183,7 +183,7 @@ class OverlapTest:
         if not (gap := self.gaps(near.bodies)).any():
             return crossed
         least = np.maximum(gap - PUSH_SKIN * near.tolerance * ~self.is_shrunk[near.bodies[1]], gap / 2)
-        at_least = np.maximum(plane_gap(heights(still, moving)), plane_gap(heights(moving, still)))
+        at_least = gap_by_planes(still, moving)
         maybe = np.flatnonzero((at_least < least) & ~group_any(crossed, len(near)))
         distance = norm(np.subtract(*closest_pairs(still[..., maybe], moving[..., maybe])))
         return np.concatenate([crossed, maybe[distance < least[maybe]]])

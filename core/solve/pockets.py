@@ -24,7 +24,7 @@ from ..world import PlacedMeshes
 
 _HOOKED = 2.0  # A way out that is this many times the depth suggests shapes that interlock.
 _GUESSES = 32
-_CELLS = 36  # Along each axis.
+CELLS = 36  # Along each axis.
 _TOGETHER = 4  # Pairs.
 _SAMPLES = 2048
 _ROUNDS = ((32, 256), (256, 48))  # Points of each body that are looked up, and translations that go on.
@@ -51,8 +51,7 @@ class _Voxels(NamedTuple):
 def are_hooked(placed: PlacedMeshes, bodies: Ints, way_out: Floats, depth: Floats) -> Bools:
     """Which (2, n) pairs seem to interlock, and are solid throughout. Voxels do not see a surface."""
     solid: Bools = (placed.mesh_set.kinds[placed.mesh[bodies]] & ~placed.solid[bodies] == 0).all(axis=0)
-    # An overlap that is thinner than a cell is not seen either, so every guess would be to stay put.
-    return solid & (way_out > _HOOKED * depth) & (way_out < _CELLS * depth)
+    return solid & (way_out > _HOOKED * depth)
 
 
 def guess_pockets(placed: PlacedMeshes, bodies: Ints, reach: Floats) -> Steps[Floats]:
@@ -89,19 +88,19 @@ def _voxelize(placed: PlacedMeshes, bodies: Ints, reach: Floats) -> Steps[_Voxel
     relative, half = placed.relative(body, partner), placed.half_size(body)
     span = (np.abs(relative[:, :3]) * placed.half_size(partner)).sum(axis=1) + reach / placed.scale[:, body]
     low, high = (np.clip(relative[:, 3] + sign * span, -half, half) for sign in (-1, 1))
-    step = np.maximum(high - low, 1e-6 * half) / _CELLS
+    step = np.maximum(high - low, 1e-6 * half) / CELLS
 
-    owner, x, y = np.indices((len(body), _CELLS, _CELLS)).reshape(3, -1)
+    owner, x, y = np.indices((len(body), CELLS, CELLS)).reshape(3, -1)
     starts = low[:, owner] + step[:, owner] * (np.array([x, y, 0 * x]) + 0.5)
-    mesh_set, exits = placed.mesh_set, np.zeros(len(owner) * _CELLS)
+    mesh_set, exits = placed.mesh_set, np.zeros(len(owner) * CELLS)
     for hits in ray_cast(
         mesh_set.tree, mesh_set.vertices, mesh_set.faces, placed.mesh[body[owner]], starts, AXES[2]
     ):
-        below = np.minimum(hits.ahead / step[2, owner[hits.ray]], _CELLS - 1).astype(np.intp)
+        below = np.minimum(hits.ahead / step[2, owner[hits.ray]], CELLS - 1).astype(np.intp)
         facing = hits.facing * placed.bounds_inside(body[owner[hits.ray]], hits.face)
-        exits += np.bincount(hits.ray * _CELLS + below, facing, len(exits))
+        exits += np.bincount(hits.ray * CELLS + below, facing, len(exits))
         yield
-    winding = np.cumsum(exits.reshape(-1, _CELLS, _CELLS, _CELLS)[..., ::-1], axis=3)[..., ::-1]
+    winding = np.cumsum(exits.reshape(-1, CELLS, CELLS, CELLS)[..., ::-1], axis=3)[..., ::-1]
     filled = np.pad(winding > 0, [(0, 0), (1, 1), (1, 1), (1, 1)])
 
     corner = low - step  # Of the border.

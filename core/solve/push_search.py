@@ -37,7 +37,7 @@ from ..query import BlockingFaces
 from .branching import BranchAndBound
 from .contact_projection import ContactProjection
 from .obstacles import KnownObstacles
-from .pockets import are_hooked, guess_pockets
+from .pockets import CELLS, are_hooked, guess_pockets
 from .push_problem import BACK_COST, CLOSE_ENOUGH, PushProblem
 
 _SURVEYS = (48, 1.0), (176, 1.12)  # Samples, and how far out they go as a share of the best so far.
@@ -187,6 +187,8 @@ def _aim_at_pockets(
     """For solids that are hooked together, put guesses in place of most of a survey's samples."""
     placed, is_unbound = problem.overlap_test.placed, np.trace(problem.freedom)[mover] > 2.5
     hooked = is_unbound & are_hooked(placed, pairs[:, mover], cost, problem.at_least[mover])
+    # Voxels miss an overlap that is thinner than a cell. Dives do better there, unless a gap misleads them.
+    hooked &= (cost < CELLS * problem.at_least[mover]) | (problem.gap[mover] > 0)
     if hooked.any():
         guesses = yield from guess_pockets(placed, pairs[:, mover[hooked]], 0.92 * cost[hooked])
         fewer = np.hstack([guesses, samples[:, ::5, hooked]])  # Those serve walls too thin for voxels.

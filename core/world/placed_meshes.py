@@ -117,11 +117,7 @@ class PlacedMeshes(Batch):
         cache = self._cache
         cache.due -= vertex.size
         if cache.due < 0 and cache.points is None:
-            counts, (every, owner) = (
-                self.vertex_count(np.arange(len(self))),
-                self.vertices_of(np.arange(len(self))),
-            )
-            cache.shift = starts_of(counts) - self.mesh_set.vertex_starts[self.mesh]
+            every, owner = self.vertices_of(np.arange(len(self)))
             cache.points = np.hstack(
                 [self._placed(owner[part], every[part]) for part in chunks(len(every), CHUNK)]
             )
@@ -134,8 +130,9 @@ class PlacedMeshes(Batch):
 
     @cached_property
     def _cache(self) -> "_VertexCache":
-        count = int(_counts(self.mesh_set.vertex_starts, self.mesh).sum())
-        return _VertexCache(2 * count if count <= _MOST_CACHED else np.inf, self.mesh)
+        every = np.arange(len(self))
+        count = int(self.vertex_count(every).sum())
+        return _VertexCache(2 * count if count <= _MOST_CACHED else np.inf, self.vertex_shifts(every))
 
     def outermost(self, body: Ints) -> Floats:
         """Six vertices that span each body, (axis, 6, n)."""
@@ -198,6 +195,16 @@ class PlacedMeshes(Batch):
     def shells_of(self, body: Ints) -> tuple[Ints, Ints]:
         return _members(self.mesh_set.shell_starts, self.mesh[body])
 
+    def face_shifts(self, body: Ints) -> Ints:
+        """What to add to a face of each of these bodies to get its place in `faces_of` them."""
+        return _shifts(self.mesh_set.face_starts, self.mesh[body])
+
+    def vertex_shifts(self, body: Ints) -> Ints:
+        return _shifts(self.mesh_set.vertex_starts, self.mesh[body])
+
+    def shell_shifts(self, body: Ints) -> Ints:
+        return _shifts(self.mesh_set.shell_starts, self.mesh[body])
+
     def face_count(self, body: Ints) -> Ints:
         return _counts(self.mesh_set.face_starts, self.mesh[body])
 
@@ -228,6 +235,10 @@ def _apply(affine: Floats, points: Floats) -> Floats:
 
 def _counts(starts: Ints, mesh: Ints) -> Ints:
     return starts[mesh + 1] - starts[mesh]
+
+
+def _shifts(starts: Ints, mesh: Ints) -> Ints:
+    return starts_of(_counts(starts, mesh)) - starts[mesh]
 
 
 def _members(starts: Ints, mesh: Ints) -> tuple[Ints, Ints]:

@@ -82,6 +82,16 @@ def test_the_snug_parts_of_the_arm_get_the_best_known_pushes_however_it_is_turne
 
 
 @pytest.mark.geometry
+def test_a_snug_part_of_the_arm_keeps_its_short_push_when_a_gap_is_asked_for():
+    """The plate has over 0.03 mm of play all round in its place on the base."""
+    case = json.loads(shared_file("cases/snug.json").read_text())
+    bodies, row = {body.name: body for body in bodies_of(case["model"])}, case["pairs"][0]
+    for gap in 1e-5, 2e-5, 3e-5:
+        push = core.push_out(bodies[row["a"]], bodies[row["b"]], gap=gap)
+        assert row["best_known"] < np.linalg.norm(push) <= 1.1 * row["best_known"]
+
+
+@pytest.mark.geometry
 @pytest.mark.parametrize(
     ("model", "step"), [("asm_cycloidal_drive_mm.glb", 20), ("asm_duplex_building.glb", 10)]
 )

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base import Batch, Bools, Floats, Ints, Steps, chunks, group_any, group_sums, norm, unit
-from ...mesh import closest_pairs, components, crossings
+from ...mesh import closest_pairs, components, crossings, gap_by_planes
 from ...world import REAL
-from .nearby import boxes_of, gap_by_planes
+from .nearby import boxes_of
 from .obstacles import Obstacles
 
 _FAR_SHORT = 0.7  # Of the gap. A face with a corner nearer than this is moved by that corner first.

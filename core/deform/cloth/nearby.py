@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...base import Floats, Ints, Steps, finish, norm
-from ...mesh import heights, plane_gap
 from ...world import BoxIndex
 from ..falloff import FALLOFFS
 
@@ -14,11 +13,6 @@ def boxes_of(triangles: Floats) -> tuple[Floats, Floats]:
     """Centres and half sizes."""
     low, high = triangles.min(axis=1), triangles.max(axis=1)
     return (low + high) / 2, (high - low) / 2
-
-
-def gap_by_planes(first: Floats, second: Floats) -> Floats:
-    """A lower bound on the distance between two triangles, from how far each keeps off the other's plane."""
-    return np.maximum(plane_gap(heights(first, second)), plane_gap(heights(second, first)))
 
 
 def points_within(points: Floats, centres: Floats, radius: float) -> Iterator[tuple[Ints, Ints, Floats]]:

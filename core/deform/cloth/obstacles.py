@@ -19,7 +19,6 @@ from ...base import (
     group_sums,
     norm,
     reporting,
-    starts_of,
     unit,
 )
 from ...mesh import area_vectors, edge_ends, edge_keys
@@ -162,9 +161,7 @@ class Obstacles:
 
 
 def _sheets(placed: PlacedMeshes, body: Ints, face: Ints) -> Ints:
-    mesh_set = placed.mesh_set
-    starts = starts_of(placed.shell_count(np.arange(len(placed.mesh)))) - mesh_set.shell_starts[placed.mesh]
-    return starts[body] + mesh_set.face_shell[face]
+    return placed.shell_shifts(np.arange(len(placed)))[body] + placed.mesh_set.face_shell[face]
 
 
 def _touch_a_boundary(placed: PlacedMeshes, faces: Ints) -> Bools:

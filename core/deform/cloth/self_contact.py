@@ -11,10 +11,10 @@ Departure: only where the move ends is tested, not its path.
 import numpy as np
 
 from ...base import OF_DIAGONAL, SEAM, Bools, Floats, Ints, Steps, dot, group_any, group_sums, norm, unit
-from ...mesh import closest_pairs, crossings, weld
+from ...mesh import closest_pairs, crossings, gap_by_planes, weld
 from ...world import BoxIndex
 from .garment import Garment
-from .nearby import boxes_of, gap_by_planes, weights_round
+from .nearby import boxes_of, weights_round
 
 _SEARCHES, _PROJECTIONS = 8, 24
 _ROOM, _MOST_ROOM = 0.5, 2e-3  # Left between two faces: of what they had, and of the garment's size.

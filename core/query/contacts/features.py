@@ -63,8 +63,7 @@ class Features:
         mesh_set, mesh = home.mesh_set, home.mesh[bodies]
         (vertex, vertex_owner), (face, owner) = home.vertices_of(bodies), home.faces_of(bodies)
         points = home.vertices(bodies[vertex_owner], vertex)
-        first_vertex = starts_of(home.vertex_count(bodies)) - mesh_set.vertex_starts[mesh]
-        corners = home.corner_vertices(bodies[owner], face) + first_vertex[owner]
+        corners = home.corner_vertices(bodies[owner], face) + home.vertex_shifts(bodies)[owner]
         is_solid = home.bounds_inside(bodies[owner], face)
         yield
         sides = np.flatnonzero(np.tile(home.is_of(REAL, face), 3))  # Corner times faces, plus face.

@@ -30,7 +30,6 @@ from ...base import (
     group_any,
     group_limits,
     norm,
-    starts_of,
     unit,
 )
 from ...mesh import CHUNK, area_vectors
@@ -115,9 +114,7 @@ class TurnCast:
         face, owner = placed.faces_of(shrunk)
         offsets = yield from corner_offsets(placed, shrunk[owner], face, owner, np.arange(len(face)))
         start = np.zeros(len(placed), dtype=np.int64)
-        start[shrunk] = (
-            starts_of(placed.face_count(shrunk)) - placed.mesh_set.face_starts[placed.mesh[shrunk]]
-        )
+        start[shrunk] = placed.face_shifts(shrunk)
         offsets, heights = offsets.astype(np.float32), _heights(placed, shrunk)
         return cls(pairs, gap, start_gap, sliding, joints, watched, tangential, offsets, start, heights)
 

@@ -5,19 +5,7 @@ Their corners stick out, so one polygon in another would jam at once. How far th
 
 import numpy as np
 
-from ...base import (
-    FLUSH,
-    Floats,
-    Ints,
-    Steps,
-    chunks,
-    chunks_by_weight,
-    dot,
-    group_any,
-    norm,
-    starts_of,
-    unit,
-)
+from ...base import FLUSH, Floats, Ints, Steps, chunks, chunks_by_weight, dot, group_any, norm, unit
 from ...mesh import CHUNK, area_vectors, closest_pairs
 from ...world import MeshPairs, PlacedMeshes
 from ..traversal import candidate_faces
@@ -41,7 +29,7 @@ class Facets:
         bodies, parts = np.unique(bodies), [np.zeros(0)]
         start, largest = np.zeros(len(placed), np.int64), np.zeros(len(placed))
         counts = placed.face_count(bodies)
-        start[bodies] = starts_of(counts) - placed.mesh_set.face_starts[placed.mesh[bodies]]
+        start[bodies] = placed.face_shifts(bodies)
         for some in chunks_by_weight(counts, 16 * CHUNK):
             face, owner = placed.faces_of(bodies[some])
             body, sagitta = bodies[some][owner], np.empty(len(face))
@@ -49,7 +37,7 @@ class Facets:
                 sagitta[part] = _sagittas(placed.triangles(body[part], face[part]))
                 yield
             vertices = placed.vertex_count(bodies[some])
-            shift = starts_of(vertices) - placed.mesh_set.vertex_starts[placed.mesh[bodies[some]]]
+            shift = placed.vertex_shifts(bodies[some])
             corners = placed.mesh_set.faces.take(face, axis=0).T + shift[owner]
             is_spoiled = group_any(corners[:, sagitta < 0], int(vertices.sum()))
             sagitta[is_spoiled.take(corners).any(axis=0)] = 0

@@ -38,7 +38,7 @@ class Settled:
     is_unsupported: Bools  # Nothing is below it.
     has_fallen: Bools  # Off the world.
     is_wedged: Bools  # It has no room to get out of a clash.
-    is_restless: Bools  # It was still moving when the steps ran out.
+    is_restless: Bools  # It was still moving, or in a clash, when the steps ran out.
     rooms: Ints  # The closed bodies that were taken for rooms.
 
 
@@ -97,6 +97,7 @@ def settle_movers(
         has_moved = scene.bodies.travel(start) > _AT_REST * scene.bodies.radius
         if (scene.bodies.scale == 1).all() and (is_restless.any() or not has_moved.any()):
             break
+    is_shrunken = scene.bodies.scale < 1  # The rounds ran out, and at its full size it overlaps something.
     # What has only closed a gap that counts as contact is left exactly as it was.
     scene.bodies.go_home(scene.bodies.travel() < SKIN * settling.strides.least)
     return Settled(
@@ -104,6 +105,6 @@ def settle_movers(
         is_unsupported,
         has_fallen,
         is_wedged,
-        is_restless,
+        is_restless | is_shrunken,
         movers.closed_rooms,
     )

@@ -8,6 +8,7 @@ import pytest
 from elbowroom import core
 from elbowroom.core.base import finish
 from elbowroom.core.solve import Joints, settle_movers
+from support.internals import lower_limit
 from support.meshes import ball, body, bowl, box, grid, joined, pose, rod, split, torus
 
 SLAB = body("Floor", box((40, 40, 1), (0, 0, -0.5)))
@@ -117,6 +118,19 @@ def test_what_falls_off_is_put_back_and_what_has_nothing_below_stays():
     assert result.has_fallen.tolist() == [True, False, False]
     assert result.is_unsupported.tolist() == [False, False, True]
     assert [each.matrix[2, 3] for each in settled] == pytest.approx([0.5, 0.2, 0.5], abs=1e-4)
+
+
+def test_what_lands_where_a_fallen_one_is_put_back_makes_room_or_is_not_called_at_rest(monkeypatch):
+    table = body("Table", box((2, 2, 0.1)))
+    moving = [
+        body("Off", box(0.3), pose((1.13, 0, 0.25))),
+        body("Plank", box((1.8, 1, 0.3)), pose((0.15, 0, 30))),
+    ]
+    settled, result = settle([table], moving)
+    assert result.has_fallen.tolist() == [True, False]
+    assert not [each.key for each in core.scan([table, *settled]) if each.is_clash]
+    lower_limit(monkeypatch, "solve.settling.settle._ROUNDS", 1)
+    assert finish(settle_movers([table, *moving], np.array([-1, 0, 1]))).is_restless.tolist() == [False, True]
 
 
 def test_a_floor_that_is_free_to_move_holds_the_rest():
