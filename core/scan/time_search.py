@@ -120,7 +120,7 @@ class TimeSearch:
 
     def _follow(self, spans: Spans, length: float) -> Steps[_Followed]:
         frames, body_ids = sample_frames(spans.start, length), self._body_ids[:, spans.cell]
-        fitted = self._fitted[spans.cell]
+        fitted = self._fitted[spans.cell] & (length < 1)  # The fits were made from a whole frame's samples.
         yield from self._samples.read(frames, fitted)
         tracks, place = yield from Tracks.of(
             self._samples, body_ids.ravel(), np.tile(frames, 2), np.tile(fitted, 2)
