@@ -40,15 +40,17 @@ def measure_inside(ordered: OrderedPairs, deepest: Proximity, points: Floats) ->
     return found
 
 
-def onto_probe(ordered: OrderedPairs, points: Floats) -> Steps[Floats]:
-    """The points, with those outside the probe moved to its nearest face."""
+def onto_probe(ordered: OrderedPairs, points: Floats, known: Floats | None = None) -> Steps[Floats]:
+    """The points, with those outside the probe moved to its nearest face.
+
+    `known` are points of the probe near each. Nothing further away than those is then looked at.
+    """
     placed, probe = ordered.pairs.placed, ordered.probe
     strayed = np.flatnonzero(~(yield from inside(placed, probe, points)))
-    found = yield from nearest(
-        placed, probe[strayed], points[:, strayed], REAL | placed.solid[probe[strayed]]
-    )
-    points = points.copy()
-    points[:, strayed] = found.points
+    probe, asked, points = probe[strayed], points[:, strayed], points.copy()
+    known = np.full_like(asked, np.inf) if known is None else known[:, strayed]
+    found = yield from nearest(placed, probe, asked, REAL | placed.solid[probe], norm(known - asked))
+    points[:, strayed] = np.where(np.isfinite(found.distance), found.points, known)
     return points
 
 
@@ -67,12 +69,14 @@ def climb(
         away = unit(at.points - at.exits)[:, None]
         moves = np.concatenate([away, unit(0.7 * away + around[..., turn, None])], axis=1) * stride
         tried, to_beat = ordered.tiled(_TRIALS + 1), np.tile(_GAIN * at.depth, _TRIALS + 1)
-        trials = yield from onto_probe(tried, (at.points[:, None] + moves).reshape(3, -1))
+        starts = np.tile(at.points, _TRIALS + 1)
+        trials = yield from onto_probe(tried, starts + moves.reshape(3, -1), starts)
         # Most steps get no further from the face that was nearest, and need no search.
         faces = ordered.pairs.placed.triangles(ordered.target, np.maximum(at.face, 0))
         room = norm(closest_points(np.tile(faces, _TRIALS + 1), trials) - trials)
         hopeful = np.flatnonzero((room > to_beat) | (to_beat == 0))
-        reached = yield from _deeper_than(tried, deepest, trials, hopeful, to_beat[hopeful])
+        at_most = np.where(to_beat > 0, room + tried.tolerance, np.inf)
+        reached = yield from _deeper_than(tried, deepest, trials, hopeful, to_beat[hopeful], at_most)
         best = reached.depth.reshape(-1, len(ordered)).argmax(axis=0) * len(ordered) + np.arange(len(ordered))
         reached = reached.keep(best)
         gained = reached.depth > _GAIN * at.depth
@@ -81,13 +85,22 @@ def climb(
 
 
 def _deeper_than(
-    ordered: OrderedPairs, deepest: Proximity, points: Floats, asked: Ints, least: Floats | None
+    ordered: OrderedPairs,
+    deepest: Proximity,
+    points: Floats,
+    asked: Ints,
+    least: Floats | None,
+    at_most: Floats | float = np.inf,
 ) -> Steps[_Probes]:
-    """The depths of the `asked` points. The others get none, nor do those that are no deeper than `least`."""
+    """The depths of the `asked` points. The others get none, nor do those that are no deeper than `least`.
+
+    `at_most` bounds each point's depth, which narrows the search.
+    """
     placed, target, count = ordered.pairs.placed, ordered.target[asked], len(ordered)
     held = yield from inside(placed, target, take_last(points, asked))
     asked, target, least = asked[held], target[held], None if least is None else least[held]
-    found = yield from nearest(placed, target, take_last(points, asked), placed.solid[target], beyond=least)
+    reach = np.broadcast_to(at_most, count)[asked]
+    found = yield from nearest(placed, target, take_last(points, asked), placed.solid[target], reach, least)
     deep = np.isfinite(found.distance)
     measured = _Probes(found.distance, take_last(points, asked), found.points, found.face).keep(deep)
     deepest.deepen(ordered.keep(asked[deep]), measured.depth, measured.points, measured.exits)
