@@ -24,17 +24,18 @@ class Nearest(NamedTuple):
 
 def inside(placed: PlacedMeshes, body: Ints, points: Floats) -> Steps[Bools]:
     """By the signed count of faces that a ray leaves through, so shells that overlap unite."""
-    mesh_set = placed.mesh_set
-    local = placed.local(body, points)
-    asked = np.flatnonzero((np.abs(local) <= placed.half_size(body)).all(axis=0) & (placed.solid[body] != 0))
-    winding = np.zeros(len(body))
+    mesh_set, winding = placed.mesh_set, np.zeros(len(body))
+    asked = np.flatnonzero(placed.solid.take(body))
+    local = placed.local(body.take(asked), take_last(points, asked))
+    in_box = np.flatnonzero((np.abs(local) <= placed.half_size(body.take(asked))).all(axis=0))
+    asked = asked.take(in_box)
     if len(asked):
         for hits in ray_cast(
             mesh_set.tree,
             mesh_set.vertices,
             mesh_set.faces,
             placed.mesh[body[asked]],
-            take_last(local, asked),
+            take_last(local, in_box),
             AXES[2],
         ):
             point = asked.take(hits.ray)

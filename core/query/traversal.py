@@ -17,6 +17,7 @@ from ..base import (
     chunks_by_weight,
     cross,
     dot,
+    expand_ranges,
     golden,
     group_ranks,
     low_discrepancy,
@@ -29,7 +30,6 @@ from ..world import REAL, PlacedMeshes
 
 MOST_FACE_PAIRS = 30_000_000  # For one pair of bodies.
 _WORTH_A_TEST = 256
-_FIRST_SLOT = np.arange(WIDTH) == 0
 _DRAWS = low_discrepancy(CHUNK * WIDTH)
 
 
@@ -221,10 +221,10 @@ class _TreePairs:
         side, node, other = front
         size = self.tree.size
         is_due = size.take(other) * self.other_weight.take(side) > 0.3 * size.take(node)
-        item, slot = (is_due[:, None] | _FIRST_SLOT).nonzero()
-        wider: Ints = take_last(front, item)
         first = np.where(is_due, self.tree.family.take(other) * WIDTH, other)
-        wider[2] = first.take(item) + slot
+        child, item = expand_ranges(first, 1 + (WIDTH - 1) * is_due)
+        wider: Ints = take_last(front, item)
+        wider[2] = child
         return wider
 
     def view(self, side: Ints, node: Ints, other: Ints) -> _View:

@@ -43,7 +43,7 @@ from .push_problem import BACK_COST, CLOSE_ENOUGH, PushProblem
 _SURVEYS = (48, 1.0), (176, 1.12)  # Samples, and how far out they go as a share of the best so far.
 _DIVES = np.array([[0.85], [0.55], [0.3], [0.0]])  # How far out they start, likewise.
 _HOOKED = 1.5  # Dives are made where the best push is this many times the least that it could be.
-_OFF_CENTRE = 8.0  # A part is no further from the middle of its channel than this many times that least.
+_OFF_CENTRE = 5.0  # A part is no further from the middle of its channel than this many times that least.
 _ROUGHLY = 2.0  # A quick search takes what is within this factor of its lower bound.
 _GROWTH = 2.0
 _PROJECTIONS, _QUICK_PROJECTIONS = (4, 6), (2, 3)  # From this many seeds, for this many rounds.
@@ -188,12 +188,12 @@ def _aim_at_pockets(
     placed, is_unbound = problem.overlap_test.placed, np.trace(problem.freedom)[mover] > 2.5
     hooked = is_unbound & are_hooked(placed, pairs[:, mover], cost, problem.at_least[mover])
     # Voxels miss an overlap that is thinner than a cell. Dives do better there, unless a gap misleads them.
-    hooked &= (cost < CELLS * problem.at_least[mover]) | (problem.gap[mover] > 0)
-    if hooked.any():
-        guesses = yield from guess_pockets(placed, pairs[:, mover[hooked]], 0.92 * cost[hooked])
-        fewer = np.hstack([guesses, samples[:, ::5, hooked]])  # Those serve walls too thin for voxels.
-        samples[..., hooked] = 0
-        samples[:, : fewer.shape[1], hooked] = fewer
+    is_seen = hooked & ((cost < CELLS * problem.at_least[mover]) | (problem.gap[mover] > 0))
+    guesses = yield from guess_pockets(placed, pairs[:, mover[is_seen]], 0.92 * cost[is_seen])
+    fewer = samples[:, ::5, hooked]  # These serve walls that are too thin for voxels.
+    samples[..., hooked] = 0
+    samples[:, : guesses.shape[1], is_seen] = guesses
+    samples[:, guesses.shape[1] : guesses.shape[1] + fewer.shape[1], hooked] = fewer
 
 
 def _best_from(problem: PushProblem, mover: Ints, seeds: Floats, free: Bools) -> Steps[ContactProjection]:
