@@ -19,6 +19,7 @@ import numpy as np
 from ..base import (
     GAP_ACCURACY,
     Batch,
+    Bools,
     Floats,
     Ints,
     Steps,
@@ -27,6 +28,7 @@ from ..base import (
     norm,
     ranks_in_runs,
     scatter_min,
+    take_last,
     unit,
 )
 from ..mesh import overlap_depth
@@ -161,7 +163,7 @@ class BranchAndBound:
         to_front = np.vstack([self.problem.front[:, self.mover[back.search]], np.zeros(len(back))])
         stuck = self._located(tried.keep(blocked))
         # One that is wholly inside the other body has no faces to branch on.
-        self._give_up(stuck.keep(stuck.depth <= 0))
+        self._give_up(stuck, stuck.depth <= 0)
         others = self._located(_Nodes.joined([nodes.keep(~is_tried), self._beyond(back, to_front)]))
         return _Nodes.joined([stuck.keep(stuck.depth > 0), others])
 
@@ -170,23 +172,24 @@ class BranchAndBound:
         planes[3] += GAP_ACCURACY * self.tolerance[nodes.search[parent]]
         step = planes[3] - dot(planes[:3], nodes.shifts[:, parent])
         is_near = group_ranks(parent, -step) < budget.sides
-        dropped = nodes.keep(parent[~is_near])
-        np.minimum.at(self._unexplored, dropped.search, np.hypot(norm(dropped.shifts), step[~is_near]))
+        dropped = parent[~is_near]
+        at_least = np.hypot(norm(nodes.shifts)[dropped], step[~is_near])
+        np.minimum.at(self._unexplored, nodes.search[dropped], at_least)
         return self._located(self._beyond(nodes.keep(parent[is_near]), planes[:, is_near]))
 
     def _pruned(self, nodes: _Nodes, budget: _Budget) -> _Nodes:
         """The most promising, once each, of those that could still gain."""
-        nodes = nodes.keep(CLOSE_ENOUGH * norm(nodes.shifts) < self.cost[nodes.search])
-        nodes = nodes.keep(np.lexsort((-nodes.promise, nodes.root)))
+        order = np.lexsort((-nodes.promise, nodes.root))
+        order = order[(CLOSE_ENOUGH * norm(nodes.shifts) < self.cost[nodes.search])[order]]
         # On a grid, so that pruning again for the sake of other movers changes nothing.
         cells = np.vstack([np.rint(nodes.shifts / (0.05 * self.tolerance[nodes.search])), nodes.root])
-        nodes = nodes.keep(np.diff(cells, prepend=-1).any(axis=0))
-        is_kept = ranks_in_runs(nodes.root) < budget.nodes
-        self._give_up(nodes.keep(~is_kept))
-        return nodes.keep(is_kept)
+        order = order[np.diff(take_last(cells, order), prepend=-1).any(axis=0)]
+        is_kept = ranks_in_runs(nodes.root[order]) < budget.nodes
+        self._give_up(nodes, order[~is_kept])
+        return nodes.keep(order[is_kept])
 
-    def _give_up(self, nodes: _Nodes) -> None:
-        np.minimum.at(self._unexplored, nodes.search, norm(nodes.shifts))
+    def _give_up(self, nodes: _Nodes, which: Ints | Bools | slice = slice(None)) -> None:
+        np.minimum.at(self._unexplored, nodes.search[which], norm(nodes.shifts)[which])
 
     def _beyond(self, nodes: _Nodes, planes: Floats) -> _Nodes:
         """Each node moved onto its plane, if it can be, and could then still gain."""
@@ -200,7 +203,8 @@ class BranchAndBound:
         return replace(nodes, shifts=shifts, held=held).keep(exists)
 
     def _located(self, nodes: _Nodes) -> _Nodes:
-        nodes = nodes.keep(np.argsort(nodes.search, kind="stable"))
+        if (nodes.search[1:] < nodes.search[:-1]).any():
+            nodes = nodes.keep(np.argsort(nodes.search, kind="stable"))
         quantum = self.tolerance[nodes.search] / 1024
         depth, obstacle = self.obstacles.deepest(nodes.search, nodes.shifts, quantum)
         return replace(nodes, depth=depth, obstacle=obstacle)

@@ -129,6 +129,7 @@ def _with_memory(problem: PushProblem) -> AreFree:
     def are_free(mover: Ints, shifts: Floats) -> Steps[Bools]:
         free, wave = np.zeros(shifts.shape[1:], dtype=bool), _FIRST_WAVE
         column, sample = np.nonzero(shifts.any(axis=0).T)
+        is_worth_learning = np.bincount(column, minlength=len(mover)) > 2  # Not for a sample or two.
         while len(column):
             owner, tried = mover[column], shifts[:, sample, column]
             is_open = obstacles.deepest(owner, tried, FLUSH * problem.tolerance[owner])[0] <= 0
@@ -137,7 +138,7 @@ def _with_memory(problem: PushProblem) -> AreFree:
             owner, tried = mover[column[due]], shifts[:, sample[due], column[due]]
             blocked, blocking = yield from problem.overlap_test.test(owner, tried)
             free[sample[due], column[due]] = ~blocked
-            if len(free) > 2:  # A sample or two are not worth it.
+            if len(blocking := blocking.keep(is_worth_learning[column[due]][blocking.pose])):
                 obstacles.learn(owner, blocking, blocking.turns(), _NEW_OBSTACLES)
             column, sample, wave = column[~due], sample[~due], 4 * wave
         return free

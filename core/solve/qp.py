@@ -50,12 +50,9 @@ def _meeting_points(first: Floats, level: Floats, others: Floats, other_levels: 
     """The least point on the first plane alone, then on it and one other, then on it and two."""
     second, third = others[:, 0], others[:, 1].copy()
     third[:, :4] = cross(first, second[:, :4])
-    volume = dot(first, cross(second, third))
-    points: Floats = (
-        level * cross(second, third)
-        + other_levels[0] * cross(third, first)
-        + other_levels[1] * cross(first, second)
-    )
+    across = cross(second, third)
+    volume = dot(first, across)
+    points: Floats = level * across + cross(other_levels[0] * third - other_levels[1] * second, first)
     points /= np.where(np.abs(volume) > 1e-14, volume, np.inf)
     points[:, 0] = first[:, 0] * level / np.maximum(dot(first[:, 0], first[:, 0]), 1e-14)
     return points
