@@ -5,7 +5,9 @@ that are each wholly buried or not, so one point of each tells. The faces are ta
 distance from the overlap, so that on a dense mesh the few lines fall evenly on both sides of the curve.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from ..base import (
     NO_CLASH,
     TINY,
     Floats,
+    Ints,
     Steps,
     cells_between,
     chunks,
@@ -39,39 +42,52 @@ _FEWEST, _MOST = 24, 768  # Lines for each pair.
 _ROUNDING = 1e-3  # As a share of a face.
 
 
+class _FaceRanges(NamedTuple):
+    """Each face of a second body takes its share of the range from 0 to 1, from its first corner on."""
+
+    pair: Ints
+    face: Ints
+    start: Floats
+    share: Floats
+    row_of: Callable[[Ints, Ints], Ints]  # From pairs and faces.
+
+    @classmethod
+    def of(cls, overlap: Overlap) -> Steps["_FaceRanges"]:
+        pairs, placed, (pair, corners) = overlap.pairs, overlap.pairs.placed, overlap.corners()
+        middle = group_sums(pair, corners, len(pairs)) / np.bincount(pair, minlength=len(pairs)).clip(1)
+        face, pair = placed.faces_of(pairs.bodies[1])
+        face, pair = (each[placed.is_of(REAL, face)] for each in (face, pair))
+        distance, area = np.empty((2, len(face)))
+        for part in chunks(len(face), CHUNK):
+            a, b, c = placed.triangles(pairs.bodies[1].take(pair[part]), face[part]).swapaxes(0, 1)
+            distance[part] = norm((a + b + c) / 3 - take_last(middle, pair[part]))
+            area[part] = norm(cross(b - a, c - a))
+        keys = pair.astype(np.int64) << 32 | face
+        order, row = group_order(pair, -distance), np.empty_like(keys)
+        row[order] = np.arange(len(order))
+        yield
+
+        def row_of(pair: Ints, face: Ints) -> Ints:
+            return row[np.searchsorted(keys, pair.astype(np.int64) << 32 | face)]
+
+        # In integers, so that one running sum serves all pairs and none depends on another.
+        total = np.maximum(group_sums(pair, area, len(pairs)), TINY)
+        shares = np.rint(area[order] / total[pair] * 2**32).astype(np.int64)
+        before = starts_of(shares)
+        before -= before[np.searchsorted(pair, np.arange(len(pairs)))][pair]
+        return cls(pair, face[order], before / 2**32, shares / 2**32, row_of)
+
+
 def buried_shares(overlap: Overlap, is_rough: bool = False) -> Steps[Floats]:
     """From 0 to 1 for each pair. A rough share is right to about 0.1, and the overlap may be sampled."""
     most = _MOST // 6 if is_rough else _MOST
     pairs, placed, crossed = overlap.pairs, overlap.pairs.placed, overlap.crossings
-    pair, corners = overlap.corners()
-    middle = group_sums(pair, corners, len(pairs)) / np.maximum(np.bincount(pair, minlength=len(pairs)), 1)
-    face, pair = placed.faces_of(pairs.bodies[1])
-    face, pair = (each[placed.is_of(REAL, face)] for each in (face, pair))
-    distance, area = np.empty((2, len(face)))
-    for part in chunks(len(face), CHUNK):
-        a, b, c = placed.triangles(pairs.bodies[1].take(pair[part]), face[part]).swapaxes(0, 1)
-        distance[part] = norm((a + b + c) / 3 - take_last(middle, pair[part]))
-        area[part] = norm(cross(b - a, c - a))
-    keys = pair.astype(np.int64) * len(placed.mesh_set.faces) + face
-    order, place = group_order(pair, -distance), np.empty_like(keys)
-    face, area, place[order] = face[order], area[order], np.arange(len(order))
-    yield
-
-    # Each face takes its share of the range from 0 to 1, from its first corner to its far edge.
-    shares = np.rint(area / np.maximum(group_sums(pair, area, len(pairs)), TINY)[pair] * 2**32).astype(
-        np.int64
-    )
-    before = starts_of(shares)
-    start, share = (
-        (before - before[np.searchsorted(pair, np.arange(len(pairs)))][pair]) / 2**32,
-        shares / 2**32,
-    )
+    pair, face, start, share, row_of = yield from _FaceRanges.of(overlap)
     coarse = np.flatnonzero(placed.face_count(pairs.bodies[1]) < most // 4)  # There each face counts.
     flush = yield from find_crossings(pairs.keep(coarse), side=-1)
     crossed = Crossings.joined([crossed, replace(flush, pair=coarse[flush.pair])])
     crossed = crossed.keep(placed.is_of(REAL, crossed.faces[1]))
-    crossed_keys = crossed.pair.astype(np.int64) * len(placed.mesh_set.faces) + crossed.faces[1]
-    row = place[np.searchsorted(keys, crossed_keys)]
+    row = row_of(crossed.pair, crossed.faces[1])
     out, aside = _in_triangle(placed.triangles(pairs.bodies[1, crossed.pair], crossed.faces[1]), crossed.ends)
     breaks = np.append(start, start[row] + share[row] * out**2)
     # No curve marks where a surface's rim ends what is behind it, so there the samples are finer.

@@ -10,11 +10,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints, chunks_by_weight, cross, dot, group_ranks, ranks_in_runs, unit
+from ..base import Bools, Floats, Ints, cross, dot, group_ranks, ranks_in_runs, unit
 from ..mesh import area_vectors, edges, separating_axes, spans_along
 from ..query import BlockingFaces, OverlapTest
 
-_IN_CACHE = 1 << 16  # Products that are taken at once.
+_IN_CACHE = 1 << 17  # Products that are taken at once.
 _FAR = 1e30
 
 
@@ -77,13 +77,16 @@ class KnownObstacles:
         points = np.vstack([shifts, np.ones(len(mover))]).T
         # Movers of a like size go together, since each is padded to the largest in its chunk.
         order = np.lexsort((counts, np.frexp(used)[1]))
-        for part in chunks_by_weight((axes * used * (counts + 4))[order], _IN_CACHE):
-            some = order[part]
+        while len(order):
+            rows, columns = (np.maximum.accumulate(each[order]) for each in (counts, used))
+            padded = np.arange(1, len(order) + 1, dtype=np.int64) * (rows + 4) * columns * axes
+            some, order = np.split(order, [max(int(np.searchsorted(padded, _IN_CACHE)), 1)])
             slabs = self._slabs[present[some], :, :, : used[some].max()]
             row = starts[some, None] + np.minimum(np.arange(counts[some].max()), counts[some, None] - 1)
             along = (points[row] @ slabs[:, :4].reshape(len(some), 4, -1)).reshape(*row.shape, axes, -1)
             np.subtract(slabs[:, 4:], np.abs(along, out=along), out=along)
-            yield row.ravel(), along.min(axis=2).reshape(row.size, -1)
+            by_axis = along.transpose(2, 0, 1, 3).reshape(axes, row.size, -1).copy()  # Quicker to reduce.
+            yield row.ravel(), by_axis.min(axis=0)
 
     def sides(self, mover: Ints, obstacle: Ints) -> tuple[Floats, Ints]:
         """The half-spaces outside these obstacles, as (4, n) normals and levels, and whose each is."""

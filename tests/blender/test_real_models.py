@@ -10,7 +10,9 @@ from elbowroom.blender_addon.commands.models.importers import load
 from elbowroom.blender_addon.commands.models.importing import Import
 from elbowroom.blender_addon.scene.bodies import read_bodies
 from elbowroom.core.base import finish
+from elbowroom.core.scan import Scanner
 from support import meshes
+from support.internals import lower_limit
 from support.shared import SHARED, shared_file
 
 ELSEWHERE = meshes.pose((7, -3, 2), (33, -71, 128), np.array([1, -1, 1]))
@@ -79,6 +81,25 @@ def test_the_snug_parts_of_the_arm_get_the_best_known_pushes_however_it_is_turne
         np.linalg.norm(pushes[frozenset((row["a"], row["b"]))]) / row["best_known"] for row in case["pairs"]
     ]
     assert len(ratios) == 12 and max(ratios) <= 1.1
+
+
+@pytest.mark.geometry
+def test_volumes_that_have_no_reference_are_close_to_those_of_a_far_finer_sum(monkeypatch):
+    models = [bodies_of(f"asm_{each}.glb") for each in ("so101_arm", "cycloidal_drive_mm", "duplex_building")]
+
+    def volumes():
+        found = []
+        for bodies in models:
+            scanner = Scanner()
+            for some in scanner.refine(finish(scanner.scan(bodies)), push=False):
+                found += [each.volume for each in some if each.volume]
+        return np.array(found)
+
+    usual = volumes()
+    lower_limit(monkeypatch, "query.volume._MOST_SLABS", 120)
+    lower_limit(monkeypatch, "query.volume._MOST_RAYS", 200)
+    errors = np.abs(usual / volumes() - 1)
+    assert len(errors) > 300 and (errors <= 0.02).mean() >= 0.95 and 0 < errors.max() <= 0.08
 
 
 @pytest.mark.geometry
