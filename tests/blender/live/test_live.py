@@ -141,7 +141,7 @@ def test_live_equals_a_fresh_scan_after_every_kind_of_edit(settings):
 
 
 def test_so_does_a_repeated_scan(monkeypatch):
-    monkeypatch.setattr(Scanner, "refine", lambda *_: iter(()))  # Pushes are not in question.
+    monkeypatch.setattr(Scanner, "refine", lambda *_, **__: iter(()))  # Pushes are not in question.
     for step in edits():
         print(step)
         bpy.ops.elbowroom.rescan() if store.still() else scan()

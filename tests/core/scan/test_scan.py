@@ -191,3 +191,12 @@ def test_a_mesh_keeps_its_own_copy():
     vertices *= 9
     assert mesh.vertices.max() == 1
     assert not mesh.vertices.flags.writeable
+
+
+def test_an_eager_scanner_gives_the_worst_clashes_first_and_the_same_figures():
+    posts = [body(f"Post {k}", box(1), pose((3 * k - 60, 0, 1.4 - k / 100))) for k in range(40)]
+    scanner = Scanner()
+    findings = finish(scanner.scan([body("Slab", box((200, 9, 2))), *posts]))
+    (whole,), (first, rest) = (list(filter(None, scanner.refine(findings, eager=e))) for e in (False, True))
+    assert [each.b for each in first] == [each.b for each in findings[:16]]
+    assert [(f.b, f.intrusion, *f.push) for f in whole] == [(f.b, f.intrusion, *f.push) for f in first + rest]
