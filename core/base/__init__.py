@@ -1,7 +1,7 @@
 """What every other folder builds on: arrays, groups, input checks, jobs, sampling and tolerances."""
 
 from .arrays import ArrayT, Bools, Floats, Ints, TINY, chunks, chunks_by_weight, cross, dot, expand_ranges
-from .arrays import inverted, norm, read_only, starts_of, take_last, unit
+from .arrays import inverted, inverted_matrices, norm, read_only, starts_of, take_last, unit
 from .batch import Batch
 from .checks import check_batch_lengths, checked_array, checked_count, checked_direction, checked_length
 from .checks import checked_matrices, checked_matrix, checked_points, checked_vector, checked_vectors

@@ -41,6 +41,13 @@ def inverted(affine: Floats) -> tuple[Floats, Floats]:
     return np.concatenate([rows, -dot(rows.swapaxes(0, 1), shift[:, None])[:, None]], axis=1), volume
 
 
+def inverted_matrices(matrices: Floats) -> Floats:
+    """The same for affine (..., 4, 4) matrices."""
+    inverses = np.array(matrices).reshape(-1, 4, 4)
+    inverses[:, :3] = inverted(inverses[:, :3].transpose(1, 2, 0))[0].transpose(2, 0, 1)
+    return inverses.reshape(matrices.shape)
+
+
 def norm(v: Floats) -> Floats:
     return np.sqrt(dot(v, v))
 

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base import Bools, Floats, Ints
+from ..base import Bools, Floats, Ints, inverted_matrices
 from .finding import AnimatedFinding, Finding, FindingKey
 from .sighting import Census, Match, Names, Sighting
 from .site_arrays import EXACT, SKEW, SiteArrays, differences
@@ -187,7 +187,7 @@ class Candidates:
 
     @cached_property
     def _inverses(self) -> Floats:
-        return np.linalg.inv(self._placed.matrices).reshape(-1, 2, 4, 4)
+        return inverted_matrices(self._placed.matrices).reshape(-1, 2, 4, 4)
 
     def _ranks_by_points(self, old: Sighting, named: int | None) -> tuple[Ints, Floats, Bools]:
         """As `_ranks`. Each point was on its body, so it is still in the box of a body that has stayed."""

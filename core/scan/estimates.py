@@ -16,6 +16,7 @@ from ..base import (
     chunks_by_weight,
     distinct_rows,
     group_any,
+    inverted_matrices,
     reporting,
 )
 from ..query import QUICK, Overlap, buried_shares, find_depths
@@ -62,7 +63,7 @@ def _in_standard_poses(pairs: MeshPairs, hollow: Bools) -> MeshPairs:
     grid = _power_of_two(np.dstack([steps, [step, step]]))[:, :, None]
     matrices = np.tile(np.eye(4), (2 * count, 1, 1))
     matrices[:, :3] = (np.rint(poses / grid) * grid + 0.0).reshape(-1, 3, 4)  # The sum leaves no -0.
-    matrices = matrices @ np.linalg.inv(placed.mesh_set.frame[placed.mesh])
+    matrices = matrices @ inverted_matrices(placed.mesh_set.frame[placed.mesh])
     placed = PlacedMeshes.of(placed.mesh_set, placed.mesh, matrices, hollow.ravel(), placed.margins)
     grid = _power_of_two(POSE_GRID * pairs.tolerance)
     return MeshPairs(placed, np.arange(2 * count).reshape(2, -1), np.rint(pairs.tolerance / grid) * grid)

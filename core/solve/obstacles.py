@@ -15,6 +15,7 @@ from ..mesh import area_vectors, edges, separating_axes, spans_along
 from ..query import BlockingFaces, OverlapTest
 
 _IN_CACHE = 1 << 17  # Products that are taken at once.
+_MOST_ROWS = 30  # Shifts in one matrix product. For a larger one, OpenBLAS would wake its threads.
 _FAR = 1e30
 
 
@@ -71,7 +72,7 @@ class KnownObstacles:
 
     def _depths(self, mover: Ints, shifts: Floats) -> Iterator[tuple[Ints, Floats]]:
         """Some of the shifts at a time, a few of them twice, and their depths in each obstacle."""
-        starts = np.flatnonzero(ranks_in_runs(mover) == 0)
+        starts = np.flatnonzero(ranks_in_runs(mover) % _MOST_ROWS == 0)
         counts, present = np.append(starts[1:], len(mover)) - starts, mover[starts]
         used, axes = np.clip(self.learned[present], 1, self.most), self._slabs.shape[2]
         points = np.vstack([shifts, np.ones(len(mover))]).T

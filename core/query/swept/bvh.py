@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base import Floats, Ints, Steps, reporting, starts_of
+from ...base import Floats, Ints, Steps, inverted_matrices, reporting, starts_of
 from ...mesh import BVH, WIDTH, Mesh, bvh_of_boxes, gather
 from ...world import as_mesh
 from .motion_bounds import even, limits
@@ -36,7 +36,7 @@ class SweptBVH:
                 strict=True,
             )
             mesh_set, mesh = yield from reporting(gather(meshes), None)
-            sizing = np.linalg.solve(np.array([body.matrix for body in bodies]), np.array(placed))
+            sizing = inverted_matrices(np.array([body.matrix for body in bodies])) @ np.array(placed)
             matrices[:, rigid] = matrices[:, rigid] @ sizing @ mesh_set.frame[mesh]
             root[rigid] = mesh_set.tree.roots(mesh)
             parts.append((mesh_set.tree, mesh_set.vertices, mesh_set.faces))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base import Batch, Bools, Floats, Ints
+from ...base import Batch, Bools, Floats, Ints, inverted_matrices
 from ...world import margin_table, pair_margins
 from .motion_bounds import DISTRUST, even
 from .tracks import Tracks, largest_surprise, path_length
@@ -53,4 +53,4 @@ def target_views(target: Floats) -> Floats:
     upright = np.tile(np.eye(4), (target.shape[1], 1, 1))
     if target.shape[1]:
         upright[:, :3, :3] = np.linalg.qr(target[len(even(target)) // 2, :, :3, :3], mode="r")
-    return upright @ np.linalg.inv(target)
+    return upright @ inverted_matrices(target)

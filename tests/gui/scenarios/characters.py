@@ -22,15 +22,16 @@ def red(ui, name):
     return ui.count(ui.screenshot(region=ui.viewport), ui.addon("blender_addon.ui.drawing").colors.RED)
 
 
-def unfold(ui, feature, name):
-    panel = getattr(ui.addon(f"blender_addon.features.{feature}.panels"), name)
+def unfold(ui, module, name):
+    panel = getattr(ui.addon(f"blender_addon.features.{module}"), name)
     bpy.utils.unregister_class(panel)
     panel.bl_options = set()
     bpy.utils.register_class(panel)
 
 
 def scenario_the_settings(ui):
-    unfold(ui, "clashes", "ELBOWROOM_PT_clash_options"), unfold(ui, "animation", "ELBOWROOM_PT_animation")
+    unfold(ui, "clashes.check_panel", "ELBOWROOM_PT_clash_options")
+    unfold(ui, "animation.panels", "ELBOWROOM_PT_animation")
     yield from ui.open_sidebar()
     before = ui.screenshot(region=ui.sidebar)
     bpy.context.scene.elbowroom_clashes.use_clips = True
