@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base import PROXY_ERROR, UNDECIDED, Batch, Bools, Floats, Ints, Job, Progress, distinct_rows, norm
+from ..base import PROXY_ERROR, UNDECIDED, Batch, Bools, Floats, Ints, Job, Progress, distinct_rows
 from ..convex import ConvexShape, Separation, separate_pairs_job
 from ..mesh import Mesh
 from .body import pair_margins
@@ -190,9 +190,7 @@ class OrderedPairs(Batch):
     def within_box(self, slack: float) -> Bools:
         """Whether the probe's outermost points are in the target's box, grown by `slack` tolerances."""
         placed = self.pairs.placed
-        points = placed.local(self.target, placed.outermost(self.probe))
-        outside = np.maximum(np.abs(points) - placed.half_size(self.target)[:, None], 0)
-        return norm(outside * placed.scale[:, None, self.target]).max(axis=0) <= slack * self.tolerance
+        return placed.box_gap(self.target, placed.outermost(self.probe)).max(axis=0) <= slack * self.tolerance
 
 
 def _content(shape: Mesh | ConvexShape) -> Hashable:

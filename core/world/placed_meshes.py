@@ -166,9 +166,11 @@ class PlacedMeshes(Batch):
         return 2 * norm(norm(self.to_world[:, :3].take(body, axis=2)) * self.half_size(body))
 
     def box_gap(self, body: Ints, points: Floats) -> Floats:
-        """A lower bound on each point's distance from the body."""
-        outside = np.maximum(np.abs(self.local(body, points)) - self.half_size(body), 0)
-        return norm(outside * take_last(self.scale, body))
+        """A lower bound on the distance from its body of each of (3, n) or (3, k, n) points."""
+        half, scale = self.half_size(body), take_last(self.scale, body)
+        if points.ndim == 3:
+            half, scale = half[:, None], scale[:, None]
+        return norm(np.maximum(np.abs(self.local(body, points)) - half, 0) * scale)
 
     def depth_limit(self, probe: Ints, target: Ints) -> Floats:
         """An upper bound on the depth of any point of each probe in its target, from their boxes."""

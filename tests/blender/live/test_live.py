@@ -228,13 +228,17 @@ def test_the_outline_follows():
         assert overlay._picture.outlines["A", "B"][..., 0].min() == pytest.approx(x - 1, abs=1e-4)
 
 
-def test_rigid_bodies_follow_their_collision_rules():
-    boxes = cube("A"), cube("B", (3, 0, 0))
+def live_rigid_bodies(*boxes):
     for box in boxes:
         select(box)
         bpy.ops.rigidbody.object_add()
         box.rigid_body.collision_shape = "MESH"
     go_live(shape="PHYSICS")
+    return boxes
+
+
+def test_rigid_bodies_follow_their_collision_rules():
+    boxes = live_rigid_bodies(cube("A"), cube("B", (3, 0, 0)))
     for x in 2.03, 1.8:
         boxes[1].location.x = x
         assert report()["findings"][0]["push"] == pytest.approx((2.08 - x, 0, 0), abs=2e-3)
@@ -244,12 +248,7 @@ def test_rigid_bodies_follow_their_collision_rules():
 
 
 def test_a_push_is_not_carried_over_a_change_of_margin():
-    boxes = cube("A"), cube("B", (1.8, 0, 0))
-    for box in boxes:
-        select(box)
-        bpy.ops.rigidbody.object_add()
-        box.rigid_body.collision_shape = "MESH"
-    go_live(shape="PHYSICS")
+    boxes = live_rigid_bodies(cube("A"), cube("B", (1.8, 0, 0)))
     boxes[0].rigid_body.collision_margin = 0.3
     catch_up()
     assert store.still().findings["A", "B"].push is None
